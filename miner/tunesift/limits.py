@@ -1,0 +1,10 @@
+"""Limits on input. Each is far above real use; input past one is refused at once."""
+
+FILE_BYTES = 64 * 2**20
+MIDI_BYTES = 8 * 2**20
+NOTES_PER_TUNE = 100_000  # Notes, rests and bars, after repeats are played.
+QUARTERS_PER_TUNE = 1_000_000
+NESTING = 100  # Brackets in a part order, XML elements, levels of a taxonomy.
+PATTERN_LENGTH = 64
+QUERY_CHARACTERS = 100_000
+PERMUTATIONS = 100_000

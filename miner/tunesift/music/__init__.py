@@ -1,0 +1,1 @@
+"""Plain values: melodies, tunes, labels, viewpoints and findings. Nothing here reads a file."""

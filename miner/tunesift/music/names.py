@@ -1,0 +1,21 @@
+"""Short ASCII names for use in ids and IRIs."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import chain, count
+
+
+def slug(text: str) -> str:
+    """Lower-case letters, digits and hyphens; a digest if the text has no Latin letters."""
+    folded = unicodedata.normalize("NFKD", text.casefold())
+    words = re.findall(r"[a-z0-9]+", "".join(c for c in folded if not unicodedata.combining(c)))
+    return "-".join(words)[:60].rstrip("-") or hashlib.sha256(folded.encode()).hexdigest()[:8]
+
+
+def first_free(wishes: Iterable[str], is_taken: Callable[[str], bool]) -> str:
+    """The first wish that is not taken, or else the last with a number after it."""
+    *preferred, last = wishes
+    numbered = (f"{last}-{number}" for number in count(2))
+    return next(name for name in chain(preferred, [last], numbered) if not is_taken(name))

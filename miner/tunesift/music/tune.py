@@ -1,0 +1,22 @@
+"""A tune: its melody, where it came from, and what its file and its sheet say of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tunesift.music.melody import Melody
+
+Fields = Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Tune:
+    """`number` is the file's own name for the tune, such as ABC's `X:`; `id` is tunesift's."""
+
+    title: str
+    melody: Melody
+    header: Fields = field(default_factory=dict)
+    sheet: Fields = field(default_factory=dict)
+    number: str = ""
+    file: str = ""
+    line: int | None = None
+    id: str = ""

@@ -1,0 +1,1 @@
+"""Files in, plain values out: tunes, label sheets and outlines."""

@@ -1,0 +1,93 @@
+"""Finding tune files, and reading them on all cores."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from tunesift.errors import InputError, Notice
+from tunesift.parallel import map_in_order
+from tunesift.readers.reading import Reading, ReadOptions
+from tunesift.readers.text import read_bytes
+
+# Module and function for each ending. They are named, so that only those in use are imported.
+READERS = {
+    ".abc": ("abc", "read_abc"),
+    ".mid": ("midi", "read_midi"),
+    ".midi": ("midi", "read_midi"),
+    ".kar": ("midi", "read_midi"),
+}
+# Below this much input, starting worker processes takes longer than the work.
+_BYTES_WORTH_SHARING = 400_000
+
+
+def find_tune_files(paths: Iterable[Path]) -> list[Path]:
+    """Each named file, and the tune files in and below each named folder, once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise InputError("there is no such file or folder", path)
+        files = list(_walk(path)) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"holds no tune files ({', '.join(READERS)})", path)
+        for file in files:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    visited = set()
+    for folder, folders, names in os.walk(top, followlinks=True):
+        real = Path(folder).resolve()
+        if real in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        for name in sorted(names):
+            file = Path(folder, name)
+            if not name.startswith(".") and file.suffix.lower() in READERS and file.is_file():
+                yield file
+
+
+def read_file(path: Path, options: ReadOptions) -> Reading:
+    """Read one file. Its failure is a notice, not an exception."""
+    file = printable_path(path)
+    try:
+        reading = _read(path, options)
+    except InputError as error:
+        reading = Reading(skipped=[Notice(error.message, line=error.line)])
+    stem = Path(file).stem
+    return Reading(
+        [replace(tune, file=file, title=tune.title or stem) for tune in reading.tunes],
+        [replace(notice, file=file) for notice in reading.skipped],
+        [replace(notice, file=file) for notice in reading.warnings],
+    )
+
+
+def printable_path(path: Path) -> str:
+    """A name saved under another encoding holds surrogates, which no output accepts."""
+    text = os.fsencode(path).decode(errors="backslashreplace")
+    return text if text.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text)
+
+
+def _read(path: Path, options: ReadOptions) -> Reading:
+    ending = path.suffix.lower()
+    if ending not in READERS and ending != ".txt":
+        raise InputError(f"has an unknown ending; tune files end in {', '.join(READERS)}")
+    module, function = READERS.get(ending, READERS[".abc"])
+    data = read_bytes(path)
+    if not data.strip():
+        raise InputError("is empty")
+    reading: Reading = getattr(import_module(f"tunesift.readers.{module}"), function)(data, options)
+    return reading
+
+
+def read_files(files: Sequence[Path], options: ReadOptions) -> Iterator[Reading]:
+    """One reading for each file, in order."""
+    size = sum(file.stat().st_size for file in files)
+    read = partial(read_file, options=options)
+    return map_in_order(read, files) if size >= _BYTES_WORTH_SHARING else map(read, files)

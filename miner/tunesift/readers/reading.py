@@ -1,0 +1,59 @@
+"""What every tune reader is given, and what it gives back."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from tunesift.errors import InputError, Notice
+from tunesift.music.tune import Fields, Tune
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """`voice` names the melody's voice, by name or position; `encoding` is that of text files."""
+
+    voice: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(slots=True)
+class Reading:
+    """Tunes that were read, those that were not and why, and doubts about those that were."""
+
+    tunes: list[Tune] = field(default_factory=list)
+    skipped: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        notice = Notice(message, line=line)
+        if notice not in self.warnings[-8:]:
+            self.warnings.append(notice)
+
+    @contextmanager
+    def attempt(self, line: int | None = None) -> Iterator[None]:
+        """Record the failure of one tune, so that the file's other tunes are still read."""
+        earlier_warnings = len(self.warnings)
+        try:
+            yield
+        except InputError as error:
+            del self.warnings[earlier_warnings:]
+            self.skipped.append(Notice(error.message, line=error.line or line))
+
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+MICROTONE = "a microtone is read as the nearest semitone"
+
+
+def plain_line(text: str) -> str:
+    """Text on one line, without the control characters that XML and terminals cannot take."""
+    return " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
+
+
+def collect_fields(pairs: Iterable[tuple[str, str]]) -> Fields:
+    """Group (name, text) pairs by name, without empty or repeated texts."""
+    grouped: dict[str, dict[str, None]] = {}
+    for name, text in pairs:
+        if name and (tidy := plain_line(text)):
+            grouped.setdefault(name, {})[tidy] = None
+    return {name: tuple(texts) for name, texts in grouped.items()}

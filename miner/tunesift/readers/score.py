@@ -1,0 +1,188 @@
+"""Music as it is written, bar by bar, and the melody that results from playing it.
+
+Every reader of notation builds these bars, so that ties, voices and limits mean the same in all.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import gcd
+
+from tunesift import limits
+from tunesift.errors import InputError
+from tunesift.music.melody import Melody, Metre
+from tunesift.music.pitch import Key
+
+# Whole numbers are many times faster than fractions, and this one divides by any usual tuplet.
+QUARTER = 2**12 * 3**4 * 5**2 * 7**2 * 11 * 13 * 17 * 19 * 23
+WHOLE = 4 * QUARTER
+
+TIED = 1  # The next note continues this one if it is the same note.
+UNMARKED = 2  # No accidental is written, so a tie may bring one over the bar line.
+
+# Pitch (None for a rest), staff step, ticks, and the flags above.
+Event = tuple[int | None, int, int, int]
+
+
+@dataclass(slots=True)
+class Bar:
+    metre: Metre | None = None
+    key: Key | None = None
+    events: list[Event] = field(default_factory=list)
+    number: int | None = None
+    opens_repeat: bool = False
+    passes: int = 0  # How often the section that this bar's repeat sign closes is played.
+    closes_section: bool = False
+    endings: frozenset[int] = frozenset()
+    closes_ending: bool = False
+    section: str | None = None  # Name of the part that begins here.
+
+    @property
+    def ticks(self) -> int:
+        return sum([event[2] for event in self.events])
+
+    @property
+    def full_ticks(self) -> int:
+        return WHOLE * self.metre.beats // self.metre.unit if self.metre else 0
+
+
+@dataclass(slots=True)
+class Voice:
+    names: tuple[str, ...]
+    bars: list[Bar]
+    is_drum: bool = False
+
+
+def scaled(ticks: int, numerator: int, denominator: int) -> int:
+    if numerator <= 0 or denominator <= 0:
+        raise InputError(f"a length of {numerator}/{denominator} is not possible")
+    result, remainder = divmod(ticks * numerator, denominator)
+    if remainder:
+        raise InputError(f"a length of {numerator}/{denominator} is finer than any written note")
+    if result > limits.QUARTERS_PER_TUNE * QUARTER:
+        raise InputError(f"a note is longer than the limit of {limits.QUARTERS_PER_TUNE:,} beats")
+    return result
+
+
+def dotted(ticks: int, dots: int) -> int:
+    if dots > 8:
+        raise InputError(f"a note has {dots} dots")
+    return scaled(ticks, 2 ** (dots + 1) - 1, 2**dots)
+
+
+def checked_metre(beats: int, unit: int) -> Metre | None:
+    return Metre(beats, unit) if 0 < beats < 1000 and 0 < unit < 1000 else None
+
+
+def height(events: Iterable[Event]) -> float:
+    """Mean pitch, weighted by length; below every pitch if there are only rests."""
+    total = weight = 0
+    for pitch, _, ticks, _ in events:
+        if pitch is not None:
+            total += pitch * ticks
+            weight += ticks
+    return total / weight if weight else -1.0
+
+
+def choose_voice(voices: Sequence[Voice], wanted: str | None) -> Voice:
+    """The voice that the user names, or else the highest-lying one that is no drum."""
+    if len(voices) > 1 and wanted is not None:
+        name = wanted.strip().casefold()
+        for voice in voices:
+            if name in (known.casefold() for known in voice.names):
+                return voice
+        for position, voice in enumerate(voices, 1):
+            if name == str(position):
+                return voice
+        choices = ", ".join(
+            f"{position} ({voice.names[-1]})" if voice.names else str(position)
+            for position, voice in enumerate(voices, 1)
+        )
+        raise InputError(f"there is no voice {wanted!r}; the voices are {choices}")
+    pitched = [voice for voice in voices if not voice.is_drum]
+    if not pitched:
+        raise InputError("there are only drums" if voices else "there are no notes")
+    if len(pitched) == 1:
+        return pitched[0]
+    return max(pitched, key=lambda voice: height(e for bar in voice.bars for e in bar.events))
+
+
+def refuse_if_too_long(count: int) -> None:
+    if count > limits.NOTES_PER_TUNE:
+        raise InputError(
+            f"with its repeats the tune passes the limit of {limits.NOTES_PER_TUNE:,} notes"
+        )
+
+
+def number_bars(bars: Sequence[Bar]) -> None:
+    """Number bars as a musician would: an upbeat is bar 0, and a divided bar counts once."""
+    number = 0
+    room = 0
+    for index, bar in enumerate(bars):
+        ticks, full = bar.ticks, bar.full_ticks
+        if index == 0 and ticks < full:
+            room = 0
+        elif ticks <= room:
+            room -= ticks
+        else:
+            number += 1
+            room = full - ticks
+        if bar.number is None:
+            bar.number = number
+
+
+def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
+    """The melody of bars that are already numbered and in the order of playing."""
+    refuse_if_too_long(sum([len(bar.events) for bar in played]))
+    pitches: list[int] = []
+    steps: list[int] = []
+    onsets: list[int] = []
+    lengths: list[int] = []
+    starts: list[int] = []
+    numbers: list[int] = []
+    metres: list[tuple[int, Metre | None]] = []
+    keys: list[tuple[int, Key | None]] = []
+    metre = key = None
+    now = 0
+    tied = 0
+    for bar in played:
+        if not bar.events:
+            continue
+        if bar.metre != metre:
+            metre = bar.metre
+            metres.append((len(starts), metre))
+        if bar.key != key:
+            key = bar.key
+            keys.append((len(starts), key))
+        starts.append(now)
+        numbers.append(bar.number or 0)
+        for pitch, step, ticks, flags in bar.events:
+            if pitch is None:
+                tied = 0
+            elif tied and (pitch == pitches[-1] or (flags & UNMARKED and step == steps[-1])):
+                lengths[-1] += ticks
+                tied = flags & TIED
+            else:
+                pitches.append(pitch)
+                steps.append(step)
+                onsets.append(now)
+                lengths.append(ticks)
+                tied = flags & TIED
+            now += ticks
+    if not pitches:
+        raise InputError("there are no notes")
+    if min(pitches) < 0 or max(pitches) > 127:
+        raise InputError("a note lies outside the range of music (MIDI 0 to 127)")
+    if now > limits.QUARTERS_PER_TUNE * QUARTER:
+        raise InputError(f"the tune is longer than the limit of {limits.QUARTERS_PER_TUNE:,} beats")
+    tick = gcd(QUARTER, *set(lengths), *onsets, *starts)
+    return Melody(
+        pitches=tuple(pitches),
+        onsets=tuple([onset // tick for onset in onsets]),
+        lengths=tuple([length // tick for length in lengths]),
+        ticks_per_quarter=QUARTER // tick,
+        steps=tuple(steps) if spelt else (),
+        bar_starts=tuple([start // tick for start in starts]),
+        bar_numbers=tuple(numbers),
+        metres=tuple(metres),
+        keys=tuple(keys),
+    )
