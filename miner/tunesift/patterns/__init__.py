@@ -1,0 +1,1 @@
+"""Pattern search and statistics: functions on arrays that know no files or screens."""
