@@ -1,0 +1,49 @@
+"""tunesift finds the motifs that each genre or region favours and avoids.
+
+Each command is a function here: `tunesift.add`, `tunesift.mine`, `tunesift.query` and so on.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tunesift.errors import InputError, ReasonerError, TunesiftError, UsageError
+
+if TYPE_CHECKING:
+    from tunesift.tasks.add import add
+    from tunesift.tasks.demo import demo
+    from tunesift.tasks.export import export
+    from tunesift.tasks.info import info
+    from tunesift.tasks.mine import mine
+    from tunesift.tasks.notes import notes
+    from tunesift.tasks.query import named_queries, query
+    from tunesift.tasks.reason import reason
+
+__all__ = [
+    "InputError",
+    "ReasonerError",
+    "TunesiftError",
+    "UsageError",
+    "add",
+    "demo",
+    "export",
+    "info",
+    "mine",
+    "named_queries",
+    "notes",
+    "query",
+    "reason",
+]
+
+_MODULES = {"named_queries": "query"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Import a command's libraries only when it is used, so that start-up stays quick."""
+        if name not in __all__:
+            raise AttributeError(f"module 'tunesift' has no attribute {name!r}")
+        return getattr(import_module(f"tunesift.tasks.{_MODULES.get(name, name)}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

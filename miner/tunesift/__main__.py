@@ -1,0 +1,3 @@
+from tunesift.cli import main
+
+main()

@@ -1,0 +1,30 @@
+"""The command line: options in, tables out."""
+
+import io
+import logging
+import os
+import sys
+
+from tunesift.errors import TunesiftError, UsageError
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    from tunesift.cli import building, exploring  # noqa: F401  They register their commands.
+    from tunesift.cli.app import app
+    from tunesift.cli.terminal import WarningHandler, tell
+
+    logging.getLogger("tunesift").addHandler(WarningHandler())
+    try:
+        app(prog_name="tunesift")
+    except TunesiftError as error:
+        tell(f"Error: {error}", style="red")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; Python must not flush to it on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        tell(f"Error: {error.filename or 'output'}: {error.strerror}", style="red")
+        sys.exit(1)

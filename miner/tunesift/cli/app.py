@@ -1,0 +1,80 @@
+"""The application, and the options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tunesift.errors import UsageError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+Kb = Annotated[Path, typer.Argument(metavar="KB", help="The knowledge base, such as kb.ttl.")]
+TuneFiles = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Tune files and folders.")]
+OutputFormat = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="How to print the results.")
+]
+Sheet = Annotated[
+    Path | None,
+    typer.Option(metavar="SHEET", help="A table of labels, with a column file, path, id or title."),
+]
+LabelFields = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME[=FIELD]", help="Make a column or header field a dimension."),
+]
+Voice = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The melody's voice, by name or number. Default: the highest."
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="For text that is not Unicode or Windows-1252, as in cp1250."
+    ),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail if any tune cannot be read.")]
+
+
+def pairs(option: str, form: str, texts: list[str] | None) -> dict[str, str]:
+    """Options of the form NAME=VALUE, as a mapping."""
+    parts = [text.partition("=") for text in texts or ()]
+    for name, _, value in parts:
+        if not (name and value):
+            raise UsageError(f"{option} takes {form}; {name + _ + value!r} is not of that form")
+    found = {name: value for name, _, value in parts}
+    if len(found) < len(parts):
+        raise UsageError(f"{option} is given twice for one name")
+    return found
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tunesift {version('tunesift')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find the motifs that each genre or region favours and avoids. Start with `tunesift demo`."""

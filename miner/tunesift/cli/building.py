@@ -1,0 +1,188 @@
+"""Commands that change a knowledge base."""
+
+import shlex
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import tunesift
+from tunesift.cli.app import (
+    Encoding,
+    Format,
+    Kb,
+    LabelFields,
+    OutputFormat,
+    Sheet,
+    Strict,
+    Voice,
+    app,
+    pairs,
+)
+from tunesift.cli.terminal import counted, print_records, progress_display, tell, tell_list
+
+if TYPE_CHECKING:
+    from tunesift.tasks.add import AddResult
+
+
+class Kind(StrEnum):
+    antipattern = "antipattern"
+    pattern = "pattern"
+    both = "both"
+
+
+class Correction(StrEnum):
+    permutation = "permutation"
+    none = "none"
+
+
+@app.command()
+def demo(
+    collection: Annotated[
+        str, typer.Argument(metavar="[ryans]", help="Which collection.")
+    ] = "ryans",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path(
+        "tunesift-demo"
+    ),
+    output: OutputFormat = Format.table,
+) -> None:
+    """Add and mine a real collection that comes with tunesift."""
+    from tunesift.cli.findings import print_findings
+
+    with progress_display(always=True) as progress:
+        result = tunesift.demo(collection, out=out, progress=progress)
+    tell(f"\n{result.description} {counted(result.added.total, 'tune')}.")
+    print_findings(result.mined.runs, output, everything=False, strongest=6)
+    kb = shlex.quote(str(result.kb))
+    tell(f"\nEverything is stored in {result.kb}, which opens in Protégé. Try next:", style="bold")
+    tell(f"  tunesift info {kb}")
+    tell(f"  tunesift query {kb} negative-rules")
+    tell(f"  tunesift mine {kb} --all")
+    tell("  tunesift add my.ttl MY-FOLDER --labels MY-SHEET.csv")
+
+
+@app.command()
+def add(
+    kb: Kb,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Tune files and folders.")
+    ] = None,
+    labels: Sheet = None,
+    label: LabelFields = None,
+    taxonomy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="A dimension's hierarchy: outline, OWL or SKOS."),
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="IRI", help="What a new knowledge base's IRIs begin with.")
+    ] = None,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    strict: Strict = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Add tunes, labels and taxonomies to a knowledge base, creating it if need be."""
+    with progress_display() as progress:
+        result = tunesift.add(
+            kb,
+            paths or (),
+            labels=labels,
+            label=label,
+            taxonomy=pairs("--taxonomy", "NAME=FILE, as in genre=genres.txt", taxonomy),
+            base=base,
+            voice=voice,
+            encoding=encoding,
+            strict=strict,
+            progress=progress,
+        )
+    _tell_added(result, kb)
+    if output != Format.table:
+        print_records(output, [asdict(result)], ())
+
+
+def _tell_added(result: "AddResult", kb: Path) -> None:
+    from tunesift.tasks.workspace import outdated_message
+
+    tell_list("Skipped", result.skipped, everything=True)
+    tell_list("Warnings", result.warnings)
+    tell_list("Rows with no tune", result.rows_without_tune)
+    tell_list("Tunes with no row", result.tunes_without_row)
+    for name, summary in result.dimensions.items():
+        tell_list(
+            f"Labels outside the taxonomy of {name}",
+            [
+                f"{label.name} ({counted(label.tunes, 'tune')})"
+                + (f": did you mean {' or '.join(label.near)}?" if label.near else "")
+                for label in summary.unlisted
+            ],
+        )
+        tell_list(
+            f"Names that fit several labels of {name}; give their path, as in A > B",
+            summary.ambiguous,
+        )
+    counts = {
+        key: len(getattr(result, key)) for key in ("updated", "unchanged", "removed", "skipped")
+    }
+    others = "".join(f", {count:,} {key}" for key, count in counts.items() if count)
+    tell(
+        f"{counted(len(result.added), 'tune')} added{others}. {kb} holds {result.total:,}.",
+        style="bold",
+    )
+    for name, summary in result.dimensions.items():
+        tell(
+            f"  {name}: {counted(summary.labelled, 'tune')} under {counted(summary.labels, 'label')}"
+        )
+    if not result.dimensions:
+        tell("No tune has a label yet. Give a sheet with --labels, or name a column with --label.")
+    if result.withdrawn:
+        tell(outdated_message(result.withdrawn), style="yellow")
+
+
+@app.command()
+def mine(
+    kb: Kb,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A dimension. Default: genre and place."),
+    ] = None,
+    viewpoint: Annotated[
+        list[str] | None,
+        typer.Option(metavar="V", help="Feature to mine. Default: interval and duration-ratio."),
+    ] = None,
+    kind: Annotated[Kind, typer.Option(case_sensitive=False, help="What to look for.")] = Kind.both,
+    correction: Annotated[
+        Correction, typer.Option(case_sensitive=False, help="How to allow for the many tests.")
+    ] = Correction.permutation,
+    alpha: Annotated[
+        float | None,
+        typer.Option(
+            metavar="A", help="Chance of a false finding. Default: 0.05; uncorrected, 0.01."
+        ),
+    ] = None,
+    max_length: Annotated[int, typer.Option(metavar="L", help="Most features in a motif.")] = 16,
+    permutations: Annotated[int, typer.Option(metavar="N", help="Shuffles of the labels.")] = 1000,
+    seed: Annotated[int, typer.Option(metavar="N", help="Seed of the shuffles.")] = 0,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show findings with caveats too.")
+    ] = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Find the motifs that each class avoids and favours, and store them."""
+    from tunesift.cli.findings import print_findings
+
+    with progress_display() as progress:
+        result = tunesift.mine(
+            kb,
+            by=by,
+            viewpoint=viewpoint,
+            kind=kind.value,
+            correction=correction.value,
+            alpha=alpha,
+            max_length=max_length,
+            permutations=permutations,
+            seed=seed,
+            progress=progress,
+        )
+    print_findings(result.runs, output, everything=everything)

@@ -1,0 +1,162 @@
+"""Commands that only read."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tunesift
+from tunesift.cli.app import (
+    Encoding,
+    Format,
+    Kb,
+    LabelFields,
+    OutputFormat,
+    Sheet,
+    Strict,
+    TuneFiles,
+    Voice,
+    app,
+    pairs,
+)
+from tunesift.cli.terminal import (
+    counted,
+    print_heading,
+    print_json,
+    print_records,
+    print_table,
+    progress_display,
+    tell,
+    tell_list,
+)
+
+_OPENING_NOTES = 10
+
+
+@app.command()
+def notes(
+    paths: TuneFiles,
+    labels: Sheet = None,
+    label: LabelFields = None,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    strict: Strict = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Show melodies and labels as they are read, without storing them."""
+    from tunesift.music.examples import spelt_names
+
+    with progress_display() as progress:
+        result = tunesift.notes(
+            paths,
+            labels=labels,
+            label=label,
+            voice=voice,
+            encoding=encoding,
+            strict=strict,
+            progress=progress,
+        )
+    records = result.as_records()
+    for record, tune in zip(records, result.tunes, strict=True) if output == Format.table else ():
+        record["notes"] = len(tune.melody)
+        record["opening"] = " ".join(spelt_names(tune.melody, _OPENING_NOTES))
+    print_records(output, records, ("id", "title", "labels", "metre", "key", "notes", "opening"))
+    tell_list("Skipped", result.skipped, everything=True)
+    tell_list("Warnings", result.warnings, everything=True)
+
+
+@app.command()
+def info(kb: Kb, output: OutputFormat = Format.table) -> None:
+    """Show each dimension's classes, with their counts of tunes and findings."""
+    result = tunesift.info(kb)
+    records = result.as_records()
+    columns = ("class", "tunes", "antipatterns", "patterns")
+    if output != Format.table:
+        print_records(output, records, columns)
+        return
+    print_heading(f"{kb}: {counted(result.tunes, 'tune')}")
+    for dimension in result.dimensions:
+        print_heading(f"\n{dimension.name}: {counted(len(dimension.members), 'labelled tune')}")
+        rows = [
+            {**record, "class": "  " * int(str(record["depth"])) + str(record["class"])}
+            for record in records
+            if record["dimension"] == dimension.name
+        ]
+        is_mined = any(run.dimension == dimension.name for run in result.runs)
+        print_table(columns if is_mined else columns[:2], rows)
+    print()
+    for run in result.runs:
+        print(
+            f"Mined {run.dimension} by {run.viewpoint}: {counted(len(run.findings), 'finding')} "
+            f"(correction {run.settings.correction}, alpha {run.settings.alpha:g})."
+        )
+    for name, viewpoint in result.outdated:
+        print(f"Out of date: {name} by {viewpoint}. Run `tunesift mine` again.")
+
+
+@app.command()
+def query(
+    kb: Kb,
+    sparql: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME|FILE|TEXT]", help="Leave it out to list the named queries."),
+    ] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only such rows.")
+    ] = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Run a named query, or any SPARQL query, with inferred memberships visible."""
+    if sparql is None:
+        named = [
+            {"name": name, "question": text} for name, text in tunesift.named_queries().items()
+        ]
+        print_records(output, named, ("name", "question"))
+        return
+    result = tunesift.query(
+        kb, sparql, where=pairs("--where", "COLUMN=VALUE, as in class=Reel", where)
+    )
+    if output == Format.json:
+        print_json(result.as_json())
+    else:
+        print_records(output, result.rows, result.variables)
+    if output == Format.table and result.answer is None:
+        tell(counted(len(result.nodes), "row"))
+
+
+@app.command()
+def export(
+    kb: Kb,
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="Ends in .ttl, .rdf, .owl, .nt or .jsonld.")
+    ],
+    inferred: Annotated[
+        bool, typer.Option("--inferred", help="Add the inferred memberships.")
+    ] = False,
+) -> None:
+    """Write the knowledge base as Turtle, RDF/XML, N-Triples or JSON-LD."""
+    tell(f"Wrote {tunesift.export(kb, out, inferred=inferred)}.")
+
+
+@app.command()
+def reason(
+    kb: Kb,
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="When to give up.")] = 600,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Have HermiT derive every membership from the file, and compare with what `query` shows."""
+    with progress_display() as progress:
+        result = tunesift.reason(kb, time_limit=time_limit, progress=progress)
+    print_records(output, result.as_records(), ("individual", "class", "only_in"))
+    tell(
+        f"HermiT derived {counted(result.memberships, 'membership')} of "
+        f"{counted(result.individuals, 'individual')} in {counted(result.classes, 'class')}: "
+        + (
+            f"{counted(len(result.differences), 'difference')} from"
+            if result.differences
+            else "it agrees with"
+        )
+        + " what `query` shows."
+    )
+    if result.differences:
+        raise typer.Exit(1)

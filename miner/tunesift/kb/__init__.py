@@ -1,0 +1,1 @@
+"""The knowledge base. The only part of tunesift that knows RDF."""

@@ -1,0 +1,71 @@
+"""A knowledge base in memory: its graph, its header and its copy of the schema."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from tunesift.errors import InputError, UsageError
+from tunesift.kb.graph import Graph
+from tunesift.kb.parsing import parse_rdf
+from tunesift.kb.terms import OWL, PREFIXES, RDF, TS
+
+FORMAT_VERSION = 1
+DEFAULT_BASE = "https://example.org/tunes#"
+
+
+@cache
+def schema() -> Graph:
+    graph = parse_rdf(files("tunesift.ontology").joinpath("tunesift.ttl").read_bytes())
+    for ontology in graph.of_type(OWL.Ontology):
+        del graph.facts[ontology]
+    return graph
+
+
+def checked_base(base: str) -> str:
+    base = base if base.endswith(("#", "/")) else base + "#"
+    try:
+        ox.NamedNode(base)
+    except ValueError:
+        raise UsageError(
+            f"{base!r} is no base IRI; give one like https://example.org/my-tunes#"
+        ) from None
+    return base
+
+
+class KnowledgeBase:
+    def __init__(self, graph: Graph, path: Path) -> None:
+        self.graph = graph
+        self.path = path
+        headers = graph.having(TS.formatVersion)
+        if not headers:
+            raise InputError("is not a tunesift knowledge base: it has no ts:formatVersion", path)
+        self.ontology = headers[0]
+        version = graph.text(self.ontology, TS.formatVersion)
+        if version != str(FORMAT_VERSION):
+            raise InputError(
+                f"has format version {version}, and this tunesift reads up to {FORMAT_VERSION}; "
+                "install a newer tunesift",
+                path,
+            )
+        self.base = checked_base(graph.text(self.ontology, TS.baseIRI) or self.ontology)
+        graph.prefixes = {"": self.base} | PREFIXES | graph.prefixes
+
+    @classmethod
+    def new(cls, path: Path, base: str | None = None) -> "KnowledgeBase":
+        base = checked_base(base or DEFAULT_BASE)
+        graph = Graph()
+        graph.add(base.rstrip("#"), RDF.type, OWL.Ontology)
+        graph.set_values(base.rstrip("#"), {TS.formatVersion: FORMAT_VERSION, TS.baseIRI: base})
+        return cls(graph, path)
+
+    def complete_schema(self) -> None:
+        """Add whatever the file lacks of the schema, and leave what the user has changed."""
+        for subject, facts in schema().facts.items():
+            for predicate, values in facts.items():
+                if not self.graph.objects(subject, predicate):
+                    self.graph.add(subject, predicate, *values)
+
+    def individual(self, iri: str, *types: str) -> None:
+        self.graph.add(iri, RDF.type, OWL.NamedIndividual, *types)

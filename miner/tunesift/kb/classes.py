@@ -1,0 +1,62 @@
+"""A dimension as the reasoner sees it: its classes, their hierarchy and their tunes."""
+
+from collections import Counter
+
+from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.labels import DimensionStore
+from tunesift.kb.reasoning import Entailments
+from tunesift.kb.terms import OWL, TS
+from tunesift.kb.tunes import TuneStore
+from tunesift.music.finding import Dimension, TuneClass
+from tunesift.music.labels import fold
+
+
+def classified(
+    kb: KnowledgeBase, store: DimensionStore, tunes: TuneStore, entailments: Entailments
+) -> Dimension:
+    graph, above = kb.graph, entailments.superclasses
+    label_classes = {iris.tunes for iris in store.labels.values()}
+    inside = {
+        iri
+        for iri in entailments.classes - {store.root_class}
+        if store.root_class in above(iri)
+        and OWL.Nothing not in above(iri)
+        and not graph.objects(iri, TS.ofPattern)
+    }
+    # Of equivalent classes one is mined, a label's if there is one.
+    first_of: dict[frozenset[str], str] = {}
+    for iri in sorted(inside, key=lambda iri: (iri not in label_classes, iri)):
+        first_of.setdefault(above(iri), iri)
+    position = {iri: number for number, iri in enumerate(first_of.values())}
+
+    def positions(classes: frozenset[str]) -> frozenset[int]:
+        return frozenset(position[iri] for iri in classes if iri in position)
+
+    ancestors = [positions(above(iri) - {iri}) for iri in position]
+    names = _distinct_names([graph.name(iri) for iri in position], ancestors)
+    types = {tune_id: entailments.types(iri) for tune_id, iri in tunes.iris.items()}
+    placed = {found: positions(found) for found in set(types.values()) if store.root_class in found}
+    return Dimension(
+        store.name,
+        tuple(map(TuneClass, position, names, ancestors)),
+        {tune_id: placed[found] for tune_id, found in types.items() if found in placed},
+    )
+
+
+def _distinct_names(names: list[str], ancestors: list[frozenset[int]]) -> list[str]:
+    """Follow a name that two classes share with that of the nearest ancestor that parts them."""
+    sharing = Counter(map(fold, names))
+    shared_ancestors = Counter(
+        (fold(name), fold(names[above]))
+        for name, its in zip(names, ancestors, strict=True)
+        if sharing[fold(name)] > 1
+        for above in its
+    )
+    distinct = []
+    for name, its in zip(names, ancestors, strict=True):
+        if sharing[fold(name)] > 1 and its:
+            nearest_first = sorted(its, key=lambda above: (-len(ancestors[above]), above))
+            above = min(nearest_first, key=lambda a: shared_ancestors[fold(name), fold(names[a])])
+            name = f"{name} ({names[above]})"
+        distinct.append(name)
+    return distinct

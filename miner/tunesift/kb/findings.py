@@ -1,0 +1,202 @@
+"""Findings and the runs that made them."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import NamedTuple
+
+from tunesift.errors import InputError
+from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.generated import withdraw_result
+from tunesift.kb.labels import DimensionStore
+from tunesift.kb.motifs import Motif, add_motif, define, motif_stem, stored_motifs
+from tunesift.kb.terms import PROV, RDF, TS, XSD, Literal, all_of, local_name
+from tunesift.kb.tunes import MELODY_PROPERTIES, TuneStore
+from tunesift.music.finding import ANTIPATTERN, PATTERN, Dimension, Finding, Run, Settings
+from tunesift.music.names import slug
+from tunesift.music.viewpoints import stored_pattern
+
+
+class _Vocabulary(NamedTuple):
+    finding_class: str
+    link: str
+    verb: str
+    finding_prefix: str
+    concept_prefix: str
+
+
+_VOCABULARY = {
+    ANTIPATTERN: _Vocabulary(TS.Antipattern, TS.rareIn, "avoids", "avoids_", "Exception_"),
+    PATTERN: _Vocabulary(TS.PositivePattern, TS.frequentIn, "favours", "favours_", "Example_"),
+}
+
+
+def input_digest(kb: KnowledgeBase, tunes: TuneStore, dimension: Dimension) -> str:
+    """Changes whenever anything changes that a dimension's statistics depend on."""
+    digest = hashlib.sha256()
+    names = {
+        classes: " ".join(sorted(_relative(kb, dimension.classes[n].iri) for n in classes))
+        for classes in {*dimension.members.values(), *(c.ancestors for c in dimension.classes)}
+    }
+    for tune_id, classes in sorted(dimension.members.items()):
+        melody = [kb.graph.text(tunes.iris[tune_id], p) for p in MELODY_PROPERTIES]
+        digest.update("\n".join([tune_id, names[classes], *melody]).encode())
+    in_use = (dimension.classes[n] for n in set().union(*set(dimension.members.values())))
+    for line in sorted(f"{_relative(kb, c.iri)} < {names[c.ancestors]}\n" for c in in_use):
+        digest.update(line.encode())
+    return digest.hexdigest()[:32]
+
+
+def _relative(kb: KnowledgeBase, iri: str) -> str:
+    return iri.removeprefix(kb.base)
+
+
+def write_run(kb: KnowledgeBase, store: DimensionStore, run: Run, digest: str) -> Run:
+    """Replace the findings of this dimension and viewpoint. Returns them with their concepts."""
+    graph = kb.graph
+    iri = f"{kb.base}run_{store.id}_{motif_stem(run.viewpoint, ())}"
+    withdraw_run(kb, iri)
+    settings = run.settings
+    is_corrected = settings.correction == "permutation"
+    kb.individual(iri, TS.MiningRun)
+    graph.set_name(iri, f"Mining of {run.dimension} by {run.viewpoint}")
+    graph.set_values(
+        iri,
+        {
+            TS.dimension: run.dimension,
+            TS.viewpoint: run.viewpoint,
+            TS.kind: "both" if len(settings.kinds) > 1 else settings.kinds[0],
+            TS.correction: settings.correction,
+            TS.alpha: float(settings.alpha),
+            TS.maxLength: settings.max_length,
+            TS.permutations: settings.permutations if is_corrected else None,
+            TS.seed: settings.seed if is_corrected else None,
+            TS.threshold: run.threshold,
+            TS.population: run.population,
+            TS.leftOut: run.left_out,
+            TS.software: f"tunesift {version('tunesift')}",
+            TS.inputDigest: digest,
+            TS.outdated: None,
+        },
+    )
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    graph.set(iri, PROV.endedAtTime, [Literal(now, XSD.dateTime)])
+    motifs = stored_motifs(graph)[run.viewpoint]
+    labels = {iris.tunes: (key, iris.individual) for key, iris in store.labels.items()}
+    written = []
+    for finding in run.findings:
+        if finding.pattern not in motifs:
+            motifs[finding.pattern] = add_motif(kb, run.viewpoint, finding.pattern)
+        key, label = labels.get(finding.class_iri) or (_own_class_key(finding.class_iri), None)
+        motif = motifs[finding.pattern]
+        written.append(_write_finding(kb, finding, motif, f"{store.id}_{key}", label, iri))
+    return replace(run, findings=tuple(written))
+
+
+def _own_class_key(iri: str) -> str:
+    return f"{slug(local_name(iri))}-{hashlib.sha256(iri.encode()).hexdigest()[:6]}"
+
+
+def _write_finding(
+    kb: KnowledgeBase, finding: Finding, motif: Motif, class_stem: str, label: str | None, run: str
+) -> Finding:
+    graph = kb.graph
+    words = _VOCABULARY[finding.kind]
+    stem = f"{class_stem}_{motif_stem(finding.viewpoint, finding.pattern)}"
+    iri, concept = (kb.base + x + stem for x in (words.finding_prefix, words.concept_prefix))
+    described = f"{finding.viewpoint} {finding.notation}"
+    definition = all_of(motif.tune_class, finding.class_iri)
+    define(graph, concept, f"{finding.class_label} with {described}", definition, motif)
+    graph.add(concept, TS.class_, finding.class_iri)
+    graph.discard(iri, RDF.type, TS.FormerResult)
+    kb.individual(iri, words.finding_class)
+    graph.set_name(iri, f"{finding.class_label} {words.verb} {described}")
+    graph.add(iri, TS.pattern, motif.individual)
+    graph.add(iri, words.link, *([label] if label else []))
+    graph.add(iri, TS.class_, finding.class_iri)
+    graph.add(iri, TS.concept, concept)
+    graph.set_values(
+        iri,
+        {
+            TS.dimension: finding.dimension,
+            TS.className: finding.class_label,
+            TS.inClass: finding.in_class,
+            TS.classSize: finding.class_size,
+            TS.inBackground: finding.in_background,
+            TS.backgroundSize: finding.background_size,
+            TS.expected: finding.expected,
+            TS.pValue: finding.p,
+            TS.confidence: finding.confidence,
+        },
+    )
+    graph.add(iri, TS.caveat, *map(Literal, finding.caveats))
+    graph.add(iri, PROV.wasGeneratedBy, run)
+    return replace(finding, concept=concept)
+
+
+def withdraw_run(kb: KnowledgeBase, run: str) -> None:
+    for result in kb.graph.having(PROV.wasGeneratedBy, run):
+        withdraw_result(kb, result)
+    if run in kb.graph:
+        kb.graph.set_values(run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None})
+
+
+def stored_runs(kb: KnowledgeBase) -> list[Run]:
+    """The runs whose findings are in the file."""
+    graph = kb.graph
+    try:
+        return sorted(
+            (
+                _read_run(kb, iri, graph.having(PROV.wasGeneratedBy, iri))
+                for iri in graph.of_type(TS.MiningRun)
+                if not graph.objects(iri, TS.outdated)
+            ),
+            key=lambda run: (run.dimension, run.viewpoint != "interval", run.viewpoint),
+        )
+    except ValueError:
+        raise InputError("a finding's figures are damaged; run `tunesift mine`", kb.path) from None
+
+
+def _read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
+    graph = kb.graph
+    kind = graph.text(iri, TS.kind)
+    settings = Settings(
+        kinds=(ANTIPATTERN, PATTERN) if kind == "both" else (kind,),
+        correction=graph.text(iri, TS.correction),
+        alpha=float(graph.text(iri, TS.alpha)),
+        max_length=int(graph.text(iri, TS.maxLength)),
+        permutations=int(graph.text(iri, TS.permutations) or 0),
+        seed=int(graph.text(iri, TS.seed) or 0),
+    )
+    findings = [_read_finding(kb, r) for r in results if graph.objects(r, TS.pattern)]
+    return Run(
+        dimension=graph.text(iri, TS.dimension),
+        viewpoint=graph.text(iri, TS.viewpoint),
+        settings=settings,
+        population=int(graph.text(iri, TS.population)),
+        threshold=float(graph.text(iri, TS.threshold)),
+        findings=tuple(sorted(findings, key=lambda f: (f.p, f.class_label, f.pattern))),
+        left_out=int(graph.text(iri, TS.leftOut)),
+    )
+
+
+def _read_finding(kb: KnowledgeBase, iri: str) -> Finding:
+    graph = kb.graph
+    pattern = graph.iri(iri, TS.pattern)
+    return Finding(
+        kind=ANTIPATTERN if TS.Antipattern in graph.objects(iri, RDF.type) else PATTERN,
+        dimension=graph.text(iri, TS.dimension),
+        class_label=graph.text(iri, TS.className),
+        class_iri=graph.iri(iri, TS.class_),
+        viewpoint=graph.text(pattern, TS.viewpoint),
+        pattern=stored_pattern(graph.text(pattern, TS.notation)),
+        in_class=int(graph.text(iri, TS.inClass)),
+        class_size=int(graph.text(iri, TS.classSize)),
+        in_background=int(graph.text(iri, TS.inBackground)),
+        background_size=int(graph.text(iri, TS.backgroundSize)),
+        p=float(graph.text(iri, TS.pValue)),
+        caveats=tuple(sorted(graph.texts(iri, TS.caveat))),
+        concept=graph.iri(iri, TS.concept),
+    )

@@ -1,0 +1,179 @@
+"""`add`: tunes, labels and taxonomies into a knowledge base."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tunesift.errors import InputError, Notice, UsageError
+from tunesift.kb import storage
+from tunesift.kb.generated import sweep
+from tunesift.music.labels import field_name
+from tunesift.music.tune import Tune
+from tunesift.progress import Progress, silent
+from tunesift.readers.files import READERS, printable_path
+from tunesift.readers.reading import Reading, ReadOptions
+from tunesift.readers.sheet import Sheet, read_sheet
+from tunesift.readers.sheet_matching import match_rows
+from tunesift.tasks.arguments import PathLike, as_paths, checked_encoding, label_fields
+from tunesift.tasks.identity import with_new_ids, with_stored_ids
+from tunesift.tasks.labelling import LabelSummary, label_tunes, read_taxonomy
+from tunesift.tasks.reading import read_paths, with_sheet_fields
+from tunesift.tasks.workspace import Workspace
+
+
+@dataclass
+class AddResult:
+    """Tunes are given by id. `removed` ones are no longer in their file; `withdrawn` names the
+    dimensions whose findings no longer hold."""
+
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    skipped: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    rows_without_tune: list[Notice] = field(default_factory=list)
+    tunes_without_row: list[str] = field(default_factory=list)
+    dimensions: dict[str, LabelSummary] = field(default_factory=dict)
+    withdrawn: list[str] = field(default_factory=list)
+    total: int = 0
+
+
+def add(
+    kb: PathLike,
+    paths: PathLike | Iterable[PathLike] = (),
+    *,
+    labels: PathLike | None = None,
+    label: str | Iterable[str] | Mapping[str, str] | None = None,
+    taxonomy: Mapping[str, PathLike] | None = None,
+    base: str | None = None,
+    voice: str | None = None,
+    encoding: str | None = None,
+    strict: bool = False,
+    progress: Progress = silent,
+) -> AddResult:
+    """Add tune files and folders to the knowledge base `kb`, creating it if need be.
+
+    `labels` is a sheet. `label` makes columns or header fields into dimensions, as `"collector"`
+    or `{"source": "S"}`. `taxonomy` maps a dimension to an outline, OWL or SKOS file. With no
+    paths, these apply to the tunes that are already stored. `base` begins a new file's IRIs.
+    """
+    path, files, named = Path(kb), as_paths(paths), label_fields(label)
+    if path.suffix.lower() in READERS or path.is_dir():
+        raise UsageError(f"name the knowledge base first, as in `tunesift add kb.ttl {path}`")
+    if not (files or labels or named or taxonomy):
+        raise UsageError("there is nothing to add; name tune files, a sheet or a taxonomy")
+    options = ReadOptions(voice, checked_encoding(encoding))
+    sheet = None if labels is None else read_sheet(Path(labels), options.encoding)
+    taxonomies = {
+        field_name(name): read_taxonomy(name, Path(file), options.encoding)
+        for name, file in (taxonomy or {}).items()
+    }
+    readings = read_paths(files, options, strict=strict, progress=progress)
+    result = AddResult(
+        skipped=[notice for reading in readings.values() for notice in reading.skipped],
+        warnings=[notice for reading in readings.values() for notice in reading.warnings],
+    )
+    progress("Storing tunes", 0, 0)
+    with storage.editing(path, create=True, base=base) as opened:
+        workspace = Workspace(opened)
+        folder = path.resolve().parent
+        tunes = _identified(workspace, readings, folder, result)
+        if sheet:
+            tunes = _with_rows(workspace, tunes, sheet, folder, result)
+        for tune in tunes:
+            if tune.id not in workspace.tunes.iris:
+                result.added.append(tune.id)
+            elif _as_stored(tune) == _as_stored(workspace.tunes[tune.id]):
+                result.unchanged.append(tune.id)
+                continue
+            else:
+                result.updated.append(tune.id)
+            workspace.tunes.put(tune)
+        result.dimensions = label_tunes(workspace, named, taxonomies)
+        progress("Checking with HermiT", 0, 0)
+        result.withdrawn = workspace.settle(result.added + result.updated)
+        result.total = len(workspace.tunes.iris)
+    return result
+
+
+def _as_stored(tune: Tune) -> Hashable:
+    """What the knowledge base keeps of a tune; RDF has no order for a field's texts."""
+    fields = (
+        {(n, t) for n, texts in by.items() for t in texts} for by in (tune.header, tune.sheet)
+    )
+    return tune.title, tune.number, tune.file, tune.melody, *map(frozenset, fields)
+
+
+def _relative(file: Path, folder: Path) -> str:
+    real = file.resolve()
+    relative = Path(os.path.relpath(real, folder)) if real.drive == folder.drive else real
+    return printable_path(relative).replace(os.sep, "/")
+
+
+def _contents(tunes: Iterable[Tune]) -> Hashable:
+    return frozenset(Counter((tune.number, tune.melody) for tune in tunes).items())
+
+
+def _identified(
+    workspace: Workspace, readings: Mapping[Path, Reading], folder: Path, result: AddResult
+) -> list[Tune]:
+    """The tunes that were read, each with its id. Those gone from their files are withdrawn."""
+    stored: dict[str, list[Tune]] = defaultdict(list)
+    for tune in workspace.tunes.all():
+        stored[tune.file].append(tune)
+    files = {_relative(file, folder): reading for file, reading in readings.items()}
+    vanished: dict[Hashable, list[str]] = defaultdict(list)
+    for file in stored.keys() - files.keys() if files.keys() - stored.keys() else ():
+        if not (folder / file).exists():
+            vanished[_contents(stored[file])].append(file)
+    tunes: list[Tune] = []
+    new_ids: set[str] = set()
+    for file, reading in files.items():
+        before = stored.get(file, [])
+        if not before and vanished and (moved := vanished.get(_contents(reading.tunes))):
+            former = max(sorted(moved), key=lambda old: Path(old).name == Path(file).name)
+            moved.remove(former)
+            before = stored[former]
+        known, missing = with_stored_ids([replace(t, file=file) for t in reading.tunes], before)
+        sheets = {tune.id: tune.sheet for tune in before}
+        for tune in with_new_ids(known, workspace.tunes.is_taken, new_ids):
+            tunes.append(replace(tune, sheet=sheets[tune.id]) if tune.id in sheets else tune)
+        for tune in missing:
+            _withdraw(workspace, tune, file_has_errors=bool(reading.skipped), result=result)
+    if result.removed:
+        sweep(workspace.kb)
+    return tunes
+
+
+def _withdraw(
+    workspace: Workspace, tune: Tune, *, file_has_errors: bool, result: AddResult
+) -> None:
+    if file_has_errors:
+        message = (
+            f"{tune.id} stays as it was stored, since it may be a tune that cannot be read now"
+        )
+        result.warnings.append(Notice(message, tune.file))
+        return
+    result.removed.append(tune.id)
+    if workspace.tunes.withdraw(tune.id, [store.property for store in workspace.stores.values()]):
+        message = f"{tune.id} is no longer in the file; your own statements about it are kept"
+        result.warnings.append(Notice(message, tune.file))
+
+
+def _with_rows(
+    workspace: Workspace, read: list[Tune], sheet: Sheet, folder: Path, result: AddResult
+) -> list[Tune]:
+    """Rows are matched with the tunes just read or, if none were, with all that are stored."""
+    tunes = read or workspace.tunes.all()
+    match = match_rows(sheet, tunes, folder)
+    if not match.fields:
+        problems = [*match.doubts, *match.unmatched]
+        example = f" (line {problems[0].line}: {problems[0].message})" if problems else ""
+        raise InputError(f"no row matches a tune{example}", sheet.path)
+    result.warnings += match.doubts
+    result.rows_without_tune = match.unmatched
+    result.tunes_without_row = [tune.id for tune in tunes if tune.id not in match.fields]
+    return [with_sheet_fields(tune, match.fields.get(tune.id, {})) for tune in tunes]

@@ -1,0 +1,67 @@
+"""`demo`: a real collection, added and mined."""
+
+from dataclasses import dataclass
+from importlib.resources import as_file, files
+from importlib.util import find_spec
+from pathlib import Path
+
+from tunesift.errors import InputError, UsageError
+from tunesift.progress import Progress, silent
+from tunesift.tasks.add import AddResult, add
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.mine import MineResult, mine
+
+
+@dataclass(frozen=True)
+class Collection:
+    folder: str
+    description: str
+    dimensions: tuple[str, ...]
+
+
+COLLECTIONS = {
+    "ryans": Collection(
+        "ryansMammoth",
+        "Ryan's Mammoth Collection (Boston, 1883), as transcribed in the music21 corpus.",
+        ("genre",),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class DemoResult:
+    kb: Path
+    description: str
+    added: AddResult
+    mined: MineResult
+
+
+def corpus_folder(name: str) -> Path:
+    """A folder of music21's corpus. Importing music21 itself would take seconds."""
+    package = find_spec("music21")
+    folder = Path(package.origin).parent / "corpus" / name if package and package.origin else None
+    if folder is None or not folder.is_dir():
+        raise InputError("the demo's tunes come with music21; run `pip install music21`")
+    return folder
+
+
+def demo(
+    collection: str = "ryans", *, out: PathLike = "tunesift-demo", progress: Progress = silent
+) -> DemoResult:
+    """Add and mine a collection that is installed with tunesift, into `out`/kb.ttl."""
+    name = collection.lower()
+    if name not in COLLECTIONS:
+        raise UsageError(f"there is no demo {collection!r}; choose from {', '.join(COLLECTIONS)}")
+    chosen = COLLECTIONS[name]
+    kb = Path(out) / "kb.ttl"
+    with as_file(files("tunesift.ontology").joinpath("taxonomies")) as folder:
+        added = add(
+            kb,
+            corpus_folder(chosen.folder),
+            taxonomy={d: folder / f"{name}-{d}.txt" for d in chosen.dimensions},
+            base=f"https://example.org/{name}#",
+            progress=progress,
+        )
+    return DemoResult(
+        kb, chosen.description, added, mine(kb, by=chosen.dimensions, progress=progress)
+    )

@@ -1,0 +1,62 @@
+"""`info`: what a knowledge base holds."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from tunesift.kb.findings import stored_runs
+from tunesift.kb.terms import TS
+from tunesift.music.finding import Dimension, Run
+from tunesift.music.hierarchy import class_sizes, tree_order
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class InfoResult:
+    """`outdated` lists the (dimension, viewpoint) pairs whose findings were withdrawn."""
+
+    tunes: int
+    base: str
+    dimensions: list[Dimension]
+    runs: list[Run]
+    outdated: list[tuple[str, str]]
+
+    def as_records(self) -> list[dict[str, object]]:
+        """One record for each class, from the top of each hierarchy down."""
+        found = Counter(
+            (f.dimension, f.class_iri, f.kind) for run in self.runs for f in run.findings
+        )
+        records: list[dict[str, object]] = []
+        for dimension in self.dimensions:
+            sizes = class_sizes(dimension)
+            for number, depth in dict(tree_order(dimension)).items():
+                tune_class = dimension.classes[number]
+                records.append(
+                    {
+                        "dimension": dimension.name,
+                        "class": tune_class.label,
+                        "depth": depth,
+                        "tunes": sizes[number],
+                        "antipatterns": found[dimension.name, tune_class.iri, "antipattern"],
+                        "patterns": found[dimension.name, tune_class.iri, "pattern"],
+                        "iri": tune_class.iri,
+                    }
+                )
+        return records
+
+
+def info(kb: PathLike) -> InfoResult:
+    """Count the tunes, the members of each class as HermiT infers them, and the findings."""
+    workspace = Workspace.for_reading(kb)
+    graph = workspace.kb.graph
+    return InfoResult(
+        tunes=len(workspace.tunes.iris),
+        base=workspace.kb.base,
+        dimensions=[workspace.dimension(name) for name in workspace.stores],
+        runs=stored_runs(workspace.kb),
+        outdated=[
+            (graph.text(run, TS.dimension), graph.text(run, TS.viewpoint))
+            for run in graph.of_type(TS.MiningRun)
+            if graph.objects(run, TS.outdated)
+        ],
+    )

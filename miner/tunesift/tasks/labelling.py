@@ -1,0 +1,146 @@
+"""Giving stored tunes their labels, under the taxonomies that the user hands in."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from tunesift.errors import InputError
+from tunesift.kb.labels import DimensionStore, dimension_named
+from tunesift.kb.taxonomy_files import RDF_ENDINGS, RdfTaxonomy, read_rdf_taxonomy, replace_axioms
+from tunesift.music.labels import PLACE, STANDARD_DIMENSIONS, field_name, fold, tune_paths
+from tunesift.music.taxonomy import Taxonomy
+from tunesift.music.tune import Tune
+from tunesift.readers.outline import read_outline
+from tunesift.readers.text import read_bytes
+from tunesift.tasks.arguments import unknown
+from tunesift.tasks.reading import require_fields
+from tunesift.tasks.workspace import Workspace
+
+_MOST_SUGGESTIONS = 50
+
+
+@dataclass(frozen=True)
+class UnlistedLabel:
+    """A label that tunes have and the dimension's taxonomy lacks."""
+
+    name: str
+    tunes: int
+    near: tuple[str, ...] = ()
+
+
+@dataclass
+class LabelSummary:
+    labelled: int = 0
+    labels: int = 0
+    unlisted: list[UnlistedLabel] = field(default_factory=list)
+    ambiguous: list[str] = field(default_factory=list)
+
+
+def read_taxonomy(dimension: str, path: Path, encoding: str | None) -> RdfTaxonomy:
+    if path.suffix.lower() in RDF_ENDINGS:
+        given = read_rdf_taxonomy(read_bytes(path), path)
+    else:
+        outline = read_outline(path, has_homonyms=field_name(dimension) == PLACE, encoding=encoding)
+        given = RdfTaxonomy(outline, [])
+    try:
+        given.taxonomy.top_down()
+    except InputError as error:
+        raise InputError(error.message, path) from None
+    return given
+
+
+def label_tunes(
+    workspace: Workspace, named: Mapping[str, str], taxonomies: Mapping[str, RdfTaxonomy]
+) -> dict[str, LabelSummary]:
+    """`named` gives the fields of new dimensions, or new fields for old ones."""
+    tunes = workspace.tunes.all()
+    require_fields(named, tunes)
+    stores = workspace.stores
+    given = {}
+    for name in dict.fromkeys([*STANDARD_DIMENSIONS, *named, *taxonomies]):
+        known = dimension_named(stores, name)
+        if known is None:
+            has_labels = any(tune_paths(tune, name, name) for tune in tunes)
+            if not (has_labels or name in named or name in taxonomies):
+                continue
+            if not (has_labels or name in named or name in STANDARD_DIMENSIONS or not tunes):
+                raise unknown("dimension", name, {*stores, *STANDARD_DIMENSIONS})
+            known = name
+            stores[name] = DimensionStore.create(workspace.kb, name)
+        if name in named:
+            stores[known].set_field(named[name])
+        if name in taxonomies:
+            given[known] = taxonomies[name]
+    return {
+        name: _relabel(workspace, store, tunes, given.get(name)) for name, store in stores.items()
+    }
+
+
+def _relabel(
+    workspace: Workspace, store: DimensionStore, tunes: list[Tune], given: RdfTaxonomy | None
+) -> LabelSummary:
+    taxonomy = store.taxonomy()
+    source = store.field()
+    keys = {}
+    if given:
+        if tunes and not given.axioms:
+            in_use = {
+                fold(n) for tune in tunes for p in tune_paths(tune, store.name, source) for n in p
+            }
+            _drop_heading(given.taxonomy, in_use)
+        keys = taxonomy.adopt(given.taxonomy)
+        store.with_own_synonyms(taxonomy)
+    paths = [tune_paths(tune, store.name, source, taxonomy.lists) for tune in tunes]
+    resolved = taxonomy.resolve(Counter(path for own in paths for path in own))
+    taxonomy.top_down()
+    store.save(taxonomy)
+    if given:
+        replace_axioms(workspace.kb, store, given.axioms, keys)
+    iris = [workspace.tunes.iris[tune.id] for tune in tunes]
+    for iri, own in zip(iris, paths, strict=True):
+        store.relabel(iri, [resolved[path] for path in own])
+    usage = store.usage(iris)
+    return LabelSummary(
+        labelled=sum(bool(workspace.kb.graph.objects(iri, store.property)) for iri in iris),
+        labels=len(usage),
+        unlisted=_unlisted(taxonomy, usage),
+        ambiguous=sorted(taxonomy.ambiguous),
+    )
+
+
+def _drop_heading(outline: Taxonomy, in_use: set[str]) -> None:
+    """Lines above an outline that have nothing under them and label no tune are its title."""
+    parents = {parent for label in outline.labels.values() for parent in label.parents}
+    for key, label in list(outline.labels.items())[:-1]:
+        is_label = key in parents or label.parents or label.synonyms or fold(label.name) in in_use
+        if is_label or not key.isdigit() or " " not in label.name:
+            return
+        del outline.labels[key]
+
+
+def _unlisted(taxonomy: Taxonomy, usage: Counter[str]) -> list[UnlistedLabel]:
+    labels = taxonomy.labels
+    names = {
+        fold(name): label.name
+        for label in labels.values()
+        if label.listed
+        for name in (*sorted(label.synonyms), label.name)
+    }
+    outside = [
+        (key, count)
+        for key, count in sorted(usage.items(), key=lambda item: (-item[1], item[0]))
+        if names and not any(labels[k].listed for k in (key, *taxonomy.ancestors(key)))
+    ]
+    unlisted = []
+    for rank, (key, count) in enumerate(outside):
+        near = (
+            get_close_matches(fold(labels[key].name), names, 2, 0.72)
+            if rank < _MOST_SUGGESTIONS
+            else []
+        )
+        unlisted.append(
+            UnlistedLabel(labels[key].name, count, tuple(dict.fromkeys(names[n] for n in near)))
+        )
+    return unlisted

@@ -1,0 +1,54 @@
+"""`query`: SPARQL, with inferred memberships visible."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from tunesift.errors import InputError
+from tunesift.kb.inferred import inferred_graph
+from tunesift.kb.sparql import QueryResult, make_store, question_of, run_query, shipped_queries
+from tunesift.music.labels import fold
+from tunesift.readers.text import decode, read_bytes
+from tunesift.tasks.arguments import PathLike, unknown
+from tunesift.tasks.workspace import Workspace
+
+
+def named_queries() -> dict[str, str]:
+    """The named queries, each with the question that it answers."""
+    return {name: question_of(text) for name, text in shipped_queries().items()}
+
+
+def query(kb: PathLike, sparql: PathLike, *, where: Mapping[str, str] | None = None) -> QueryResult:
+    """Run a named query, a query file or SPARQL text.
+
+    `where` keeps the rows in which each named column has the given value, in any letter case.
+    """
+    text, file = _query_text(os.fspath(sparql))
+    workspace = Workspace.for_reading(kb)
+    graph = workspace.kb.graph
+    store = make_store(graph, inferred_graph(workspace.kb, workspace.entailments))
+    try:
+        result = run_query(store, text, graph.prefixes)
+    except InputError as error:
+        raise InputError(error.message, file, error.line) from None
+    for column, wanted in (where or {}).items():
+        if column not in result.variables:
+            raise unknown("column", column, result.variables)
+        rows = zip(result.nodes, result.rows, strict=True)
+        kept = [nodes for nodes, row in rows if fold(str(row[column])) == fold(wanted)]
+        result = replace(result, nodes=kept)
+    return result
+
+
+def _query_text(given: str) -> tuple[str, Path | None]:
+    # Unlike `Path.is_file`, this does not raise for a text that is too long to be a file's name.
+    if os.path.isfile(given):  # noqa: PTH113
+        return decode(read_bytes(Path(given))), Path(given)
+    named = shipped_queries()
+    if (name := given.strip().lower().replace("_", "-").removesuffix(".rq")) in named:
+        return named[name], None
+    if re.search(r"[\s{]", given.strip()) and not given.endswith((".rq", ".sparql")):
+        return given, None
+    raise unknown("query file or named query", given, named)

@@ -1,0 +1,52 @@
+"""`reason`: HermiT derives everything from the file, as a check on what `query` shows."""
+
+from dataclasses import dataclass
+
+from tunesift.errors import UsageError
+from tunesift.kb.hermit import SECONDS
+from tunesift.kb.inferred import memberships
+from tunesift.kb.reasoning import entail
+from tunesift.progress import Progress, silent
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Difference:
+    individual: str
+    class_iri: str
+    only_in: str  # "HermiT" or "query"
+
+
+@dataclass(frozen=True)
+class ReasonResult:
+    individuals: int
+    classes: int
+    memberships: int
+    differences: list[Difference]
+
+    def as_records(self) -> list[dict[str, object]]:
+        return [
+            {"individual": d.individual, "class": d.class_iri, "only_in": d.only_in}
+            for d in self.differences
+        ]
+
+
+def reason(
+    kb: PathLike, *, time_limit: float = SECONDS, progress: Progress = silent
+) -> ReasonResult:
+    """Have HermiT find every individual's classes, pattern concepts included, and compare."""
+    if not 0 < time_limit < 1e6:
+        raise UsageError(f"--time-limit is a number of seconds above 0, not {time_limit}")
+    workspace = Workspace.for_reading(kb)
+    shown = memberships(workspace.kb, workspace.entailments)
+    progress("HermiT is reasoning over the whole file", 0, 0)
+    derived = entail(workspace.kb, whole=True, seconds=time_limit)
+    individuals = sorted({*shown, *derived.individuals})
+    differences = []
+    for individual in individuals:
+        by_hermit, by_query = derived.types(individual), shown.get(individual, set())
+        differences += [Difference(individual, c, "HermiT") for c in sorted(by_hermit - by_query)]
+        differences += [Difference(individual, c, "query") for c in sorted(by_query - by_hermit)]
+    total = sum(len(derived.types(individual)) for individual in individuals)
+    return ReasonResult(len(individuals), len(derived.classes), total, differences)

@@ -1,0 +1,111 @@
+"""A knowledge base with what the reasoner makes of it, kept in step as it changes."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from tunesift.kb import storage
+from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.classes import classified
+from tunesift.kb.findings import input_digest, withdraw_run
+from tunesift.kb.generated import sweep
+from tunesift.kb.labels import DimensionStore, dimension_named, dimensions
+from tunesift.kb.motifs import set_contained, stored_motifs
+from tunesift.kb.reasoning import Entailments, entail
+from tunesift.kb.terms import TS
+from tunesift.kb.tunes import TuneStore
+from tunesift.music.finding import Dimension
+from tunesift.music.viewpoints import viewpoint_named
+from tunesift.progress import log
+from tunesift.tasks.arguments import PathLike, unknown
+
+
+class Workspace:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.kb = kb
+        self.tunes = TuneStore(kb)
+        self.stores = dimensions(kb)
+        self._dimensions: dict[str, Dimension] = {}
+
+    @classmethod
+    def for_reading(cls, path: PathLike) -> "Workspace":
+        """Findings that an edit in another program has outdated are left out."""
+        workspace = cls(storage.load(Path(path)))
+        if stale := workspace.withdraw_stale():
+            log.warning(outdated_message(stale))
+        return workspace
+
+    @cached_property
+    def entailments(self) -> Entailments:
+        return entail(self.kb)
+
+    def changed(self) -> None:
+        """Call after a change to tunes or labels."""
+        self.__dict__.pop("entailments", None)
+        self._dimensions.clear()
+
+    def store(self, name: str) -> DimensionStore:
+        known = dimension_named(self.stores, name)
+        if known is None:
+            raise unknown("dimension", name, self.stores, self.kb.path)
+        return self.stores[known]
+
+    def dimension(self, name: str) -> Dimension:
+        store = self.store(name)
+        if store.name not in self._dimensions:
+            self._dimensions[store.name] = classified(self.kb, store, self.tunes, self.entailments)
+        return self._dimensions[store.name]
+
+    def digest(self, name: str) -> str:
+        return input_digest(self.kb, self.tunes, self.dimension(name))
+
+    def withdraw_stale(self) -> list[str]:
+        """Withdraw results whose tunes or classes have changed. Returns their dimensions."""
+        graph = self.kb.graph
+        runs = {run: graph.text(run, TS.dimension) for run in graph.having(TS.inputDigest)}
+        digests = {name: self.digest(name) for name in set(runs.values()) if name in self.stores}
+        stale = [run for run in runs if graph.text(run, TS.inputDigest) != digests.get(runs[run])]
+        for run in stale:
+            withdraw_run(self.kb, run)
+        if stale:
+            sweep(self.kb)
+            self.match_patterns(self.tunes.iris)
+            self.changed()
+        return sorted({runs[run] for run in stale})
+
+    def match_patterns(self, tune_ids: Iterable[str]) -> None:
+        """State which of the stored patterns these tunes contain."""
+        tune_ids = list(tune_ids)
+        for name, motifs in stored_motifs(self.kb.graph).items() if tune_ids else ():
+            from tunesift.patterns.index import Corpus
+            from tunesift.patterns.matching import most_specific
+
+            features = viewpoint_named(name).features
+            corpus = Corpus.of([features(self.tunes[tune].melody) or () for tune in tune_ids])
+            individuals = [motif.individual for motif in motifs.values()]
+            contained = {
+                self.tunes.iris[tune]: [individuals[number] for number in numbers]
+                for tune, numbers in zip(tune_ids, most_specific(corpus, list(motifs)), strict=True)
+            }
+            set_contained(self.kb.graph, contained, individuals)
+
+    def settle(self, changed_tunes: Iterable[str]) -> list[str]:
+        """Bring everything in line with changed tunes or labels, and check that it is consistent.
+
+        Returns the dimensions whose findings were withdrawn.
+        """
+        self.match_patterns(changed_tunes)
+        self.changed()
+        stale = self.withdraw_stale()
+        for store in self.stores.values():
+            store.prune()
+        self.changed()
+        _ = self.entailments
+        return stale
+
+
+def outdated_message(names: list[str]) -> str:
+    return (
+        f"The findings by {' and '.join(names)} are withdrawn, because tunes or labels have "
+        "changed. Run `tunesift mine` again."
+    )

@@ -1,0 +1,1 @@
+"""The schema and example taxonomies, shipped as package data."""
