@@ -1,0 +1,66 @@
+import io
+import json
+
+import pytest
+import rdflib
+from rdflib.query import Result
+
+import tunesift
+from tunesift import InputError
+
+
+@pytest.mark.parametrize("name", tunesift.named_queries())
+def test_each_named_query_asks_a_question_and_answers_it(ryans, name):
+    assert tunesift.named_queries()[name].endswith("?")
+    assert tunesift.query(ryans.kb, name).rows
+
+
+def test_the_named_queries_give_what_mine_gave(ryans):
+    def keys(name):
+        return {
+            (r["class"], r["viewpoint"], r["pattern"]) for r in tunesift.query(ryans.kb, name).rows
+        }
+
+    def findings(test):
+        return {(f.class_label, f.viewpoint, f.notation) for f in ryans.mined.findings if test(f)}
+
+    assert keys("antipatterns") == findings(lambda f: f.kind == "antipattern" and not f.caveats)
+    assert keys("patterns") == findings(lambda f: f.kind == "pattern" and not f.caveats)
+    assert keys("jumping-antipatterns") == findings(lambda f: not f.in_class)
+    assert keys("exceptions") == findings(lambda f: f.kind == "antipattern" and f.in_class)
+    assert keys("caveats") == findings(lambda f: f.caveats)
+
+
+def test_rows_can_be_chosen_by_a_columns_value(small):
+    rows = tunesift.query(small, "exceptions", where={"class": "jig", "pattern": "[+12]"}).rows
+    assert [row["id"] for row in rows] == ["tunes-1"]
+
+
+def test_every_form_of_query(small, tmp_path):
+    (tmp_path / "q.rq").write_text("ASK { :tune_tunes-1 a :Tunes_genre_dance }", "utf-16")
+    assert tunesift.query(small, tmp_path / "q.rq").as_json() == {"head": {}, "boolean": True}
+    assert len(tunesift.query(small, "CONSTRUCT WHERE { ?t a :Tunes_genre_reel }").rows) == 30
+    assert len(tunesift.query(small, "DESCRIBE :tune_tunes-1").rows) > 10
+
+
+def test_json_is_the_w3c_format(small):
+    result = tunesift.query(small, 'SELECT * { VALUES (?a ?b ?c ?d) { (1 "é"@ga ts:Tune UNDEF) } }')
+    (row,) = Result.parse(io.StringIO(json.dumps(result.as_json())), format="json")
+    tune = rdflib.URIRef("https://w3id.org/tunesift#Tune")
+    assert tuple(row) == (rdflib.Literal(1), rdflib.Literal("é", lang="ga"), tune, None)
+
+
+@pytest.mark.parametrize(
+    ("sparql", "message"),
+    [
+        ("SELECT ?a\nWHERE { ?a ?b }", "line 2: the SPARQL goes wrong near"),
+        ("SELECT * { ?a foaf:name ?b }", "prefix foaf:"),
+        ("DELETE WHERE { ?a ?b ?c }", "only read"),
+        ("antipaterns", "antipatterns"),
+        ("ASK " + "{" * 5000 + "}" * 5000, "limit"),
+    ],
+    ids=["syntax", "prefix", "update", "name", "nesting"],
+)
+def test_a_bad_query_says_what_to_change(small, sparql, message):
+    with pytest.raises(InputError, match=message):
+        tunesift.query(small, sparql)
