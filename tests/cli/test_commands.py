@@ -2,6 +2,7 @@ import csv
 import io
 
 import pytest
+
 from support.corpora import abc_tune
 from support.running import run, run_json
 

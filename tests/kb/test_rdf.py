@@ -1,11 +1,11 @@
 import pytest
 import rdflib
 from rdflib.compare import isomorphic
+
+import tunesift
 from support import owl_api
 from support.corpora import abc_tune
 from support.running import column
-
-import tunesift
 from tunesift import InputError, UsageError
 from tunesift.kb.base import schema
 from tunesift.kb.parsing import parse_rdf

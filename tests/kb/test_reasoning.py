@@ -1,10 +1,10 @@
 import random
 
 import pytest
-from support.corpora import abc_tune, append_turtle
-from support.running import column, counts
 
 import tunesift
+from support.corpora import abc_tune, append_turtle
+from support.running import column, counts
 from tunesift import ReasonerError
 from tunesift.kb import reasoning, storage
 

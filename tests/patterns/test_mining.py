@@ -2,8 +2,8 @@ import random
 
 import numpy as np
 import pytest
-from support import brute_force
 
+from support import brute_force
 from tunesift.music.finding import Dimension, Settings, TuneClass
 from tunesift.patterns.index import Corpus
 from tunesift.patterns.matching import containing, most_specific

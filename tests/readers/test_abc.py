@@ -2,9 +2,9 @@ import random
 import shutil
 
 import pytest
+
 from support import abc2midi
 from support.running import read_one
-
 from tunesift import InputError
 from tunesift.music.examples import spelt_names
 from tunesift.readers.abc import read_abc

@@ -1,9 +1,9 @@
 from itertools import pairwise
 
 import pytest
-from support import brute_force
 
 import tunesift
+from support import brute_force
 from tunesift.tasks.demo import corpus_folder
 
 FAMILIES = {

@@ -1,8 +1,8 @@
 import pytest
-from support.corpora import abc_tune, append_turtle
-from support.running import column
 
 import tunesift
+from support.corpora import abc_tune, append_turtle
+from support.running import column
 from tunesift import InputError, UsageError
 
 FINDINGS = "SELECT ?f { ?f a ts:Finding }"

@@ -1,8 +1,8 @@
 import pytest
-from support.corpora import abc_tune
-from support.running import counts
 
 import tunesift
+from support.corpora import abc_tune
+from support.running import counts
 from tunesift import InputError, ReasonerError
 
 PREFIXES = """

@@ -131,9 +131,8 @@ def _tell_added(result: "AddResult", kb: Path) -> None:
         style="bold",
     )
     for name, summary in result.dimensions.items():
-        tell(
-            f"  {name}: {counted(summary.labelled, 'tune')} under {counted(summary.labels, 'label')}"
-        )
+        labels = counted(summary.labels, "label")
+        tell(f"  {name}: {counted(summary.labelled, 'tune')} under {labels}")
     if not result.dimensions:
         tell("No tune has a label yet. Give a sheet with --labels, or name a column with --label.")
     if result.withdrawn:
