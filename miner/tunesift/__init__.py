@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from tunesift.tasks.add import add
     from tunesift.tasks.demo import demo
     from tunesift.tasks.export import export
-    from tunesift.tasks.info import info
+    from tunesift.tasks.info import info, outline
     from tunesift.tasks.mine import mine
     from tunesift.tasks.notes import notes
     from tunesift.tasks.query import named_queries, query
     from tunesift.tasks.reason import reason
+    from tunesift.tasks.remove import remove
+    from tunesift.tasks.validate import validate
 
 __all__ = [
     "InputError",
@@ -30,11 +32,14 @@ __all__ = [
     "mine",
     "named_queries",
     "notes",
+    "outline",
     "query",
     "reason",
+    "remove",
+    "validate",
 ]
 
-_MODULES = {"named_queries": "query"}
+_MODULES = {"named_queries": "query", "outline": "info"}
 
 if not TYPE_CHECKING:
 

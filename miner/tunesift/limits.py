@@ -2,6 +2,9 @@
 
 FILE_BYTES = 64 * 2**20
 MIDI_BYTES = 8 * 2**20
+UNPACKED_BYTES = 64 * 2**20  # Of an .mxl file's score, or a spreadsheet's parts.
+SHEET_CELLS = 20_000_000
+VOICES = 1000
 NOTES_PER_TUNE = 100_000  # Notes, rests and bars, after repeats are played.
 QUARTERS_PER_TUNE = 1_000_000
 NESTING = 100  # Brackets in a part order, XML elements, levels of a taxonomy.

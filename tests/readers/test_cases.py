@@ -9,7 +9,7 @@ CASES = Path(__file__).parents[1] / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text())
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if not name.endswith(".krn")])
+@pytest.mark.parametrize("name", EXPECTED)
 def test_a_case_gives_its_expected_notes(name):
     result = tunesift.notes(CASES / name)
     (record,) = result.as_records()

@@ -52,3 +52,15 @@ def _top_line(track):
         if message.type == "note_on" and message.velocity and message.channel != 9:
             top[now] = max(top.get(now, 0), message.note)
     return list(top.values())
+
+
+def without_repeats(text):
+    """Each note once, in the order in which it is written."""
+    lines = [line for line in text.split("\n") if not line.startswith("P:")]
+    sign = re.compile(r"\[?[:|][:|\]]*(?: ?\[?\d(?:[,-]\d)*)?|\[\d")
+    return "\n".join(
+        line
+        if re.match(r"[A-Za-z]:(?![|:])|%", line)
+        else re.sub(rf"({_KEPT})|{sign.pattern}", lambda m: m[1] or "|", line)
+        for line in lines
+    )

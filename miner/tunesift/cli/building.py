@@ -41,11 +41,9 @@ class Correction(StrEnum):
 @app.command()
 def demo(
     collection: Annotated[
-        str, typer.Argument(metavar="[ryans]", help="Which collection.")
+        str, typer.Argument(metavar="[ryans|essen]", help="Which collection.")
     ] = "ryans",
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path(
-        "tunesift-demo"
-    ),
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: tunesift-demo.")] = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Add and mine a real collection that comes with tunesift."""
@@ -103,8 +101,6 @@ def add(
 
 
 def _tell_added(result: "AddResult", kb: Path) -> None:
-    from tunesift.tasks.workspace import outdated_message
-
     tell_list("Skipped", result.skipped, everything=True)
     tell_list("Warnings", result.warnings)
     tell_list("Rows with no tune", result.rows_without_tune)
@@ -135,8 +131,18 @@ def _tell_added(result: "AddResult", kb: Path) -> None:
         tell(f"  {name}: {counted(summary.labelled, 'tune')} under {labels}")
     if not result.dimensions:
         tell("No tune has a label yet. Give a sheet with --labels, or name a column with --label.")
-    if result.withdrawn:
-        tell(outdated_message(result.withdrawn), style="yellow")
+
+
+@app.command()
+def remove(
+    kb: Kb,
+    ids: Annotated[
+        list[str], typer.Argument(metavar="ID...", help="As `query KB tunes` lists them.")
+    ],
+) -> None:
+    """Remove tunes, with everything that is said of them."""
+    result = tunesift.remove(kb, ids)
+    tell(f"{counted(len(result.removed), 'tune')} removed. {kb} holds {result.total:,}.")
 
 
 @app.command()

@@ -1,5 +1,7 @@
 """Commands that only read."""
 
+import shlex
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +33,7 @@ from tunesift.cli.terminal import (
 )
 
 _OPENING_NOTES = 10
+_CLASSES_SHOWN = 40
 
 
 @app.command()
@@ -66,8 +69,17 @@ def notes(
 
 
 @app.command()
-def info(kb: Kb, output: OutputFormat = Format.table) -> None:
+def info(
+    kb: Kb,
+    outline: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Print one dimension as an outline to edit.")
+    ] = None,
+    output: OutputFormat = Format.table,
+) -> None:
     """Show each dimension's classes, with their counts of tunes and findings."""
+    if outline is not None:
+        print(tunesift.outline(kb, outline), end="")
+        return
     result = tunesift.info(kb)
     records = result.as_records()
     columns = ("class", "tunes", "antipatterns", "patterns")
@@ -83,7 +95,13 @@ def info(kb: Kb, output: OutputFormat = Format.table) -> None:
             if record["dimension"] == dimension.name
         ]
         is_mined = any(run.dimension == dimension.name for run in result.runs)
-        print_table(columns if is_mined else columns[:2], rows)
+        # The small classes of a long hierarchy would push everything else off the screen.
+        sizes = sorted((int(str(row["tunes"])) for row in rows), reverse=True)
+        too_small = sizes[_CLASSES_SHOWN] if len(sizes) > _CLASSES_SHOWN else -1
+        shown = [row for row in rows if int(str(row["tunes"])) > too_small]
+        print_table(columns if is_mined else columns[:2], shown)
+        if hidden := len(rows) - len(shown):
+            print(f"and {hidden:,} smaller; see --outline {shlex.quote(dimension.name)}")
     print()
     for run in result.runs:
         print(
@@ -159,4 +177,14 @@ def reason(
         + " what `query` shows."
     )
     if result.differences:
+        raise typer.Exit(1)
+
+
+@app.command()
+def validate(kb: Kb, output: OutputFormat = Format.table) -> None:
+    """Check the knowledge base against the SHACL shapes, and its consistency with HermiT."""
+    problems = tunesift.validate(kb)
+    print_records(output, [asdict(problem) for problem in problems], ("subject", "message"))
+    tell(f"{kb} has {counted(len(problems), 'problem')}." if problems else f"{kb} is valid.")
+    if problems:
         raise typer.Exit(1)

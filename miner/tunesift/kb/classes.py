@@ -33,7 +33,10 @@ def classified(
         return frozenset(position[iri] for iri in classes if iri in position)
 
     ancestors = [positions(above(iri) - {iri}) for iri in position]
-    names = _distinct_names([graph.name(iri) for iri in position], ancestors)
+    listed = {i.tunes for i in store.labels.values() if graph.objects(i.individual, TS.listed)}
+    names = _distinct_names(
+        [graph.name(iri) for iri in position], ancestors, [iri in listed for iri in position]
+    )
     types = {tune_id: entailments.types(iri) for tune_id, iri in tunes.iris.items()}
     placed = {found: positions(found) for found in set(types.values()) if store.root_class in found}
     return Dimension(
@@ -43,20 +46,25 @@ def classified(
     )
 
 
-def _distinct_names(names: list[str], ancestors: list[frozenset[int]]) -> list[str]:
-    """Follow a name that two classes share with that of the nearest ancestor that parts them."""
-    sharing = Counter(map(fold, names))
+def _distinct_names(
+    names: list[str], ancestors: list[frozenset[int]], is_listed: list[bool]
+) -> list[str]:
+    """Follow a shared name with that of the nearest ancestor that tells its classes apart.
+
+    The one class of that name in the user's taxonomy keeps it plain.
+    """
+    folded = list(map(fold, names))
+    sharing = Counter(folded)
+    listed_sharing = Counter(name for name, listed in zip(folded, is_listed, strict=True) if listed)
     shared_ancestors = Counter(
-        (fold(name), fold(names[above]))
-        for name, its in zip(names, ancestors, strict=True)
-        if sharing[fold(name)] > 1
-        for above in its
+        (name, above)
+        for name, its in zip(folded, ancestors, strict=True)
+        for above in {folded[number] for number in its if sharing[name] > 1}
     )
-    distinct = []
-    for name, its in zip(names, ancestors, strict=True):
-        if sharing[fold(name)] > 1 and its:
+    distinct = list(names)
+    for number, (name, its) in enumerate(zip(folded, ancestors, strict=True)):
+        if sharing[name] > 1 and its and not (is_listed[number] and listed_sharing[name] == 1):
             nearest_first = sorted(its, key=lambda above: (-len(ancestors[above]), above))
-            above = min(nearest_first, key=lambda a: shared_ancestors[fold(name), fold(names[a])])
-            name = f"{name} ({names[above]})"
-        distinct.append(name)
+            above = min(nearest_first, key=lambda a: shared_ancestors[name, folded[a]])
+            distinct[number] += f" ({names[above]})"
     return distinct

@@ -80,7 +80,7 @@ class DimensionStore:
     def taxonomy(self) -> Taxonomy:
         graph = self._graph
         keys = {iris.individual: key for key, iris in self.labels.items()}
-        return Taxonomy(
+        taxonomy = Taxonomy(
             {
                 key: Label(
                     name=graph.given_name(iri) or graph.name(iri),
@@ -91,10 +91,13 @@ class DimensionStore:
                 for iri, key in keys.items()
             }
         )
+        taxonomy.ignored = set(graph.texts(self.iri, TS.ignoredName))
+        return taxonomy
 
     def save(self, taxonomy: Taxonomy) -> None:
         """Write what differs from the stored taxonomy, so that edits made in Protégé stay."""
         before = self.taxonomy().labels
+        self._graph.set(self.iri, TS.ignoredName, map(Literal, sorted(taxonomy.ignored)))
         for key in taxonomy.labels.keys() - before.keys():
             stem = f"{self.id}_{key}"
             self.labels[key] = LabelIris(

@@ -7,7 +7,7 @@ from tunesift.kb.generated import pattern_vocabulary, reachable, user_statements
 from tunesift.kb.graph import Facts, Graph
 from tunesift.kb.hermit import Triple
 from tunesift.kb.motifs import runs_inside, stored_motifs
-from tunesift.kb.terms import BUILT_IN, OWL, RDF, RDFS, TS, Subject, mentions
+from tunesift.kb.terms import BUILT_IN, OWL, RDF, RDFS, SKOS, TS, Subject, mentions
 
 _REMARKS = {
     RDFS.label,
@@ -90,6 +90,8 @@ def _sort_statements(
                 (subject, predicate, k) for k in kinds if k not in (OWL.NamedIndividual, OWL.Thing)
             ]
             if len(kinds) < len(values) or OWL.NamedIndividual in kinds:
+                # That a label is a concept follows from its kind, and would cost a representative.
+                kinds += [SKOS.Concept] * (TS.kindClass in facts)
                 asserted[predicate] = [value for value in values if value not in kinds]
         elif predicate.startswith(BUILT_IN) and predicate not in _BETWEEN_INDIVIDUALS:
             axioms += [(subject, predicate, value) for value in values]

@@ -144,11 +144,14 @@ def _as_classes(logic: Logic) -> _Representatives | None:
         descriptions = {individual: conjuncts(individual, 0) for individual in logic.assertions}
     except RecursionError:
         return None
-    distinct = sorted(set(descriptions.values()), key=repr)
-    names = {parts: f"{_REPRESENTATIVE}{number}" for number, parts in enumerate(distinct)}
+    names: dict[tuple[Term, ...], str] = {}
     triples: list[Triple] = []
-    for parts, name in names.items():
-        triples += [(name, RDF.type, OWL.Class), *((name, RDFS.subClassOf, part) for part in parts)]
+    for parts in sorted(set(descriptions.values()), key=repr):
+        if len(parts) == 1 and isinstance(parts[0], str):
+            names[parts] = parts[0]
+        else:
+            name = names[parts] = f"{_REPRESENTATIVE}{len(triples)}"
+            triples += [(name, RDF.type, OWL.Class), *((name, RDFS.subClassOf, p) for p in parts)]
     return triples, {individual: names[parts] for individual, parts in descriptions.items()}
 
 
@@ -190,6 +193,11 @@ def _ask(
         s for s, p, v in logic.axioms if isinstance(s, str) and (p, v) == (RDF.type, OWL.Class)
     }
     classes |= {s for s, p, _ in logic.axioms if isinstance(s, str) and p in _CLASS_AXIOMS}
+    classes |= {
+        name
+        for name in representatives[1].values()
+        if name not in logic.assertions and not name.startswith(_REPRESENTATIVE)
+    }
     for below, above in edges:
         if above == OWL.Nothing or not above.startswith((*BUILT_IN, _REPRESENTATIVE)):
             classes.add(above)

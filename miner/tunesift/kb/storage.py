@@ -58,7 +58,9 @@ def editing(
         if before.strip() or not create:
             kb = _parsed(before, path)
             if base and checked_base(base) != kb.base:
-                raise InputError(f"has the base IRI {kb.base}, which `add` cannot change", path)
+                raise InputError(
+                    f"has the base IRI {kb.base}, which cannot be changed; use another file", path
+                )
         else:
             kb = KnowledgeBase.new(path, base)
             kb.complete_schema()

@@ -14,9 +14,9 @@ STANDARD_DIMENSIONS = ("genre", PLACE, "artist")
 
 # The names that formats and people give to the fields that tunesift knows by another.
 _FIELD_ALIASES = {
-    "genre": ("r", "rhythm", "genres"),
-    "place": ("o", "origin", "places"),
-    "artist": ("c", "composer", "artists"),
+    "genre": ("r", "rhythm", "genres", "agn", "fct", "fkt"),
+    "place": ("o", "origin", "places", "are", "reg"),
+    "artist": ("c", "composer", "artists", "com"),
     "area": ("a",),
     "book": ("b",),
     "discography": ("d",),
@@ -25,7 +25,7 @@ _FIELD_ALIASES = {
     "history": ("h",),
     "notes": ("n",),
     "source": ("s",),
-    "title": ("t",),
+    "title": ("t", "otl", "cut"),
     "transcription": ("z",),
     "metre": ("m", "meter"),
     "key": ("k",),

@@ -22,10 +22,14 @@ class Label:
 
 
 class Taxonomy:
-    """Labels by key. A key never changes, though a label's name and place may."""
+    """Labels by key. A key never changes, though a label's name and place may.
+
+    `ignored` holds the names that are to count as no label; `*` is every name that is not listed.
+    """
 
     def __init__(self, labels: Mapping[str, Label] | None = None) -> None:
         self.labels: dict[str, Label] = {}
+        self.ignored: set[str] = set()
         self.ambiguous: set[str] = set()
         self._named: dict[str, set[str]] = defaultdict(set)
         for key, label in (labels or {}).items():
@@ -86,6 +90,7 @@ class Taxonomy:
         """Take over a taxonomy file's labels. Returns the key here for each of its keys."""
         for key, label in self.labels.items():
             self.put(key, replace(label, listed=False))
+        self.ignored = set(given.ignored)
         order = given.top_down()
         keys: dict[str, str] = {}
         taken: set[str] = set()
@@ -116,6 +121,18 @@ class Taxonomy:
                 self.put(key, replace(label, synonyms=frozenset()))
         return keys
 
+    def without_ignored(self, labelled: list[list[LabelPath]]) -> list[list[LabelPath]]:
+        """Each tune's paths, less the names that are no label."""
+        if not self.ignored:
+            return labelled
+        folded = set(map(fold, self.ignored))
+        names = {name for paths in labelled for path in paths for name in path}
+        kept = {n for n in names if fold(n) not in folded and ("*" not in folded or self.lists(n))}
+        shortened = (
+            [tuple(filter(kept.__contains__, path)) for path in paths] for paths in labelled
+        )
+        return [list(filter(None, paths)) for paths in shortened]
+
     def resolve(self, paths: Counter[LabelPath]) -> dict[LabelPath, str]:
         """The label that each path means, adding those that are new.
 
@@ -137,14 +154,20 @@ class Taxonomy:
             for folded, counts in spellings.items()
         }
         levels = _levels_above(parents_seen)
-        resolved = {}
-        for path in sorted(paths, key=lambda p: (levels.get(fold(p[0]), 0), -len(p), p)):
-            key = None
-            for name in path:
-                key = self._step(key, usual[fold(name)], len(parents_seen[fold(name)]) == 1)
-            assert key
-            resolved[path] = key
-        return resolved
+
+        def completeness(path: LabelPath) -> tuple[bool, int, int, LabelPath]:
+            top, bottom = (levels.get(fold(name), 0) for name in (path[0], path[-1]))
+            return len(path) == 1, max(bottom - top + 1 - len(path), 0), top, path
+
+        placed: dict[LabelPath, str] = {}
+        beginnings = {path[:stop] for path in paths for stop in range(2, len(path))}
+        for path in sorted(beginnings.union(paths), key=completeness):
+            for stop, name in enumerate(path, 1):
+                if path[:stop] not in placed:
+                    has_one_parent = len(parents_seen[fold(name)]) == 1
+                    above_key = placed.get(path[: stop - 1])
+                    placed[path[:stop]] = self._step(above_key, usual[fold(name)], has_one_parent)
+        return {path: placed[path] for path in paths}
 
     def _step(self, above: str | None, name: str, has_one_parent: bool) -> str:
         everyone = sorted(self._named.get(fold(name), ()), key=lambda k: not self.labels[k].listed)

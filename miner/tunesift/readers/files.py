@@ -19,6 +19,14 @@ READERS = {
     ".mid": ("midi", "read_midi"),
     ".midi": ("midi", "read_midi"),
     ".kar": ("midi", "read_midi"),
+    ".krn": ("kern", "read_kern"),
+    ".kern": ("kern", "read_kern"),
+    ".sm": ("esac", "read_esac"),
+    ".esac": ("esac", "read_esac"),
+    ".musicxml": ("xml", "read_xml"),
+    ".mxl": ("xml", "read_xml"),
+    ".xml": ("xml", "read_xml"),
+    ".mei": ("xml", "read_xml"),
 }
 # Below this much input, starting worker processes takes longer than the work.
 _BYTES_WORTH_SHARING = 400_000
@@ -78,10 +86,12 @@ def _read(path: Path, options: ReadOptions) -> Reading:
     ending = path.suffix.lower()
     if ending not in READERS and ending != ".txt":
         raise InputError(f"has an unknown ending; tune files end in {', '.join(READERS)}")
-    module, function = READERS.get(ending, READERS[".abc"])
     data = read_bytes(path)
     if not data.strip():
         raise InputError("is empty")
+    if ending == ".txt":
+        ending = ".krn" if b"**kern" in data else ".sm" if b"MEL[" in data else ".abc"
+    module, function = READERS[ending]
     reading: Reading = getattr(import_module(f"tunesift.readers.{module}"), function)(data, options)
     return reading
 

@@ -24,19 +24,20 @@ def read_outline(path: Path, *, has_homonyms: bool, encoding: str | None = None)
     """A name that recurs is another label if `has_homonyms`, and else a second parent for one."""
     data = read_bytes(path)
     try:
-        return _parse(split_lines(decode(data, encoding)), has_homonyms)
+        return parse_outline(split_lines(decode(data, encoding)), has_homonyms)
     except InputError as error:
         raise InputError(error.message, path, error.line) from None
 
 
-def _parse(lines: list[str], has_homonyms: bool) -> Taxonomy:
+def parse_outline(lines: list[str], has_homonyms: bool) -> Taxonomy:
     taxonomy = Taxonomy()
     keys: dict[tuple[str | None, str], str] = {}
     meanings: dict[tuple[str | None, str], str] = {}
     trail: list[tuple[int, str]] = []
     for number, line in enumerate(lines, 1):
         depth, name, synonyms = _entry(line, number)
-        if not name:
+        if not name.strip("?"):
+            taxonomy.ignored.update(synonyms)
             continue
         shallower = [entry for entry in trail if entry[0] < depth]
         if trail and depth < trail[-1][0] and shallower and depth not in dict(trail):
@@ -89,7 +90,7 @@ def _entry(line: str, number: int) -> tuple[int, str, list[str]]:
     if not match:
         raise InputError("the line should be a name, and perhaps `=` and its synonyms", line=number)
     name = _unquoted(match[1] or match[2])
-    if match[3] is not None and not name:
+    if match[3] is not None and not name and any(c.isalnum() for c in match[3]):
         raise InputError("the line has synonyms but no name before its `=`", line=number)
     synonyms = [_unquoted(quoted or bare) for quoted, bare in _SYNONYM.findall(match[3] or "")]
     is_rule = not any(character.isalnum() for character in name)

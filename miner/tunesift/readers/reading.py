@@ -45,9 +45,14 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 MICROTONE = "a microtone is read as the nearest semitone"
 
 
+def _stand_in(control: re.Match[str]) -> str:
+    # The higher ones are letters that some earlier conversion has garbled.
+    return " " if control[0] < "\x80" else "\ufffd"
+
+
 def plain_line(text: str) -> str:
     """Text on one line, without the control characters that XML and terminals cannot take."""
-    return " ".join((text if text.isprintable() else _CONTROL.sub(" ", text)).split())
+    return " ".join((text if text.isprintable() else _CONTROL.sub(_stand_in, text)).split())
 
 
 def collect_fields(pairs: Iterable[tuple[str, str]]) -> Fields:

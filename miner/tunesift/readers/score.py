@@ -3,9 +3,10 @@
 Every reader of notation builds these bars, so that ties, voices and limits mean the same in all.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from math import gcd
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import ceil, gcd
 
 from tunesift import limits
 from tunesift.errors import InputError
@@ -18,6 +19,7 @@ WHOLE = 4 * QUARTER
 
 TIED = 1  # The next note continues this one if it is the same note.
 UNMARKED = 2  # No accidental is written, so a tie may bring one over the bar line.
+_MOST_LAYERS = 8
 
 # Pitch (None for a rest), staff step, ticks, and the flags above.
 Event = tuple[int | None, int, int, int]
@@ -35,6 +37,7 @@ class Bar:
     endings: frozenset[int] = frozenset()
     closes_ending: bool = False
     section: str | None = None  # Name of the part that begins here.
+    marks: frozenset[str] = frozenset()  # Of segno, coda, fine, dacapo, dalsegno and tocoda.
 
     @property
     def ticks(self) -> int:
@@ -50,6 +53,7 @@ class Voice:
     names: tuple[str, ...]
     bars: list[Bar]
     is_drum: bool = False
+    is_layer: bool = False  # One of several voices on a staff; chosen only by name.
 
 
 def scaled(ticks: int, numerator: int, denominator: int) -> int:
@@ -69,11 +73,16 @@ def dotted(ticks: int, dots: int) -> int:
     return scaled(ticks, 2 ** (dots + 1) - 1, 2**dots)
 
 
+def nearest_semitone(alteration: Fraction) -> int:
+    """A quarter tone rounds towards the natural."""
+    return ceil(abs(alteration) - Fraction(1, 2)) * (1 if alteration > 0 else -1)
+
+
 def checked_metre(beats: int, unit: int) -> Metre | None:
     return Metre(beats, unit) if 0 < beats < 1000 and 0 < unit < 1000 else None
 
 
-def height(events: Iterable[Event]) -> float:
+def _height(events: Iterable[Event]) -> float:
     """Mean pitch, weighted by length; below every pitch if there are only rests."""
     total = weight = 0
     for pitch, _, ticks, _ in events:
@@ -83,6 +92,41 @@ def height(events: Iterable[Event]) -> float:
     return total / weight if weight else -1.0
 
 
+def _highest(lines: Sequence[Sequence[Event]]) -> int:
+    """Which line lies highest. One that only joins in for a moment is no melody."""
+    sounding = [sum([event[2] for event in line if event[0] is not None]) for line in lines]
+    enough = [place for place, ticks in enumerate(sounding) if 4 * ticks > max(sounding)]
+    return max(enough or [0], key=lambda place: _height(lines[place]))
+
+
+def top_layer(layers: Sequence[list[Event]]) -> list[Event]:
+    """The melody among voices that share a staff for a bar or less."""
+    return layers[_highest(layers) if len(layers) > 1 else 0] if layers else []
+
+
+def staff_voices(
+    names: tuple[str, ...],
+    bars: Sequence[Bar],
+    layers: Sequence[Mapping[str, list[Event]]],
+    *,
+    is_drum: bool,
+) -> list[Voice]:
+    """A staff's top line and, if it has several layers, each of them as NAME/LAYER."""
+    pairs = list(zip(bars, layers, strict=True))
+    top = [replace(bar, events=top_layer(list(by_name.values()))) for bar, by_name in pairs]
+    voices = [Voice(names, top, is_drum)]
+    layer_names = sorted({name for by_name in layers for name in by_name})
+    for layer in layer_names[:_MOST_LAYERS] if len(layer_names) > 1 else ():
+        own = [replace(bar, events=by_name.get(layer, [])) for bar, by_name in pairs]
+        voices.append(Voice(tuple(f"{name}/{layer}" for name in names), own, is_drum, True))
+    return voices
+
+
+def transposed(event: Event, semitones: int, steps: int) -> Event:
+    pitch, step, ticks, flags = event
+    return event if pitch is None else (pitch + semitones, step + steps, ticks, flags)
+
+
 def choose_voice(voices: Sequence[Voice], wanted: str | None) -> Voice:
     """The voice that the user names, or else the highest-lying one that is no drum."""
     if len(voices) > 1 and wanted is not None:
@@ -90,6 +134,7 @@ def choose_voice(voices: Sequence[Voice], wanted: str | None) -> Voice:
         for voice in voices:
             if name in (known.casefold() for known in voice.names):
                 return voice
+        voices = sorted(voices, key=lambda voice: voice.is_layer)
         for position, voice in enumerate(voices, 1):
             if name == str(position):
                 return voice
@@ -98,12 +143,12 @@ def choose_voice(voices: Sequence[Voice], wanted: str | None) -> Voice:
             for position, voice in enumerate(voices, 1)
         )
         raise InputError(f"there is no voice {wanted!r}; the voices are {choices}")
-    pitched = [voice for voice in voices if not voice.is_drum]
+    pitched = [voice for voice in voices if not (voice.is_drum or voice.is_layer)]
     if not pitched:
         raise InputError("there are only drums" if voices else "there are no notes")
     if len(pitched) == 1:
         return pitched[0]
-    return max(pitched, key=lambda voice: height(e for bar in voice.bars for e in bar.events))
+    return pitched[_highest([[e for bar in voice.bars for e in bar.events] for voice in pitched])]
 
 
 def refuse_if_too_long(count: int) -> None:
@@ -111,6 +156,12 @@ def refuse_if_too_long(count: int) -> None:
         raise InputError(
             f"with its repeats the tune passes the limit of {limits.NOTES_PER_TUNE:,} notes"
         )
+
+
+def refuse_if_too_wide(voices: int, bars: int = 0) -> None:
+    if voices > limits.VOICES:
+        raise InputError(f"the tune passes the limit of {limits.VOICES:,} voices")
+    refuse_if_too_long(voices * bars // 10)
 
 
 def number_bars(bars: Sequence[Bar]) -> None:

@@ -11,7 +11,8 @@ from pathlib import Path
 from tunesift.errors import InputError, Notice
 from tunesift.music.labels import STANDARD_DIMENSIONS, field_name
 from tunesift.music.tune import Fields
-from tunesift.readers.reading import collect_fields
+from tunesift.readers.archive import is_archive
+from tunesift.readers.reading import collect_fields, plain_line
 from tunesift.readers.text import decode, read_bytes, split_lines
 
 _KEY_COLUMNS = {
@@ -21,6 +22,7 @@ _KEY_COLUMNS = {
 }  # fmt: skip
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _END = "\x00end"
 
 # The line that a row begins on, and its cells.
@@ -47,11 +49,20 @@ class Sheet:
 def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     data = read_bytes(path)
     try:
-        text = "\n".join(split_lines(decode(data, encoding)))
-        tables = [_text_rows(text, separator) for separator in _SEPARATORS]
-        return _sheet(path, tables)
+        return parse_sheet(data, path, encoding)
     except InputError as error:
         raise InputError(error.message, path, error.line) from None
+
+
+def parse_sheet(data: bytes, path: Path, encoding: str | None = None) -> Sheet:
+    if data.startswith(_OLD_EXCEL) or path.suffix.lower() in (".ods", ".numbers"):
+        raise InputError("is in a format that tunesift does not read; save it as .xlsx or .csv")
+    if is_archive(data):
+        from tunesift.readers.workbook import worksheets
+
+        return _sheet(path, [iter(rows) for rows in worksheets(data)])
+    text = "\n".join(split_lines(decode(data, encoding))).replace("\0", "")
+    return _sheet(path, [_text_rows(text, separator) for separator in _SEPARATORS])
 
 
 def _text_rows(text: str, separator: str) -> Iterator[Cells]:
@@ -83,7 +94,7 @@ def _header_rank(cells: Sequence[str]) -> tuple[int, int]:
 
 
 def _sheet(path: Path, tables: list[Iterator[Cells]]) -> Sheet:
-    """Of several ways to divide the file, take the one that has the likeliest header row."""
+    """Of several worksheets or separators, take the one that has the likeliest header row."""
     best: tuple[tuple[int, int], list[Cells], Iterator[Cells]] = (0, 0), [], iter(())
     failure = None
     for table in tables:
@@ -102,7 +113,7 @@ def _sheet(path: Path, tables: list[Iterator[Cells]]) -> Sheet:
             "has no header row; one column must be headed file, path, id or title, "
             "and another must hold labels"
         )
-    columns = [field_name(cell) for cell in top[0][1]]
+    columns = [field_name(plain_line(cell)) for cell in top[0][1]]
     sheet = Sheet(path, [name for name in columns if name and not _key_of(name)])
     for rows in (top[1:], rest):
         for line, cells in rows:
@@ -130,7 +141,7 @@ def _add_row(sheet: Sheet, columns: list[str], line: int, cells: Sequence[str]) 
     keys: dict[str, str] = {}
     for name, cell in pairs:
         if (key := _key_of(name)) and len(cell.strip()) > len(keys.get(key, "")):
-            keys[key] = cell.strip()
+            keys[key] = plain_line(cell) if not cell.isprintable() else cell.strip()
     # A line break in a cell parts labels, so it must outlast the tidying of spaces.
     texts = [(name, cell.strip().replace("\n", "; ")) for name, cell in pairs if not _key_of(name)]
     sheet.rows.append(Row(line, keys, collect_fields(texts)))

@@ -9,6 +9,7 @@ from pathlib import Path
 from tunesift.errors import InputError, Notice, UsageError
 from tunesift.kb import storage
 from tunesift.kb.generated import sweep
+from tunesift.kb.shapes import violations
 from tunesift.music.labels import field_name
 from tunesift.music.tune import Tune
 from tunesift.progress import Progress, silent
@@ -20,7 +21,7 @@ from tunesift.tasks.arguments import PathLike, as_paths, checked_encoding, label
 from tunesift.tasks.identity import with_new_ids, with_stored_ids
 from tunesift.tasks.labelling import LabelSummary, label_tunes, read_taxonomy
 from tunesift.tasks.reading import read_paths, with_sheet_fields
-from tunesift.tasks.workspace import Workspace
+from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
 
 
 @dataclass
@@ -93,9 +94,13 @@ def add(
                 result.updated.append(tune.id)
             workspace.tunes.put(tune)
         result.dimensions = label_tunes(workspace, named, taxonomies)
-        progress("Checking with HermiT", 0, 0)
+        progress("Checking the new data", 0, 0)
+        changed = [workspace.tunes.iris[tune_id] for tune_id in result.added + result.updated]
+        if problems := violations(opened, changed):
+            raise InputError(f"nothing was added, because {problems[0]}", path)
         result.withdrawn = workspace.settle(result.added + result.updated)
         result.total = len(workspace.tunes.iris)
+    warn_of_withdrawn(result.withdrawn)
     return result
 
 

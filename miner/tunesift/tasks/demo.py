@@ -15,6 +15,7 @@ from tunesift.tasks.mine import MineResult, mine
 @dataclass(frozen=True)
 class Collection:
     folder: str
+    default_out: str
     description: str
     dimensions: tuple[str, ...]
 
@@ -22,8 +23,17 @@ class Collection:
 COLLECTIONS = {
     "ryans": Collection(
         "ryansMammoth",
+        "tunesift-demo",
         "Ryan's Mammoth Collection (Boston, 1883), as transcribed in the music21 corpus.",
         ("genre",),
+    ),
+    "essen": Collection(
+        "essenFolksong",
+        "tunesift-demo-essen",
+        "The Essen Folksong Collection (Helmut Schaffrath and others; ABC by Seymour Shlien), "
+        "from the music21 corpus. Its terms allow non-commercial use only, and that holds for "
+        "this knowledge base too.",
+        ("genre", "place"),
     ),
 }
 
@@ -46,14 +56,14 @@ def corpus_folder(name: str) -> Path:
 
 
 def demo(
-    collection: str = "ryans", *, out: PathLike = "tunesift-demo", progress: Progress = silent
+    collection: str = "ryans", *, out: PathLike | None = None, progress: Progress = silent
 ) -> DemoResult:
     """Add and mine a collection that is installed with tunesift, into `out`/kb.ttl."""
     name = collection.lower()
     if name not in COLLECTIONS:
         raise UsageError(f"there is no demo {collection!r}; choose from {', '.join(COLLECTIONS)}")
     chosen = COLLECTIONS[name]
-    kb = Path(out) / "kb.ttl"
+    kb = Path(chosen.default_out if out is None else out) / "kb.ttl"
     with as_file(files("tunesift.ontology").joinpath("taxonomies")) as folder:
         added = add(
             kb,

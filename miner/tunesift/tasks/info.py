@@ -7,6 +7,7 @@ from tunesift.kb.findings import stored_runs
 from tunesift.kb.terms import TS
 from tunesift.music.finding import Dimension, Run
 from tunesift.music.hierarchy import class_sizes, tree_order
+from tunesift.music.outline import outline_text
 from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.workspace import Workspace
 
@@ -60,3 +61,11 @@ def info(kb: PathLike) -> InfoResult:
             if graph.objects(run, TS.outdated)
         ],
     )
+
+
+def outline(kb: PathLike, dimension: str) -> str:
+    """A dimension's labels as an outline with counts, to edit and give to `add` as a taxonomy."""
+    workspace = Workspace.for_reading(kb)
+    store = workspace.store(dimension)
+    keys = {iris.tunes: key for key, iris in store.labels.items()}
+    return outline_text(workspace.dimension(dimension), store.taxonomy(), keys)

@@ -1,5 +1,6 @@
 """Giving stored tunes their labels, under the taxonomies that the user hands in."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,6 +20,9 @@ from tunesift.tasks.reading import require_fields
 from tunesift.tasks.workspace import Workspace
 
 _MOST_SUGGESTIONS = 50
+_HEADING = re.compile(
+    r"\s|:$|^(genres?|places?|labels?|taxonomy|outline|hierarchy)$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,7 @@ def _relabel(
         keys = taxonomy.adopt(given.taxonomy)
         store.with_own_synonyms(taxonomy)
     paths = [tune_paths(tune, store.name, source, taxonomy.lists) for tune in tunes]
+    paths = taxonomy.without_ignored(paths)
     resolved = taxonomy.resolve(Counter(path for own in paths for path in own))
     taxonomy.top_down()
     store.save(taxonomy)
@@ -115,7 +120,7 @@ def _drop_heading(outline: Taxonomy, in_use: set[str]) -> None:
     parents = {parent for label in outline.labels.values() for parent in label.parents}
     for key, label in list(outline.labels.items())[:-1]:
         is_label = key in parents or label.parents or label.synonyms or fold(label.name) in in_use
-        if is_label or not key.isdigit() or " " not in label.name:
+        if is_label or not key.isdigit() or not _HEADING.search(label.name):
             return
         del outline.labels[key]
 

@@ -15,7 +15,7 @@ from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
 from tunesift.patterns.mining import mine_dimension
 from tunesift.progress import Progress, log, silent
 from tunesift.tasks.arguments import PathLike, as_names
-from tunesift.tasks.workspace import Workspace, outdated_message
+from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
 
 _KINDS = {ANTIPATTERN: (ANTIPATTERN,), PATTERN: (PATTERN,), "both": (ANTIPATTERN, PATTERN)}
 _DEFAULT_ALPHA = {"permutation": 0.05, "none": 0.01}
@@ -78,8 +78,7 @@ def mine(
         progress("Storing findings", 0, 0)
         sweep(opened)
         workspace.match_patterns(workspace.tunes.iris)
-    if still_stale := sorted(set(stale) - {dimension.name for dimension in dimensions}):
-        log.warning(outdated_message(still_stale))
+    warn_of_withdrawn(sorted(set(stale) - {dimension.name for dimension in dimensions}))
     return MineResult(runs)
 
 

@@ -31,8 +31,7 @@ class Workspace:
     def for_reading(cls, path: PathLike) -> "Workspace":
         """Findings that an edit in another program has outdated are left out."""
         workspace = cls(storage.load(Path(path)))
-        if stale := workspace.withdraw_stale():
-            log.warning(outdated_message(stale))
+        warn_of_withdrawn(workspace.withdraw_stale())
         return workspace
 
     @cached_property
@@ -49,6 +48,13 @@ class Workspace:
         if known is None:
             raise unknown("dimension", name, self.stores, self.kb.path)
         return self.stores[known]
+
+    def tune_id(self, name: str) -> str:
+        """The id of the tune that has this id or IRI."""
+        wanted = name.strip().lower().removeprefix(f"{self.kb.base}tune_".lower())
+        if wanted not in self.tunes.iris:
+            raise unknown("tune with the id", name, self.tunes.iris, self.kb.path)
+        return wanted
 
     def dimension(self, name: str) -> Dimension:
         store = self.store(name)
@@ -104,8 +110,10 @@ class Workspace:
         return stale
 
 
-def outdated_message(names: list[str]) -> str:
-    return (
-        f"The findings by {' and '.join(names)} are withdrawn, because tunes or labels have "
-        "changed. Run `tunesift mine` again."
-    )
+def warn_of_withdrawn(dimensions: list[str]) -> None:
+    if dimensions:
+        log.warning(
+            "The findings by %s are withdrawn, because tunes or labels have changed. "
+            "Run `tunesift mine` again.",
+            " and ".join(dimensions),
+        )

@@ -4,13 +4,20 @@ import html
 import re
 import unicodedata
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 
 from tunesift import limits
 from tunesift.errors import InputError
 from tunesift.music.melody import Metre
 from tunesift.music.pitch import LETTERS, MODES, Key, fifths_of, signature_alterations
-from tunesift.readers.score import WHOLE, checked_metre, refuse_if_too_long, scaled
+from tunesift.readers.score import (
+    WHOLE,
+    checked_metre,
+    nearest_semitone,
+    refuse_if_too_long,
+    scaled,
+)
 
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
@@ -180,9 +187,9 @@ def rounded_alteration(sign: str, fraction: str) -> int:
     """Semitones of an accidental such as `^` or `_3/2`; a quarter tone rounds to the natural."""
     if not fraction:
         return ACCIDENTALS[sign]
-    numerator, denominator = parse_ratio(fraction)
-    size = min(2, (2 * numerator + denominator - 1) // (2 * denominator))
-    return size * ACCIDENTALS[sign[0]]
+    return nearest_semitone(
+        min(Fraction(*parse_ratio(fraction)), Fraction(2)) * ACCIDENTALS[sign[0]]
+    )
 
 
 @lru_cache(maxsize=1024)

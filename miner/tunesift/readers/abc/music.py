@@ -2,7 +2,6 @@
 
 import re
 
-from tunesift.errors import InputError
 from tunesift.music.melody import Melody
 from tunesift.readers.abc import fields
 from tunesift.readers.abc.voice import NOTE, VoiceState
@@ -15,6 +14,7 @@ from tunesift.readers.score import (
     number_bars,
     perform,
     refuse_if_too_long,
+    refuse_if_too_wide,
 )
 
 _ENDING = r"\d{1,2}(?:[,-]\d{1,2}){0,16}"
@@ -45,7 +45,6 @@ _OLD_CHORD = re.compile(rf"\+(?!f+\+)((?:{NOTE}){{2,}})\+([\d/]*)")
 _MICROTONE = re.compile(r"[_^][\d/]+[A-Ga-g]")
 _QUOTED = re.compile(r'"[^"]*"?|![^!]*!|\+[^+]*\+|\[[A-Za-z]:[^\]]*\]?')
 _WORD_OF_PROSE = re.compile(r"[h-tw]")
-_MOST_VOICES = 1000
 
 
 def is_prose(line: str) -> bool:
@@ -108,8 +107,7 @@ class TuneMusic:
 
     def _select(self, name: str) -> None:
         if name not in self._voices:
-            if len(self._voices) == _MOST_VOICES:
-                raise InputError(f"the tune passes the limit of {_MOST_VOICES:,} voices")
+            refuse_if_too_wide(len(self._voices) + 1)
             self._voices[name] = self._defaults.fresh_copy()
             for staff in self._declared.get(name, ()):
                 self._voices[name].set_staff(staff)

@@ -8,7 +8,7 @@ from tunesift.music.melody import Metre
 from tunesift.music.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pitch, steps_spanned
 from tunesift.readers.abc.fields import Staff, default_unit, parse_ratio, rounded_alteration
 from tunesift.readers.repeats import ending_numbers
-from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, height, scaled
+from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, scaled, top_layer
 
 NOTE = r"(?:\^\^|__|=|[_^][\d/]{0,5})?[A-Ga-g][,']*[\d/]*"
 _NOTE_PARTS = re.compile(r"(\^\^|__|[=^_]?)([\d/]*)([A-Ga-g])([,']*)([\d/]*)")
@@ -170,7 +170,7 @@ class VoiceState:
 
     def end_bar(self) -> None:
         if self._overlaid:
-            self.bar.events = max([*self._overlaid, self.bar.events], key=height)
+            self.bar.events = top_layer([*self._overlaid, self.bar.events])
             self._overlaid = []
         if self.bar.events:
             self.bars.append(self.bar)

@@ -13,6 +13,7 @@ _DIVISIONS = {
     32: 9.0, 7: 10.0, 9: 10.0, 14: 11.0, 20: 11.0, 48: 12.0, 64: 12.0,
 }  # fmt: skip
 _PLAYERS_SPREADS = (0.01, 0.02, 0.035, 0.06)
+_CLEARLY_EXACT = -2.5  # A cost for each note that no looser spread would improve on.
 _MERGED_NOTE_COST = 15.0
 _RELEASE_GRIDS = (1, 2, 4, 3, 8, 6, 16, 12)
 
@@ -27,8 +28,11 @@ def written_onsets(times: Sequence[float], tick: float) -> tuple[list[int], bool
     quick = [round(time * 8) for time in times]
     if all(abs(time - n / 8) <= 1.5 * exact for time, n in zip(times, quick, strict=True)):
         return [n * QUARTER // 8 for n in quick], True
+    fits = [_fit(times, exact)]
+    if fits[0][0] < _CLEARLY_EXACT * len(times):
+        return fits[0][1], True
     lag = median(time - round(time * 2) / 2 for time in times)
-    fits = [_fit(times, spread) for spread in (exact, *_PLAYERS_SPREADS)]
+    fits += [_fit(times, spread) for spread in _PLAYERS_SPREADS]
     if abs(lag) > exact:
         fits += [_fit([time - lag for time in times], s) for s in (exact, *_PLAYERS_SPREADS)]
     cost, onsets = min(fits)

@@ -1,0 +1,49 @@
+"""A dimension written as the outline that `add` takes as a taxonomy."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from tunesift.music.finding import Dimension, TuneClass
+from tunesift.music.hierarchy import class_sizes, tree_order
+from tunesift.music.labels import PLACE, fold
+from tunesift.music.taxonomy import Taxonomy
+
+
+def _quoted(name: str) -> str:
+    is_plain = not re.search(r'[=,;"]|(^|\s)#|^[-*•–]\s', name)
+    return name if is_plain else '"' + name.replace('"', '""') + '"'
+
+
+def outline_text(dimension: Dimension, taxonomy: Taxonomy, keys: Mapping[str, str]) -> str:
+    """`keys` gives the label of each class that has one; a user's own classes are left out."""
+    labels_only = _restricted(dimension, keys)
+    sizes = class_sizes(labels_only)
+    sharing = Counter(fold(label.name) for label in taxonomy.labels.values())
+    lines = [f"# {dimension.name}: indent a label under its parent; synonyms follow an = sign"]
+    for number, depth in tree_order(labels_only):
+        tune_class = labels_only.classes[number]
+        label = taxonomy.labels[keys[tune_class.iri]]
+        name, synonyms = label.name, sorted(label.synonyms)
+        # Outside places, a name that recurs in an outline would be one label with two parents.
+        if sharing[fold(name)] > 1 and dimension.name != PLACE and tune_class.label != name:
+            name, synonyms = tune_class.label, [name, *synonyms]
+        others = f" = {', '.join(map(_quoted, synonyms))}" if synonyms else ""
+        lines.append(f"{'  ' * depth}{_quoted(name)}{others}  # {sizes[number]}")
+    if taxonomy.ignored:
+        lines.append(f"??? = {', '.join(map(_quoted, sorted(taxonomy.ignored)))}")
+    return "\n".join(lines) + "\n"
+
+
+def _restricted(dimension: Dimension, iris: Mapping[str, str]) -> Dimension:
+    kept = {old: c for old, c in enumerate(dimension.classes) if c.iri in iris}
+    new = {old: place for place, old in enumerate(kept)}
+
+    def renumbered(classes: frozenset[int]) -> frozenset[int]:
+        return frozenset(new[old] for old in classes if old in new)
+
+    return Dimension(
+        dimension.name,
+        tuple(TuneClass(c.iri, c.label, renumbered(c.ancestors)) for c in kept.values()),
+        {tune: renumbered(classes) for tune, classes in dimension.members.items()},
+    )

@@ -1,0 +1,27 @@
+"""`remove`: tunes out of a knowledge base."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tunesift.kb import storage
+from tunesift.tasks.arguments import PathLike, as_names
+from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
+
+
+@dataclass(frozen=True)
+class RemoveResult:
+    removed: list[str]
+    withdrawn: list[str]
+    total: int
+
+
+def remove(kb: PathLike, ids: str | Iterable[str]) -> RemoveResult:
+    """Remove tunes with every statement about them. If an id is unknown, none is removed."""
+    with storage.editing(Path(kb)) as opened:
+        workspace = Workspace(opened)
+        removed = list(dict.fromkeys(map(workspace.tune_id, as_names(ids))))
+        workspace.tunes.erase(removed)
+        withdrawn = workspace.settle([])
+    warn_of_withdrawn(withdrawn)
+    return RemoveResult(removed, withdrawn, len(workspace.tunes.iris))

@@ -1,0 +1,24 @@
+"""`validate`: is the knowledge base well-formed and consistent?"""
+
+from pathlib import Path
+
+from tunesift.errors import TunesiftError
+from tunesift.kb import storage
+from tunesift.kb.shapes import Violation, violations
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
+
+
+def validate(kb: PathLike) -> list[Violation]:
+    """What breaks the SHACL shapes or, failing that, what cannot be decoded or is inconsistent."""
+    opened = storage.load(Path(kb))
+    if found := violations(opened):
+        return found
+    try:
+        workspace = Workspace(opened)
+        workspace.tunes.all()
+        _ = workspace.entailments
+    except TunesiftError as error:
+        return [Violation("the knowledge base", opened.ontology, error.message)]
+    warn_of_withdrawn(workspace.withdraw_stale())
+    return []

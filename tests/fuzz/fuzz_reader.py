@@ -1,0 +1,51 @@
+"""Coverage-guided fuzzing of one parser: `fuzz_reader.py FORMAT CORPUS_FOLDER [libFuzzer options]`.
+
+A parser may raise InputError. Any other exception, or a time-out, is a fault.
+"""
+
+import contextlib
+import sys
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["tunesift"]):
+    from tunesift.errors import InputError
+    from tunesift.music.viewpoints import VIEWPOINTS
+    from tunesift.readers.abc import read_abc
+    from tunesift.readers.esac import read_esac
+    from tunesift.readers.kern import read_kern
+    from tunesift.readers.midi import read_midi
+    from tunesift.readers.outline import parse_outline
+    from tunesift.readers.reading import ReadOptions
+    from tunesift.readers.sheet import parse_sheet
+    from tunesift.readers.text import decode, split_lines
+    from tunesift.readers.xml import read_xml
+
+READERS = {
+    "abc": read_abc,
+    "midi": read_midi,
+    "kern": read_kern,
+    "esac": read_esac,
+    "musicxml": read_xml,
+    "mei": read_xml,
+}
+FORMAT = sys.argv.pop(1)
+
+
+def one_input(data):
+    with contextlib.suppress(InputError):
+        if FORMAT == "sheet":
+            parse_sheet(data, Path("sheet.csv"), "utf-8")
+        elif FORMAT == "outline":
+            parse_outline(split_lines(decode(data, "utf-8")), len(data) % 2).top_down()
+        else:
+            for tune in READERS[FORMAT](data, ReadOptions(encoding="utf-8")).tunes:
+                assert min(tune.melody.lengths) > 0
+                assert list(tune.melody.onsets) == sorted(set(tune.melody.onsets))
+                for viewpoint in VIEWPOINTS.values():
+                    viewpoint.features(tune.melody)
+
+
+atheris.Setup(sys.argv, one_input)
+atheris.Fuzz()

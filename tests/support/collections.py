@@ -1,0 +1,74 @@
+"""The real collections, and how far independent readings of them agree."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import tunesift
+from support import abc2midi
+from tunesift.music.viewpoints import viewpoint_named
+from tunesift.tasks.demo import corpus_folder
+
+IN_MUSIC21 = ("ryansMammoth", "oneills1850", "airdsAirs", "essenFolksong")
+ABC = (*IN_MUSIC21, "ceol-rince/tunes.abc", "nottingham/abc-original", "nottingham/abc-cleaned")
+OTHERS = (
+    "ceol-rince/midi",
+    "nottingham/midi-melody",
+    "nottingham/midi-with-chords",
+    "essen-esac",
+    "creighton",
+    "meertens/kern",
+    "meertens/midi",
+    "ifolk",
+    "openewld",
+)
+
+
+def read(data, name):
+    return tunesift.notes(corpus_folder(name) if name in IN_MUSIC21 else data / "tunes" / name)
+
+
+def abc2midi_verdicts(tunes):
+    """Counts of tunes whose pitches are equal, equal once neither side plays repeats, or other."""
+    verdicts = Counter()
+    texts = {file: abc2midi.tune_texts(file) for file in {tune.file for tune in tunes}}
+    with tempfile.TemporaryDirectory() as folder:
+        for tune in tunes:
+            text = texts[tune.file].get(tune.line, "")
+            if list(tune.melody.pitches) == abc2midi.played_pitches(text, folder):
+                verdicts["equal"] += 1
+                continue
+            flat = Path(folder, "flat.abc")
+            flat.write_text(abc2midi.without_repeats(text), "latin-1")
+            ours = list(tunesift.notes(flat).tunes[0].melody.pitches)
+            is_same = ours == abc2midi.played_pitches(flat.read_text("latin-1"), folder)
+            verdicts["repeats" if is_same else "other"] += 1
+    return verdicts
+
+
+def _stem(tune):
+    return Path(tune.file).stem
+
+
+def twins(data, pair):
+    """The same tunes in two formats."""
+    if pair == "essen":
+        first = {
+            t.header.get("notes", ("",))[0]: t for t in reversed(read(data, "essenFolksong").tunes)
+        }
+        second = {tune.number: tune for tune in reversed(read(data, "essen-esac").tunes)}
+    elif pair == "meertens":
+        first, second = (
+            {_stem(t): t for t in read(data, f"meertens/{f}").tunes} for f in ("kern", "midi")
+        )
+    else:
+        first = {
+            _stem(tune) + tune.number: tune for tune in read(data, "nottingham/abc-cleaned").tunes
+        }
+        second = {_stem(tune): tune for tune in read(data, "nottingham/midi-melody").tunes}
+    return [(first[name], second[name]) for name in sorted(first.keys() & second.keys())]
+
+
+def agreement(pairs, viewpoint):
+    features = viewpoint_named(viewpoint).features
+    return sum(features(a.melody) == features(b.melody) for a, b in pairs) / len(pairs)
