@@ -10,14 +10,18 @@ from tunesift.errors import InputError, ReasonerError, TunesiftError, UsageError
 
 if TYPE_CHECKING:
     from tunesift.tasks.add import add
+    from tunesift.tasks.classify import classify, evaluate_classifier
     from tunesift.tasks.demo import demo
     from tunesift.tasks.export import export
+    from tunesift.tasks.find import find
     from tunesift.tasks.info import info, outline
     from tunesift.tasks.mine import mine
     from tunesift.tasks.notes import notes
     from tunesift.tasks.query import named_queries, query
     from tunesift.tasks.reason import reason
     from tunesift.tasks.remove import remove
+    from tunesift.tasks.similar import similar
+    from tunesift.tasks.suspects import suspects
     from tunesift.tasks.validate import validate
 
 __all__ = [
@@ -26,8 +30,11 @@ __all__ = [
     "TunesiftError",
     "UsageError",
     "add",
+    "classify",
     "demo",
+    "evaluate_classifier",
     "export",
+    "find",
     "info",
     "mine",
     "named_queries",
@@ -36,10 +43,12 @@ __all__ = [
     "query",
     "reason",
     "remove",
+    "similar",
+    "suspects",
     "validate",
 ]
 
-_MODULES = {"named_queries": "query", "outline": "info"}
+_MODULES = {"evaluate_classifier": "classify", "named_queries": "query", "outline": "info"}
 
 if not TYPE_CHECKING:
 

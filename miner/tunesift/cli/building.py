@@ -33,6 +33,13 @@ class Kind(StrEnum):
     both = "both"
 
 
+class FindingFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    latex = "latex"
+
+
 class Correction(StrEnum):
     permutation = "permutation"
     none = "none"
@@ -57,7 +64,8 @@ def demo(
     tell(f"\nEverything is stored in {result.kb}, which opens in Protégé. Try next:", style="bold")
     tell(f"  tunesift info {kb}")
     tell(f"  tunesift query {kb} negative-rules")
-    tell(f"  tunesift mine {kb} --all")
+    tell(f"  tunesift suspects {kb}")
+    tell(f"  tunesift mine {kb} --viewpoint scale-degree")
     tell("  tunesift add my.ttl MY-FOLDER --labels MY-SHEET.csv")
 
 
@@ -167,12 +175,19 @@ def mine(
         ),
     ] = None,
     max_length: Annotated[int, typer.Option(metavar="L", help="Most features in a motif.")] = 16,
+    control: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Check findings within this dimension's classes."),
+    ] = None,
     permutations: Annotated[int, typer.Option(metavar="N", help="Shuffles of the labels.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seed of the shuffles.")] = 0,
     everything: Annotated[
         bool, typer.Option("--all", help="Show findings with caveats too.")
     ] = False,
-    output: OutputFormat = Format.table,
+    output: Annotated[
+        FindingFormat,
+        typer.Option("--format", case_sensitive=False, help="How to print the findings."),
+    ] = FindingFormat.table,
 ) -> None:
     """Find the motifs that each class avoids and favours, and store them."""
     from tunesift.cli.findings import print_findings
@@ -186,6 +201,7 @@ def mine(
             correction=correction.value,
             alpha=alpha,
             max_length=max_length,
+            control=control,
             permutations=permutations,
             seed=seed,
             progress=progress,

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tunesift.cli.latex import latex_tables
 from tunesift.cli.terminal import counted, print_heading, print_records, print_table, tell
-from tunesift.music.finding import ANTIPATTERN, CAVEATS, PATTERN, Finding, Run
+from tunesift.music.finding import ANTIPATTERN, PATTERN, Finding, Run
+from tunesift.music.methods import caveat_sentence
+from tunesift.music.viewpoints import viewpoint_named
 
 _COLUMNS = ("class", "motif", "example", "in class", "expected", "elsewhere", "p")
 _RECORD_COLUMNS = ("kind", "dimension", "class", "viewpoint", "pattern", "in_class", "p")
@@ -28,12 +31,15 @@ def print_findings(
     runs: Sequence[Run], output: str, *, everything: bool, strongest: int | None = None
 ) -> None:
     findings = [finding for run in runs for finding in run.findings]
-    if output != "table":
+    is_for_reading = output in ("table", "latex")
+    if not is_for_reading:
         print_records(output, [finding.as_record() for finding in findings], _RECORD_COLUMNS)
-    for run in runs if output == "table" else ():
+    for run in runs if is_for_reading else ():
         for kind in run.settings.kinds:
             shown = [f for f in run.findings if f.kind == kind and (everything or not f.caveats)]
-            if shown:
+            if shown and output == "latex":
+                print(latex_tables(run, kind, shown, with_caveats=everything))
+            elif shown:
                 part = (
                     f"; strongest {strongest} of {len(shown)}"
                     if len(shown) > (strongest or len(shown))
@@ -45,24 +51,22 @@ def print_findings(
     for run in runs:
         tell(_summary(run))
     caveats = Counter(caveat for finding in findings for caveat in finding.caveats)
-    if caveats and output == "table":
+    if caveats and is_for_reading:
         doubtful = counted(sum(bool(finding.caveats) for finding in findings), "finding")
         tell(
             f"{doubtful} with caveats"
             + (":" if everything else " left out; `mine --all` shows them:")
         )
         for caveat, count in caveats.most_common():
-            tell(f"  {caveat} ({count}): {explained(caveat)}")
-
-
-def explained(caveat: str) -> str:
-    return CAVEATS[caveat]
+            tell(f"  {caveat} ({count}): {caveat_sentence(caveat)}")
 
 
 def _summary(run: Run) -> str:
     kinds = Counter(finding.kind for finding in run.findings)
     found = " and ".join(counted(kinds[kind], kind) for kind in run.settings.kinds)
+    needs = viewpoint_named(run.viewpoint).needs
+    left_out = f" Left out: {counted(run.left_out, 'tune')} without {needs}." * bool(run.left_out)
     return (
         f"{run.dimension} by {run.viewpoint}: {found} in {counted(run.population, 'tune')}, "
-        f"at p ≤ {run.threshold:.2g}."
+        f"at p ≤ {run.threshold:.2g}.{left_out}"
     )

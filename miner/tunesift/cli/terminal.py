@@ -133,6 +133,11 @@ def print_heading(text: str) -> None:
     _console(stderr=False).print(_safe(text), style="bold", soft_wrap=True)
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(f"   {_safe(line)}")
+
+
 def print_table(columns: Sequence[str], records: Sequence[Record]) -> None:
     rows = [[_safe(cell_text(record.get(c), digits=3)) for c in columns] for record in records]
     numeric = [
@@ -160,6 +165,8 @@ def print_records(output: str, records: Sequence[Record], columns: Sequence[str]
     if output == "json":
         print_json(list(records))
     elif output == "csv":
-        print_csv(list(records[0]) if records else columns, records)
+        print_csv(
+            list(dict.fromkeys(key for record in records for key in record)) or columns, records
+        )
     elif records:
         print_table(columns, records)

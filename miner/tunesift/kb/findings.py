@@ -3,18 +3,15 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import NamedTuple
 
 from tunesift.errors import InputError
 from tunesift.kb.base import KnowledgeBase
-from tunesift.kb.generated import withdraw_result
 from tunesift.kb.labels import DimensionStore
 from tunesift.kb.motifs import Motif, add_motif, define, motif_stem, stored_motifs
-from tunesift.kb.terms import PROV, RDF, TS, XSD, Literal, all_of, local_name
-from tunesift.kb.tunes import MELODY_PROPERTIES, TuneStore
-from tunesift.music.finding import ANTIPATTERN, PATTERN, Dimension, Finding, Run, Settings
+from tunesift.kb.runs import begin_result, begin_run
+from tunesift.kb.terms import PROV, RDF, TS, Literal, all_of, local_name
+from tunesift.music.finding import ANTIPATTERN, PATTERN, Finding, Run, Settings
 from tunesift.music.names import slug
 from tunesift.music.viewpoints import stored_pattern
 
@@ -33,35 +30,13 @@ _VOCABULARY = {
 }
 
 
-def input_digest(kb: KnowledgeBase, tunes: TuneStore, dimension: Dimension) -> str:
-    """Changes whenever anything changes that a dimension's statistics depend on."""
-    digest = hashlib.sha256()
-    names = {
-        classes: " ".join(sorted(_relative(kb, dimension.classes[n].iri) for n in classes))
-        for classes in {*dimension.members.values(), *(c.ancestors for c in dimension.classes)}
-    }
-    for tune_id, classes in sorted(dimension.members.items()):
-        melody = [kb.graph.text(tunes.iris[tune_id], p) for p in MELODY_PROPERTIES]
-        digest.update("\n".join([tune_id, names[classes], *melody]).encode())
-    in_use = (dimension.classes[n] for n in set().union(*set(dimension.members.values())))
-    for line in sorted(f"{_relative(kb, c.iri)} < {names[c.ancestors]}\n" for c in in_use):
-        digest.update(line.encode())
-    return digest.hexdigest()[:32]
-
-
-def _relative(kb: KnowledgeBase, iri: str) -> str:
-    return iri.removeprefix(kb.base)
-
-
 def write_run(kb: KnowledgeBase, store: DimensionStore, run: Run, digest: str) -> Run:
     """Replace the findings of this dimension and viewpoint. Returns them with their concepts."""
     graph = kb.graph
-    iri = f"{kb.base}run_{store.id}_{motif_stem(run.viewpoint, ())}"
-    withdraw_run(kb, iri)
+    stem = f"mine_{store.id}_{motif_stem(run.viewpoint, ())}"
+    iri = begin_run(kb, stem, TS.MiningRun, f"Mining of {run.dimension} by {run.viewpoint}", digest)
     settings = run.settings
     is_corrected = settings.correction == "permutation"
-    kb.individual(iri, TS.MiningRun)
-    graph.set_name(iri, f"Mining of {run.dimension} by {run.viewpoint}")
     graph.set_values(
         iri,
         {
@@ -76,13 +51,9 @@ def write_run(kb: KnowledgeBase, store: DimensionStore, run: Run, digest: str) -
             TS.threshold: run.threshold,
             TS.population: run.population,
             TS.leftOut: run.left_out,
-            TS.software: f"tunesift {version('tunesift')}",
-            TS.inputDigest: digest,
-            TS.outdated: None,
         },
     )
-    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    graph.set(iri, PROV.endedAtTime, [Literal(now, XSD.dateTime)])
+    graph.set(iri, TS.control, map(Literal, settings.controls))
     motifs = stored_motifs(graph)[run.viewpoint]
     labels = {iris.tunes: (key, iris.individual) for key, iris in store.labels.items()}
     written = []
@@ -110,9 +81,9 @@ def _write_finding(
     definition = all_of(motif.tune_class, finding.class_iri)
     define(graph, concept, f"{finding.class_label} with {described}", definition, motif)
     graph.add(concept, TS.class_, finding.class_iri)
-    graph.discard(iri, RDF.type, TS.FormerResult)
-    kb.individual(iri, words.finding_class)
-    graph.set_name(iri, f"{finding.class_label} {words.verb} {described}")
+    begin_result(
+        kb, iri, words.finding_class, f"{finding.class_label} {words.verb} {described}", run
+    )
     graph.add(iri, TS.pattern, motif.individual)
     graph.add(iri, words.link, *([label] if label else []))
     graph.add(iri, TS.class_, finding.class_iri)
@@ -132,15 +103,7 @@ def _write_finding(
         },
     )
     graph.add(iri, TS.caveat, *map(Literal, finding.caveats))
-    graph.add(iri, PROV.wasGeneratedBy, run)
     return replace(finding, concept=concept)
-
-
-def withdraw_run(kb: KnowledgeBase, run: str) -> None:
-    for result in kb.graph.having(PROV.wasGeneratedBy, run):
-        withdraw_result(kb, result)
-    if run in kb.graph:
-        kb.graph.set_values(run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None})
 
 
 def stored_runs(kb: KnowledgeBase) -> list[Run]:
@@ -169,6 +132,7 @@ def _read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
         max_length=int(graph.text(iri, TS.maxLength)),
         permutations=int(graph.text(iri, TS.permutations) or 0),
         seed=int(graph.text(iri, TS.seed) or 0),
+        controls=tuple(sorted(graph.texts(iri, TS.control))),
     )
     findings = [_read_finding(kb, r) for r in results if graph.objects(r, TS.pattern)]
     return Run(

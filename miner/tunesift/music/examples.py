@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 from operator import mul
 
 from tunesift.music.melody import Melody
-from tunesift.music.pitch import LETTERS, natural_pitch, spelt_step
+from tunesift.music.pitch import LETTERS, MIDDLE_C_STEP, natural_pitch, spelt_step
 
 _PLAIN_VALUES = {
     Fraction(1, 2): "8th",
@@ -80,3 +80,29 @@ def of_intervals(pattern: Sequence[str]) -> str:
 
 def of_ratios(pattern: Sequence[str]) -> str:
     return note_values(plainest_durations(pattern))
+
+
+def of_contour(pattern: Sequence[str]) -> str:
+    return ", ".join({"+": "up", "-": "down", "0": "same"}[feature] for feature in pattern)
+
+
+def of_diatonic_intervals(pattern: Sequence[str]) -> str:
+    sizes = [int(feature[:-2] or 1) for feature in pattern]
+    shape = list(accumulate((size - (1 if size > 0 else -1) for size in sizes), initial=0))
+    start = MIDDLE_C_STEP + 6 - (max(shape) + min(shape)) // 2
+    return " ".join(note_name(natural_pitch(start + step), start + step) for step in shape)
+
+
+def of_degrees(pattern: Sequence[str]) -> str:
+    signs = {"": "", "b": "♭", "#": "♯"}
+    return (
+        " ".join(LETTERS[int(degree[-1]) - 1] + signs[degree[:-1]] for degree in pattern) + " in C"
+    )
+
+
+def of_durations(pattern: Sequence[str]) -> str:
+    return note_values(list(map(Fraction, pattern)))
+
+
+def of_positions(pattern: Sequence[str]) -> str:
+    return f"on beat{'s' * (len(pattern) > 1)} {', '.join(pattern)}"

@@ -8,11 +8,6 @@ from tunesift.music.viewpoints import Pattern, pattern_text, viewpoint_named
 ANTIPATTERN = "antipattern"
 PATTERN = "pattern"
 
-CAVEATS = {
-    "uneven": "The other classes use the motif very unequally, so it says more about the ones "
-    "that favour it than about this one.",
-}
-
 
 @dataclass(frozen=True, slots=True)
 class TuneClass:
@@ -41,6 +36,7 @@ class Settings:
     max_length: int = 16
     permutations: int = 1000
     seed: int = 0
+    controls: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,10 @@
 """Walking a dimension's hierarchy."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import cache
 
-from tunesift.music.finding import Dimension
+from tunesift.music.finding import Dimension, TuneClass
 
 
 def class_sizes(dimension: Dimension) -> Counter[int]:
@@ -31,3 +32,26 @@ def tree_order(dimension: Dimension) -> Iterator[tuple[int, int]]:
         number, depth = waiting.pop()
         yield number, depth
         waiting += [(child, depth + 1) for child in reversed(children.pop(number, []))]
+
+
+def restricted(dimension: Dimension, iris: Container[str]) -> Dimension:
+    """The dimension with these classes only."""
+    kept = {old: c for old, c in enumerate(dimension.classes) if c.iri in iris}
+    new = {old: place for place, old in enumerate(kept)}
+
+    @cache
+    def renumbered(classes: frozenset[int]) -> frozenset[int]:
+        return frozenset(new[old] for old in classes if old in new)
+
+    return Dimension(
+        dimension.name,
+        tuple(TuneClass(c.iri, c.label, renumbered(c.ancestors)) for c in kept.values()),
+        {tune: renumbered(classes) for tune, classes in dimension.members.items()},
+    )
+
+
+def specific_labels(dimension: Dimension, tune: str) -> list[str]:
+    """The names of a tune's classes, less those that lie above another of them."""
+    own = dimension.members.get(tune, frozenset())
+    specific = own.difference(*(dimension.classes[number].ancestors for number in own))
+    return sorted(dimension.classes[number].label for number in specific)

@@ -32,14 +32,15 @@ _FIELD_ALIASES = {
 }
 _USUAL_NAME = {alias: name for name, aliases in _FIELD_ALIASES.items() for alias in aliases}
 _NO_LABEL = frozenset({"", "n/a", "#n/a", "na", "nan", "none", "null", "unknown"})
-_SPACING = re.compile(r"(?<!\d)\s+|\s+(?!\d)|(?<=[^\W\d])\s*[-_‐–]\s*(?=[^\W\d])")
+_PUNCTUATION = str.maketrans("‘’“”‐‑–—", "''\"\"----", "\u200b\u00ad")
+_SPACING = re.compile(r"(?<!\d)\s+|\s+(?!\d)|(?<=[^\W\d])\s*[-_]\s*(?=[^\W\d])")
 _PATH_STEP = re.compile(r"-?>|›|→")
 
 
 @lru_cache(maxsize=65536)
 def fold(text: str) -> str:
     """The form in which texts that differ only in case, spacing or Unicode form are equal."""
-    plain = unicodedata.normalize("NFKC", text.replace("’", "'").replace("\u200b", "")).casefold()
+    plain = unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).casefold()
     return _SPACING.sub("", re.sub(r"\s*-\s*", "-", " ".join(plain.split()))).rstrip(".")
 
 

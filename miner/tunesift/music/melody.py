@@ -1,11 +1,15 @@
 """One line of notes as it sounds. Times are whole ticks, so that they stay exact."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
 from tunesift.music.pitch import Key
+
+Setting = TypeVar("Setting")
 
 
 class Metre(NamedTuple):
@@ -54,6 +58,42 @@ class Melody:
     @property
     def key(self) -> Key | None:
         return self.keys[0][1] if self.keys else None
+
+    def each_bar(self, changes: Sequence[tuple[int, Setting | None]]) -> list[Setting | None]:
+        """Spell out `metres` or `keys`, one entry for each played bar."""
+        values: list[Setting | None] = [None] * len(self.bar_starts)
+        for (start, value), (stop, _) in pairwise([*changes, (len(values), None)]):
+            values[start:stop] = [value] * len(values[start:stop])
+        return values
+
+    def bar_notes(self) -> list[range]:
+        """The notes that begin in each played bar."""
+        firsts = [bisect_left(self.onsets, start) for start in self.bar_starts[1:]]
+        return [range(first, stop) for first, stop in pairwise([0, *firsts, len(self)])]
+
+    def downbeats(self) -> list[int]:
+        """The tick of each played bar's first beat, which lies before the start of an upbeat."""
+        downbeats = list(self.bar_starts)
+        sizes = [stop - start for start, stop in pairwise(self.bar_starts)]
+        for bar, (size, metre) in enumerate(zip(sizes, self.each_bar(self.metres), strict=False)):
+            full = 4 * self.ticks_per_quarter * metre.beats // metre.unit if metre else 0
+            if size < full:
+                completes = bar and self.bar_starts[bar] - downbeats[bar - 1] + size == full
+                if (
+                    bar == 0
+                    or completes
+                    or (2 * size < full and sizes[bar + 1 : bar + 2] >= [full])
+                ):
+                    downbeats[bar] -= full - size
+        return downbeats
+
+    def written_pitches(self) -> list[int]:
+        """The pitches with each bar taken once, however often it is repeated."""
+        bars = zip(self.bar_numbers, self.bar_notes(), strict=True)
+        once = dict.fromkeys(
+            (number, self.pitches[notes.start : notes.stop]) for number, notes in bars
+        )
+        return [pitch for _, pitches in once for pitch in pitches]
 
     def bar_index(self, note: int) -> int:
         """Which of the bars, as played, a note begins in."""

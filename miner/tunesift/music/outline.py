@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from tunesift.music.finding import Dimension, TuneClass
-from tunesift.music.hierarchy import class_sizes, tree_order
+from tunesift.music.finding import Dimension
+from tunesift.music.hierarchy import class_sizes, restricted, tree_order
 from tunesift.music.labels import PLACE, fold
 from tunesift.music.taxonomy import Taxonomy
 
@@ -17,7 +17,7 @@ def _quoted(name: str) -> str:
 
 def outline_text(dimension: Dimension, taxonomy: Taxonomy, keys: Mapping[str, str]) -> str:
     """`keys` gives the label of each class that has one; a user's own classes are left out."""
-    labels_only = _restricted(dimension, keys)
+    labels_only = restricted(dimension, keys)
     sizes = class_sizes(labels_only)
     sharing = Counter(fold(label.name) for label in taxonomy.labels.values())
     lines = [f"# {dimension.name}: indent a label under its parent; synonyms follow an = sign"]
@@ -33,17 +33,3 @@ def outline_text(dimension: Dimension, taxonomy: Taxonomy, keys: Mapping[str, st
     if taxonomy.ignored:
         lines.append(f"??? = {', '.join(map(_quoted, sorted(taxonomy.ignored)))}")
     return "\n".join(lines) + "\n"
-
-
-def _restricted(dimension: Dimension, iris: Mapping[str, str]) -> Dimension:
-    kept = {old: c for old, c in enumerate(dimension.classes) if c.iri in iris}
-    new = {old: place for place, old in enumerate(kept)}
-
-    def renumbered(classes: frozenset[int]) -> frozenset[int]:
-        return frozenset(new[old] for old in classes if old in new)
-
-    return Dimension(
-        dimension.name,
-        tuple(TuneClass(c.iri, c.label, renumbered(c.ancestors)) for c in kept.values()),
-        {tune: renumbered(classes) for tune, classes in dimension.members.items()},
-    )

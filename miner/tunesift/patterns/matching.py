@@ -44,3 +44,10 @@ def most_specific(corpus: Corpus, patterns: Sequence[Pattern]) -> list[list[int]
     specific.sort_indices()
     columns, starts = specific.indices.tolist(), specific.indptr.tolist()
     return [columns[start:stop] for start, stop in pairwise(starts)]
+
+
+def starts_of(pattern: Pattern, sequence: Sequence[str]) -> list[int]:
+    """Every place at which a pattern begins; occurrences may overlap."""
+    first, size = pattern[0], len(pattern)
+    starts = (place for place, feature in enumerate(sequence) if feature == first)
+    return [start for start in starts if tuple(sequence[start : start + size]) == pattern]

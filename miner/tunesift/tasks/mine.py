@@ -1,20 +1,23 @@
 """`mine`: the patterns that each class favours and avoids."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
 from tunesift import limits
 from tunesift.errors import InputError, UsageError
 from tunesift.kb import storage
+from tunesift.kb.analyses import write_families
 from tunesift.kb.findings import write_run
 from tunesift.kb.generated import sweep
 from tunesift.music.finding import ANTIPATTERN, PATTERN, Dimension, Finding, Run, Settings
 from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
-from tunesift.patterns.mining import mine_dimension
+from tunesift.patterns.mining import Confounders, mine_dimension
 from tunesift.progress import Progress, log, silent
 from tunesift.tasks.arguments import PathLike, as_names
+from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
 
 _KINDS = {ANTIPATTERN: (ANTIPATTERN,), PATTERN: (PATTERN,), "both": (ANTIPATTERN, PATTERN)}
@@ -45,6 +48,7 @@ def mine(
     correction: str = "permutation",
     alpha: float | None = None,
     max_length: int = 16,
+    control: str | Iterable[str] | None = None,
     permutations: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
@@ -52,8 +56,9 @@ def mine(
     """Find the maximally general patterns and antipatterns, and store them in `kb`.
 
     By default this takes genre and place, in `interval` and `duration-ratio`. `alpha` is 0.05
-    for the permutation threshold, and 0.01 with `correction="none"`. The findings replace those
-    of the same dimension and viewpoint.
+    for the permutation threshold, and 0.01 with `correction="none"`. `control` names dimensions
+    within whose classes each finding is checked again. The findings replace those of the same
+    dimension and viewpoint.
     """
     settings = _settings(kind, correction, alpha, max_length, permutations, seed)
     viewpoints = {
@@ -65,16 +70,38 @@ def mine(
         workspace.match_patterns(workspace.tunes.iris)
         stale = workspace.withdraw_stale()
         dimensions = _dimensions(workspace, as_names(by))
+        controls = sorted({workspace.store(name).name for name in as_names(control)})
+        if [dimension.name for dimension in dimensions] == controls[:1] == controls:
+            raise UsageError(
+                f"--control must name another dimension than {controls[0]}, which is mined"
+            )
+        melodies = Melodies(workspace)
         runs = []
         for done, (dimension, view) in enumerate(product(dimensions, viewpoints.values())):
             progress(
                 f"Mining {dimension.name} by {view.name}", done, len(dimensions) * len(viewpoints)
             )
-            sequences = {t: view.features(workspace.tunes[t].melody) for t in dimension.members}
-            features = {tune: found for tune, found in sequences.items() if found is not None}
-            run = mine_dimension(dimension, view.name, features, settings)
-            store = workspace.store(dimension.name)
-            runs.append(write_run(opened, store, run, workspace.digest(dimension.name)))
+            others = tuple(name for name in controls if name != dimension.name)
+            confounders = Confounders(
+                melodies.families(dimension.members),
+                {name: workspace.dimension(name).members for name in others},
+            )
+            features = melodies.features(view, dimension.members)
+            if not features:
+                raise InputError(
+                    f"{view.name} needs {view.needs}, which no tune with a {dimension.name} has",
+                    opened.path,
+                )
+            run = mine_dimension(
+                dimension, view.name, features, replace(settings, controls=others), confounders
+            )
+            digest = workspace.digest(dimension.name, *others)
+            runs.append(write_run(opened, workspace.store(dimension.name), run, digest))
+        members = defaultdict(list)
+        for tune, family in melodies.families(workspace.tunes.iris).items():
+            members[family].append(tune)
+        families = [tunes for tunes in members.values() if len(tunes) > 1]
+        write_families(opened, families, workspace.tunes.iris, workspace.digest())
         progress("Storing findings", 0, 0)
         sweep(opened)
         workspace.match_patterns(workspace.tunes.iris)
@@ -111,7 +138,7 @@ def _settings(
 
 def _dimensions(workspace: Workspace, names: list[str]) -> list[Dimension]:
     path = workspace.kb.path
-    wanted = names or [name for name in ("genre", "place") if name in workspace.stores]
+    wanted = names or workspace.usual_dimensions()
     if not wanted:
         others = (
             f"name one of {', '.join(workspace.stores)} with --by, or " if workspace.stores else ""

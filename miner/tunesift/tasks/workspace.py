@@ -4,17 +4,20 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from tunesift.errors import InputError
 from tunesift.kb import storage
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.classes import classified
-from tunesift.kb.findings import input_digest, withdraw_run
 from tunesift.kb.generated import sweep
 from tunesift.kb.labels import DimensionStore, dimension_named, dimensions
 from tunesift.kb.motifs import set_contained, stored_motifs
 from tunesift.kb.reasoning import Entailments, entail
+from tunesift.kb.runs import input_digest, withdraw_run
 from tunesift.kb.terms import TS
 from tunesift.kb.tunes import TuneStore
 from tunesift.music.finding import Dimension
+from tunesift.music.hierarchy import restricted
+from tunesift.music.labels import fold
 from tunesift.music.viewpoints import viewpoint_named
 from tunesift.progress import log
 from tunesift.tasks.arguments import PathLike, unknown
@@ -43,15 +46,27 @@ class Workspace:
         self.__dict__.pop("entailments", None)
         self._dimensions.clear()
 
-    def store(self, name: str) -> DimensionStore:
+    def usual_dimensions(self) -> list[str]:
+        return [name for name in ("genre", "place") if name in self.stores]
+
+    def store(self, name: str | None) -> DimensionStore:
+        """With no name, genre or else the first dimension that there is."""
+        name = name or next(iter(self.stores), "genre")
         known = dimension_named(self.stores, name)
         if known is None:
             raise unknown("dimension", name, self.stores, self.kb.path)
         return self.stores[known]
 
-    def tune_id(self, name: str) -> str:
-        """The id of the tune that has this id or IRI."""
+    def tune_id(self, name: str, *, by_title: bool = False) -> str:
+        """The id of the tune that has this id or IRI or, if allowed, this title."""
         wanted = name.strip().lower().removeprefix(f"{self.kb.base}tune_".lower())
+        if by_title and wanted not in self.tunes.iris:
+            titled = [
+                tune for tune in self.tunes.iris if fold(self.tunes.title(tune)) == fold(name)
+            ]
+            if titled[1:]:
+                raise InputError(f"several tunes have that title; give one of {', '.join(titled)}")
+            wanted = titled[0] if titled else wanted
         if wanted not in self.tunes.iris:
             raise unknown("tune with the id", name, self.tunes.iris, self.kb.path)
         return wanted
@@ -62,22 +77,34 @@ class Workspace:
             self._dimensions[store.name] = classified(self.kb, store, self.tunes, self.entailments)
         return self._dimensions[store.name]
 
-    def digest(self, name: str) -> str:
-        return input_digest(self.kb, self.tunes, self.dimension(name))
+    def label_dimension(self, name: str) -> Dimension:
+        """A dimension without the classes that a user has defined."""
+        labels = self.store(name).labels.values()
+        return restricted(self.dimension(name), {iris.tunes for iris in labels})
+
+    def digest(self, *names: str) -> str:
+        return input_digest(self.kb, self.tunes, [self.dimension(name) for name in names])
 
     def withdraw_stale(self) -> list[str]:
-        """Withdraw results whose tunes or classes have changed. Returns their dimensions."""
+        """Withdraw results whose tunes or classes have changed. Returns the dimensions that have
+        lost their findings."""
         graph = self.kb.graph
-        runs = {run: graph.text(run, TS.dimension) for run in graph.having(TS.inputDigest)}
-        digests = {name: self.digest(name) for name in set(runs.values()) if name in self.stores}
+        runs = {
+            run: (*graph.texts(run, TS.dimension), *sorted(graph.texts(run, TS.control)))
+            for run in graph.having(TS.inputDigest)
+        }
+        digests = {
+            names: self.digest(*names)
+            for names in set(runs.values())
+            if {*names} <= self.stores.keys()
+        }
         stale = [run for run in runs if graph.text(run, TS.inputDigest) != digests.get(runs[run])]
         for run in stale:
             withdraw_run(self.kb, run)
         if stale:
-            sweep(self.kb)
-            self.match_patterns(self.tunes.iris)
+            self.match_patterns(self.tunes.iris if sweep(self.kb) else ())
             self.changed()
-        return sorted({runs[run] for run in stale})
+        return sorted({runs[run][0] for run in stale if graph.objects(run, TS.viewpoint)})
 
     def match_patterns(self, tune_ids: Iterable[str]) -> None:
         """State which of the stored patterns these tunes contain."""

@@ -1,0 +1,85 @@
+"""Tune families and suspects. Like findings, they are withdrawn when their input changes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.labels import DimensionStore
+from tunesift.kb.runs import begin_result, begin_run
+from tunesift.kb.terms import PROV, TS, Literal
+from tunesift.music.evidence import Suspect
+
+
+class StoredSuspect(NamedTuple):
+    dimension: str
+    tune: str
+    label: str
+    proposed: str
+    score: float
+    evidence: list[str]
+    nearest: str
+
+
+def write_families(
+    kb: KnowledgeBase, families: Iterable[Sequence[str]], tunes: Mapping[str, str], digest: str
+) -> None:
+    """`families` are lists of ids, and `tunes` gives each id's IRI."""
+    run = begin_run(kb, "families", TS.FamilySearch, "Grouping of near-identical melodies", digest)
+    for ids in families:
+        iri = f"{kb.base}family_{min(ids)}"
+        title = kb.graph.text(tunes[min(ids)], TS.title)
+        begin_result(kb, iri, TS.TuneFamily, f"Family of {title}", run)
+        kb.graph.add(iri, TS.hasMember, *(tunes[tune] for tune in sorted(ids)))
+
+
+def write_suspects(
+    kb: KnowledgeBase,
+    store: DimensionStore,
+    suspects: Sequence[Suspect],
+    tunes: Mapping[str, str],
+    digest: str,
+) -> None:
+    graph = kb.graph
+    run = begin_run(
+        kb,
+        f"suspects_{store.id}",
+        TS.SuspectSearch,
+        f"Search for doubtful {store.name} labels",
+        digest,
+    )
+    graph.set_values(run, {TS.dimension: store.name})
+    labels = {iris.tunes: iris.individual for iris in store.labels.values()}
+    for suspect in suspects:
+        iri = f"{kb.base}suspect_{store.id}_{suspect.id}"
+        begin_result(kb, iri, TS.Suspect, f"Doubt about the {store.name} of {suspect.title}", run)
+        graph.add(iri, TS.tune, tunes[suspect.id])
+        graph.add(iri, TS.proposedLabel, labels[suspect.proposed.iri])
+        graph.add(iri, TS.nearestTune, *(tunes[other.id] for other in suspect.neighbours[:1]))
+        graph.set_values(
+            iri,
+            {
+                TS.dimension: store.name,
+                TS.doubtedName: suspect.label,
+                TS.className: suspect.proposed.label,
+                TS.score: suspect.score,
+            },
+        )
+        graph.add(iri, TS.evidence, *map(Literal, suspect.evidence))
+
+
+def stored_suspects(kb: KnowledgeBase) -> list[StoredSuspect]:
+    graph = kb.graph
+    suspects = [
+        StoredSuspect(
+            graph.text(iri, TS.dimension),
+            graph.text(graph.iri(iri, TS.tune), TS.id),
+            graph.text(iri, TS.doubtedName),
+            graph.text(iri, TS.className),
+            float(graph.text(iri, TS.score)),
+            graph.texts(iri, TS.evidence),
+            graph.text(graph.iri(iri, TS.nearestTune), TS.id),
+        )
+        for iri in graph.of_type(TS.Suspect)
+        if graph.objects(iri, PROV.wasGeneratedBy)
+    ]
+    return sorted(suspects, key=lambda suspect: (suspect.dimension, -suspect.score))

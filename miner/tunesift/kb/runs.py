@@ -1,0 +1,61 @@
+"""Runs: the activities that made results, each with a digest of what it depended on."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.generated import withdraw_result
+from tunesift.kb.terms import PROV, RDF, TS, XSD, Literal
+from tunesift.kb.tunes import MELODY_PROPERTIES, TuneStore
+from tunesift.music.finding import Dimension
+
+
+def input_digest(kb: KnowledgeBase, tunes: TuneStore, dimensions: Sequence[Dimension]) -> str:
+    """Covers the melodies of the first dimension's tunes (of all tunes, if none is given), and
+    the classes that each dimension puts them in."""
+    digest = hashlib.sha256()
+    population = sorted(dimensions[0].members if dimensions else tunes.iris)
+    for tune_id in population:
+        melody = [kb.graph.text(tunes.iris[tune_id], p) for p in MELODY_PROPERTIES]
+        digest.update("\n".join([tune_id, *melody]).encode())
+    for dimension in dimensions:
+        names = [tune_class.iri.removeprefix(kb.base) for tune_class in dimension.classes]
+        memberships = [dimension.members.get(tune_id, frozenset()) for tune_id in population]
+        in_use = set[int]().union(*set(memberships))
+        above = {number: dimension.classes[number].ancestors for number in in_use}
+        texts = {
+            classes: " ".join(sorted(names[number] for number in classes))
+            for classes in {*memberships, *above.values()}
+        }
+        hierarchy = sorted(f"{names[number]} < {texts[its]}" for number, its in above.items())
+        digest.update("\n".join([*map(texts.__getitem__, memberships), *hierarchy]).encode())
+    return digest.hexdigest()[:32]
+
+
+def begin_run(kb: KnowledgeBase, stem: str, run_class: str, name: str, digest: str) -> str:
+    """Start a run in place of the last one of this name. Returns its IRI."""
+    iri = f"{kb.base}run_{stem}"
+    withdraw_run(kb, iri)
+    kb.individual(iri, run_class)
+    kb.graph.set_name(iri, name)
+    software = f"tunesift {version('tunesift')}"
+    kb.graph.set_values(iri, {TS.software: software, TS.inputDigest: digest, TS.outdated: None})
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    kb.graph.set(iri, PROV.endedAtTime, [Literal(now, XSD.dateTime)])
+    return iri
+
+
+def begin_result(kb: KnowledgeBase, iri: str, result_class: str, name: str, run: str) -> None:
+    kb.graph.discard(iri, RDF.type, TS.FormerResult)
+    kb.individual(iri, result_class)
+    kb.graph.set_name(iri, name)
+    kb.graph.add(iri, PROV.wasGeneratedBy, run)
+
+
+def withdraw_run(kb: KnowledgeBase, run: str) -> None:
+    for result in kb.graph.having(PROV.wasGeneratedBy, run):
+        withdraw_result(kb, result)
+    if run in kb.graph:
+        kb.graph.set_values(run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None})

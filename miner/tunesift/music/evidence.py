@@ -1,0 +1,102 @@
+"""What speaks for or against a label, each in a sentence."""
+
+from dataclasses import dataclass
+
+from tunesift.music.finding import Finding, TuneClass
+from tunesift.music.viewpoints import Pattern, pattern_text, viewpoint_named
+
+
+def _motif(viewpoint: str, pattern: Pattern) -> str:
+    if viewpoint in ("metre", "key"):
+        return f"the {viewpoint} {pattern[0]}"
+    return f"{viewpoint} {pattern_text(pattern)} ({viewpoint_named(viewpoint).example(pattern)})"
+
+
+@dataclass(frozen=True, slots=True)
+class MotifEvidence:
+    """A motif of a tune, with how many other tunes have it in two classes."""
+
+    viewpoint: str
+    pattern: Pattern
+    in_favoured: int
+    favoured_size: int
+    in_other: int
+    other_size: int
+
+    def sentence(self, favoured: str, other: str) -> str:
+        return (
+            f"Has {_motif(self.viewpoint, self.pattern)}, like {self.in_favoured} of "
+            f"{self.favoured_size} in {favoured} and "
+            f"{self.in_other} of {self.other_size} in {other}."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class RuleEvidence:
+    """A negative rule, with the figures that it has when one of its exceptions is taken out."""
+
+    finding: Finding
+    others: int
+    confidence: float
+    rarity: float  # How many times commoner the motif is outside the class.
+
+    @classmethod
+    def without_one_exception(cls, finding: Finding) -> "RuleEvidence":
+        others = finding.in_class - 1
+        elsewhere = finding.in_background / finding.background_size
+        confidence = finding.in_background / (finding.in_background + others)
+        return cls(finding, others, confidence, elsewhere * finding.class_size / (others + 1))
+
+    def sentence(self) -> str:
+        finding = self.finding
+        return (
+            f"Breaks a rule: {finding.class_label} avoids "
+            f"{_motif(finding.viewpoint, finding.pattern)}, "
+            f"found in {self.others} of its other {finding.class_size - 1} tunes and in "
+            f"{finding.in_background} of {finding.background_size} elsewhere."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    id: str
+    title: str
+    similarity: float
+    labels: tuple[str, ...]
+
+    def sentence(self) -> str:
+        labels = "; ".join(self.labels) or "no label"
+        return f"Is {self.similarity:.0%} like {self.title} ({self.id}): {labels}."
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """`compared` is the class, of those that the tune's `label` allows, that fits it best."""
+
+    id: str
+    title: str
+    label: str
+    compared: str
+    proposed: TuneClass
+    score: float
+    rules: tuple[RuleEvidence, ...]
+    motifs: tuple[MotifEvidence, ...]
+    neighbours: tuple[Neighbour, ...]
+
+    @property
+    def evidence(self) -> list[str]:
+        return [
+            *(rule.sentence() for rule in self.rules),
+            *(motif.sentence(self.proposed.label, self.compared) for motif in self.motifs),
+            *(neighbour.sentence() for neighbour in self.neighbours),
+        ]
+
+    def as_record(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "label": self.label,
+            "proposed": self.proposed.label,
+            "score": self.score,
+            "evidence": self.evidence,
+        }

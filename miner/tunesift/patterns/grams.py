@@ -1,0 +1,32 @@
+"""Every run of one length in a corpus, as 64-bit hashes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tunesift.patterns.index import Corpus, Ints
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def gram_starts(corpus: Corpus, length: int) -> Ints:
+    """The positions at which a run of this length lies within one tune."""
+    room = corpus.starts[1:][corpus.tune_at] - 1 - np.arange(len(corpus.symbols))
+    return np.flatnonzero(room >= length)
+
+
+def gram_codes(
+    corpus: Corpus, length: int, *, pad: bool = False
+) -> tuple[Ints, NDArray[np.uint64]]:
+    """Each run's tune and hash. With `pad`, a tune that is too short gives itself as one run."""
+    starts = gram_starts(corpus, length)
+    if pad:
+        starts = np.append(starts, corpus.starts[:-1][np.diff(corpus.starts) <= length])
+    tunes = corpus.tune_at[starts]
+    ends = corpus.starts[1:][tunes] - 1
+    symbols = corpus.symbols.astype(np.uint64)
+    codes = np.zeros(len(starts), np.uint64)
+    for offset in range(length):
+        codes = (
+            codes ^ (codes >> np.uint64(29)) ^ symbols[np.minimum(starts + offset, ends)]
+        ) * _MIXER
+    return tunes, codes

@@ -1,0 +1,183 @@
+"""`classify`: labels for new tunes, and how often such labels are right."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from tunesift.errors import Notice, UsageError
+from tunesift.music.tune import Tune
+from tunesift.music.viewpoints import viewpoint_named
+from tunesift.patterns.classifier import (
+    WITH_METRE,
+    WITHOUT_METRE,
+    fit,
+    fold_models,
+    probabilities,
+    sharpness,
+)
+from tunesift.patterns.tails import Ints
+from tunesift.patterns.targets import FOLDS, Targets, choose_targets, deal_folds
+from tunesift.progress import Progress, silent
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.notes import notes
+from tunesift.tasks.workspace import Workspace
+
+_MOTIFS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`speaks_against` are the tune's motifs that favour the second likeliest class."""
+
+    file: str
+    title: str
+    label: str
+    scores: dict[str, float]
+    speaks_for: list[str]
+    speaks_against: list[str]
+
+
+@dataclass(frozen=True)
+class ClassifyResult:
+    predictions: list[Prediction]
+    skipped: list[Notice]
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`confusion[label][predicted]` counts tunes; `folds` gives each tune's fold by its id.
+    `baseline` is the accuracy of always answering the largest class."""
+
+    dimension: str
+    tunes: int
+    accuracy: float
+    interval: tuple[float, float]
+    baseline: float
+    confusion: dict[str, dict[str, int]]
+    folds: dict[str, int]
+
+
+def _prepared(
+    kb: PathLike, by: str | None, largest: int | None, seed: int
+) -> tuple[str, Melodies, Targets, Ints]:
+    if (largest is not None and largest < 2) or seed < 0:
+        raise UsageError("--largest is 2 or more, and --seed is 0 or more")
+    workspace = Workspace.for_reading(kb)
+    name = workspace.store(by).name
+    targets = choose_targets(workspace.label_dimension(name), largest=largest)
+    melodies = Melodies(workspace)
+    family = np.array(list(melodies.families(targets.tunes).values()))
+    return name, melodies, targets, deal_folds(targets, family, seed)
+
+
+def classify(
+    kb: PathLike,
+    paths: PathLike | Iterable[PathLike],
+    *,
+    by: str | None = None,
+    metre: bool = True,
+    largest: int | None = None,
+    voice: str | None = None,
+    encoding: str | None = None,
+    strict: bool = False,
+    progress: Progress = silent,
+) -> ClassifyResult:
+    """Propose a label for each tune in `paths`, learnt from the tunes in `kb`. Nothing is stored.
+
+    `metre=False` ignores time signatures and bar lines. `largest` keeps to that many classes.
+    """
+    read = notes(paths, voice=voice, encoding=encoding, strict=strict, progress=progress)
+    progress("Learning from the stored tunes", 0, 0)
+    _, melodies, targets, folds = _prepared(kb, by, largest, 0)
+    # A model must not expect what a tune's file cannot give, such as a key.
+    groups: dict[tuple[str, ...], list[int]] = {}
+    longest = WITH_METRE if metre else WITHOUT_METRE
+    for place, tune in enumerate(read.tunes):
+        usable = (name for name in longest if _has(tune, name))
+        groups.setdefault(tuple(usable), []).append(place)
+    predictions: dict[int, Prediction] = {}
+    for names, places in groups.items():
+        new = [read.tunes[place] for place in places]
+        found = _predicted(melodies, targets, folds, {name: longest[name] for name in names}, new)
+        predictions.update(zip(places, found, strict=True))
+    return ClassifyResult(
+        [predictions[p] for p in sorted(predictions)], read.skipped, read.warnings
+    )
+
+
+def _has(tune: Tune, name: str) -> bool:
+    viewpoint = viewpoint_named(name)
+    # MIDI does not mark an upbeat, so its bar lines cannot be trusted.
+    if "metric-position" in name and not tune.melody.steps:
+        return False
+    return not viewpoint.needs or viewpoint.features(tune.melody) is not None
+
+
+def _predicted(
+    melodies: Melodies, targets: Targets, folds: Ints, longest: dict[str, int], new: list[Tune]
+) -> list[Prediction]:
+    motifs = melodies.motifs(targets.tunes, longest, [tune.melody for tune in new])
+    known = targets.trainable
+    is_held = folds[known] < FOLDS // 4
+    trial = fit(motifs, targets, known[~is_held])
+    factor = sharpness(trial.scores(known[is_held]), targets.own[known[is_held]])
+    model = fit(motifs, targets, known)
+    rows = np.arange(len(new)) + len(targets.tunes)
+    names = [tune_class.label for tune_class in targets.classes]
+    predictions = []
+    for tune, row, shares in zip(
+        new, rows.tolist(), probabilities(model.scores(rows), factor), strict=True
+    ):
+        order = np.argsort(-shares, kind="stable").tolist()
+        speaks_for, speaks_against = (
+            [m.sentence(names[a], names[b]) for m in model.speaking_for(row, a, b, _MOTIFS_SHOWN)]
+            for a, b in (order[:2], order[1::-1])
+        )
+        scores = {names[number]: float(shares[number]) for number in order}
+        predictions.append(
+            Prediction(tune.file, tune.title, names[order[0]], scores, speaks_for, speaks_against)
+        )
+    return predictions
+
+
+def evaluate_classifier(
+    kb: PathLike,
+    *,
+    by: str | None = None,
+    metre: bool = True,
+    largest: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Ten-fold cross-validation of `classify`, with near-identical melodies kept in one fold."""
+    name, melodies, targets, folds = _prepared(kb, by, largest, seed)
+    progress("Counting motifs", 0, 0)
+    motifs = melodies.motifs(targets.tunes, WITH_METRE if metre else WITHOUT_METRE)
+    guesses = np.zeros(len(folds), np.int64)
+    for done, (tunes, model) in enumerate(fold_models(motifs, targets, folds), 1):
+        guesses[tunes] = model.scores(tunes).argmax(axis=1)
+        progress("Cross-validating", done, FOLDS)
+    known = targets.trainable
+    own, guesses = targets.own[known], guesses[known]
+    is_right = own[np.arange(len(known)), guesses]
+    names = [tune_class.label for tune_class in targets.classes]
+    confusion = {label: dict.fromkeys(names, 0) for label in names}
+    for label, guess in zip(np.where(is_right, guesses, own.argmax(axis=1)), guesses, strict=True):
+        confusion[names[label]][names[guess]] += 1
+    right, total = int(is_right.sum()), len(known)
+    return Evaluation(
+        dimension=name,
+        tunes=total,
+        accuracy=right / total,
+        interval=(  # Clopper–Pearson, 95%.
+            float(betaincinv(right, total - right + 1, 0.025)) if right else 0.0,
+            float(betaincinv(right + 1, total - right, 0.975)) if right < total else 1.0,
+        ),
+        baseline=float(own.mean(axis=0).max()),
+        confusion=confusion,
+        folds={targets.tunes[tune]: int(folds[tune]) for tune in known},
+    )

@@ -1,0 +1,61 @@
+"""`similar`: the stored melodies nearest to a tune."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from tunesift.errors import UsageError
+from tunesift.music.hierarchy import specific_labels
+from tunesift.patterns.similarity import interval_text, nearest, similarities
+from tunesift.progress import log
+from tunesift.readers.files import READERS
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.notes import notes
+from tunesift.tasks.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Match:
+    """`query` is the title of the tune that was asked about. `similarity` runs from 0 to 1."""
+
+    query: str
+    id: str
+    title: str
+    similarity: float
+    labels: dict[str, list[str]]
+
+
+def similar(
+    kb: PathLike,
+    tune: PathLike,
+    *,
+    top: int = 10,
+    voice: str | None = None,
+    encoding: str | None = None,
+) -> list[Match]:
+    """The nearest melodies, in any key, to a stored tune (by id or title) or to each in a file."""
+    if top < 1:
+        raise UsageError(f"--top is 1 or more, not {top}")
+    workspace = Workspace.for_reading(kb)
+    ids, name = list(workspace.tunes.iris), os.fspath(tune)
+    if name not in ids and (os.path.exists(name) or Path(name).suffix.lower() in READERS):  # noqa: PTH110
+        read = notes(name, voice=voice, encoding=encoding)
+        for notice in (*read.skipped, *read.warnings):
+            log.warning("%s", notice)
+        queries, itself = read.tunes, None
+    else:
+        tune_id = workspace.tune_id(name, by_title=True)
+        queries, itself = [workspace.tunes[tune_id]], ids.index(tune_id)
+    texts = Melodies(workspace).texts(ids)
+    dimensions = [workspace.label_dimension(dimension) for dimension in workspace.stores]
+    matches = []
+    for query in queries:
+        (row,) = similarities([interval_text(query.melody)], texts)
+        for place in nearest(row, top, besides=itself):
+            found = ids[place]
+            labels = {d.name: specific_labels(d, found) for d in dimensions if found in d.members}
+            matches.append(
+                Match(query.title, found, workspace.tunes.title(found), float(row[place]), labels)
+            )
+    return matches

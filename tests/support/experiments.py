@@ -1,0 +1,127 @@
+"""Collections with something planted in them, and the baseline classifier."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+
+from tunesift.kb import storage
+from tunesift.music.labels import fold
+from tunesift.music.viewpoints import viewpoint_named
+from tunesift.tasks.labelling import label_tunes
+from tunesift.tasks.workspace import Workspace
+
+
+def stored(kb, tunes):
+    """A knowledge base of tunes that are already in memory."""
+    with storage.editing(kb, create=True) as opened:
+        workspace = Workspace(opened)
+        for tune in tunes:
+            workspace.tunes.put(tune)
+        label_tunes(workspace, {}, {})
+    return kb
+
+
+def genre_of(tune):
+    return fold(tune.header.get("genre", ("",))[0])
+
+
+def with_genre(tune, genre):
+    return replace(tune, header={"genre": (genre,)})
+
+
+def shuffled(tunes, rng):
+    genres = rng.sample([genre_of(tune) for tune in tunes], len(tunes))
+    return list(map(with_genre, tunes, genres))
+
+
+def with_pitches(tune, changes):
+    pitches = [changes.get(place, pitch) for place, pitch in enumerate(tune.melody.pitches)]
+    return replace(tune, melody=replace(tune.melody, pitches=tuple(pitches), steps=()))
+
+
+def cut_fifth(tunes, seed):
+    """A random fifth keep only their first quarter, and are labelled `cut`."""
+    chosen = set(random.Random(seed).sample(range(len(tunes)), len(tunes) // 5))
+    result = list(tunes)
+    for place in chosen:
+        melody = tunes[place].melody
+        columns = {
+            name: getattr(melody, name)[: len(melody) // 4]
+            for name in ("pitches", "onsets", "lengths", "steps")
+        }
+        result[place] = replace(with_genre(tunes[place], "cut"), melody=replace(melody, **columns))
+    return result
+
+
+def with_copies(tunes, seed):
+    """Shuffled labels, and 12 copies of one tune in one class, each with one note changed."""
+    rng = random.Random(seed)
+    tunes = shuffled(tunes, rng)
+    original = rng.choice(tunes)
+    genre = rng.choice(sorted({genre_of(tune) for tune in tunes} - {""}))
+    copies = []
+    for number, place in enumerate(rng.sample(range(len(original.melody)), 12)):
+        copy = with_pitches(
+            original, {place: original.melody.pitches[place] + rng.choice([-2, -1, 1, 2])}
+        )
+        copies.append(replace(with_genre(copy, genre), id=f"copy-{number}"))
+    return tunes + copies
+
+
+def with_planted_motifs(tunes, seed):
+    """Shuffled labels. Half the jigs get [+13], and half of all tunes but reels get [+18]."""
+    rng = random.Random(seed)
+    result = []
+    for tune in shuffled(tunes, rng):
+        pitches = tune.melody.pitches
+        changes = {}
+        if genre_of(tune) == "jig" and rng.random() < 0.5:
+            changes[5] = pitches[4] + 13
+        if genre_of(tune) != "reel" and rng.random() < 0.5:
+            changes[15] = pitches[14] + 18
+        result.append(with_pitches(tune, changes))
+    return result
+
+
+def mislabelled(tunes, seed, count=30):
+    """Returns the tunes, and the ids of those that now have a wrong one of three genres."""
+    rng = random.Random(seed)
+    three = ["reel", "hornpipe", "jig"]
+    wrong = {tune.id for tune in rng.sample([t for t in tunes if genre_of(t) in three], count)}
+    others = {genre: [other for other in three if other != genre] for genre in three}
+    return [
+        with_genre(t, rng.choice(others[genre_of(t)])) if t.id in wrong else t for t in tunes
+    ], wrong
+
+
+def baseline_accuracy(kb, evaluation, largest=None):
+    """Logistic regression on interval and duration n-grams, on the evaluation's own folds."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    from tunesift.patterns.targets import choose_targets
+
+    workspace = Workspace.for_reading(kb)
+    targets = choose_targets(workspace.label_dimension(evaluation.dimension), largest=largest)
+    ids = [targets.tunes[tune] for tune in targets.trainable]
+    own, folds = targets.own[targets.trainable], np.array([evaluation.folds[tune] for tune in ids])
+    views = [viewpoint_named("interval"), viewpoint_named("duration")]
+    texts = np.array(
+        [
+            " ".join(
+                view.name[0] + f for view in views for f in view.features(workspace.tunes[t].melody)
+            )
+            for t in ids
+        ],
+        object,
+    )
+    right = 0
+    for held in (folds == number for number in set(folds)):
+        grams = TfidfVectorizer(
+            token_pattern=r"\S+", ngram_range=(1, 4), min_df=3, sublinear_tf=True
+        )
+        model = LogisticRegression(C=30, max_iter=300)
+        model.fit(grams.fit_transform(texts[~held]), own[~held].argmax(axis=1))
+        right += own[held][np.arange(held.sum()), model.predict(grams.transform(texts[held]))].sum()
+    return right / len(ids)
