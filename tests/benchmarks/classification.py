@@ -17,6 +17,6 @@ with tempfile.TemporaryDirectory() as folder:
         )
         print(
             f"{name}, {full.tunes} tunes: {full.accuracy:.1%}, without metre {bare.accuracy:.1%},",
-            f"baseline {experiments.baseline_accuracy(kb, full, 5):.1%}, largest class {full.baseline:.1%}",
+            f"baseline {experiments.baseline_accuracy(kb, full.folds, 5):.1%}, largest class {full.baseline:.1%}",
             flush=True,
         )

@@ -20,10 +20,13 @@ with tempfile.TemporaryDirectory() as folder:
             kb("copies", experiments.with_copies(tunes, seed)), by="genre"
         ).findings
         changed, wrong = experiments.mislabelled(tunes, seed)
-        caught = wrong & {suspect.id for suspect in tunesift.suspects(kb("wrong", changed), top=30)}
+        doubtful = kb("wrong", changed)
+        caught = wrong & {suspect.id for suspect in tunesift.suspects(doubtful, top=30)}
+        folds = tunesift.evaluate_classifier(doubtful).folds
+        by_baseline = wrong & experiments.baseline_suspects(doubtful, folds, 30)
         print(
             f"seed {seed}: cut tunes, {sum(not f.caveats for f in cut)} of {len(cut)} antipatterns shown;",
             f"copies, {sum(not f.caveats for f in copies)} of {len(copies)} findings shown;",
-            f"{len(caught)} of 30 wrong labels in the top 30",
+            f"{len(caught)} of 30 wrong labels in the top 30 (baseline {len(by_baseline)})",
             flush=True,
         )

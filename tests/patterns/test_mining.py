@@ -2,9 +2,12 @@ import random
 
 import numpy as np
 import pytest
+from scipy import sparse
+from scipy.stats import hypergeom, norm
 
 from support import brute_force
 from tunesift.music.finding import Dimension, Settings, TuneClass
+from tunesift.patterns import checks
 from tunesift.patterns.index import Corpus
 from tunesift.patterns.matching import containing, most_specific
 from tunesift.patterns.mining import mine_dimension
@@ -89,3 +92,30 @@ def test_matching(seed):
         inside = {run for pattern in own for run in brute_force.runs(pattern, len(pattern) - 1)}
         assert {patterns[number] for number in np.flatnonzero(row)} == own
         assert {patterns[number] for number in numbers} == own - inside
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_stratified_and_the_family_test_follow_their_definitions(seed):
+    rng = np.random.default_rng(seed)
+    having, inside = rng.random((8, 90)) < rng.random((8, 1)), rng.random(90) < 0.3
+    strata, family = rng.integers(0, 6, 90), rng.integers(0, 50, 90)
+    is_anti, matrix = bool(seed % 2), sparse.csr_array(having.astype(np.int8))
+    by_strata = checks.within_strata(matrix, inside, strata, is_anti=is_anti)
+    by_family = checks.counting_families_once(matrix, inside, family, is_anti=is_anti)
+    for has, stratified, once in zip(having, by_strata, by_family, strict=True):
+        laws = [
+            hypergeom(s.sum(), inside[s].sum(), has[s].sum())
+            for s in (strata == n for n in set(strata))
+        ]
+        with np.errstate(all="ignore"):
+            z = ((has & inside).sum() - sum(law.mean() for law in laws)) / sum(
+                law.var() for law in laws
+            ) ** 0.5
+        assert stratified == pytest.approx(norm.cdf(z if is_anti else -z))
+        units, with_it = (
+            set(zip(family, inside, strict=True)),
+            set(zip(family[has], inside[has], strict=True)),
+        )
+        count, size = (sum(side for _, side in group) for group in (with_it, units))
+        kind = "antipattern" if is_anti else "pattern"
+        assert once == pytest.approx(brute_force.tail(kind, count, size, len(with_it), len(units)))

@@ -8,6 +8,7 @@ import numpy as np
 from tunesift.kb import storage
 from tunesift.music.labels import fold
 from tunesift.music.viewpoints import viewpoint_named
+from tunesift.patterns.targets import choose_targets
 from tunesift.tasks.labelling import label_tunes
 from tunesift.tasks.workspace import Workspace
 
@@ -95,17 +96,16 @@ def mislabelled(tunes, seed, count=30):
     ], wrong
 
 
-def baseline_accuracy(kb, evaluation, largest=None):
-    """Logistic regression on interval and duration n-grams, on the evaluation's own folds."""
+def _baseline(kb, folds, largest):
+    """Held-out probabilities from logistic regression on interval and duration n-grams."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
-
-    from tunesift.patterns.targets import choose_targets
+    from threadpoolctl import threadpool_limits
 
     workspace = Workspace.for_reading(kb)
-    targets = choose_targets(workspace.label_dimension(evaluation.dimension), largest=largest)
+    targets = choose_targets(workspace.label_dimension("genre"), largest=largest)
     ids = [targets.tunes[tune] for tune in targets.trainable]
-    own, folds = targets.own[targets.trainable], np.array([evaluation.folds[tune] for tune in ids])
+    own, fold_of = targets.own[targets.trainable], np.array([folds[tune] for tune in ids])
     views = [viewpoint_named("interval"), viewpoint_named("duration")]
     texts = np.array(
         [
@@ -116,12 +116,23 @@ def baseline_accuracy(kb, evaluation, largest=None):
         ],
         object,
     )
-    right = 0
-    for held in (folds == number for number in set(folds)):
+    shares = np.zeros(own.shape)
+    for held in (fold_of == number for number in set(fold_of)):
         grams = TfidfVectorizer(
             token_pattern=r"\S+", ngram_range=(1, 4), min_df=3, sublinear_tf=True
         )
         model = LogisticRegression(C=30, max_iter=300)
-        model.fit(grams.fit_transform(texts[~held]), own[~held].argmax(axis=1))
-        right += own[held][np.arange(held.sum()), model.predict(grams.transform(texts[held]))].sum()
-    return right / len(ids)
+        with threadpool_limits(1):  # BLAS threads that share a busy core wait on each other.
+            model.fit(grams.fit_transform(texts[~held]), own[~held].argmax(axis=1))
+        shares[held] = model.predict_proba(grams.transform(texts[held]))
+    return np.array(ids), own, shares
+
+
+def baseline_accuracy(kb, folds, largest):
+    _, own, shares = _baseline(kb, folds, largest)
+    return own[np.arange(len(own)), shares.argmax(axis=1)].mean()
+
+
+def baseline_suspects(kb, folds, top):
+    ids, own, shares = _baseline(kb, folds, None)
+    return set(ids[np.argsort((shares * own).sum(axis=1))[:top]])

@@ -82,7 +82,7 @@ class Melody:
                 if (
                     bar == 0
                     or completes
-                    or (2 * size < full and sizes[bar + 1 : bar + 2] >= [full])
+                    or (2 * size < full and [*sizes[bar + 1 : bar + 2], full][0] >= full)
                 ):
                     downbeats[bar] -= full - size
         return downbeats

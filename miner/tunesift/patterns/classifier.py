@@ -97,7 +97,7 @@ def _weighted(counts: sparse.csr_array, rarity: Weights) -> sparse.csr_array:
     return rows
 
 
-def fit(motifs: MotifCounts, targets: Targets, tunes: Ints) -> Model:
+def fit(motifs: MotifCounts, targets: Targets, tunes: Ints, ridge: float = _RIDGE) -> Model:
     counts = motifs.counts[tunes]
     support = np.bincount(counts.indices, minlength=counts.shape[1])
     rarity = 1 + np.log(max(len(tunes), 1) / np.maximum(support, 1))
@@ -111,13 +111,15 @@ def fit(motifs: MotifCounts, targets: Targets, tunes: Ints) -> Model:
     shares = own / own.sum(axis=1, keepdims=True)
     prior = shares.sum(axis=0) / max(len(tunes), 1)
     by_motif = rows.T.tocsr()
-    weights = by_motif @ _solved(rows, by_motif, shares - prior)
+    weights = by_motif @ _solved(rows, by_motif, shares - prior, ridge)
     centre = (rows.sum(axis=0) / max(len(tunes), 1)).astype(np.float32)
     by_motif.data[:] = 1
     return Model(motifs, rarity, weights, centre, prior, by_motif @ own, own.sum(axis=0))
 
 
-def _solved(rows: sparse.csr_array, by_motif: sparse.csr_array, wanted: Weights) -> Weights:
+def _solved(
+    rows: sparse.csr_array, by_motif: sparse.csr_array, wanted: Weights, ridge: float
+) -> Weights:
     """Conjugate gradients on the centred dual problem, for all classes at once."""
     solution = np.zeros_like(wanted)
     residual, direction = wanted.copy(), wanted.copy()
@@ -126,7 +128,7 @@ def _solved(rows: sparse.csr_array, by_motif: sparse.csr_array, wanted: Weights)
         if (size <= _TOLERANCE**2 * initial).all():
             break
         product = rows @ (by_motif @ direction)
-        product += _RIDGE * direction - product.mean(axis=0)
+        product += ridge * direction - product.mean(axis=0)
         step = size / np.maximum((direction * product).sum(axis=0), 1e-20)
         solution += step * direction
         residual -= step * product
@@ -135,13 +137,15 @@ def _solved(rows: sparse.csr_array, by_motif: sparse.csr_array, wanted: Weights)
     return solution
 
 
-def fold_models(motifs: MotifCounts, targets: Targets, folds: Ints) -> Iterator[tuple[Ints, Model]]:
+def fold_models(
+    motifs: MotifCounts, targets: Targets, folds: Ints, ridge: float = _RIDGE
+) -> Iterator[tuple[Ints, Model]]:
     """Each fold's tunes, with a model that has seen none of them."""
     trainable = targets.trainable
 
     def without(fold: int) -> tuple[Ints, Model]:
         return np.flatnonzero(folds == fold), fit(
-            motifs, targets, trainable[folds[trainable] != fold]
+            motifs, targets, trainable[folds[trainable] != fold], ridge
         )
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
@@ -150,14 +154,13 @@ def fold_models(motifs: MotifCounts, targets: Targets, folds: Ints) -> Iterator[
 
 def sharpness(held_out: Floats, own: NDArray[np.bool_]) -> float:
     """The factor that best turns held-out scores into probabilities."""
-    known = own.any(axis=1)
-    scores, own = held_out[known], own[known]
 
     def likelihood(factor: float) -> float:
-        right = logsumexp(factor * scores, b=own, axis=1)
-        return float((right - logsumexp(factor * scores, axis=1)).sum())
+        right = logsumexp(factor * held_out, b=own, axis=1)
+        return float((right - logsumexp(factor * held_out, axis=1)).sum())
 
-    return max(np.arange(1.0, 10.5, 0.5).tolist(), key=likelihood) if known.any() else 1.0
+    factors: list[float] = np.arange(1.0, 10.5, 0.5).tolist()
+    return max(factors, key=likelihood) if len(own) else 1.0
 
 
 def probabilities(scores: Floats, factor: float) -> Floats:

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
 
 from tunesift.music.evidence import Neighbour, RuleEvidence, Suspect
 from tunesift.music.finding import Finding
 from tunesift.music.tune import Tune
-from tunesift.patterns.classifier import fold_models, probabilities, sharpness
+from tunesift.patterns.classifier import fold_models
 from tunesift.patterns.motif_counts import MotifCounts
 from tunesift.patterns.similarity import Resemblances, nearest, resemblances, similarities
 from tunesift.patterns.tails import Floats
@@ -20,6 +22,9 @@ _CHANCE_SIMILARITY = 0.5  # Unrelated tunes seldom come closer than this.
 _NEIGHBOUR_WEIGHT = 4.0
 _RULE_WEIGHT = 0.25
 _SHOWN = 3
+_RIDGE = 0.5  # Stiffer than for classifying, since some training labels are taken to be wrong.
+_WRONG_SHARE = 0.1
+_PULL_TO_PLAIN = 0.03
 
 
 @dataclass(frozen=True)
@@ -54,22 +59,52 @@ def _neighbour_votes(close: Resemblances, targets: Targets) -> Floats:
     return votes
 
 
+def _beliefs(held_out: Floats, targets: Targets) -> Floats:
+    """Log odds of each tune's true class, by a logistic model that expects some wrong labels.
+
+    It learns which classes are easily confused: the same lead in score is overwhelming between
+    a jig and a reel, and ordinary between a reel and a hornpipe.
+    """
+    count = len(targets.classes)
+    inputs = np.column_stack([held_out, np.ones(len(held_out))])
+    known, own = inputs[targets.trainable], targets.own[targets.trainable]
+    by_chance = own @ own.mean(axis=0)[:, None] / own.sum(axis=1).mean()
+    plain = 4 * np.eye(count + 1, count)
+
+    def cost(flat: Floats) -> tuple[float, Floats]:
+        away = flat.reshape(plain.shape) - plain
+        shares = softmax(known @ (plain + away), axis=1)
+        right = (shares * own).sum(axis=1, keepdims=True)
+        observed = (1 - _WRONG_SHARE) * right + _WRONG_SHARE * by_chance
+        slope = known.T @ ((1 - _WRONG_SHARE) * shares * (own - right) / observed)
+        total = _PULL_TO_PLAIN * (away**2).sum() / 2 - np.log(observed).sum()
+        return total, (_PULL_TO_PLAIN * away - slope).ravel()
+
+    best = minimize(cost, plain.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 300}).x
+    beliefs: Floats = inputs @ best.reshape(plain.shape)
+    return beliefs
+
+
 def rank_suspects(
     collection: Collection, rules: Mapping[int, list[RuleEvidence]], *, top: int, seed: int
 ) -> list[Suspect]:
     """The score is the log of the odds for the proposed label against the tune's own."""
     targets = collection.targets
     close = resemblances(collection.texts)
-    folds = list(fold_models(collection.motifs, targets, deal_folds(targets, close.family, seed)))
+    folds = list(
+        fold_models(collection.motifs, targets, deal_folds(targets, close.family, seed), _RIDGE)
+    )
     held_out = np.zeros(targets.own.shape)
     model_of = {}
     for tunes, model in folds:
         held_out[tunes] = model.scores(tunes)
         model_of.update(dict.fromkeys(tunes.tolist(), model))
-    belief = np.log(probabilities(held_out, sharpness(held_out, targets.own)) + 1e-12)
+    belief = _beliefs(held_out, targets)
     belief += _NEIGHBOUR_WEIGHT * _neighbour_votes(close, targets)
     for_others = np.where(targets.allowed, -np.inf, belief)
-    for_own = np.where(targets.allowed, belief, -np.inf)
+    # A rare label is seldom given by mistake, so having it counts in its favour.
+    sizes = targets.own.sum(axis=0)
+    for_own = np.where(targets.allowed, belief + np.log(sizes.max() / sizes), -np.inf)
     scores = for_others.max(axis=1) - for_own.max(axis=1)
     for tune, broken in rules.items():
         scores[tune] += _RULE_WEIGHT * np.log(broken[0].rarity)

@@ -11,6 +11,7 @@ from tunesift.music.finding import Dimension, TuneClass
 from tunesift.patterns.tails import Ints
 
 FOLDS = 10
+_ENOUGH_TUNES = 10
 _FEWEST_TUNES = 3
 _MOST_CLASSES = 30
 
@@ -33,10 +34,13 @@ class Targets:
 def choose_targets(dimension: Dimension, *, largest: int | None = None) -> Targets:
     """The most specific classes with enough tunes; the tunes of a smaller one pass to its parent.
 
-    With `largest`, only that many classes and their tunes are kept.
+    Ten are enough, or three in a collection that has no two classes of ten. With `largest`, only
+    that many classes and their tunes are kept.
     """
     label_sets = Counter(dimension.members.values())
-    fewest = _FEWEST_TUNES
+    fewest = (
+        _ENOUGH_TUNES if len(_pools(dimension, label_sets, _ENOUGH_TUNES)) > 1 else _FEWEST_TUNES
+    )
     while len(pools := _pools(dimension, label_sets, fewest)) > _MOST_CLASSES:
         fewest += 1 + fewest // 4
     sizes = {number: sum(label_sets[labels] for labels in pool) for number, pool in pools.items()}

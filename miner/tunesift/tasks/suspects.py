@@ -18,7 +18,7 @@ from tunesift.patterns.matching import containing
 from tunesift.patterns.mining import mine_dimension
 from tunesift.patterns.suspects import Collection, confident_rules, rank_suspects
 from tunesift.patterns.targets import choose_targets
-from tunesift.progress import Progress, silent
+from tunesift.progress import Progress, log, silent
 from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
@@ -52,6 +52,10 @@ def suspects(
 def find_suspects(workspace: Workspace, name: str, top: int) -> list[Suspect]:
     dimension = workspace.label_dimension(name)
     targets = choose_targets(dimension)
+    if unjudged := len(dimension.members) - len(targets.tunes):
+        log.warning(
+            "Not judged, since their classes are too small to learn from: %d tunes.", unjudged
+        )
     melodies = Melodies(workspace)
     collection = Collection(
         tunes=[workspace.tunes[tune] for tune in targets.tunes],

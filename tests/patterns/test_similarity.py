@@ -1,0 +1,31 @@
+import random
+from itertools import combinations
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from tunesift.patterns.similarity import resemblances
+
+
+def test_families_are_those_that_comparing_every_pair_gives():
+    rng = random.Random(0)
+    texts, source = [], []
+    for number in range(150):
+        original = rng.choices("abcdefghi", k=rng.randint(30, 90))
+        for _ in range(200 if number == 0 else rng.choice([1, 1, 2, 5])):
+            variant = list(original)
+            place = rng.randrange(len(variant))
+            variant[place : place + 2] = rng.choices("abcdefghi", k=rng.randint(1, 3))
+            texts.append("".join(variant))
+            source.append(number)
+    found = resemblances(texts)
+    assert len(found.first) < len(texts) ** 2 / 20
+    for a, b in combinations(range(len(texts)), 2):
+        is_close = Levenshtein.normalized_similarity(texts[a], texts[b]) > 0.7
+        assert (found.family[a] == found.family[b]) == is_close == (source[a] == source[b])
+
+
+def test_very_short_tunes_must_be_identical():
+    family = resemblances(["ab", "ab", "ac", ""]).family
+    assert family[0] == family[1]
+    assert len(np.unique(family)) == 3
