@@ -29,7 +29,7 @@ def data(request):
 @pytest.fixture(scope="session")
 def ryans(tmp_path_factory):
     """The mined demo. Tests that change a knowledge base take `ryans_copy`."""
-    return tunesift.demo(out=tmp_path_factory.mktemp("demo"))
+    return tunesift.demo(out=tmp_path_factory.mktemp("demo"), report=False)
 
 
 @pytest.fixture

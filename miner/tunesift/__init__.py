@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from tunesift.tasks.query import named_queries, query
     from tunesift.tasks.reason import reason
     from tunesift.tasks.remove import remove
+    from tunesift.tasks.report import report
+    from tunesift.tasks.serve import serve
     from tunesift.tasks.similar import similar
     from tunesift.tasks.suspects import suspects
     from tunesift.tasks.validate import validate
@@ -43,6 +45,8 @@ __all__ = [
     "query",
     "reason",
     "remove",
+    "report",
+    "serve",
     "similar",
     "suspects",
     "validate",

@@ -11,3 +11,5 @@ NESTING = 100  # Brackets in a part order, XML elements, levels of a taxonomy.
 PATTERN_LENGTH = 64
 QUERY_CHARACTERS = 100_000
 PERMUTATIONS = 100_000
+QUERY_BYTES = 4 * 2**30  # Memory for one served query, beyond what the data takes.
+ANSWER_BYTES = 256 * 2**20

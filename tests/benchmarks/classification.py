@@ -11,7 +11,11 @@ with tempfile.TemporaryDirectory() as folder:
     ceol_rince = Path(folder, "ceol-rince.ttl")
     tunesift.add(ceol_rince, Path(sys.argv[1], "tunes", "ceol-rince", "tunes.abc"))
     for name in ("ryans", "ceol-rince", "essen"):
-        kb = ceol_rince if name == "ceol-rince" else tunesift.demo(name, out=Path(folder, name)).kb
+        kb = (
+            ceol_rince
+            if name == "ceol-rince"
+            else tunesift.demo(name, out=Path(folder, name), report=False).kb
+        )
         full, bare = (
             tunesift.evaluate_classifier(kb, largest=5, metre=metre) for metre in (True, False)
         )

@@ -14,7 +14,7 @@ from tunesift.tasks.workspace import Workspace
 SHUFFLES = 100
 
 with tempfile.TemporaryDirectory() as folder:
-    workspace = Workspace.for_reading(tunesift.demo(out=folder).kb)
+    workspace = Workspace.for_reading(tunesift.demo(out=folder, report=False).kb)
 genres = workspace.dimension("genre")
 rng = random.Random(2013)
 label_sets = list(genres.members.values())

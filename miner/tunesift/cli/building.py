@@ -51,15 +51,19 @@ def demo(
         str, typer.Argument(metavar="[ryans|essen]", help="Which collection.")
     ] = "ryans",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: tunesift-demo.")] = None,
+    report: Annotated[bool, typer.Option(help="Also write the report.")] = True,
     output: OutputFormat = Format.table,
 ) -> None:
     """Add and mine a real collection that comes with tunesift."""
     from tunesift.cli.findings import print_findings
 
     with progress_display(always=True) as progress:
-        result = tunesift.demo(collection, out=out, progress=progress)
+        result = tunesift.demo(collection, out=out, report=report, progress=progress)
     tell(f"\n{result.description} {counted(result.added.total, 'tune')}.")
     print_findings(result.mined.runs, output, everything=False, strongest=6)
+    if result.report:
+        tell(f"\nSee and hear the findings: open {result.report}", style="bold")
+        tell(f"  {result.report.resolve().as_uri()}")
     kb = shlex.quote(str(result.kb))
     tell(f"\nEverything is stored in {result.kb}, which opens in Protégé. Try next:", style="bold")
     tell(f"  tunesift info {kb}")
@@ -84,6 +88,13 @@ def add(
     base: Annotated[
         str | None, typer.Option(metavar="IRI", help="What a new knowledge base's IRIs begin with.")
     ] = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The collection's name.")
+    ] = None,
+    licence: Annotated[
+        str | None,
+        typer.Option("--license", "--licence", metavar="URL|TEXT", help="Its terms of use."),
+    ] = None,
     voice: Voice = None,
     encoding: Encoding = None,
     strict: Strict = False,
@@ -98,6 +109,8 @@ def add(
             label=label,
             taxonomy=pairs("--taxonomy", "NAME=FILE, as in genre=genres.txt", taxonomy),
             base=base,
+            title=title,
+            license=licence,
             voice=voice,
             encoding=encoding,
             strict=strict,

@@ -1,23 +1,21 @@
 """Results to standard output, and everything else to standard error."""
 
-import csv
 import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
 from tunesift.progress import Progress
+from tunesift.tables import NUMBER, Record, cell_text, csv_text
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-Record = Mapping[str, object]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_NUMBER = re.compile(r"[+-]?[\d,]*\.?\d+(?:e[+-]?\d+)?%?")
 _RICH_ROWS = 1000  # Rich takes about a millisecond a cell.
 _LISTED = 10
 
@@ -95,38 +93,11 @@ def progress_display(*, always: bool = False) -> Iterator[Progress]:
         yield update
 
 
-def cell_text(value: object, *, digits: int | None = None) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and digits:
-        return f"{value:.{digits}g}" if abs(value) < 100 else f"{value:.1f}"
-    if isinstance(value, Mapping):
-        return "; ".join(f"{key}: {cell_text(item, digits=digits)}" for key, item in value.items())
-    if isinstance(value, list | tuple):
-        texts = [cell_text(item, digits=digits) for item in value]
-        return (", " if any(" " in text for text in texts) else " ").join(texts)
-    return str(value)
-
-
 def print_json(value: object) -> None:
     if isinstance(value, list) and value:
         print("[\n" + ",\n".join(json.dumps(item, ensure_ascii=False) for item in value) + "\n]")
     else:
         print(json.dumps(value, ensure_ascii=False))
-
-
-def print_csv(columns: Sequence[str], records: Iterable[Record]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_inert(cell_text(record.get(c))) for c in columns] for record in records)
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text.replace("\r", " ")
 
 
 def print_heading(text: str) -> None:
@@ -141,7 +112,7 @@ def print_lines(lines: Iterable[str]) -> None:
 def print_table(columns: Sequence[str], records: Sequence[Record]) -> None:
     rows = [[_safe(cell_text(record.get(c), digits=3)) for c in columns] for record in records]
     numeric = [
-        all(_NUMBER.fullmatch(row[n]) or not row[n] for row in rows) for n in range(len(columns))
+        all(NUMBER.fullmatch(row[n]) or not row[n] for row in rows) for n in range(len(columns))
     ]
     if len(rows) > _RICH_ROWS or not sys.stdout.isatty():
         widths = [min(60, max(map(len, cells))) for cells in zip(columns, *rows, strict=True)]
@@ -165,8 +136,6 @@ def print_records(output: str, records: Sequence[Record], columns: Sequence[str]
     if output == "json":
         print_json(list(records))
     elif output == "csv":
-        print_csv(
-            list(dict.fromkeys(key for record in records for key in record)) or columns, records
-        )
+        print(csv_text(records, columns), end="")
     elif records:
         print_table(columns, records)

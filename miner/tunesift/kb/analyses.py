@@ -1,23 +1,12 @@
 """Tune families and suspects. Like findings, they are withdrawn when their input changes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.labels import DimensionStore
 from tunesift.kb.runs import begin_result, begin_run
 from tunesift.kb.terms import PROV, TS, Literal
-from tunesift.music.evidence import Suspect
-
-
-class StoredSuspect(NamedTuple):
-    dimension: str
-    tune: str
-    label: str
-    proposed: str
-    score: float
-    evidence: list[str]
-    nearest: str
+from tunesift.music.evidence import StoredSuspect, Suspect
 
 
 def write_families(

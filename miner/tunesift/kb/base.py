@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from tunesift.errors import InputError, UsageError
 from tunesift.kb.graph import Graph
 from tunesift.kb.parsing import parse_rdf
-from tunesift.kb.terms import OWL, PREFIXES, RDF, TS
+from tunesift.kb.terms import DCTERMS, OWL, PREFIXES, RDF, TS
 
 FORMAT_VERSION = 1
 DEFAULT_BASE = "https://example.org/tunes#"
@@ -23,14 +23,18 @@ def schema() -> Graph:
     return graph
 
 
+def is_iri(text: str) -> bool:
+    try:
+        ox.NamedNode(text)
+    except ValueError:
+        return False
+    return True
+
+
 def checked_base(base: str) -> str:
     base = base if base.endswith(("#", "/")) else base + "#"
-    try:
-        ox.NamedNode(base)
-    except ValueError:
-        raise UsageError(
-            f"{base!r} is no base IRI; give one like https://example.org/my-tunes#"
-        ) from None
+    if not is_iri(base):
+        raise UsageError(f"{base!r} is no base IRI; give one like https://example.org/my-tunes#")
     return base
 
 
@@ -59,6 +63,24 @@ class KnowledgeBase:
         graph.add(base.rstrip("#"), RDF.type, OWL.Ontology)
         graph.set_values(base.rstrip("#"), {TS.formatVersion: FORMAT_VERSION, TS.baseIRI: base})
         return cls(graph, path)
+
+    @property
+    def title(self) -> str:
+        return self.graph.text(self.ontology, DCTERMS.title)
+
+    @property
+    def terms(self) -> str:
+        """The licence's address, or the terms in words."""
+        licence = self.graph.iri(self.ontology, DCTERMS.license)
+        return self.graph.text(self.ontology, DCTERMS.rights) or (licence and f"Licence: {licence}")
+
+    def describe(self, title: str | None, licence: str | None) -> None:
+        if title is not None:
+            self.graph.set_values(self.ontology, {DCTERMS.title: title})
+        if licence is not None:
+            is_address = licence.startswith(("http://", "https://")) and is_iri(licence)
+            self.graph.set(self.ontology, DCTERMS.license, [licence] if is_address else ())
+            self.graph.set_values(self.ontology, {DCTERMS.rights: None if is_address else licence})
 
     def complete_schema(self) -> None:
         """Add whatever the file lacks of the schema, and leave what the user has changed."""

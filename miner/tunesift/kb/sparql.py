@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -13,6 +14,7 @@ from tunesift.errors import InputError
 from tunesift.kb.graph import Graph
 from tunesift.kb.terms import XSD
 from tunesift.kb.turtle import to_turtle
+from tunesift.tables import dataframe
 
 Node = ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple | None
 _NOT_SYNTAX = re.compile(
@@ -37,6 +39,9 @@ class QueryResult:
     def rows(self) -> list[dict[str, object]]:
         """Each row by variable, with numbers and truth values as Python's own."""
         return [dict(zip(self.variables, map(_value, row), strict=True)) for row in self.nodes]
+
+    def to_dataframe(self) -> Any:
+        return dataframe(self.rows, self.variables)
 
     def as_json(self) -> dict[str, object]:
         """The W3C's SPARQL 1.1 Query Results JSON Format."""
@@ -99,7 +104,7 @@ def make_store(*graphs: Graph) -> ox.Store:
     return store
 
 
-def _refuse_if_too_big(text: str) -> None:
+def refuse_if_too_big(text: str) -> None:
     if len(text) > limits.QUERY_CHARACTERS:
         raise InputError(f"the query passes the limit of {limits.QUERY_CHARACTERS:,} characters")
     depth = 0
@@ -110,7 +115,7 @@ def _refuse_if_too_big(text: str) -> None:
 
 
 def run_query(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResult:
-    _refuse_if_too_big(text)
+    refuse_if_too_big(text)
     usual = threading.stack_size(_STACK_BYTES)
     try:
         pool = ThreadPoolExecutor(1)
@@ -131,12 +136,12 @@ def _answer(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResult
             return QueryResult(("subject", "predicate", "object"), triples)
         return QueryResult(tuple(v.value for v in result.variables), [tuple(row) for row in result])
     except SyntaxError as error:
-        raise _syntax_error(text, str(error), prefixes) from None
+        raise syntax_error(text, str(error), prefixes) from None
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"the query failed: {error}") from None
 
 
-def _syntax_error(text: str, message: str, prefixes: dict[str, str]) -> InputError:
+def syntax_error(text: str, message: str, prefixes: dict[str, str]) -> InputError:
     syntax = _NOT_SYNTAX.sub(" ", text)
     if _UPDATE.search(syntax):
         return InputError("queries only read; use SELECT, ASK, CONSTRUCT or DESCRIBE")

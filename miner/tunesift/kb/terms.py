@@ -27,6 +27,7 @@ RDFS = Namespace("http://www.w3.org/2000/01/rdf-schema#")
 OWL = Namespace("http://www.w3.org/2002/07/owl#")
 XSD = Namespace("http://www.w3.org/2001/XMLSchema#")
 SKOS = Namespace("http://www.w3.org/2004/02/skos/core#")
+DCTERMS = Namespace("http://purl.org/dc/terms/")
 PROV = Namespace("http://www.w3.org/ns/prov#")
 
 PREFIXES = {
@@ -37,7 +38,7 @@ PREFIXES = {
     "xsd": XSD.iri,
     "skos": SKOS.iri,
     "prov": PROV.iri,
-    "dcterms": "http://purl.org/dc/terms/",
+    "dcterms": DCTERMS.iri,
 }
 SWRL = "http://www.w3.org/2003/11/swrl"
 BUILT_IN = (RDF.iri, RDFS.iri, OWL.iri, XSD.iri, SWRL)

@@ -1,6 +1,7 @@
 """What speaks for or against a label, each in a sentence."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tunesift.music.finding import Finding, TuneClass
 from tunesift.music.viewpoints import Pattern, pattern_text, viewpoint_named
@@ -100,3 +101,15 @@ class Suspect:
             "score": self.score,
             "evidence": self.evidence,
         }
+
+
+class StoredSuspect(NamedTuple):
+    """`tune` and `nearest` are ids."""
+
+    dimension: str
+    tune: str
+    label: str
+    proposed: str
+    score: float
+    evidence: list[str]
+    nearest: str

@@ -1,6 +1,6 @@
-"""Sentences that say how a run was made and what its caveats mean."""
+"""Sentences that say what a finding and its caveats mean, and how a run was made."""
 
-from tunesift.music.finding import Run
+from tunesift.music.finding import ANTIPATTERN, Finding, Run
 
 _CAVEATS = {
     "uneven": "The other classes use the motif very unequally, so it says more about those that "
@@ -37,3 +37,24 @@ def method_sentence(run: Run) -> str:
         f"{run.dimension}, by one-sided hypergeometric tests at p ≤ {run.threshold:.2g}, "
         f"{correction}{controls}."
     )
+
+
+def finding_sentence(finding: Finding) -> str:
+    is_anti = finding.kind == ANTIPATTERN
+    count = f"only {finding.in_class:,}" if is_anti else f"{finding.in_class:,}"
+    return (
+        f"This {finding.viewpoint} motif ({finding.example}) occurs in "
+        f"{count if finding.in_class else 'none'} of the {finding.class_size:,} tunes of "
+        f"{finding.class_label}, where {finding.expected:.1f} would be expected. It occurs in "
+        f"{finding.in_background / finding.background_size:.0%} of the other tunes, against "
+        f"{finding.in_class / finding.class_size:.0%} here."
+    )
+
+
+def definition(finding: Finding) -> str:
+    """The finding's concept in Manchester syntax, with the labels that Protégé shows."""
+    *leading, chain = (f"'{finding.viewpoint} {feature}'" for feature in finding.pattern)
+    for event in reversed(leading):
+        chain = f"({event} and (next some {chain}))"
+    name = finding.class_label.replace("'", "\\'")
+    return f"'{name}' and (contains some ('has event' some {chain}))"

@@ -14,7 +14,7 @@ from tunesift.music.labels import field_name
 from tunesift.music.tune import Tune
 from tunesift.progress import Progress, silent
 from tunesift.readers.files import READERS, printable_path
-from tunesift.readers.reading import Reading, ReadOptions
+from tunesift.readers.reading import Reading, ReadOptions, plain_line
 from tunesift.readers.sheet import Sheet, read_sheet
 from tunesift.readers.sheet_matching import match_rows
 from tunesift.tasks.arguments import PathLike, as_paths, checked_encoding, label_fields
@@ -50,6 +50,8 @@ def add(
     label: str | Iterable[str] | Mapping[str, str] | None = None,
     taxonomy: Mapping[str, PathLike] | None = None,
     base: str | None = None,
+    title: str | None = None,
+    license: str | None = None,
     voice: str | None = None,
     encoding: str | None = None,
     strict: bool = False,
@@ -60,11 +62,12 @@ def add(
     `labels` is a sheet. `label` makes columns or header fields into dimensions, as `"collector"`
     or `{"source": "S"}`. `taxonomy` maps a dimension to an outline, OWL or SKOS file. With no
     paths, these apply to the tunes that are already stored. `base` begins a new file's IRIs.
+    `title` and `license` (an address, or words) describe the collection in reports and exports.
     """
     path, files, named = Path(kb), as_paths(paths), label_fields(label)
     if path.suffix.lower() in READERS or path.is_dir():
         raise UsageError(f"name the knowledge base first, as in `tunesift add kb.ttl {path}`")
-    if not (files or labels or named or taxonomy):
+    if not (files or labels or named or taxonomy or title or license):
         raise UsageError("there is nothing to add; name tune files, a sheet or a taxonomy")
     options = ReadOptions(voice, checked_encoding(encoding))
     sheet = None if labels is None else read_sheet(Path(labels), options.encoding)
@@ -79,6 +82,7 @@ def add(
     )
     progress("Storing tunes", 0, 0)
     with storage.editing(path, create=True, base=base) as opened:
+        opened.describe(title and plain_line(title), license and plain_line(license))
         workspace = Workspace(opened)
         folder = path.resolve().parent
         tunes = _identified(workspace, readings, folder, result)

@@ -5,6 +5,7 @@ from importlib.resources import as_file, files
 from importlib.util import find_spec
 from pathlib import Path
 
+import tunesift
 from tunesift.errors import InputError, UsageError
 from tunesift.progress import Progress, silent
 from tunesift.tasks.add import AddResult, add
@@ -16,6 +17,7 @@ from tunesift.tasks.mine import MineResult, mine
 class Collection:
     folder: str
     default_out: str
+    title: str
     description: str
     dimensions: tuple[str, ...]
 
@@ -24,15 +26,17 @@ COLLECTIONS = {
     "ryans": Collection(
         "ryansMammoth",
         "tunesift-demo",
+        "Ryan's Mammoth Collection",
         "Ryan's Mammoth Collection (Boston, 1883), as transcribed in the music21 corpus.",
         ("genre",),
     ),
     "essen": Collection(
         "essenFolksong",
         "tunesift-demo-essen",
+        "Essen Folksong Collection",
         "The Essen Folksong Collection (Helmut Schaffrath and others; ABC by Seymour Shlien), "
         "from the music21 corpus. Its terms allow non-commercial use only, and that holds for "
-        "this knowledge base too.",
+        "what is derived from it here.",
         ("genre", "place"),
     ),
 }
@@ -44,6 +48,7 @@ class DemoResult:
     description: str
     added: AddResult
     mined: MineResult
+    report: Path | None
 
 
 def corpus_folder(name: str) -> Path:
@@ -56,9 +61,16 @@ def corpus_folder(name: str) -> Path:
 
 
 def demo(
-    collection: str = "ryans", *, out: PathLike | None = None, progress: Progress = silent
+    collection: str = "ryans",
+    *,
+    out: PathLike | None = None,
+    report: bool = True,
+    progress: Progress = silent,
 ) -> DemoResult:
-    """Add and mine a collection that is installed with tunesift, into `out`/kb.ttl."""
+    """Add and mine a collection that is installed with tunesift, into `out`/kb.ttl.
+
+    With `report`, also look for suspects and write the site into `out`/report.
+    """
     name = collection.lower()
     if name not in COLLECTIONS:
         raise UsageError(f"there is no demo {collection!r}; choose from {', '.join(COLLECTIONS)}")
@@ -69,9 +81,14 @@ def demo(
             kb,
             corpus_folder(chosen.folder),
             taxonomy={d: folder / f"{name}-{d}.txt" for d in chosen.dimensions},
+            title=chosen.title,
+            license=chosen.description,
             base=f"https://example.org/{name}#",
             progress=progress,
         )
-    return DemoResult(
-        kb, chosen.description, added, mine(kb, by=chosen.dimensions, progress=progress)
-    )
+    mined = mine(kb, by=chosen.dimensions, progress=progress)
+    page = None
+    if report:
+        tunesift.suspects(kb, progress=progress)
+        page = tunesift.report(kb, out=kb.parent / "report", progress=progress)
+    return DemoResult(kb, chosen.description, added, mined, page)

@@ -1,10 +1,11 @@
 """`mine`: the patterns that each class favours and avoids."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from tunesift import limits
 from tunesift.errors import InputError, UsageError
@@ -12,10 +13,13 @@ from tunesift.kb import storage
 from tunesift.kb.analyses import write_families
 from tunesift.kb.findings import write_run
 from tunesift.kb.generated import sweep
+from tunesift.kb.motifs import example_tunes
 from tunesift.music.finding import ANTIPATTERN, PATTERN, Dimension, Finding, Run, Settings
-from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
+from tunesift.music.melody import Melody
+from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, Pattern, viewpoint_named
 from tunesift.patterns.mining import Confounders, mine_dimension
 from tunesift.progress import Progress, log, silent
+from tunesift.tables import dataframe
 from tunesift.tasks.arguments import PathLike, as_names
 from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
@@ -29,6 +33,7 @@ class MineResult:
     """One run for each dimension and viewpoint."""
 
     runs: list[Run]
+    _sources: Mapping[tuple[str, Pattern], Melody] = field(repr=False, compare=False)
 
     @property
     def findings(self) -> list[Finding]:
@@ -37,6 +42,15 @@ class MineResult:
 
     def as_records(self) -> list[dict[str, object]]:
         return [finding.as_record() for finding in self.findings]
+
+    def to_dataframe(self) -> Any:
+        """Every finding, as a row of a pandas DataFrame."""
+        return dataframe(self.as_records())
+
+    def _repr_html_(self) -> str:
+        from tunesift.report.notebook import findings_html
+
+        return findings_html(self.findings, self._sources)
 
 
 def mine(
@@ -106,7 +120,11 @@ def mine(
         sweep(opened)
         workspace.match_patterns(workspace.tunes.iris)
     warn_of_withdrawn(sorted(set(stale) - {dimension.name for dimension in dimensions}))
-    return MineResult(runs)
+    sources = {
+        (motif.viewpoint, motif.pattern): workspace.tunes[tune].melody
+        for motif, tune in example_tunes(opened.graph).items()
+    }
+    return MineResult(runs, sources)
 
 
 def _settings(

@@ -1,0 +1,1 @@
+"""Pages, notation and figures. It is given plain values, and gives text."""

@@ -1,0 +1,169 @@
+"""What a report is about, indexed for its pages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+from tunesift.music.evidence import StoredSuspect
+from tunesift.music.finding import Dimension, Finding, Run
+from tunesift.music.hierarchy import class_sizes, tree_order
+from tunesift.music.names import first_free, slug
+from tunesift.music.tune import Tune
+from tunesift.music.viewpoints import Pattern
+
+Motif = tuple[str, Pattern]
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Tunes are given by id. `having` lists each motif's tunes, and `lacking` those that each
+    viewpoint cannot see. `links` has the outside pages of a tune, or of a class by its IRI."""
+
+    title: str
+    terms: str
+    tunes: Mapping[str, Tune]
+    dimensions: Sequence[Dimension]
+    runs: Sequence[Run]
+    having: Mapping[Motif, Sequence[str]]
+    lacking: Mapping[str, frozenset[str]]
+    neighbours: Mapping[str, Sequence[tuple[str, float]]]
+    suspects: Sequence[StoredSuspect]
+    links: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class ClassEntry:
+    dimension: Dimension
+    number: int
+    page: str
+    size: int
+    depth: int = 0
+    parents: list["ClassEntry"] = field(default_factory=list)
+    children: list["ClassEntry"] = field(default_factory=list)
+    findings: list["FindingEntry"] = field(default_factory=list)
+    tunes: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.dimension.classes[self.number].label
+
+    @property
+    def iri(self) -> str:
+        return self.dimension.classes[self.number].iri
+
+
+@dataclass(eq=False)
+class FindingEntry:
+    finding: Finding
+    run: Run
+    tune_class: ClassEntry
+    page: str
+    inside: list[str]
+
+    @property
+    def motif(self) -> Motif:
+        return self.finding.viewpoint, self.finding.pattern
+
+
+class _FileNames:
+    """Names that are safe in a path and a link, whatever a user has put in the file."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def __call__(self, folder: str, wish: str) -> str:
+        plain = wish if re.fullmatch(r"[a-z0-9_-]{1,120}", wish) else slug(wish)
+        name = first_free([f"{folder}/{plain}"], self._taken.__contains__)
+        self._taken.add(name)
+        return name
+
+
+class Content:
+    """Pages are named without their ending."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.collection = collection
+        name = _FileNames()
+        self.tune_pages = {tune: name("tunes", tune) for tune in collection.tunes}
+        self.classes: dict[str, dict[int, ClassEntry]] = {}
+        self.roots: dict[str, list[ClassEntry]] = defaultdict(list)
+        for dimension in collection.dimensions:
+            self._add_classes(dimension, name)
+        by_iri = {(d, c.iri): c for d, classes in self.classes.items() for c in classes.values()}
+        self.findings: list[FindingEntry] = []
+        self.findings_of: dict[str, list[FindingEntry]] = defaultdict(list)
+        self.motif_files: dict[Motif, str] = {}
+        pairs = ((finding, run) for run in collection.runs for finding in run.findings)
+        for finding, run in sorted(pairs, key=lambda pair: pair[0].p):
+            tune_class = by_iri[finding.dimension, finding.class_iri]
+            motif = finding.viewpoint, finding.pattern
+            members = tune_class.dimension.members
+            inside = [
+                t for t in collection.having[motif] if tune_class.number in members.get(t, ())
+            ]
+            page = name("findings", re.split("[#/]", finding.concept)[-1].lower()[:120])
+            entry = FindingEntry(finding, run, tune_class, page, inside)
+            self.findings.append(entry)
+            tune_class.findings.append(entry)
+            if motif not in self.motif_files:
+                self.motif_files[motif] = name(
+                    "motifs", f"{slug(finding.viewpoint)}-{len(self.motif_files) + 1}"
+                )
+            for tune in () if finding.caveats else inside:
+                self.findings_of[tune].append(entry)
+        self._largest: dict[str, list[int]] = {}
+        self._counts: dict[tuple[str, object], Counter[int]] = {}
+
+    def _add_classes(self, dimension: Dimension, name: _FileNames) -> None:
+        sizes = class_sizes(dimension)
+        classes = self.classes[dimension.name] = {}
+        trail: list[ClassEntry] = []
+        for number, depth in tree_order(dimension):
+            if not sizes[number]:
+                continue
+            if number not in classes:
+                page = name("classes", slug(f"{dimension.name} {dimension.classes[number].label}"))
+                classes[number] = ClassEntry(dimension, number, page, sizes[number], depth)
+            trail[depth:] = [classes[number]]
+            classes[number].parents += trail[-2:-1]
+            (trail[-2].children if depth else self.roots[dimension.name]).append(classes[number])
+        for tune in self.by_title:
+            for number in dimension.members.get(tune, ()):
+                classes[number].tunes.append(tune)
+
+    @cached_property
+    def by_title(self) -> list[str]:
+        tunes = self.collection.tunes
+        return sorted(tunes, key=lambda tune: (tunes[tune].title.casefold().lstrip("\"'("), tune))
+
+    def largest(self, dimension: str) -> list[int]:
+        """A dimension's classes, from large to small."""
+        if dimension not in self._largest:
+            classes = self.classes[dimension]
+            self._largest[dimension] = sorted(classes, key=lambda number: -classes[number].size)
+        return self._largest[dimension]
+
+    def labels_of(self, tune: str) -> list[ClassEntry]:
+        """A tune's most specific classes, in all dimensions."""
+        found = []
+        for dimension in self.collection.dimensions:
+            own = dimension.members.get(tune, frozenset())
+            specific = own.difference(*(dimension.classes[number].ancestors for number in own))
+            found += [self.classes[dimension.name][number] for number in sorted(specific)]
+        return found
+
+    def rate(self, tune_class: ClassEntry, motif: Motif) -> tuple[int, int]:
+        """How many of a class's tunes have a motif, and of how many."""
+        dimension, number = tune_class.dimension, tune_class.number
+        having = self._count(dimension, motif, self.collection.having[motif])
+        unseen = self._count(dimension, motif[0], self.collection.lacking[motif[0]])
+        return having[number], tune_class.size - unseen[number]
+
+    def _count(self, dimension: Dimension, key: object, tunes: Iterable[str]) -> Counter[int]:
+        if (dimension.name, key) not in self._counts:
+            memberships = filter(None, map(dimension.members.get, tunes))
+            self._counts[dimension.name, key] = Counter(chain.from_iterable(memberships))
+        return self._counts[dimension.name, key]

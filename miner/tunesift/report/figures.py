@@ -1,0 +1,99 @@
+"""The numbers behind the two figures: a motif's rate in each class, and the map of all."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import log2
+
+from tunesift.music.finding import ANTIPATTERN, Run
+from tunesift.report.content import ClassEntry, Content, FindingEntry, Motif
+
+# Okabe and Ito's blue and vermilion, which all common kinds of colour blindness tell apart.
+FAVOURED, AVOIDED, NEUTRAL = "#0072b2", "#d55e00", "#9a9a9a"
+_CHART_CLASSES = 32
+_MAP_CLASSES = 12
+_MAP_MOTIFS = 12
+
+
+@dataclass(frozen=True)
+class Rate:
+    tune_class: ClassEntry
+    count: int
+    size: int
+
+    @property
+    def share(self) -> float:
+        return self.count / self.size if self.size else 0.0
+
+
+def chart_rates(content: Content, entry: FindingEntry) -> list[Rate]:
+    """Every class or, in a long hierarchy, the largest with the finding's own and its ancestors."""
+    own = entry.tune_class
+    classes = content.classes[own.dimension.name]
+    wanted = {*content.largest(own.dimension.name)[:_CHART_CLASSES], own.number}
+    wanted = wanted.union(*(own.dimension.classes[number].ancestors for number in wanted))
+    return [Rate(c, *content.rate(c, entry.motif)) for n, c in classes.items() if n in wanted]
+
+
+@dataclass(frozen=True)
+class Cell:
+    rate: Rate
+    colour: str
+    entry: FindingEntry | None
+
+
+@dataclass(frozen=True)
+class MotifMap:
+    run: Run
+    file: str
+    classes: list[ClassEntry]
+    rows: list[tuple[FindingEntry, list[Cell]]]
+
+
+def motif_maps(content: Content) -> Iterator[MotifMap]:
+    for number, run in enumerate(content.collection.runs, 1):
+        shown = [e for e in content.findings if e.run is run and not e.finding.caveats]
+        # Each class's strongest first, so that one class does not take every row.
+        seen: Counter[object] = Counter()
+        turns = []
+        for entry in shown:
+            seen[entry.tune_class, entry.finding.kind] += 1
+            turns.append(seen[entry.tune_class, entry.finding.kind])
+        rows: dict[Motif, FindingEntry] = {}
+        chosen: dict[ClassEntry, None] = {}
+        for _, _, entry in sorted(zip(turns, range(len(shown)), shown, strict=True)):
+            if len(rows) < _MAP_MOTIFS and len({*chosen, entry.tune_class}) <= _MAP_CLASSES:
+                rows.setdefault(entry.motif, entry)
+                chosen[entry.tune_class] = None
+        if rows:
+            for root in content.roots[run.dimension][: _MAP_CLASSES - len(chosen)]:
+                if 50 * root.size > run.population:
+                    chosen[root] = None
+            classes = [c for c in content.classes[run.dimension].values() if c in chosen]
+            found = {(entry.tune_class, entry.motif): entry for entry in shown}
+            ordered = sorted(rows.values(), key=lambda entry: classes.index(entry.tune_class))
+            cells = [
+                [_cell(content, c, e, found.get((c, e.motif))) for c in classes] for e in ordered
+            ]
+            yield MotifMap(
+                run, f"figures/map-{number}.svg", classes, list(zip(ordered, cells, strict=True))
+            )
+
+
+def _cell(
+    content: Content, tune_class: ClassEntry, row: FindingEntry, entry: FindingEntry | None
+) -> Cell:
+    """Shaded by the odds of the motif in the class over its odds in all tunes."""
+    rate = Rate(tune_class, *content.rate(tune_class, row.motif))
+    overall = (row.finding.in_class + row.finding.in_background + 0.5) / (row.run.population + 1)
+    smoothed = (rate.count + 2 * overall) / (rate.size + 2)
+    lead = log2(smoothed / (1 - smoothed) * (1 - overall) / overall)
+    strength = min(abs(lead) / 3, 1) * 0.6
+    full = bytes.fromhex((FAVOURED if lead > 0 else AVOIDED)[1:])
+    return Cell(
+        rate, "#" + bytes(round(255 - (255 - part) * strength) for part in full).hex(), entry
+    )
+
+
+def colour_of(kind: str) -> str:
+    return AVOIDED if kind == ANTIPATTERN else FAVOURED

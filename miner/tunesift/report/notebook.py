@@ -1,0 +1,30 @@
+"""Findings as a notebook shows them."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+
+from tunesift.music.finding import Finding
+from tunesift.music.melody import Melody
+from tunesift.music.viewpoints import Pattern
+from tunesift.report.engraving import engraved
+from tunesift.report.motifs import figure_of
+from tunesift.report.pages import templates
+
+_ROWS = 40
+
+
+def findings_html(
+    findings: Sequence[Finding], sources: Mapping[tuple[str, Pattern], Melody]
+) -> str:
+    """The strongest findings without a caveat. `sources` has a melody with each motif."""
+    shown = sorted((finding for finding in findings if not finding.caveats), key=lambda f: f.p)
+    rows = []
+    for finding in shown[:_ROWS]:
+        motif = finding.viewpoint, finding.pattern
+        figure = figure_of(*motif, sources.get(motif))
+        rows.append((finding, b64encode(((figure and engraved(figure)) or "").encode()).decode()))
+    return (
+        templates()
+        .get_template("notebook.html")
+        .render(rows=rows, shown=len(shown), total=len(findings))
+    )

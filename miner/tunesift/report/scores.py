@@ -1,0 +1,53 @@
+"""What the browser needs to draw, play and mark a tune."""
+
+import json
+from collections.abc import Iterable
+
+from tunesift.music.melody import Melody
+from tunesift.music.viewpoints import viewpoint_named
+from tunesift.report.motifs import sound_of
+from tunesift.report.notation import NotEngravableError, Symbol, written_bars
+
+
+def _packed(symbol: Symbol) -> list[int]:
+    """The order is the one that `assets/score.js` unpacks. Trailing zeros are left off."""
+    accidental = 0 if symbol.accidental is None else symbol.accidental + 3
+    step = symbol.step if symbol.note >= 0 else -1
+    packed = [
+        step,
+        symbol.value,
+        symbol.beam,
+        symbol.dots,
+        accidental,
+        int(symbol.is_tied),
+        symbol.tuplet,
+        symbol.group,
+    ]
+    while len(packed) > 2 and not packed[-1]:
+        packed.pop()
+    return packed
+
+
+def score_data(melody: Melody, viewpoints: Iterable[str]) -> dict[str, object]:
+    """Bars that recur are given once. There are no bars if the tune cannot be engraved."""
+    distinct: dict[str, int] = {}
+    try:
+        bars = [
+            [
+                bar.number,
+                distinct.setdefault(
+                    json.dumps([bar.signature, bar.metre, *map(_packed, bar.symbols)]),
+                    len(distinct),
+                ),
+            ]
+            for bar in written_bars(melody)
+        ]
+    except NotEngravableError:
+        bars, distinct = [], {}
+    views = {view.name: view.features(melody) for view in map(viewpoint_named, viewpoints)}
+    return {
+        "bars": bars,
+        "shapes": list(map(json.loads, distinct)),
+        "sound": sound_of(melody),
+        "features": {name: ",".join(features) for name, features in views.items() if features},
+    }

@@ -1,0 +1,100 @@
+"""`report`: a static site of the findings, in notation."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+from tunesift.errors import InputError
+from tunesift.kb.analyses import stored_suspects
+from tunesift.kb.findings import stored_runs
+from tunesift.music.viewpoints import viewpoint_named
+from tunesift.patterns.index import Corpus
+from tunesift.patterns.matching import containing
+from tunesift.patterns.similarity import resemblances
+from tunesift.progress import Progress, silent
+from tunesift.report.content import Collection, Motif
+from tunesift.report.pages import Site
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.workspace import Workspace
+
+_MANIFEST = ".tunesift-report.json"
+_NEIGHBOURS = 3
+_WORTH_SHOWING = 0.45
+
+
+def report(kb: PathLike, *, out: PathLike, progress: Progress = silent) -> Path:
+    """Write the site into the folder `out`, and return the path of its first page.
+
+    The pages of an earlier report there are replaced or removed; no other file is touched.
+    """
+    progress("Gathering the findings", 0, 0)
+    site = Site(collection_of(Workspace.for_reading(kb)))
+    folder = Path(out)
+    try:
+        earlier = _earlier_files(folder)
+        for name in site.files.keys() - earlier:
+            if (folder / name).exists():
+                raise InputError(
+                    "is not part of an earlier report; choose another --out", folder / name
+                )
+        for subfolder in {(folder / name).parent for name in site.files}:
+            subfolder.mkdir(parents=True, exist_ok=True)
+        for name in earlier - site.files.keys():
+            (folder / name).unlink(missing_ok=True)
+        (folder / _MANIFEST).write_text(json.dumps(list(site.files)), "utf-8")
+        for done, (name, text) in enumerate(site.files.items(), 1):
+            # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
+            (folder / name).write_bytes(
+                text().encode("utf-8-sig" if name.endswith(".csv") else "utf-8")
+            )
+            progress("Writing the report", done, len(site.files))
+    except OSError as error:
+        raise InputError(
+            f"cannot be written: {error.strerror}", error.filename or folder
+        ) from error
+    return folder / "index.html"
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    try:
+        names = map(str, json.loads((folder / _MANIFEST).read_bytes()))
+        return {name for name in names if not (Path(name).anchor or ".." in Path(name).parts)}
+    except (FileNotFoundError, TypeError, ValueError):
+        return set()
+
+
+def collection_of(workspace: Workspace) -> Collection:
+    kb, ids = workspace.kb, list(workspace.tunes.iris)
+    melodies = Melodies(workspace)
+    runs = stored_runs(kb)
+    having: dict[Motif, list[str]] = {}
+    lacking = {}
+    for name in {run.viewpoint for run in runs}:
+        features = melodies.features(viewpoint_named(name), ids)
+        lacking[name] = frozenset(ids) - features.keys()
+        patterns = list({f.pattern for run in runs if run.viewpoint == name for f in run.findings})
+        tunes = (
+            containing(Corpus.of([features.get(tune, ()) for tune in ids]), patterns).T.tolil().rows
+        )
+        having |= {(name, p): [ids[n] for n in own] for p, own in zip(patterns, tunes, strict=True)}
+    close = resemblances(melodies.texts(ids))
+    neighbours: dict[str, list[tuple[str, float]]] = defaultdict(list)
+    for pair in (-close.similarity).argsort(kind="stable")[
+        : (close.similarity >= _WORTH_SHOWING).sum()
+    ]:
+        first, second = ids[close.first[pair]], ids[close.second[pair]]
+        for tune, other in ((first, second), (second, first)):
+            if len(neighbours[tune]) < _NEIGHBOURS:
+                neighbours[tune].append((other, float(close.similarity[pair])))
+    return Collection(
+        title=kb.title or "Tunes",
+        terms=kb.terms,
+        tunes={tune: workspace.tunes[tune] for tune in ids},
+        dimensions=[workspace.dimension(name) for name in workspace.stores],
+        runs=runs,
+        having=having,
+        lacking=lacking,
+        neighbours=neighbours,
+        suspects=stored_suspects(kb),
+    )
