@@ -29,7 +29,7 @@ def write_small(folder):
     for number, genre in enumerate(["jig"] * 20 + ["slide"] * 20 + ["reel"] * 30, 1):
         notes = walk(rng, 40)
         if (genre == "reel" and number != 41) or number == 1:
-            notes[20:20] = [notes[19], notes[19] + "'"]
+            notes[20:22] = [notes[19], notes[19] + "'"]
         place = "Ireland, Clare" if number % 2 else "Ireland, Kerry"
         metre = "4/4" if genre == "reel" else "6/8"
         tunes.append(abc_tune(number, " ".join(notes), R=genre, O=place, M=metre))

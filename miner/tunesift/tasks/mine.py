@@ -48,7 +48,7 @@ class MineResult:
         return dataframe(self.as_records())
 
     def _repr_html_(self) -> str:
-        from tunesift.report.notebook import findings_html
+        from tunesift.pages.notebook import findings_html
 
         return findings_html(self.findings, self._sources)
 

@@ -8,12 +8,12 @@ from tunesift.errors import InputError
 from tunesift.kb.analyses import stored_suspects
 from tunesift.kb.findings import stored_runs
 from tunesift.music.viewpoints import viewpoint_named
+from tunesift.pages.content import Collection, Motif
+from tunesift.pages.site import Site
 from tunesift.patterns.index import Corpus
 from tunesift.patterns.matching import containing
 from tunesift.patterns.similarity import resemblances
 from tunesift.progress import Progress, silent
-from tunesift.report.content import Collection, Motif
-from tunesift.report.pages import Site
 from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.workspace import Workspace

@@ -21,7 +21,7 @@ from tunesift.errors import InputError, TunesiftError, UsageError
 from tunesift.kb.endpoint import Answer, Endpoint, Question
 from tunesift.kb.inferred import inferred_graph
 from tunesift.kb.sparql import shipped_queries
-from tunesift.report.pages import Site
+from tunesift.pages.site import Site
 from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.report import collection_of
 from tunesift.tasks.workspace import Workspace

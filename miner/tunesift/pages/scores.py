@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from tunesift.music.melody import Melody
 from tunesift.music.viewpoints import viewpoint_named
-from tunesift.report.motifs import sound_of
-from tunesift.report.notation import NotEngravableError, Symbol, written_bars
+from tunesift.pages.motifs import sound_of
+from tunesift.pages.notation import NotEngravableError, Symbol, written_bars
 
 
 def _packed(symbol: Symbol) -> list[int]:

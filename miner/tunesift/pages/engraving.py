@@ -8,8 +8,8 @@ from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
-from tunesift.report.motifs import Figure
-from tunesift.report.notation import NotEngravableError, Symbol, written_bars
+from tunesift.pages.motifs import Figure
+from tunesift.pages.notation import NotEngravableError, Symbol, written_bars
 
 _ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
 _OPTIONS = {

@@ -189,8 +189,9 @@ def _runs(lengths: list[Fraction]) -> Iterator[list[int]]:
         if _odd_part(sum((lengths[n] for n in run), Fraction(0)).denominator) == 1:
             yield run
             run = []
-    if run:
-        yield run
+    # An excerpt may hold only part of a tuplet; the plain notes after it are no part of it.
+    for _, pieces in groupby(run, lambda piece: _odd_part(lengths[piece].denominator)):
+        yield list(pieces)
 
 
 def _split(
@@ -198,6 +199,7 @@ def _split(
 ) -> list[Fraction]:
     """A length as tied values. One that no single value has, or a rest, parts at the beat."""
     parts: list[Fraction] = []
+    beat = beat if beat.numerator == 3 or (start or 0) % 1 == 0 else Fraction(1)
     while length and not (length in _SHAPES and not is_rest):
         room = length
         if start is not None and start % beat:

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from tunesift.music.finding import Finding
 from tunesift.music.melody import Melody
 from tunesift.music.viewpoints import Pattern
-from tunesift.report.engraving import engraved
-from tunesift.report.motifs import figure_of
-from tunesift.report.pages import templates
+from tunesift.pages.engraving import engraved
+from tunesift.pages.motifs import figure_of
+from tunesift.pages.site import templates
 
 _ROWS = 40
 

@@ -13,11 +13,11 @@ from markupsafe import Markup
 from tunesift.music.finding import ANTIPATTERN
 from tunesift.music.methods import caveat_sentence, definition, finding_sentence, method_sentence
 from tunesift.music.viewpoints import pattern_text
-from tunesift.report import figures
-from tunesift.report.content import ClassEntry, Collection, Content, FindingEntry, Motif
-from tunesift.report.engraving import engraved, glyph_script
-from tunesift.report.motifs import Figure, figure_of
-from tunesift.report.scores import score_data
+from tunesift.pages import figures
+from tunesift.pages.content import ClassEntry, Collection, Content, FindingEntry, Motif
+from tunesift.pages.engraving import engraved, glyph_script
+from tunesift.pages.motifs import Figure, figure_of
+from tunesift.pages.scores import score_data
 from tunesift.tables import csv_text
 
 _ASSETS = ("style.css", "score.js", "player.js", "page.js", "query.js")
@@ -38,7 +38,7 @@ def _p_text(p: float) -> Markup:
 @cache
 def templates() -> Environment:
     environment = Environment(
-        loader=PackageLoader("tunesift.report"),
+        loader=PackageLoader("tunesift.pages"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -72,7 +72,7 @@ class Site:
         self.viewpoints = sorted({run.viewpoint for run in collection.runs})
         self.figure = cache(self._figure)
         self.engraving = cache(self._engraving)
-        assets = files("tunesift.report") / "assets"
+        assets = files("tunesift.pages") / "assets"
         self.files: dict[str, Callable[[], str]] = {
             **{f"assets/{name}": partial((assets / name).read_text, "utf-8") for name in _ASSETS},
             "assets/glyphs.js": glyph_script,
@@ -185,16 +185,8 @@ class Site:
                 d: "; ".join(c.name for c in labels if c.dimension.name == d)
                 for d in self.content.classes
             }
-            records.append(
-                {
-                    "id": "",
-                    "title": "",
-                    **names,
-                    "id": tune.id,
-                    "title": tune.title,
-                    "notes": len(tune.melody),
-                }
-            )
+            own = {"id": tune.id, "title": tune.title, "notes": len(tune.melody)}
+            records.append(own | {f"{d} label" if d in own else d: n for d, n in names.items()})
         return csv_text(records)
 
     def _tune_index(self) -> str:

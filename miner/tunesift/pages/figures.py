@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import log2
 
 from tunesift.music.finding import ANTIPATTERN, Run
-from tunesift.report.content import ClassEntry, Content, FindingEntry, Motif
+from tunesift.pages.content import ClassEntry, Content, FindingEntry, Motif
 
 # Okabe and Ito's blue and vermilion, which all common kinds of colour blindness tell apart.
 FAVOURED, AVOIDED, NEUTRAL = "#0072b2", "#d55e00", "#9a9a9a"
