@@ -12,6 +12,7 @@ LEVELS = {
     "readers": 1,
     "kb": 1,
     "patterns": 1,
+    "linking": 1,
     "pages": 1,
     "audio": 1,
     "music": 0,

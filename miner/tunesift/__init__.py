@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tunesift.tasks.export import export
     from tunesift.tasks.find import find
     from tunesift.tasks.info import info, outline
+    from tunesift.tasks.link import accept_links, link
     from tunesift.tasks.mine import mine
     from tunesift.tasks.notes import notes
     from tunesift.tasks.query import named_queries, query
@@ -31,6 +32,7 @@ __all__ = [
     "ReasonerError",
     "TunesiftError",
     "UsageError",
+    "accept_links",
     "add",
     "classify",
     "demo",
@@ -38,6 +40,7 @@ __all__ = [
     "export",
     "find",
     "info",
+    "link",
     "mine",
     "named_queries",
     "notes",
@@ -52,7 +55,12 @@ __all__ = [
     "validate",
 ]
 
-_MODULES = {"evaluate_classifier": "classify", "named_queries": "query", "outline": "info"}
+_MODULES = {
+    "accept_links": "link",
+    "evaluate_classifier": "classify",
+    "named_queries": "query",
+    "outline": "info",
+}
 
 if not TYPE_CHECKING:
 

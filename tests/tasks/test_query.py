@@ -8,8 +8,10 @@ from rdflib.query import Result
 import tunesift
 from tunesift import InputError
 
+NEED_MORE_THAN_MINING = {"suspects", "links", "places", "antipatterns-by-place", "genre-origins"}
 
-@pytest.mark.parametrize("name", sorted(set(tunesift.named_queries()) - {"suspects"}))
+
+@pytest.mark.parametrize("name", sorted(set(tunesift.named_queries()) - NEED_MORE_THAN_MINING))
 def test_each_named_query_asks_a_question_and_answers_it(ryans, name):
     assert tunesift.named_queries()[name].endswith("?")
     assert tunesift.query(ryans.kb, name).rows

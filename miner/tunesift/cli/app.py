@@ -48,6 +48,10 @@ Encoding = Annotated[
         metavar="NAME", help="For text that is not Unicode or Windows-1252, as in cp1250."
     ),
 ]
+Licence = Annotated[
+    str | None,
+    typer.Option("--license", "--licence", metavar="URL|TEXT", help="Its terms of use."),
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail if any tune cannot be read.")]
 
 

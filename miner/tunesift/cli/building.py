@@ -14,6 +14,7 @@ from tunesift.cli.app import (
     Format,
     Kb,
     LabelFields,
+    Licence,
     OutputFormat,
     Sheet,
     Strict,
@@ -91,10 +92,7 @@ def add(
     title: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The collection's name.")
     ] = None,
-    licence: Annotated[
-        str | None,
-        typer.Option("--license", "--licence", metavar="URL|TEXT", help="Its terms of use."),
-    ] = None,
+    licence: Licence = None,
     voice: Voice = None,
     encoding: Encoding = None,
     strict: Strict = False,

@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -122,6 +121,10 @@ def query(
     where: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only such rows.")
     ] = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="In place of Wikidata's, in a federated query."),
+    ] = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Run a named query, or any SPARQL query, with inferred memberships visible."""
@@ -132,7 +135,10 @@ def query(
         print_records(output, named, ("name", "question"))
         return
     result = tunesift.query(
-        kb, sparql, where=pairs("--where", "COLUMN=VALUE, as in class=Reel", where)
+        kb,
+        sparql,
+        where=pairs("--where", "COLUMN=VALUE, as in class=Reel", where),
+        endpoint=endpoint,
     )
     if output == Format.json:
         print_json(result.as_json())
@@ -140,20 +146,6 @@ def query(
         print_records(output, result.rows, result.variables)
     if output == Format.table and result.answer is None:
         tell(counted(len(result.nodes), "row"))
-
-
-@app.command()
-def export(
-    kb: Kb,
-    out: Annotated[
-        Path, typer.Argument(metavar="OUT", help="Ends in .ttl, .rdf, .owl, .nt or .jsonld.")
-    ],
-    inferred: Annotated[
-        bool, typer.Option("--inferred", help="Add the inferred memberships.")
-    ] = False,
-) -> None:
-    """Write the knowledge base as Turtle, RDF/XML, N-Triples or JSON-LD."""
-    tell(f"Wrote {tunesift.export(kb, out, inferred=inferred)}.")
 
 
 @app.command()

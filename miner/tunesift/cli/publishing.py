@@ -1,13 +1,16 @@
 """Commands that show the knowledge base to others."""
 
+import shlex
+from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import tunesift
-from tunesift.cli.app import Kb, app
-from tunesift.cli.terminal import progress_display, tell
+from tunesift.cli.app import Format, Kb, Licence, OutputFormat, app
+from tunesift.cli.terminal import counted, print_records, progress_display, tell
 
 
 @app.command()
@@ -32,3 +35,94 @@ def serve(
         tell(f"Pages at {address} and SPARQL at {address}sparql. Ctrl+C stops the server.")
 
     tunesift.serve(kb, port=port, time_limit=time_limit, on_ready=announce)
+
+
+@app.command()
+def export(
+    kb: Kb,
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="Ends in .ttl, .rdf, .owl, .nt or .jsonld.")
+    ],
+    inferred: Annotated[bool, typer.Option("--inferred", help="Add what `query` infers.")] = False,
+    base: Annotated[
+        str | None, typer.Option(metavar="IRI", help="Publish under this base IRI.")
+    ] = None,
+    licence: Licence = None,
+    classes: Annotated[
+        list[str] | None,
+        typer.Option("--class", metavar="NAME", help="Only this class's tunes and findings."),
+    ] = None,
+    findings: Annotated[
+        list[str] | None,
+        typer.Option("--finding", metavar="CONCEPT", help="Only this finding and its tunes."),
+    ] = None,
+) -> None:
+    """Write the knowledge base as Turtle, RDF/XML, N-Triples or JSON-LD."""
+    path = tunesift.export(
+        kb, out, inferred=inferred, base=base, license=licence, classes=classes, findings=findings
+    )
+    tell(f"Wrote {path}.")
+
+
+@app.command()
+def link(
+    kb: Kb,
+    endpoint: Annotated[
+        str | None, typer.Option(metavar="URL", help="A SPARQL endpoint. Default: Wikidata.")
+    ] = None,
+    graph: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An RDF file, in place of an endpoint.")
+    ] = None,
+    accept: Annotated[
+        Path | None, typer.Option(metavar="SHEET", help="Store the decisions on a review sheet.")
+    ] = None,
+    profile: Annotated[
+        str, typer.Option(metavar="wikidata|skos|FILE", help="How to ask the endpoint.")
+    ] = "wikidata",
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="genre, place, artist or tune.")
+    ] = None,
+    language: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="That of your labels, as in de.")
+    ] = None,
+    review: Annotated[
+        Path | None, typer.Option(metavar="SHEET", help="Where doubtful matches go.")
+    ] = None,
+    contact: Annotated[
+        str | None, typer.Option(metavar="EMAIL", help="How the service can reach you.")
+    ] = None,
+    time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For one request.")] = 65,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Ignore the cached answers.")] = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Tie labels and tunes to outside records. This sends their names to the endpoint."""
+    with progress_display() as progress:
+        result = (
+            tunesift.accept_links(kb, accept)
+            if accept
+            else tunesift.link(
+                kb,
+                endpoint=endpoint,
+                graph=graph,
+                profile=profile,
+                only=only,
+                language=language,
+                review=review,
+                contact=contact,
+                time_limit=time_limit,
+                refresh=refresh,
+                progress=progress,
+            )
+        )
+    print_records(
+        output,
+        [asdict(found) for found in result.links],
+        ("id", "name", "status", "match", "doubt"),
+    )
+    statuses = Counter(found.status for found in result.links)
+    tell(
+        ", ".join(counted(n, f"{status} link") for status, n in statuses.items()) or "Nothing new."
+    )
+    if result.review:
+        command = shlex.join(["tunesift", "link", str(kb), "--accept", str(result.review)])
+        tell(f"Write yes or no in the first column of {result.review}, then run `{command}`.")

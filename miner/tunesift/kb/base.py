@@ -9,15 +9,19 @@ import pyoxigraph as ox
 from tunesift.errors import InputError, UsageError
 from tunesift.kb.graph import Graph
 from tunesift.kb.parsing import parse_rdf
-from tunesift.kb.terms import DCTERMS, OWL, PREFIXES, RDF, TS
+from tunesift.kb.terms import DCTERMS, OWL, PREFIXES, RDF, RDFS, TS
 
 FORMAT_VERSION = 1
+_ALIGNING = (RDFS.subClassOf, RDFS.subPropertyOf)
 DEFAULT_BASE = "https://example.org/tunes#"
 
 
 @cache
 def schema() -> Graph:
-    graph = parse_rdf(files("tunesift.ontology").joinpath("tunesift.ttl").read_bytes())
+    folder = files("tunesift.ontology")
+    graph = parse_rdf(
+        b"".join((folder / name).read_bytes() for name in ("tunesift.ttl", "alignments.ttl"))
+    )
     for ontology in graph.of_type(OWL.Ontology):
         del graph.facts[ontology]
     return graph
@@ -86,7 +90,7 @@ class KnowledgeBase:
         """Add whatever the file lacks of the schema, and leave what the user has changed."""
         for subject, facts in schema().facts.items():
             for predicate, values in facts.items():
-                if not self.graph.objects(subject, predicate):
+                if predicate in _ALIGNING or not self.graph.objects(subject, predicate):
                     self.graph.add(subject, predicate, *values)
 
     def individual(self, iri: str, *types: str) -> None:

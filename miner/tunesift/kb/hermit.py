@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import io
 import json
-import os
 import re
 import subprocess
 import threading
@@ -14,9 +13,8 @@ from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
-from platformdirs import user_cache_path
-
 from tunesift.atomic import replace_file
+from tunesift.cache import cache_file
 from tunesift.errors import InputError, ReasonerError
 from tunesift.kb.terms import BUILT_IN, OWL, RDF, XSD, Anonymous, Blank, Literal, Subject, Term
 
@@ -92,8 +90,7 @@ def inferred_edges(
     folder under a digest of the question; it holds numbers only.
     """
     handover = _Handover(triples)
-    folder = Path(os.environ.get("TUNESIFT_CACHE") or user_cache_path("tunesift"))
-    kept = folder / "hermit" / f"{hashlib.sha256(handover.text).hexdigest()}.json"
+    kept = cache_file("hermit", f"{hashlib.sha256(handover.text).hexdigest()}.json")
     names = {f"{_WORLD}n{number}": iri for iri, number in handover.numbers.items()}
     if remember:
         with contextlib.suppress(OSError, ValueError):

@@ -47,7 +47,7 @@ def _concepts(graph: Graph) -> dict[str, dict[str, list[str]]]:
 
 
 def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
-    """Memberships, and the subclass links among label classes and among pattern concepts."""
+    """Memberships, subclass links, and what follows from subproperties, such as `mo:genre`."""
     graph = kb.graph
     inferred = Graph()
     inferred.prefixes = graph.prefixes
@@ -74,4 +74,17 @@ def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
                 above.setdefault(concept, set()).update(classes, patterns, wider)
     for iri, classes in above.items():
         inferred.add(iri, RDFS.subClassOf, *sorted(classes - {iri, OWL.Nothing}))
+    for predicate in graph.of_type(OWL.ObjectProperty) + graph.of_type(OWL.DatatypeProperty):
+        if wider := _wider_properties(graph, predicate):
+            for subject in graph.having(predicate):
+                facts = inferred.facts.setdefault(subject, {})
+                for other in wider:
+                    facts[other] = [*facts.get(other, ()), *graph.objects(subject, predicate)]
     return inferred
+
+
+def _wider_properties(graph: Graph, predicate: str) -> list[str]:
+    found = [predicate]
+    for narrower in found:
+        found += [p for p in graph.iris(narrower, RDFS.subPropertyOf) if p not in found]
+    return [p for p in found[1:] if not p.startswith(OWL.iri)]

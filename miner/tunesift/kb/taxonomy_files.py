@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -37,10 +38,12 @@ Axiom = tuple[str, str, Term]
 
 @dataclass(frozen=True)
 class RdfTaxonomy:
-    """The taxonomy's keys are the file's IRIs. `axioms` are its definitions and disjointnesses."""
+    """The taxonomy's keys are the file's IRIs. `axioms` are its definitions and disjointnesses,
+    and `matches` the outside records that it gives for each label."""
 
     taxonomy: Taxonomy
     axioms: list[Axiom]
+    matches: Mapping[str, set[str]] = field(default_factory=dict)
 
 
 def read_rdf_taxonomy(data: bytes, path: Path) -> RdfTaxonomy:
@@ -64,7 +67,16 @@ def read_rdf_taxonomy(data: bytes, path: Path) -> RdfTaxonomy:
         for subject, predicate, value in _axioms(graph)
         if subject in same and all(i in same or i.startswith(BUILT_IN) for i in mentions(value))
     ]
-    return RdfTaxonomy(Taxonomy(labels), axioms)
+    matches = {
+        first: {
+            match
+            for iri in iris
+            for p in (SKOS.exactMatch, OWL.sameAs)
+            for match in graph.iris(iri, p)
+        }
+        for first, iris in members.items()
+    }
+    return RdfTaxonomy(Taxonomy(labels), axioms, matches)
 
 
 def _parents(graph: Graph) -> dict[str, set[str]]:

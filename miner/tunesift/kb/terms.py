@@ -28,6 +28,8 @@ OWL = Namespace("http://www.w3.org/2002/07/owl#")
 XSD = Namespace("http://www.w3.org/2001/XMLSchema#")
 SKOS = Namespace("http://www.w3.org/2004/02/skos/core#")
 DCTERMS = Namespace("http://purl.org/dc/terms/")
+GEO = Namespace("http://www.w3.org/2003/01/geo/wgs84_pos#")
+VOID = Namespace("http://rdfs.org/ns/void#")
 PROV = Namespace("http://www.w3.org/ns/prov#")
 
 PREFIXES = {
@@ -39,6 +41,12 @@ PREFIXES = {
     "skos": SKOS.iri,
     "prov": PROV.iri,
     "dcterms": DCTERMS.iri,
+    "geo": GEO.iri,
+    "void": VOID.iri,
+    "mo": "http://purl.org/ontology/mo/",
+    "schema": "http://schema.org/",
+    "wd": "http://www.wikidata.org/entity/",
+    "wdt": "http://www.wikidata.org/prop/direct/",
 }
 SWRL = "http://www.w3.org/2003/11/swrl"
 BUILT_IN = (RDF.iri, RDFS.iri, OWL.iri, XSD.iri, SWRL)

@@ -18,6 +18,7 @@ from tunesift.readers.reading import Reading, ReadOptions, plain_line
 from tunesift.readers.sheet import Sheet, read_sheet
 from tunesift.readers.sheet_matching import match_rows
 from tunesift.tasks.arguments import PathLike, as_paths, checked_encoding, label_fields
+from tunesift.tasks.identifiers import keep_identifiers
 from tunesift.tasks.identity import with_new_ids, with_stored_ids
 from tunesift.tasks.labelling import LabelSummary, label_tunes, read_taxonomy
 from tunesift.tasks.reading import read_paths, with_sheet_fields
@@ -98,6 +99,7 @@ def add(
                 result.updated.append(tune.id)
             workspace.tunes.put(tune)
         result.dimensions = label_tunes(workspace, named, taxonomies)
+        keep_identifiers(workspace, workspace.tunes.all())
         progress("Checking the new data", 0, 0)
         changed = [workspace.tunes.iris[tune_id] for tune_id in result.added + result.updated]
         if problems := violations(opened, changed):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.kb.labels import DimensionStore, dimension_named
+from tunesift.kb.links import LinkStore
 from tunesift.kb.taxonomy_files import RDF_ENDINGS, RdfTaxonomy, read_rdf_taxonomy, replace_axioms
 from tunesift.music.labels import PLACE, STANDARD_DIMENSIONS, field_name, fold, tune_paths
 from tunesift.music.taxonomy import Taxonomy
@@ -103,6 +104,9 @@ def _relabel(
     store.save(taxonomy)
     if given:
         replace_axioms(workspace.kb, store, given.axioms, keys)
+        matches = {store.labels[keys[key]].individual: iris for key, iris in given.matches.items()}
+        if matches:
+            LinkStore(workspace.kb).mirror(f"the taxonomy of {store.name}", matches)
     iris = [workspace.tunes.iris[tune.id] for tune in tunes]
     for iri, own in zip(iris, paths, strict=True):
         store.relabel(iri, [resolved[path] for path in own])

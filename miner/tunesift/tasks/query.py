@@ -6,13 +6,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tunesift.errors import InputError
+from tunesift.errors import InputError, UsageError
+from tunesift.kb.base import is_iri
 from tunesift.kb.inferred import inferred_graph
 from tunesift.kb.sparql import QueryResult, make_store, question_of, run_query, shipped_queries
+from tunesift.kb.terms import SKOS
 from tunesift.music.labels import fold
+from tunesift.music.links import WIKIDATA_ENDPOINT
+from tunesift.progress import log
 from tunesift.readers.text import decode, read_bytes
 from tunesift.tasks.arguments import PathLike, unknown
 from tunesift.tasks.workspace import Workspace
+
+_LINKED = re.compile(r"\{ UNDEF \} # linked (\w+)")
+_WIKIDATA = f"<{WIKIDATA_ENDPOINT}>"
 
 
 def named_queries() -> dict[str, str]:
@@ -20,17 +27,24 @@ def named_queries() -> dict[str, str]:
     return {name: question_of(text) for name, text in shipped_queries().items()}
 
 
-def query(kb: PathLike, sparql: PathLike, *, where: Mapping[str, str] | None = None) -> QueryResult:
+def query(
+    kb: PathLike,
+    sparql: PathLike,
+    *,
+    where: Mapping[str, str] | None = None,
+    endpoint: str | None = None,
+) -> QueryResult:
     """Run a named query, a query file or SPARQL text.
 
     `where` keeps the rows in which each named column has the given value, in any letter case.
+    `endpoint` takes Wikidata's place in a federated query.
     """
     text, file = _query_text(os.fspath(sparql))
     workspace = Workspace.for_reading(kb)
     graph = workspace.kb.graph
     store = make_store(graph, inferred_graph(workspace.kb, workspace.entailments))
     try:
-        result = run_query(store, text, graph.prefixes)
+        result = run_query(store, _federated(text, workspace, endpoint), graph.prefixes)
     except InputError as error:
         raise InputError(error.message, file, error.line) from None
     for column, wanted in (where or {}).items():
@@ -52,3 +66,28 @@ def _query_text(given: str) -> tuple[str, Path | None]:
     if re.search(r"[\s{]", given.strip()) and not given.endswith((".rq", ".sparql")):
         return given, None
     raise unknown("query file or named query", given, named)
+
+
+def _federated(text: str, workspace: Workspace, endpoint: str | None) -> str:
+    """Fill in `VALUES ?x { UNDEF } # linked NAME`. Without it the store would ask the service for
+    everything, and join afterwards."""
+    if endpoint and not is_iri(endpoint):
+        raise UsageError(f"--endpoint is a web address, and {endpoint!r} is none")
+    for marker in _LINKED.finditer(text):
+        labels = (
+            workspace.stores[marker[1]].labels.values() if marker[1] in workspace.stores else ()
+        )
+        items = sorted(
+            {
+                m
+                for iris in labels
+                for m in workspace.kb.graph.iris(iris.individual, SKOS.exactMatch)
+            }
+        )
+        text = text.replace(marker[0], f"{{ {' '.join(f'<{item}>' for item in items)} }}")
+        if not items:
+            log.warning(
+                "No %s is linked yet, so there is nothing to ask; run `tunesift link`.", marker[1]
+            )
+            text = text.replace(f"SERVICE {_WIKIDATA}", "")
+    return text.replace(_WIKIDATA, f"<{endpoint}>") if endpoint else text

@@ -7,6 +7,8 @@ from pathlib import Path
 from tunesift.errors import InputError
 from tunesift.kb.analyses import stored_suspects
 from tunesift.kb.findings import stored_runs
+from tunesift.kb.links import LinkStore
+from tunesift.music.links import TUNE
 from tunesift.music.viewpoints import viewpoint_named
 from tunesift.pages.content import Collection, Motif
 from tunesift.pages.site import Site
@@ -87,6 +89,10 @@ def collection_of(workspace: Workspace) -> Collection:
         for tune, other in ((first, second), (second, first)):
             if len(neighbours[tune]) < _NEIGHBOURS:
                 neighbours[tune].append((other, float(close.similarity[pair])))
+    links = LinkStore(kb)
+    linkable = {tune: (iri, TUNE) for tune, iri in workspace.tunes.iris.items()}
+    for name, store in workspace.stores.items():
+        linkable |= {iris.tunes: (iris.individual, name) for iris in store.labels.values()}
     return Collection(
         title=kb.title or "Tunes",
         terms=kb.terms,
@@ -97,4 +103,5 @@ def collection_of(workspace: Workspace) -> Collection:
         lacking=lacking,
         neighbours=neighbours,
         suspects=stored_suspects(kb),
+        links={name: list(links.pages(iri, kind)) for name, (iri, kind) in linkable.items()},
     )

@@ -45,7 +45,8 @@ class _Version:
 
     @cached_property
     def site(self) -> Site:
-        return Site(collection_of(self.workspace), shipped_queries())
+        local = {name: text for name, text in shipped_queries().items() if "SERVICE" not in text}
+        return Site(collection_of(self.workspace), local)
 
     @cached_property
     def endpoint(self) -> Endpoint:

@@ -54,7 +54,7 @@ def find_suspects(workspace: Workspace, name: str, top: int) -> list[Suspect]:
     targets = choose_targets(dimension)
     if unjudged := len(dimension.members) - len(targets.tunes):
         log.warning(
-            "Not judged, since their classes are too small to learn from: %d tunes.", unjudged
+            "Tunes not judged, since their classes are too small to learn from: %d.", unjudged
         )
     melodies = Melodies(workspace)
     collection = Collection(

@@ -1,0 +1,175 @@
+"""`link`: tying labels and tunes to outside records."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tunesift.errors import InputError, UsageError
+from tunesift.kb import outside, storage
+from tunesift.kb.links import LinkStore
+from tunesift.kb.remote import RemoteGraph
+from tunesift.linking.kinds import LINKED_KINDS
+from tunesift.linking.matching import Matcher
+from tunesift.music.links import TUNE, WIKIDATA_ENDPOINT, Item
+from tunesift.progress import Progress, log, silent
+from tunesift.readers.files import printable_path
+from tunesift.readers.text import decode, read_bytes
+from tunesift.tasks.arguments import PathLike, as_names, unknown
+from tunesift.tasks.review import read_decisions, write_review
+from tunesift.tasks.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Link:
+    """`status` is sure, doubtful, accepted or rejected."""
+
+    id: str
+    name: str
+    status: str
+    match: str
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
+class LinkResult:
+    """Only what is new. `review` is the sheet, if there are doubtful matches."""
+
+    links: list[Link]
+    review: Path | None = None
+
+
+def _items(workspace: Workspace) -> tuple[dict[str, Item], dict[str, str]]:
+    """What can be linked, and its IRI, by id."""
+    items, iris = {}, {}
+    stores = [store for name, store in workspace.stores.items() if name in LINKED_KINDS]
+    for store in stores:
+        taxonomy = store.taxonomy()
+        for key, label in taxonomy.labels.items():
+            above = sorted(taxonomy.ancestors(key), key=lambda k: (-len(taxonomy.ancestors(k)), k))
+            # A taxonomy's synonyms of a genre or place include its parts, which are other records.
+            names = (label.name, *sorted(label.synonyms if store.name == "artist" else ()))
+            item = Item(
+                f"{store.id}/{key}", store.name, names, tuple(f"{store.id}/{k}" for k in above)
+            )
+            items[item.id], iris[item.id] = item, store.labels[key].individual
+    label_ids = {iri: name for name, iri in iris.items()}
+    for tune, iri in workspace.tunes.iris.items():
+        labels = [
+            label_ids[label]
+            for store in reversed(stores)
+            for label in workspace.kb.graph.iris(iri, store.property)
+            if store.name != "place" and label in label_ids
+        ]
+        title = workspace.tunes.title(tune)
+        names = tuple(dict.fromkeys([title, re.sub(r"(?i)^(.*), (the)$", r"\2 \1", title)]))
+        items[tune], iris[tune] = Item(tune, TUNE, names, tuple(labels)), iri
+    return items, iris
+
+
+def link(
+    kb: PathLike,
+    *,
+    endpoint: str | None = None,
+    graph: PathLike | None = None,
+    profile: PathLike = "wikidata",
+    only: str | Iterable[str] | None = None,
+    language: str | Iterable[str] | None = None,
+    review: PathLike | None = None,
+    contact: str | None = None,
+    time_limit: float = 65,
+    refresh: bool = False,
+    progress: Progress = silent,
+) -> LinkResult:
+    """Match genres, places, artists and titles against Wikidata, another `endpoint`, or a file.
+
+    Sure matches are stored. Doubtful ones go to the sheet `review`, for `accept_links`.
+    """
+    path = Path(kb)
+    kinds = [name.lower().removesuffix("s") for name in as_names(only)] or list(LINKED_KINDS)
+    languages = [name.lower() for name in as_names(language)]
+    if endpoint and graph:
+        raise UsageError("give --endpoint or --graph, not both")
+    if not {*kinds} <= {*LINKED_KINDS}:
+        raise UsageError(f"--only takes {', '.join(LINKED_KINDS)}")
+    if not all(re.fullmatch("[a-z]{2,3}", name) for name in languages) or not 0 < time_limit < 1e6:
+        raise UsageError("--language takes a code such as de, and --time-limit is above 0")
+    # The search may take long, so it runs without the lock.
+    items, _ = _items(Workspace(storage.load(path)))
+    asked = [item for item in items.values() if item.kind in kinds]
+    names = {
+        name for item in asked for each in (item.id, *item.context) for name in items[each].names
+    }
+    if graph is not None:
+        source = printable_path(Path(Path(graph).name))
+        found = outside.search_file(read_bytes(Path(graph)), Path(graph), names, progress)
+    else:
+        url = endpoint or WIKIDATA_ENDPOINT
+        if url == WIKIDATA_ENDPOINT and not contact:
+            log.warning(
+                "Wikidata asks each client for a way to reach its user: give --contact EMAIL."
+            )
+        remote = RemoteGraph(url, contact=contact, seconds=time_limit, refresh=refresh)
+        found = outside.search_endpoint(remote, _profile(profile), names, languages, progress)
+        parts = urlsplit(url)  # A password or key in the address is not to be published.
+        source = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    sheet = Path(review) if review else path.with_name(f"{path.stem}-links.csv")
+    with storage.editing(path) as opened:
+        items, iris = _items(Workspace(opened))
+        store = LinkStore(opened)
+        verdicts = Matcher(
+            list(items.values()),
+            *found,
+            known={name: store.matches(iri) for name, iri in iris.items()},
+            rejected={name: store.rejected(iri) for name, iri in iris.items()},
+            languages=languages,
+            is_chosen_graph=graph is not None,
+        ).verdicts(kinds)
+        for verdict in (verdict for verdict in verdicts if not verdict.doubt):
+            store.add(iris[verdict.item.id], verdict.candidates[0].record(), source, "tunesift")
+        doubtful = [verdict for verdict in verdicts if verdict.doubt]
+        write_review(sheet, doubtful, items, source)
+    links = [
+        Link(
+            v.item.id,
+            v.item.names[0],
+            "doubtful" if v.doubt else "sure",
+            v.candidates[0].iri,
+            v.doubt,
+        )
+        for v in verdicts
+    ]
+    return LinkResult(links, sheet if doubtful else None)
+
+
+def _profile(name: PathLike) -> outside.Profile:
+    if name in outside.SHIPPED_PROFILES:
+        return outside.shipped_profile(str(name))
+    return outside.parse_profile(decode(read_bytes(Path(name))), Path(name))
+
+
+def accept_links(kb: PathLike, sheet: PathLike) -> LinkResult:
+    """Store the decisions on a review sheet. Later runs of `link` keep to them."""
+    decisions = list(read_decisions(Path(sheet)))
+    links = []
+    with storage.editing(Path(kb)) as opened:
+        items, iris = _items(Workspace(opened))
+        store = LinkStore(opened)
+        for line, name, is_accepted, record, source in decisions:
+            if name not in items:
+                raise InputError(unknown("label or tune", name, items).message, sheet, line)
+            if (
+                store.add(iris[name], record, source, "user")
+                if is_accepted
+                else store.reject(iris[name], record.iri)
+            ):
+                links.append(
+                    Link(
+                        name,
+                        items[name].names[0],
+                        "accepted" if is_accepted else "rejected",
+                        record.iri,
+                    )
+                )
+    return LinkResult(links)

@@ -1,0 +1,243 @@
+import csv
+import random
+import re
+from pathlib import Path
+
+import pytest
+import rdflib
+from SPARQLWrapper import JSON, POST, SPARQLWrapper
+
+import tunesift
+from support import owl_api, servers
+from support.corpora import abc_tune, append_turtle, walk
+from support.running import column, run
+from tunesift import InputError
+from tunesift.kb import reasoning, remote, storage
+from tunesift.kb.sparql import shipped_queries
+from tunesift.kb.terms import PREFIXES
+
+OUTSIDE = Path(__file__).with_name("outside.ttl")
+SURE = {
+    "genre/reel": "Q10", "place/germany": "Q20", "place/hesse": "Q21", "place/brandenburg": "Q22",
+    "place/frankfurt": "Q24", "place/frankfurt-hesse": "Q23", "place/scotland": "Q25",
+    "artist/niel-gow": "Q30", "t-1": "Q40",
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def endpoint(tmp_path_factory):
+    with servers.oxigraph(OUTSIDE, tmp_path_factory.mktemp("oxigraph")) as address:
+        yield address
+
+
+@pytest.fixture
+def kb(tmp_path, monkeypatch):
+    monkeypatch.setenv("TUNESIFT_CACHE", str(tmp_path / "cache"))
+    rng = random.Random(0)
+    tunes = [
+        abc_tune(1, "CD", T="Farewell to Whisky", C="Niel Gow", R="Romance"),
+        abc_tune(2, "CD", T="Rose, The", O="Scotland; Perth"),
+        abc_tune(3, "CD", T='x" } DROP ALL # \\u0022 {'),
+    ]
+    for number in range(4, 64):
+        notes = " ".join(walk(rng, 30)) + (" C c" if number % 2 else " C D")
+        genre, state = ("Reel", "Hesse") if number % 2 else ("Jig", "Brandenburg")
+        tunes.append(abc_tune(number, notes, R=genre, O=f"Germany; {state}; Frankfurt"))
+    (tmp_path / "t.abc").write_text("".join(tunes))
+    tunesift.add(tmp_path / "kb.ttl", tmp_path / "t.abc")
+    return tmp_path / "kb.ttl"
+
+
+def links(kb):
+    return {row["id"]: row["match"].rpartition("/")[2] for row in tunesift.query(kb, "links").rows}
+
+
+def review_rows(sheet):
+    return list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
+
+
+def decide(sheet, decisions):
+    rows = review_rows(sheet)
+    with sheet.open("w", encoding="cp1252", newline="") as stream:
+        writer = csv.DictWriter(stream, list(rows[0]), delimiter=";")
+        writer.writeheader()
+        writer.writerows(
+            {**row, "decision": decisions.get(row["candidate"].rpartition("/")[2], "")}
+            for row in rows
+        )
+
+
+@pytest.mark.parametrize("source", ["endpoint", "paged", "file"])
+def test_no_sure_match_is_wrong_and_the_doubtful_ones_are_in_the_sheet(
+    kb, endpoint, source, monkeypatch
+):
+    monkeypatch.setattr(remote, "PAGE_ROWS", 7 if source == "paged" else 5000)
+    result = tunesift.link(
+        kb, **({"graph": OUTSIDE} if source == "file" else {"endpoint": endpoint})
+    )
+    assert links(kb) == SURE
+    assert {
+        (row["id"], row["candidate"].rpartition("/")[2], row["doubt"])
+        for row in review_rows(result.review)
+    } == {
+        ("genre/jig", "Q12", "several records fit"),
+        ("genre/jig", "Q13", "several records fit"),
+        ("place/perth", "Q26", "it is not within Scotland"),
+        ("t-2", "Q41", "only the title agrees"),
+    }
+    assert tunesift.query(kb, "places", where={"latitude": "50.11"}).rows[0]["tunes"] == 30
+    assert column(kb, "SELECT ?id { ?place ts:geoNamesId ?id }") == ["2925533"]
+    assert "sameAs" not in kb.read_text("utf-8")
+
+
+def test_decisions_survive_later_runs(kb, endpoint):
+    sheet = tunesift.link(kb, endpoint=endpoint).review
+    decide(sheet, {"Q12": "Yes", "Q26": "no"})
+    tunesift.link(kb, endpoint=endpoint)
+    with sheet.open("a", encoding="utf-8") as stream:
+        stream.write("no,place/frankfurt-hesse,,,Q23\n")
+    assert run("link", kb, "--accept", sheet).returncode == 0
+    sheet.unlink()
+    owl_api.resave(kb)
+    assert [link.id for link in tunesift.link(kb, endpoint=endpoint).links] == [
+        "place/frankfurt-hesse",
+        "t-2",
+    ]
+    assert links(kb) == {name: match for name, match in SURE.items() if match != "Q23"} | {
+        "genre/jig": "Q12"
+    }
+    assert column(kb, "SELECT ?id { ?place ts:geoNamesId ?id }") == []
+
+
+def test_a_skos_file_by_topic_and_language(kb, tmp_path):
+    (tmp_path / "g.ttl").write_text(
+        "@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/v/> ."
+        ':dance skos:prefLabel "Dances" . :tools skos:prefLabel "Workshop tools" .'
+        ':reel skos:prefLabel "REEL"@en ; skos:broader :dance . :rolle skos:prefLabel "Reel"@de ; skos:broader :dance .'
+        ':jig skos:prefLabel "jig"@en ; skos:broader :tools .'
+    )
+    result = tunesift.link(kb, graph=tmp_path / "g.ttl", language="en")
+    assert {link.id: link.status for link in result.links} == {
+        "genre/reel": "sure",
+        "genre/jig": "doubtful",
+    }
+    assert links(kb) == {"genre/reel": "reel"}
+
+
+def test_identifiers_in_a_sheet_are_kept_and_follow_it(kb, tmp_path, endpoint):
+    for genre in ("Q99", "https://www.wikidata.org/wiki/Q13"):
+        (tmp_path / "s.csv").write_text(
+            f"id,Genre Wikidata,geonames_id,wikidata\n4,{genre},2925535,Q77\n"
+        )
+        tunesift.add(kb, labels=tmp_path / "s.csv")
+    assert links(kb) == {"genre/jig": "Q13", "place/frankfurt": "", "t-4": "Q77"}
+    assert "genre/jig" not in {link.id for link in tunesift.link(kb, endpoint=endpoint).links}
+
+
+def test_a_busy_endpoint_is_waited_for_and_answers_are_cached(kb):
+    with servers.scripted((429, {"Retry-After": 1}, b"")) as (address, requests):
+        tunesift.link(kb, endpoint=address, only="genre", contact="archive@example.org")
+        tunesift.link(kb, endpoint=address, only="genre")
+    (first, headers, _), (second, *_) = requests
+    assert second - first >= 1
+    assert re.fullmatch(r"tunesift/\S+ \(.*archive@example.org\) .*", headers["User-Agent"])
+
+
+def test_an_interrupted_run_resumes(kb):
+    with servers.scripted(servers.EMPTY, (500, {}, b"")) as (address, requests):
+        with pytest.raises(InputError):
+            tunesift.link(kb, endpoint=address)
+        tunesift.link(kb, endpoint=address)
+    queries = [query for *_, query in requests]
+    assert (queries.count(queries[0]), queries.count(queries[1])) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        ((200, {}, None), "did not answer in 1 s"),
+        ((200, {}, b"<html>Log in</html>"), "web page"),
+        ((200, {"Content-Length": 999}, servers.EMPTY[2][:30]), "unfinished|broke off"),
+        ((200, {}, b'{"results": {"bindings": [{"item": {"value": 1}}]}}'), "broken"),
+        ((429, {"Retry-After": 86400}, b""), "pause of 1440 minutes"),
+        ((502, {}, b""), "502"),
+    ],
+)
+def test_a_failing_endpoint_changes_nothing(kb, reply, message):
+    before = kb.read_bytes()
+    with servers.scripted(reply) as (address, _), pytest.raises(InputError, match=message):
+        tunesift.link(kb, endpoint=address, time_limit=1)
+    with pytest.raises(InputError, match="cannot be reached"):
+        tunesift.link(kb, endpoint=address)
+    assert kb.read_bytes() == before
+
+
+def test_federated_queries_join_findings_with_the_servers_data(kb, endpoint, tmp_path):
+    tunesift.mine(kb)
+    assert tunesift.query(kb, "genre-origins", endpoint=endpoint).rows == []
+    tunesift.link(kb, endpoint=endpoint)
+    append_turtle(kb, ":label_place_brandenburg skos:exactMatch wd:Q24 .")
+    origins = tunesift.query(kb, "genre-origins", endpoint=endpoint).rows
+    assert {(row["genre"], row["country"], row["pattern"]) for row in origins} >= {
+        ("Reel", "Scotland", "[+12]")
+    }
+    avoided = tunesift.query(kb, "antipatterns-by-place", endpoint=endpoint).rows
+    assert {(row["coordinates"], row["pattern"]) for row in avoided} >= {
+        ("Point(14.55 52.34)", "[+12]")
+    }
+    page = tunesift.report(kb, out=tmp_path / "site").with_name("classes") / "genre-reel.html"
+    assert re.findall(r'href="(http[^"]+)', page.read_text("utf-8")) == [
+        "http://www.wikidata.org/entity/Q10",
+        "https://musicbrainz.org/genre/00000000-0000-0000-0000-000000000010",
+    ]
+
+
+def test_an_export_in_a_real_server_answers_as_query_does(kb, endpoint, tmp_path):
+    (tmp_path / "s.csv").write_text("id,scan\n4,C:\\Users\\me\\scan.png\n")
+    tunesift.add(
+        kb, labels=tmp_path / "s.csv", license="https://creativecommons.org/licenses/by/4.0/"
+    )
+    tunesift.mine(kb)
+    tunesift.suspects(kb)
+    tunesift.link(kb, endpoint=endpoint)
+    out = tunesift.export(kb, tmp_path / "out.ttl", inferred=True, base="https://tunes.example/id/")
+    assert not re.search(r"Users|t\.abc|example\.org/tunes", out.read_text("utf-8"))
+    assert owl_api.dl_violations(kb) == owl_api.dl_violations(out) == []
+    local = {name: text for name, text in shipped_queries().items() if "SERVICE" not in text}
+    local["mo"] = "SELECT (COUNT(*) AS ?n) { ?work a mo:MusicalWork ; mo:genre [ a mo:Genre ] }"
+    with servers.oxigraph(out, tmp_path / "store") as address:
+        client = SPARQLWrapper(address, returnFormat=JSON)
+        client.setMethod(POST)
+        client.setOnlyConneg(True)
+
+        def ask(text):
+            client.setQuery(
+                "".join(f"PREFIX {name}: <{iri}>\n" for name, iri in PREFIXES.items()) + text
+            )
+            return client.queryAndConvert()
+
+        for name, text in local.items():
+            assert ask(text) == tunesift.query(kb, text).as_json(), name
+        assert ask(local["mo"])["results"]["bindings"][0]["n"]["value"] == "61"
+        assert ask(
+            "ASK { [] a void:Dataset ; dcterms:license [] ; void:entities 63 ; prov:wasInfluencedBy [ a ts:MiningRun ] }"
+        )["boolean"]
+
+
+def test_a_cut_out_is_small_and_hermit_realises_its_findings(ryans, tmp_path, monkeypatch):
+    finding = next(
+        f for f in ryans.mined.findings if f.kind == "antipattern" and 0 < f.in_class < 20
+    )
+    out = tunesift.export(
+        ryans.kb, tmp_path / "part.ttl", classes="slip jig", findings=finding.concept
+    )
+    graph = rdflib.Graph().parse(out)
+    assert (
+        17 <= len(set(graph.subjects(None, rdflib.URIRef("https://w3id.org/tunesift#Tune")))) < 45
+    )
+    monkeypatch.setattr(reasoning, "_is_entangled", lambda logic: True)
+    derived = reasoning.entail(storage.load(out), whole=True)
+    assert (
+        sum(finding.concept in derived.types(tune) for tune in derived.individuals)
+        == finding.in_class
+    )
