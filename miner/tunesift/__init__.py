@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from tunesift.tasks.link import accept_links, link
     from tunesift.tasks.mine import mine
     from tunesift.tasks.notes import notes
+    from tunesift.tasks.outliers import outliers
     from tunesift.tasks.query import named_queries, query
     from tunesift.tasks.reason import reason
     from tunesift.tasks.remove import remove
     from tunesift.tasks.report import report
     from tunesift.tasks.serve import serve
     from tunesift.tasks.similar import similar
+    from tunesift.tasks.style import style_evaluate, style_predict, style_train, style_update
     from tunesift.tasks.suspects import suspects
     from tunesift.tasks.validate import validate
 
@@ -44,6 +46,7 @@ __all__ = [
     "mine",
     "named_queries",
     "notes",
+    "outliers",
     "outline",
     "query",
     "reason",
@@ -51,6 +54,10 @@ __all__ = [
     "report",
     "serve",
     "similar",
+    "style_evaluate",
+    "style_predict",
+    "style_train",
+    "style_update",
     "suspects",
     "validate",
 ]
@@ -60,6 +67,7 @@ _MODULES = {
     "evaluate_classifier": "classify",
     "named_queries": "query",
     "outline": "info",
+    **dict.fromkeys(("style_evaluate", "style_predict", "style_train", "style_update"), "style"),
 }
 
 if not TYPE_CHECKING:
@@ -68,7 +76,10 @@ if not TYPE_CHECKING:
         """Import a command's libraries only when it is used, so that start-up stays quick."""
         if name not in __all__:
             raise AttributeError(f"module 'tunesift' has no attribute {name!r}")
-        return getattr(import_module(f"tunesift.tasks.{_MODULES.get(name, name)}"), name)
+        module = _MODULES.get(name, name)
+        if module in ("style", "outliers"):
+            import_module("tunesift.tasks.listening").require_audio()
+        return getattr(import_module(f"tunesift.tasks.{module}"), name)
 
 
 def __dir__() -> list[str]:

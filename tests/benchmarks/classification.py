@@ -20,7 +20,7 @@ with tempfile.TemporaryDirectory() as folder:
             tunesift.evaluate_classifier(kb, largest=5, metre=metre) for metre in (True, False)
         )
         print(
-            f"{name}, {full.tunes} tunes: {full.accuracy:.1%}, without metre {bare.accuracy:.1%},",
+            f"{name}, {full.tested} tunes: {full.accuracy:.1%}, without metre {bare.accuracy:.1%},",
             f"baseline {experiments.baseline_accuracy(kb, full.folds, 5):.1%}, largest class {full.baseline:.1%}",
             flush=True,
         )

@@ -8,7 +8,17 @@ from rdflib.query import Result
 import tunesift
 from tunesift import InputError
 
-NEED_MORE_THAN_MINING = {"suspects", "links", "places", "antipatterns-by-place", "genre-origins"}
+NEED_MORE_THAN_MINING = {
+    "suspects",
+    "links",
+    "places",
+    "antipatterns-by-place",
+    "genre-origins",
+    "predictions",
+    "recordings",
+    "outliers",
+    "genuine-outliers",
+}
 
 
 @pytest.mark.parametrize("name", sorted(set(tunesift.named_queries()) - NEED_MORE_THAN_MINING))

@@ -12,7 +12,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    from tunesift.cli import building, exploring, publishing, questioning  # noqa: F401
+    from tunesift.cli import building, exploring, publishing, questioning, recordings  # noqa: F401
     from tunesift.cli.app import app
     from tunesift.cli.terminal import WarningHandler, tell
 

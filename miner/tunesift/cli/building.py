@@ -78,7 +78,10 @@ def demo(
 def add(
     kb: Kb,
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Tune files and folders.")
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="Tune files, recordings, folders, or a table of features."
+        ),
     ] = None,
     labels: Sheet = None,
     label: LabelFields = None,
@@ -98,7 +101,7 @@ def add(
     strict: Strict = False,
     output: OutputFormat = Format.table,
 ) -> None:
-    """Add tunes, labels and taxonomies to a knowledge base, creating it if need be."""
+    """Add tunes, recordings, labels and taxonomies to a knowledge base, creating it if need be."""
     with progress_display() as progress:
         result = tunesift.add(
             kb,
@@ -120,15 +123,16 @@ def add(
 
 
 def _tell_added(result: "AddResult", kb: Path) -> None:
+    noun = {result.total: "recording", 0: "tune"}.get(result.recordings, "item")
     tell_list("Skipped", result.skipped, everything=True)
     tell_list("Warnings", result.warnings)
-    tell_list("Rows with no tune", result.rows_without_tune)
-    tell_list("Tunes with no row", result.tunes_without_row)
+    tell_list(f"Rows with no {noun}", result.rows_without_tune)
+    tell_list(f"{noun.title()}s with no row", result.tunes_without_row)
     for name, summary in result.dimensions.items():
         tell_list(
             f"Labels outside the taxonomy of {name}",
             [
-                f"{label.name} ({counted(label.tunes, 'tune')})"
+                f"{label.name} ({counted(label.tunes, noun)})"
                 + (f": did you mean {' or '.join(label.near)}?" if label.near else "")
                 for label in summary.unlisted
             ],
@@ -142,14 +146,16 @@ def _tell_added(result: "AddResult", kb: Path) -> None:
     }
     others = "".join(f", {count:,} {key}" for key, count in counts.items() if count)
     tell(
-        f"{counted(len(result.added), 'tune')} added{others}. {kb} holds {result.total:,}.",
+        f"{counted(len(result.added), noun)} added{others}. {kb} holds {result.total:,}.",
         style="bold",
     )
     for name, summary in result.dimensions.items():
         labels = counted(summary.labels, "label")
-        tell(f"  {name}: {counted(summary.labelled, 'tune')} under {labels}")
+        tell(f"  {name}: {counted(summary.labelled, noun)} under {labels}")
     if not result.dimensions:
-        tell("No tune has a label yet. Give a sheet with --labels, or name a column with --label.")
+        tell(
+            f"No {noun} has a label yet. Give a sheet with --labels, or name a column with --label."
+        )
 
 
 @app.command()
@@ -159,7 +165,7 @@ def remove(
         list[str], typer.Argument(metavar="ID...", help="As `query KB tunes` lists them.")
     ],
 ) -> None:
-    """Remove tunes, with everything that is said of them."""
+    """Remove tunes or recordings, with everything that is said of them."""
     result = tunesift.remove(kb, ids)
     tell(f"{counted(len(result.removed), 'tune')} removed. {kb} holds {result.total:,}.")
 

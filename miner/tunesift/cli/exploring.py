@@ -85,9 +85,11 @@ def info(
     if output != Format.table:
         print_records(output, records, columns)
         return
-    print_heading(f"{kb}: {counted(result.tunes, 'tune')}")
-    for dimension in result.dimensions:
-        print_heading(f"\n{dimension.name}: {counted(len(dimension.members), 'labelled tune')}")
+    held = ("tunes", "recordings") if result.recordings else ("tunes",)
+    print_heading(f"{kb}: {_holding(result.tunes, result.recordings)}")
+    for dimension, other in zip(result.dimensions, result.recording_dimensions, strict=True):
+        labelled = _holding(len(dimension.members), len(other.members), "labelled ")
+        print_heading(f"\n{dimension.name}: {labelled}")
         rows = [
             {**record, "class": "  " * int(str(record["depth"])) + str(record["class"])}
             for record in records
@@ -95,10 +97,10 @@ def info(
         ]
         is_mined = any(run.dimension == dimension.name for run in result.runs)
         # The small classes of a long hierarchy would push everything else off the screen.
-        sizes = sorted((int(str(row["tunes"])) for row in rows), reverse=True)
+        sizes = sorted(map(_size, rows), reverse=True)
         too_small = sizes[_CLASSES_SHOWN] if len(sizes) > _CLASSES_SHOWN else -1
-        shown = [row for row in rows if int(str(row["tunes"])) > too_small]
-        print_table(columns if is_mined else columns[:2], shown)
+        shown = [row for row in rows if _size(row) > too_small]
+        print_table(("class", *held, *(columns[2:] if is_mined else ())), shown)
         if hidden := len(rows) - len(shown):
             print(f"and {hidden:,} smaller; see --outline {shlex.quote(dimension.name)}")
     print()
@@ -109,6 +111,15 @@ def info(
         )
     for name, viewpoint in result.outdated:
         print(f"Out of date: {name} by {viewpoint}. Run `tunesift mine` again.")
+
+
+def _size(record: dict[str, object]) -> int:
+    return int(str(record["tunes"])) + int(str(record["recordings"]))
+
+
+def _holding(tunes: int, recordings: int, kind: str = "") -> str:
+    counts = {"tune": tunes, "recording": recordings}
+    return " and ".join(counted(n, kind + noun) for noun, n in counts.items() if n) or "nothing"
 
 
 @app.command()

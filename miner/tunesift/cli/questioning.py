@@ -22,7 +22,7 @@ from tunesift.cli.terminal import (
 from tunesift.errors import UsageError
 
 if TYPE_CHECKING:
-    from tunesift.tasks.classify import Evaluation
+    from tunesift.music.scoring import Evaluation
 
 By = Annotated[str | None, typer.Option(metavar="NAME", help="The dimension. Default: genre.")]
 
@@ -152,7 +152,7 @@ def classify(
                 progress=progress,
             )
     if not paths:
-        _print_evaluation(evaluation, output)
+        print_evaluation(evaluation, output)
         return
     if output != Format.table:
         print_records(output, [asdict(prediction) for prediction in result.predictions], ())
@@ -167,19 +167,15 @@ def classify(
     tell_list("Warnings", result.warnings, everything=True)
 
 
-def _print_evaluation(evaluation: "Evaluation", output: Format) -> None:
+def print_evaluation(evaluation: "Evaluation", output: Format) -> None:
     if output != Format.table:
         record = asdict(evaluation)
         if output == Format.csv:
             del record["folds"]
         print_records(output, [record], ())
         return
-    low, high = evaluation.interval
-    print_heading(
-        f"{evaluation.accuracy:.1%} of {counted(evaluation.tunes, 'tune')} get their own "
-        f"{evaluation.dimension} (95% interval {low:.1%} to {high:.1%}); "
-        f"always answering the largest class gives {evaluation.baseline:.1%}."
-    )
+    print_heading(evaluation.sentence)
+    tell(evaluation.method)
     rows = []
     for label, guesses in evaluation.confusion.items():
         wrong = sorted((n for n in guesses if n != label and guesses[n]), key=lambda n: -guesses[n])
@@ -187,9 +183,9 @@ def _print_evaluation(evaluation: "Evaluation", output: Format) -> None:
         rows.append(
             {
                 "class": label,
-                "tunes": sum(guesses.values()),
+                "tested": sum(guesses.values()),
                 "right": guesses[label],
                 "taken for": taken_for,
             }
         )
-    print_table(("class", "tunes", "right", "taken for"), rows)
+    print_table(("class", "tested", "right", "taken for"), rows)

@@ -1,18 +1,18 @@
 """A dimension as the reasoner sees it: its classes, their hierarchy and their tunes."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.labels import DimensionStore
 from tunesift.kb.reasoning import Entailments
 from tunesift.kb.terms import OWL, TS
-from tunesift.kb.tunes import TuneStore
 from tunesift.music.finding import Dimension, TuneClass
 from tunesift.music.labels import fold
 
 
 def classified(
-    kb: KnowledgeBase, store: DimensionStore, tunes: TuneStore, entailments: Entailments
+    kb: KnowledgeBase, store: DimensionStore, members: Mapping[str, str], entailments: Entailments
 ) -> Dimension:
     graph, above = kb.graph, entailments.superclasses
     label_classes = {iris.tunes for iris in store.labels.values()}
@@ -37,7 +37,7 @@ def classified(
     names = _distinct_names(
         [graph.name(iri) for iri in position], ancestors, [iri in listed for iri in position]
     )
-    types = {tune_id: entailments.types(iri) for tune_id, iri in tunes.iris.items()}
+    types = {tune_id: entailments.types(iri) for tune_id, iri in members.items()}
     placed = {found: positions(found) for found in set(types.values()) if store.root_class in found}
     return Dimension(
         store.name,

@@ -7,18 +7,21 @@ from importlib.metadata import version
 
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.generated import withdraw_result
-from tunesift.kb.terms import PROV, RDF, TS, XSD, Literal
-from tunesift.kb.tunes import MELODY_PROPERTIES, TuneStore
+from tunesift.kb.recordings import RecordingStore
+from tunesift.kb.terms import CONDITIONS, PROV, RDF, TS, XSD, Literal
+from tunesift.kb.tunes import TuneStore
 from tunesift.music.finding import Dimension
 
 
-def input_digest(kb: KnowledgeBase, tunes: TuneStore, dimensions: Sequence[Dimension]) -> str:
-    """Covers the melodies of the first dimension's tunes (of all tunes, if none is given), and
+def input_digest(
+    kb: KnowledgeBase, tunes: TuneStore | RecordingStore, dimensions: Sequence[Dimension]
+) -> str:
+    """Covers the contents of the first dimension's tunes (of all tunes, if none is given), and
     the classes that each dimension puts them in."""
     digest = hashlib.sha256()
     population = sorted(dimensions[0].members if dimensions else tunes.iris)
     for tune_id in population:
-        melody = [kb.graph.text(tunes.iris[tune_id], p) for p in MELODY_PROPERTIES]
+        melody = [kb.graph.text(tunes.iris[tune_id], p) for p in tunes.content_properties]
         digest.update("\n".join([tune_id, *melody]).encode())
     for dimension in dimensions:
         names = [tune_class.iri.removeprefix(kb.base) for tune_class in dimension.classes]
@@ -34,7 +37,7 @@ def input_digest(kb: KnowledgeBase, tunes: TuneStore, dimensions: Sequence[Dimen
     return digest.hexdigest()[:32]
 
 
-def begin_run(kb: KnowledgeBase, stem: str, run_class: str, name: str, digest: str) -> str:
+def begin_run(kb: KnowledgeBase, stem: str, run_class: str, name: str, digest: str | None) -> str:
     """Start a run in place of the last one of this name. Returns its IRI."""
     iri = f"{kb.base}run_{stem}"
     withdraw_run(kb, iri)
@@ -57,5 +60,8 @@ def begin_result(kb: KnowledgeBase, iri: str, result_class: str, name: str, run:
 def withdraw_run(kb: KnowledgeBase, run: str) -> None:
     for result in kb.graph.having(PROV.wasGeneratedBy, run):
         withdraw_result(kb, result)
+    if TS.OutlierSearch in kb.graph.objects(run, RDF.type):
+        for recording in kb.graph.having(TS.features):
+            kb.graph.discard(recording, RDF.type, *CONDITIONS)
     if run in kb.graph:
         kb.graph.set_values(run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None})

@@ -1,7 +1,7 @@
 """Checking data against the SHACL shapes in `ontology/shapes.ttl`."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -13,6 +13,9 @@ from tunesift.kb.terms import RDF, RDFS, TS, XSD, Literal, Term
 
 if TYPE_CHECKING:
     import rdflib
+
+
+_CHARACTER_SORTS = str.maketrans("23456789bcdfghijklmnopqrstuvwxyz", "1" * 8 + "a" * 24)
 
 
 @dataclass(frozen=True, order=True)
@@ -39,13 +42,54 @@ def violations(kb: KnowledgeBase, subjects: Iterable[str] | None = None) -> list
     chosen = [s for s in graph.facts if isinstance(s, str)] if subjects is None else list(subjects)
     if not chosen:
         return []
+    chosen += graph.having(TS.kindClass)
+    if subjects is not None and not _checked(graph, _one_of_each_sort(graph, chosen)):
+        return []
+    return _checked(graph, chosen)
+
+
+def _one_of_each_sort(graph: Graph, subjects: Iterable[str]) -> list[str]:
+    """pyshacl takes a millisecond for each subject, and new tunes are nearly all alike to it.
+
+    The shapes of tunes, recordings and labels see only how many values there are, which sorts
+    of character a text has and begins with, and which of the schema's classes an IRI is in.
+    """
+    paths = sorted(_paths() - {RDF.type, RDFS.subClassOf})
+
+    @cache
+    def sort_of(term: Term) -> Hashable:
+        if isinstance(term, Literal):
+            text = term.text.translate(_CHARACTER_SORTS)
+            return term.datatype, term.language, text[:1], frozenset(text)
+        return frozenset(_schema_classes(graph, term)) if isinstance(term, str) else None
+
+    def signature(subject: str) -> Hashable:
+        facts = graph.facts[subject]
+        return sort_of(subject), *(tuple(map(sort_of, facts.get(path, ()))) for path in paths)
+
+    return list({signature(subject): subject for subject in subjects}.values())
+
+
+def _schema_classes(graph: Graph, iri: str) -> list[str]:
+    found = graph.iris(iri, RDF.type)
+    for known in found:
+        found += [above for above in graph.iris(known, RDFS.subClassOf) if above not in found]
+    return [known for known in found if known.startswith(TS.iri)]
+
+
+@cache
+def _paths() -> frozenset[str]:
+    from rdflib import SH
+
+    return frozenset({RDF.type, RDFS.subClassOf, *map(str, _shapes().objects(None, SH.path))})
+
+
+def _checked(graph: Graph, subjects: list[str]) -> list[Violation]:
     import pyshacl
     from rdflib import SH
 
     logging.getLogger("rdflib.term").setLevel(logging.ERROR)  # It logs each ill-typed literal.
-    data = _data_graph(
-        graph, [*chosen, *graph.having(TS.kindClass), *graph.having(RDFS.subClassOf)]
-    )
+    data = _data_graph(graph, subjects)
     _, report, _ = pyshacl.validate(data, shacl_graph=_shapes(), inference="none", inplace=True)
     found = set()
     for result, focus in report.subject_objects(SH.focusNode):
@@ -59,10 +103,8 @@ def violations(kb: KnowledgeBase, subjects: Iterable[str] | None = None) -> list
 
 
 def _data_graph(graph: Graph, subjects: list[str]) -> "rdflib.Graph":
-    """Only what the shapes look at, since rdflib is slow to fill."""
+    """Only what the shapes look at, from these subjects on, since rdflib is slow to fill."""
     import rdflib
-
-    wanted = {RDF.type, RDFS.subClassOf, *map(str, _shapes().objects(None, rdflib.SH.path))}
 
     @cache
     def node(term: Term) -> "rdflib.term.Node":
@@ -72,8 +114,12 @@ def _data_graph(graph: Graph, subjects: list[str]) -> "rdflib.Graph":
         return rdflib.URIRef(term) if isinstance(term, str) else rdflib.BNode()
 
     data = rdflib.Graph()
-    for subject in dict.fromkeys(subjects):
-        for predicate, values in graph.facts[subject].items():
-            for value in values if predicate in wanted else ():
+    waiting, seen = list(dict.fromkeys(subjects)), set(subjects)
+    for subject in waiting:
+        for predicate, values in graph.facts.get(subject, {}).items():
+            for value in values if predicate in _paths() else ():
                 data.add((node(subject), node(predicate), node(value)))
+                if isinstance(value, str) and value not in seen:
+                    seen.add(value)
+                    waiting.append(value)
     return data

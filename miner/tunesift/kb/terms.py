@@ -49,6 +49,7 @@ PREFIXES = {
     "wdt": "http://www.wikidata.org/prop/direct/",
 }
 SWRL = "http://www.w3.org/2003/11/swrl"
+CONDITIONS = (TS.CompleteSong, TS.Distinct, TS.NonAdherent)
 BUILT_IN = (RDF.iri, RDFS.iri, OWL.iri, XSD.iri, SWRL)
 
 

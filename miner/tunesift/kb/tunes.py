@@ -1,16 +1,14 @@
 """Tunes as individuals."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 
-from tunesift.errors import InputError
-from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.graph import Value
-from tunesift.kb.terms import OWL, RDF, RDFS, TS, Blank, Literal, Term
+from tunesift.kb.items import ItemStore
+from tunesift.kb.terms import TS
 from tunesift.music.melody import Melody, Metre
-from tunesift.music.names import first_free, slug
 from tunesift.music.pitch import Key
-from tunesift.music.tune import Fields, Tune
+from tunesift.music.tune import Tune
 
 MELODY_PROPERTIES = (
     TS.pitches,
@@ -85,134 +83,23 @@ def _parsed_melody(texts: Sequence[str]) -> Melody:
     return Melody(pitches, onsets, lengths, ticks, steps, starts, numbers, metres, keys)
 
 
-class TuneStore:
-    """The tunes of a knowledge base, by id."""
+class TuneStore(ItemStore[Tune]):
+    noun = "tune"
+    item_class = TS.Tune
+    marker = TS.pitches
+    content_properties = MELODY_PROPERTIES
 
-    def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb = kb
-        self._graph = kb.graph
-        self.iris: dict[str, str] = {}
-        # A tune that a user has described without its notes is none of tunesift's.
-        for iri in kb.graph.having(TS.pitches):
-            tune_id = kb.graph.text(iri, TS.id)
-            if not tune_id or tune_id in self.iris:
-                raise InputError(f"the tune <{iri}> needs a ts:id of its own", kb.path)
-            self.iris[tune_id] = iri
-        self._tunes: dict[str, Tune] = {}
+    def _parsed(self, iri: str) -> Tune:
+        return Tune("", _parsed_melody([self._graph.text(iri, p) for p in MELODY_PROPERTIES]))
 
-    @cached_property
-    def _field_properties(self) -> dict[str, dict[str, str]]:
-        """For the header and for the sheet, each field's property by its name."""
-        graph = self._graph
-        return {
-            source: {graph.given_name(p): p for p in graph.having(RDFS.subPropertyOf, source)}
-            for source in (TS.headerField, TS.sheetField)
-        }
-
-    def is_taken(self, tune_id: str) -> bool:
-        return tune_id in self.iris or f"{self._kb.base}tune_{tune_id}" in self._graph
-
-    def title(self, tune_id: str) -> str:
-        return self._graph.text(self.iris[tune_id], TS.title)
-
-    def all(self) -> list[Tune]:
-        return [self[tune_id] for tune_id in self.iris]
-
-    def __getitem__(self, tune_id: str) -> Tune:
-        if tune_id not in self._tunes:
-            self._tunes[tune_id] = self._read(tune_id)
-        return self._tunes[tune_id]
-
-    def _read(self, tune_id: str) -> Tune:
-        iri, graph = self.iris[tune_id], self._graph
-        try:
-            melody = _parsed_melody([graph.text(iri, p) for p in MELODY_PROPERTIES])
-        except ValueError:
-            raise InputError(
-                f"the stored notes of the tune {tune_id} are damaged; "
-                f"`tunesift remove` it and add its file again",
-                self._kb.path,
-            ) from None
-        facts = graph.facts[iri]
-        header, sheet = (
-            {name: tuple(graph.texts(iri, p)) for name, p in properties.items() if p in facts}
-            for properties in self._field_properties.values()
-        )
-        return Tune(
-            title=graph.text(iri, TS.title),
-            melody=melody,
-            header=header,
-            sheet=sheet,
-            number=graph.text(iri, TS.number),
-            file=graph.text(iri, TS.sourceFile),
-            id=tune_id,
-        )
-
-    def put(self, tune: Tune) -> None:
-        """Add a tune, or update what its file and sheet say; all else about it stays."""
-        iri = self.iris.setdefault(tune.id, f"{self._kb.base}tune_{tune.id}")
-        melody = tune.melody
-        self._kb.individual(iri, TS.Tune)
-        self._graph.set_name(iri, tune.title, recorded_in=TS.title)
+    def _describe(self, iri: str, item: Tune) -> None:
+        melody = item.melody
         self._graph.set_values(
             iri,
             {
-                TS.id: tune.id,
-                TS.number: tune.number,
-                TS.sourceFile: tune.file,
                 TS.metre: melody.metre and str(melody.metre),
                 TS.key: melody.key and melody.key.name,
                 TS.noteCount: len(melody),
                 **dict(zip(MELODY_PROPERTIES, _melody_values(melody), strict=True)),
             },
         )
-        self._put_fields(iri, TS.headerField, "header", tune.header)
-        self._put_fields(iri, TS.sheetField, "sheet", tune.sheet)
-        self._tunes[tune.id] = tune
-
-    def _put_fields(self, iri: str, source: str, stem: str, fields: Fields) -> None:
-        properties = self._field_properties[source]
-        for name in fields:
-            if name not in properties:
-                wish = f"{self._kb.base}{stem}_{slug(name)}"
-                new = properties[name] = first_free([wish], self._graph.__contains__)
-                self._graph.add(new, RDF.type, OWL.AnnotationProperty)
-                self._graph.add(new, RDFS.subPropertyOf, source)
-                self._graph.set_name(new, name)
-        facts = self._graph.facts[iri]
-        for name, predicate in properties.items():
-            if name in fields or predicate in facts:
-                self._graph.set(iri, predicate, map(Literal, fields.get(name, ())))
-
-    def withdraw(self, tune_id: str, label_properties: Iterable[str]) -> bool:
-        """Remove what tunesift wrote of a tune. Tells whether a user's own statements remain."""
-        iri, graph = self.iris.pop(tune_id), self._graph
-        self._tunes.pop(tune_id, None)
-        title = graph.text(iri, TS.title)
-        graph.set_name(iri, None, recorded_in=TS.title)
-        graph.discard(iri, RDF.type, TS.Tune, OWL.NamedIndividual)
-        ours = {
-            *label_properties,
-            *(p for by in self._field_properties.values() for p in by.values()),
-        }
-        for predicate in list(graph.facts[iri]):
-            if predicate in ours or predicate.startswith(TS.iri):
-                graph.set(iri, predicate, ())
-        if iri not in graph:
-            return False
-        self._kb.individual(iri, TS.FormerResult)
-        graph.add(iri, RDFS.label, Literal(title))
-        return True
-
-    def erase(self, tune_ids: Iterable[str]) -> None:
-        """Remove tunes with every statement about them, a user's own too."""
-        gone: set[Term] = {self.iris.pop(tune_id) for tune_id in tune_ids}
-        self._tunes.clear()
-        graph = self._graph
-        for subject, facts in list(graph.facts.items()):
-            links = [p for p, values in facts.items() if not gone.isdisjoint(values)]
-            if subject in gone or (links and isinstance(subject, Blank)):
-                del graph.facts[subject]
-            else:
-                for predicate in links:
-                    graph.discard(subject, predicate, *gone)

@@ -50,8 +50,11 @@ def restricted(dimension: Dimension, iris: Container[str]) -> Dimension:
     )
 
 
-def specific_labels(dimension: Dimension, tune: str) -> list[str]:
-    """The names of a tune's classes, less those that lie above another of them."""
-    own = dimension.members.get(tune, frozenset())
-    specific = own.difference(*(dimension.classes[number].ancestors for number in own))
-    return sorted(dimension.classes[number].label for number in specific)
+def specific_classes(dimension: Dimension, member: str) -> frozenset[int]:
+    """A tune's or recording's classes, less those that lie above another of them."""
+    own = dimension.members.get(member, frozenset())
+    return own.difference(*(dimension.classes[number].ancestors for number in own))
+
+
+def specific_labels(dimension: Dimension, member: str) -> list[str]:
+    return sorted(dimension.classes[n].label for n in specific_classes(dimension, member))

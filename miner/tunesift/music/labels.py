@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+from tunesift.music.recording import Item
 from tunesift.music.tune import Tune
 
 LabelPath = tuple[str, ...]
@@ -94,14 +95,15 @@ def _field(fields: Mapping[str, tuple[str, ...]], name: str) -> tuple[str, ...]:
     return ()
 
 
-def field_texts(tune: Tune, field: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def field_texts(tune: Item, field: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """What the sheet says in a field, and what the file does."""
     header = _field(tune.header, field)
     if not header:
         folder, _, file = tune.file.replace("\\", "/").rpartition("/")
+        melody = tune.melody if isinstance(tune, Tune) else None
         derived = {
-            "metre": tune.melody.metre,
-            "key": tune.melody.key and tune.melody.key.name,
+            "metre": None if melody is None else melody.metre,
+            "key": None if melody is None else melody.key and melody.key.name,
             "folder": folder.rpartition("/")[2],
             "filename": file.rpartition(".")[0],
         }.get(_USUAL_NAME.get(field, field))
@@ -110,7 +112,7 @@ def field_texts(tune: Tune, field: str) -> tuple[tuple[str, ...], tuple[str, ...
 
 
 def tune_paths(
-    tune: Tune, dimension: str, field: str, is_known: Callable[[str], bool] = lambda _: False
+    tune: Item, dimension: str, field: str, is_known: Callable[[str], bool] = lambda _: False
 ) -> list[LabelPath]:
     """A tune's labels in one dimension. The sheet wins where it gives any."""
     for texts, in_header in zip(field_texts(tune, field), (False, True), strict=True):

@@ -20,3 +20,7 @@ class Tune:
     file: str = ""
     line: int | None = None
     id: str = ""
+
+    @property
+    def content(self) -> Melody:
+        return self.melody

@@ -11,8 +11,10 @@ from tunesift.music.evidence import StoredSuspect
 from tunesift.music.finding import Dimension, Finding, Run
 from tunesift.music.hierarchy import class_sizes, tree_order
 from tunesift.music.names import first_free, slug
+from tunesift.music.scoring import Evaluation
 from tunesift.music.tune import Tune
 from tunesift.music.viewpoints import Pattern
+from tunesift.pages.catalogues import Catalogue
 
 Motif = tuple[str, Pattern]
 
@@ -32,6 +34,9 @@ class Collection:
     neighbours: Mapping[str, Sequence[tuple[str, float]]]
     suspects: Sequence[StoredSuspect]
     links: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    recordings: int = 0
+    catalogues: Sequence[Catalogue] = ()
+    evaluations: Sequence[Evaluation] = ()
 
 
 @dataclass(eq=False)

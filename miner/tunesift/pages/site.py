@@ -102,6 +102,11 @@ class Site:
             self.files[f"{page}.html"] = partial(
                 self._render, "tune.html", tune=collection.tunes[tune]
             )
+        for catalogue in collection.catalogues:
+            for ending in ("html", "svg"):
+                self.files[f"{catalogue.page}.{ending}"] = partial(
+                    self._render, f"catalogue.{ending}", catalogue=catalogue
+                )
         self.doubts = {suspect.tune: suspect for suspect in collection.suspects}
 
     def _render(self, template: str, root: str = "../", **values: object) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -28,25 +28,40 @@ READERS = {
     ".xml": ("xml", "read_xml"),
     ".mei": ("xml", "read_xml"),
 }
+AUDIO_ENDINGS = (
+    ".wav",
+    ".wave",
+    ".flac",
+    ".ogg",
+    ".oga",
+    ".opus",
+    ".mp3",
+    ".aif",
+    ".aiff",
+    ".aifc",
+)
+# Named, so that a folder's files in these formats are reported and not passed over.
+UNREAD_AUDIO_ENDINGS = (".m4a", ".aac", ".wma")
 # Below this much input, starting worker processes takes longer than the work.
 _BYTES_WORTH_SHARING = 400_000
 
 
-def find_tune_files(paths: Iterable[Path]) -> list[Path]:
-    """Each named file, and the tune files in and below each named folder, once."""
+def find_files(paths: Iterable[Path], endings: Collection[str]) -> list[Path]:
+    """Each named file, and the files with these endings in and below each named folder, once."""
     found: dict[Path, Path] = {}
     for path in paths:
         if not path.exists():
             raise InputError("there is no such file or folder", path)
-        files = list(_walk(path)) if path.is_dir() else [path]
+        files = list(_walk(path, endings)) if path.is_dir() else [path]
         if not files:
-            raise InputError(f"holds no tune files ({', '.join(READERS)})", path)
+            kind = "tune" if ".abc" in endings else "audio"
+            raise InputError(f"holds no {kind} files ({', '.join(endings)})", path)
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
 
 
-def _walk(top: Path) -> Iterator[Path]:
+def _walk(top: Path, endings: Collection[str]) -> Iterator[Path]:
     visited = set()
     for folder, folders, names in os.walk(top, followlinks=True):
         real = Path(folder).resolve()
@@ -57,7 +72,7 @@ def _walk(top: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for name in sorted(names):
             file = Path(folder, name)
-            if not name.startswith(".") and file.suffix.lower() in READERS and file.is_file():
+            if not name.startswith(".") and file.suffix.lower() in endings and file.is_file():
                 yield file
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from tunesift.errors import InputError, Notice
+from tunesift.music.recording import Item, Recording
 from tunesift.music.tune import Fields, Tune
 
 
@@ -24,6 +25,11 @@ class Reading:
     tunes: list[Tune] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
+    recordings: list[Recording] = field(default_factory=list)
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.tunes, *self.recordings]
 
     def warn(self, message: str, line: int | None = None) -> None:
         notice = Notice(message, line=line)

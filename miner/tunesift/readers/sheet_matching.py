@@ -10,7 +10,8 @@ from pathlib import Path
 
 from tunesift.errors import Notice
 from tunesift.music.labels import fold
-from tunesift.music.tune import Fields, Tune
+from tunesift.music.recording import Item
+from tunesift.music.tune import Fields
 from tunesift.readers.sheet import Row, Sheet
 
 
@@ -39,7 +40,7 @@ def _title(text: str) -> str:
 
 
 class _Lookup:
-    def __init__(self, tunes: Sequence[Tune], folder: Path, sheet_folder: Path) -> None:
+    def __init__(self, tunes: Sequence[Item], folder: Path, sheet_folder: Path) -> None:
         self._tunes = tunes
         self._sheet_folder = sheet_folder
         self._in_file: dict[str, set[int]] = defaultdict(set)
@@ -99,7 +100,7 @@ class _Lookup:
         return set().union(*(self._in_file[file] for file in self._files(text)))
 
 
-def match_rows(sheet: Sheet, tunes: Sequence[Tune], folder: Path) -> SheetMatch:
+def match_rows(sheet: Sheet, tunes: Sequence[Item], folder: Path) -> SheetMatch:
     """`folder` is what the tunes' paths are relative to."""
     lookup = _Lookup(tunes, folder, sheet.path.parent)
     match = SheetMatch(doubts=list(sheet.problems))

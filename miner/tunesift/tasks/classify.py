@@ -1,12 +1,12 @@
 """`classify`: labels for new tunes, and how often such labels are right."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaincinv
 
 from tunesift.errors import Notice, UsageError
+from tunesift.music.scoring import Evaluation
 from tunesift.music.tune import Tune
 from tunesift.music.viewpoints import viewpoint_named
 from tunesift.patterns.classifier import (
@@ -45,20 +45,6 @@ class ClassifyResult:
     predictions: list[Prediction]
     skipped: list[Notice]
     warnings: list[Notice]
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """`confusion[label][predicted]` counts tunes; `folds` gives each tune's fold by its id.
-    `baseline` is the accuracy of always answering the largest class."""
-
-    dimension: str
-    tunes: int
-    accuracy: float
-    interval: tuple[float, float]
-    baseline: float
-    confusion: dict[str, dict[str, int]]
-    folds: dict[str, int]
 
 
 def _prepared(
@@ -168,16 +154,9 @@ def evaluate_classifier(
     confusion = {label: dict.fromkeys(names, 0) for label in names}
     for label, guess in zip(np.where(is_right, guesses, own.argmax(axis=1)), guesses, strict=True):
         confusion[names[label]][names[guess]] += 1
-    right, total = int(is_right.sum()), len(known)
-    return Evaluation(
-        dimension=name,
-        tunes=total,
-        accuracy=right / total,
-        interval=(  # Clopper–Pearson, 95%.
-            float(betaincinv(right, total - right + 1, 0.025)) if right else 0.0,
-            float(betaincinv(right + 1, total - right, 0.975)) if right < total else 1.0,
-        ),
+    evaluation = Evaluation.of(name, confusion, "Ten folds; near-identical melodies share one.")
+    return replace(
+        evaluation,
         baseline=float(own.mean(axis=0).max()),
-        confusion=confusion,
         folds={targets.tunes[tune]: int(folds[tune]) for tune in known},
     )

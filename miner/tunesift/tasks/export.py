@@ -87,8 +87,8 @@ def _cut_out(workspace: Workspace, class_names: list[str], finding_names: list[s
     kept |= {finding for finding in concepts if graph.iri(finding, TS.class_) in classes}
     for result in {*graph.having(PROV.wasGeneratedBy)} - kept:
         withdraw_result(workspace.kb, result)
-    workspace.tunes.erase(
-        [tune for tune, iri in workspace.tunes.iris.items() if wanted.isdisjoint(types[iri])]
+    workspace.items.erase(
+        [item for item, iri in workspace.items.iris.items() if wanted.isdisjoint(types[iri])]
     )
     sweep(workspace.kb)
     workspace.match_patterns(workspace.tunes.iris)

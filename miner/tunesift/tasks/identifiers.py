@@ -7,7 +7,7 @@ from functools import cache
 
 from tunesift.kb.links import LinkStore
 from tunesift.music.links import TUNE, address_of
-from tunesift.music.tune import Tune
+from tunesift.music.recording import Item
 from tunesift.tasks.workspace import Workspace
 
 _SERVICES = {
@@ -34,11 +34,11 @@ def _meaning(field: str) -> tuple[str, str] | None:
     )
 
 
-def keep_identifiers(workspace: Workspace, tunes: Sequence[Tune]) -> None:
+def keep_identifiers(workspace: Workspace, tunes: Sequence[Item]) -> None:
     graph = workspace.kb.graph
     given: dict[str, set[str]] = defaultdict(set)
     for tune in tunes:
-        iri = workspace.tunes.iris[tune.id]
+        iri = workspace.items.iris[tune.id]
         for field, texts in (*tune.header.items(), *tune.sheet.items()):
             if (meaning := _meaning(field)) and meaning[0] in (TUNE, *workspace.stores):
                 owner, service = meaning

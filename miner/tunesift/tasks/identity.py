@@ -7,21 +7,22 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from tunesift.music.names import first_free, slug
+from tunesift.music.recording import Item, SomeItem
 from tunesift.music.tune import Tune
 
 # From the surest sign of being the same tune to the least. A number alone is no sign, since
 # books are renumbered.
-_SAMENESS: tuple[Callable[[Tune], Hashable], ...] = (
-    lambda tune: (tune.number, tune.title, tune.melody),
-    lambda tune: (tune.title, tune.melody),
-    lambda tune: (tune.number, tune.melody),
+_SAMENESS: tuple[Callable[[Item], Hashable], ...] = (
+    lambda tune: (tune.number, tune.title, tune.content),
+    lambda tune: (tune.title, tune.content),
+    lambda tune: (tune.number, tune.content),
     lambda tune: (tune.number, tune.title),
-    lambda tune: tune.melody.pitches,
+    lambda tune: tune.melody.pitches if isinstance(tune, Tune) else tune.content,
     lambda tune: tune.title,
 )
 
 
-def with_stored_ids(tunes: Sequence[Tune], stored: Sequence[Tune]) -> tuple[list[Tune], list[Tune]]:
+def with_stored_ids(tunes: Sequence[Item], stored: Sequence[Item]) -> tuple[list[Item], list[Item]]:
     """One file's tunes, with the ids of those stored before; and the stored ones not met again."""
     result = list(tunes)
     left = {tune.id: tune for tune in stored}
@@ -36,8 +37,8 @@ def with_stored_ids(tunes: Sequence[Tune], stored: Sequence[Tune]) -> tuple[list
 
 
 def with_new_ids(
-    tunes: Sequence[Tune], is_taken: Callable[[str], bool], given: set[str]
-) -> Iterator[Tune]:
+    tunes: Sequence[SomeItem], is_taken: Callable[[str], bool], given: set[str]
+) -> Iterator[SomeItem]:
     """Name each of one file's tunes that has no id. `given` gathers the new ids."""
     for position, tune in enumerate(tunes, 1):
         if not tune.id:

@@ -1,7 +1,7 @@
 """`info`: what a knowledge base holds."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tunesift.kb.findings import stored_runs
 from tunesift.kb.terms import TS
@@ -21,6 +21,8 @@ class InfoResult:
     dimensions: list[Dimension]
     runs: list[Run]
     outdated: list[tuple[str, str]]
+    recordings: int
+    recording_dimensions: list[Dimension]
 
     def as_records(self) -> list[dict[str, object]]:
         """One record for each class, from the top of each hierarchy down."""
@@ -28,8 +30,10 @@ class InfoResult:
             (f.dimension, f.class_iri, f.kind) for run in self.runs for f in run.findings
         )
         records: list[dict[str, object]] = []
-        for dimension in self.dimensions:
-            sizes = class_sizes(dimension)
+        for dimension, of_recordings in zip(
+            self.dimensions, self.recording_dimensions, strict=True
+        ):
+            sizes, recordings = class_sizes(dimension), class_sizes(of_recordings)
             for number, depth in dict(tree_order(dimension)).items():
                 tune_class = dimension.classes[number]
                 records.append(
@@ -38,6 +42,7 @@ class InfoResult:
                         "class": tune_class.label,
                         "depth": depth,
                         "tunes": sizes[number],
+                        "recordings": recordings[number],
                         "antipatterns": found[dimension.name, tune_class.iri, "antipattern"],
                         "patterns": found[dimension.name, tune_class.iri, "pattern"],
                         "iri": tune_class.iri,
@@ -54,6 +59,8 @@ def info(kb: PathLike) -> InfoResult:
         tunes=len(workspace.tunes.iris),
         base=workspace.kb.base,
         dimensions=[workspace.dimension(name) for name in workspace.stores],
+        recordings=len(workspace.recordings.iris),
+        recording_dimensions=[workspace.dimension(n, recordings=True) for n in workspace.stores],
         runs=stored_runs(workspace.kb),
         outdated=[
             (graph.text(run, TS.dimension), graph.text(run, TS.viewpoint))
@@ -68,4 +75,7 @@ def outline(kb: PathLike, dimension: str) -> str:
     workspace = Workspace.for_reading(kb)
     store = workspace.store(dimension)
     keys = {iris.tunes: key for key, iris in store.labels.items()}
-    return outline_text(workspace.dimension(dimension), store.taxonomy(), keys)
+    tunes, recordings = (workspace.dimension(dimension, recordings=r) for r in (False, True))
+    return outline_text(
+        replace(tunes, members={**tunes.members, **recordings.members}), store.taxonomy(), keys
+    )

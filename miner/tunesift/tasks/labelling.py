@@ -12,8 +12,8 @@ from tunesift.kb.labels import DimensionStore, dimension_named
 from tunesift.kb.links import LinkStore
 from tunesift.kb.taxonomy_files import RDF_ENDINGS, RdfTaxonomy, read_rdf_taxonomy, replace_axioms
 from tunesift.music.labels import PLACE, STANDARD_DIMENSIONS, field_name, fold, tune_paths
+from tunesift.music.recording import Item
 from tunesift.music.taxonomy import Taxonomy
-from tunesift.music.tune import Tune
 from tunesift.readers.outline import read_outline
 from tunesift.readers.text import read_bytes
 from tunesift.tasks.arguments import unknown
@@ -60,7 +60,7 @@ def label_tunes(
     workspace: Workspace, named: Mapping[str, str], taxonomies: Mapping[str, RdfTaxonomy]
 ) -> dict[str, LabelSummary]:
     """`named` gives the fields of new dimensions, or new fields for old ones."""
-    tunes = workspace.tunes.all()
+    tunes = workspace.items.all()
     require_fields(named, tunes)
     stores = workspace.stores
     given = {}
@@ -84,7 +84,7 @@ def label_tunes(
 
 
 def _relabel(
-    workspace: Workspace, store: DimensionStore, tunes: list[Tune], given: RdfTaxonomy | None
+    workspace: Workspace, store: DimensionStore, tunes: list[Item], given: RdfTaxonomy | None
 ) -> LabelSummary:
     taxonomy = store.taxonomy()
     source = store.field()
@@ -107,7 +107,7 @@ def _relabel(
         matches = {store.labels[keys[key]].individual: iris for key, iris in given.matches.items()}
         if matches:
             LinkStore(workspace.kb).mirror(f"the taxonomy of {store.name}", matches)
-    iris = [workspace.tunes.iris[tune.id] for tune in tunes]
+    iris = [workspace.items.iris[tune.id] for tune in tunes]
     for iri, own in zip(iris, paths, strict=True):
         store.relabel(iri, [resolved[path] for path in own])
     usage = store.usage(iris)

@@ -2,47 +2,84 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.music.labels import field_texts
-from tunesift.music.tune import Fields, Tune
+from tunesift.music.recording import Item, SomeItem
+from tunesift.music.tune import Fields
 from tunesift.progress import Progress
-from tunesift.readers.files import find_tune_files, read_files
+from tunesift.readers.feature_table import TABLE_ENDINGS, read_feature_table
+from tunesift.readers.files import (
+    AUDIO_ENDINGS,
+    READERS,
+    UNREAD_AUDIO_ENDINGS,
+    find_files,
+    read_files,
+)
 from tunesift.readers.reading import Reading, ReadOptions
 from tunesift.tasks.arguments import unknown
+from tunesift.tasks.listening import listen
 
 _SHOWN = 10
 
 
 def read_paths(
-    paths: Sequence[Path], options: ReadOptions, *, strict: bool, progress: Progress
+    paths: Sequence[Path],
+    options: ReadOptions,
+    *,
+    strict: bool,
+    progress: Progress,
+    tunes: bool = True,
+    recordings: bool = False,
 ) -> dict[Path, Reading]:
-    """Fails if no tune could be read or, when `strict`, if any could not."""
-    files = find_tune_files(paths)
-    readings = {}
-    for file, reading in zip(files, read_files(files, options), strict=True):
-        readings[file] = reading
-        progress("Reading tunes", len(readings), len(files))
+    """Fails if nothing could be read or, when `strict`, if anything could not.
+
+    A table is taken for features only if it is named, since folders hold sheets of labels too.
+    """
+    audio = (*AUDIO_ENDINGS, *UNREAD_AUDIO_ENDINGS) if recordings else ()
+    files = find_files(paths, (*(READERS if tunes else ()), *audio))
+    tables = [file for file in files if recordings and file.suffix.lower() in TABLE_ENDINGS]
+    read = {file: read_feature_table(file, options.encoding) for file in tables}
+    sounds = [f for f in files if f not in read and (f.suffix.lower() in audio or not tunes)]
+    scores = [f for f in files if tunes and f not in read and f.suffix.lower() not in audio]
+    for task, own, results in (
+        ("Reading tunes", scores, partial(read_files, options=options)),
+        ("Listening to recordings", sounds, listen),
+    ):
+        for done, (file, reading) in enumerate(
+            zip(own, results(own), strict=True) if own else (), 1
+        ):
+            read[file] = reading
+            progress(task, done, len(own))
+    readings = {file: read[file] for file in files}
     skipped = [notice for reading in readings.values() for notice in reading.skipped]
-    nothing = files and not any(reading.tunes for reading in readings.values())
+    nothing = files and not any(reading.items for reading in readings.values())
     if nothing or (strict and skipped):
         lines = [f"  {notice}" for notice in skipped[:_SHOWN]]
         lines += [f"  and {len(skipped) - _SHOWN} more"] if len(skipped) > _SHOWN else []
-        head = "no tune could be read" if nothing else "--strict is given, and tunes were skipped"
+        noun = "tune" if scores else "recording"
+        head = (
+            f"no {noun} could be read"
+            if nothing
+            else f"--strict is given, and {noun}s were skipped"
+        )
         raise InputError("\n".join([f"{head}:", *lines]))
     return readings
 
 
-def with_sheet_fields(tune: Tune, fields: Fields) -> Tune:
+def with_sheet_fields(tune: SomeItem, fields: Fields) -> SomeItem:
     """The sheet's columns replace those of the same name from earlier sheets."""
     merged = {**tune.sheet, **fields}
     return replace(tune, sheet={name: texts for name, texts in merged.items() if texts})
 
 
-def require_fields(fields: Mapping[str, str], tunes: Iterable[Tune]) -> None:
+def require_fields(fields: Mapping[str, str], tunes: Iterable[Item]) -> None:
     tunes = list(tunes)
     for field in fields.values():
         if not any(any(field_texts(tune, field)) for tune in tunes):
+            if field == "folder":
+                raise InputError("no file lies in a folder of its own, so folders give no labels")
             known = {name for tune in tunes for name in (*tune.header, *tune.sheet)}
             raise unknown("column or header field", field, known | {"folder", "filename"})

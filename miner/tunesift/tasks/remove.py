@@ -20,8 +20,13 @@ def remove(kb: PathLike, ids: str | Iterable[str]) -> RemoveResult:
     """Remove tunes with every statement about them. If an id is unknown, none is removed."""
     with storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
-        removed = list(dict.fromkeys(map(workspace.tune_id, as_names(ids))))
-        workspace.tunes.erase(removed)
+        removed = list(
+            dict.fromkeys(
+                name if name in workspace.recordings.iris else workspace.tune_id(name)
+                for name in as_names(ids)
+            )
+        )
+        workspace.items.erase(removed)
         withdrawn = workspace.settle([])
     warn_of_withdrawn(withdrawn)
-    return RemoveResult(removed, withdrawn, len(workspace.tunes.iris))
+    return RemoveResult(removed, withdrawn, len(workspace.items.iris))

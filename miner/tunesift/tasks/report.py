@@ -8,8 +8,11 @@ from tunesift.errors import InputError
 from tunesift.kb.analyses import stored_suspects
 from tunesift.kb.findings import stored_runs
 from tunesift.kb.links import LinkStore
+from tunesift.kb.styles import stored_evaluations
+from tunesift.kb.verdicts import stored_verdicts
 from tunesift.music.links import TUNE
 from tunesift.music.viewpoints import viewpoint_named
+from tunesift.pages.catalogues import catalogues
 from tunesift.pages.content import Collection, Motif
 from tunesift.pages.site import Site
 from tunesift.patterns.index import Corpus
@@ -103,5 +106,8 @@ def collection_of(workspace: Workspace) -> Collection:
         lacking=lacking,
         neighbours=neighbours,
         suspects=stored_suspects(kb),
+        recordings=len(workspace.recordings.iris),
+        catalogues=catalogues(stored_verdicts(kb), {r.id: r for r in workspace.recordings.all()}),
+        evaluations=stored_evaluations(kb),
         links={name: list(links.pages(iri, kind)) for name, (iri, kind) in linkable.items()},
     )

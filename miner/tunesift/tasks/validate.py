@@ -16,7 +16,7 @@ def validate(kb: PathLike) -> list[Violation]:
         return found
     try:
         workspace = Workspace(opened)
-        workspace.tunes.all()
+        workspace.items.all()
         _ = workspace.entailments
     except TunesiftError as error:
         return [Violation("the knowledge base", opened.ontology, error.message)]

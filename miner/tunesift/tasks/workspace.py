@@ -9,12 +9,12 @@ from tunesift.kb import storage
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.classes import classified
 from tunesift.kb.generated import sweep
+from tunesift.kb.holdings import Holdings
 from tunesift.kb.labels import DimensionStore, dimension_named, dimensions
 from tunesift.kb.motifs import set_contained, stored_motifs
 from tunesift.kb.reasoning import Entailments, entail
 from tunesift.kb.runs import input_digest, withdraw_run
 from tunesift.kb.terms import TS
-from tunesift.kb.tunes import TuneStore
 from tunesift.music.finding import Dimension
 from tunesift.music.hierarchy import restricted
 from tunesift.music.labels import fold
@@ -26,9 +26,10 @@ from tunesift.tasks.arguments import PathLike, unknown
 class Workspace:
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb = kb
-        self.tunes = TuneStore(kb)
+        self.items = Holdings(kb)
+        self.tunes, self.recordings = self.items.tunes, self.items.recordings
         self.stores = dimensions(kb)
-        self._dimensions: dict[str, Dimension] = {}
+        self._dimensions: dict[tuple[str, bool], Dimension] = {}
 
     @classmethod
     def for_reading(cls, path: PathLike) -> "Workspace":
@@ -71,34 +72,38 @@ class Workspace:
             raise unknown("tune with the id", name, self.tunes.iris, self.kb.path)
         return wanted
 
-    def dimension(self, name: str) -> Dimension:
+    def dimension(self, name: str, *, recordings: bool = False) -> Dimension:
+        """Its members are the tunes, or else the recordings."""
         store = self.store(name)
-        if store.name not in self._dimensions:
-            self._dimensions[store.name] = classified(self.kb, store, self.tunes, self.entailments)
-        return self._dimensions[store.name]
+        if (key := (store.name, recordings)) not in self._dimensions:
+            members = (self.recordings if recordings else self.tunes).iris
+            self._dimensions[key] = classified(self.kb, store, members, self.entailments)
+        return self._dimensions[key]
 
-    def label_dimension(self, name: str) -> Dimension:
+    def label_dimension(self, name: str, *, recordings: bool = False) -> Dimension:
         """A dimension without the classes that a user has defined."""
-        labels = self.store(name).labels.values()
-        return restricted(self.dimension(name), {iris.tunes for iris in labels})
+        labels = {iris.tunes for iris in self.store(name).labels.values()}
+        return restricted(self.dimension(name, recordings=recordings), labels)
 
-    def digest(self, *names: str) -> str:
-        return input_digest(self.kb, self.tunes, [self.dimension(name) for name in names])
+    def digest(self, *names: str, recordings: bool = False) -> str:
+        used = [self.dimension(name, recordings=recordings) for name in names]
+        return input_digest(self.kb, self.recordings if recordings else self.tunes, used)
 
     def withdraw_stale(self) -> list[str]:
-        """Withdraw results whose tunes or classes have changed. Returns the dimensions that have
-        lost their findings."""
+        """Withdraw results whose tunes, recordings or classes have changed. Returns the dimensions
+        that have lost their findings."""
         graph = self.kb.graph
         runs = {
             run: (*graph.texts(run, TS.dimension), *sorted(graph.texts(run, TS.control)))
             for run in graph.having(TS.inputDigest)
         }
+        inputs = {run: (runs[run], bool(graph.objects(run, TS.ofRecordings))) for run in runs}
         digests = {
-            names: self.digest(*names)
-            for names in set(runs.values())
+            (names, recordings): self.digest(*names, recordings=recordings)
+            for names, recordings in set(inputs.values())
             if {*names} <= self.stores.keys()
         }
-        stale = [run for run in runs if graph.text(run, TS.inputDigest) != digests.get(runs[run])]
+        stale = [run for run in runs if graph.text(run, TS.inputDigest) != digests.get(inputs[run])]
         for run in stale:
             withdraw_run(self.kb, run)
         if stale:
@@ -108,7 +113,7 @@ class Workspace:
 
     def match_patterns(self, tune_ids: Iterable[str]) -> None:
         """State which of the stored patterns these tunes contain."""
-        tune_ids = list(tune_ids)
+        tune_ids = [tune for tune in tune_ids if tune in self.tunes.iris]
         for name, motifs in stored_motifs(self.kb.graph).items() if tune_ids else ():
             from tunesift.patterns.index import Corpus
             from tunesift.patterns.matching import most_specific

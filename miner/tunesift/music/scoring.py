@@ -1,0 +1,41 @@
+"""How often a classifier is right."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import sqrt
+
+Confusion = dict[str, dict[str, int]]
+_Z = 1.959964
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`confusion[label][predicted]` counts tunes or recordings; `folds` gives each one's fold.
+    `interval` is Wilson's at 95%, and `baseline` the largest class's share."""
+
+    dimension: str
+    tested: int
+    accuracy: float
+    interval: tuple[float, float]
+    baseline: float
+    confusion: Confusion
+    method: str
+    folds: Mapping[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dimension: str, confusion: Confusion, method: str) -> "Evaluation":
+        sizes = [sum(row.values()) for row in confusion.values()]
+        total = sum(sizes)
+        right = sum(row.get(label, 0) for label, row in confusion.items())
+        centre = (right + _Z**2 / 2) / (total + _Z**2)
+        reach = _Z * sqrt(right * (total - right) / total + _Z**2 / 4) / (total + _Z**2)
+        interval = max(centre - reach, 0.0), min(centre + reach, 1.0)
+        return cls(dimension, total, right / total, interval, max(sizes) / total, confusion, method)
+
+    @property
+    def sentence(self) -> str:
+        low, high = self.interval
+        return (
+            f"{self.accuracy:.1%} of {self.tested:,} get their own {self.dimension} (95% interval "
+            f"{low:.1%} to {high:.1%}); always naming the largest class gives {self.baseline:.1%}."
+        )

@@ -1,0 +1,88 @@
+"""`outliers`: the recordings that depart from their artist's or genre's usual sound."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from tunesift.audio.outliers import FEWEST_RECORDINGS, Judge, PaperSettings
+from tunesift.errors import InputError, UsageError
+from tunesift.kb import storage
+from tunesift.kb.generated import sweep
+from tunesift.kb.verdicts import write_verdicts
+from tunesift.music.hierarchy import specific_labels
+from tunesift.music.verdict import Verdict
+from tunesift.progress import Progress, silent
+from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.examples import commonest_features, comparable, feature_rows
+from tunesift.tasks.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class OutlierResult:
+    """A verdict for each recording in each of its groups. `too_small` groups were not judged."""
+
+    dimension: str
+    verdicts: list[Verdict]
+    too_small: list[str]
+
+    def as_records(self) -> list[dict[str, object]]:
+        return [asdict(verdict) for verdict in self.verdicts]
+
+
+def outliers(
+    kb: PathLike,
+    *,
+    by: str | None = None,
+    method: str = "default",
+    clusters: int = 3,
+    min_cluster: int = 3,
+    form_share: float = 0.1,
+    progress: Progress = silent,
+) -> OutlierResult:
+    """Judge every recording within its artist, or its class in `by`, and store the verdicts.
+
+    `method="kmeans"` is the paper's, with its k, N_d and C_G as the next three arguments.
+    """
+    if (
+        method not in ("default", "kmeans")
+        or min(clusters, min_cluster) < 1
+        or not 0 <= form_share <= 1
+    ):
+        raise UsageError(
+            "--method is default or kmeans; --clusters and --min-cluster are 1 or more; "
+            "--form-share lies from 0 to 1"
+        )
+    with storage.editing(Path(kb)) as opened:
+        workspace = Workspace(opened)
+        names = commonest_features(workspace.recordings.all())
+        if method == "kmeans" and not {"tempo", "loudness"} <= {*names}:
+            raise InputError("--method kmeans needs the features tempo and loudness", kb)
+        store = workspace.store(by or ("artist" if "artist" in workspace.stores else None))
+        dimension = workspace.label_dimension(store.name, recordings=True)
+        recordings = comparable(workspace.recordings.all(), names)
+        groups: dict[str, list[int]] = defaultdict(list)
+        for row, recording in enumerate(recordings):
+            for label in specific_labels(dimension, recording.id) or [""]:
+                groups[label].append(row)
+        unlabelled = groups.pop("", [])
+        paper = PaperSettings(clusters, min_cluster, form_share) if method == "kmeans" else None
+        judge = Judge(recordings, names, feature_rows(recordings, names), groups, paper)
+        verdicts, too_small = [], []
+        for done, (group, rows) in enumerate(sorted(groups.items())):
+            progress("Comparing recordings", done, len(groups))
+            judged = judge.verdicts(group)
+            too_small += [] if judged else [group]
+            why = f"not judged: its group has fewer than {FEWEST_RECORDINGS} recordings"
+            own = [judged.get(row) or judge.unjudged(row, group, why) for row in rows]
+            verdicts += sorted(own, key=lambda verdict: (not verdict.outlier, -verdict.score))
+        verdicts += [
+            judge.unjudged(row, "", f"not judged: it has no {store.name}") for row in unlabelled
+        ]
+        individuals = {iris.tunes: iris.individual for iris in store.labels.values()}
+        labels = {tune_class.label: individuals[tune_class.iri] for tune_class in dimension.classes}
+        digest = workspace.digest(store.name, recordings=True)
+        write_verdicts(
+            opened, store.name, method, verdicts, workspace.recordings.iris, labels, digest
+        )
+        sweep(opened)
+    return OutlierResult(store.name, verdicts, too_small)
