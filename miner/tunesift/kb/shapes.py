@@ -1,6 +1,7 @@
 """Checking data against the SHACL shapes in `ontology/shapes.ttl`."""
 
 import logging
+import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     import rdflib
 
 
-_CHARACTER_SORTS = str.maketrans("23456789bcdfghijklmnopqrstuvwxyz", "1" * 8 + "a" * 24)
 
 
 @dataclass(frozen=True, order=True)
@@ -51,30 +51,34 @@ def violations(kb: KnowledgeBase, subjects: Iterable[str] | None = None) -> list
 def _one_of_each_sort(graph: Graph, subjects: Iterable[str]) -> list[str]:
     """pyshacl takes a millisecond for each subject, and new tunes are nearly all alike to it.
 
-    The shapes of tunes, recordings and labels see only how many values there are, which sorts
-    of character a text has and begins with, and which of the schema's classes an IRI is in.
+    The shapes of tunes, recordings and labels see only how many values there are, whether a text
+    is empty, above 0 or matches their patterns, and which of the schema's classes an IRI is in.
     """
-    paths = sorted(_paths() - {RDF.type, RDFS.subClassOf})
+    from rdflib import SH
+
+    patterns: dict[str, list[re.Pattern[str]]] = {path: [] for path in _paths() - {RDF.type}}
+    for shape, pattern in _shapes().subject_objects(SH.pattern):
+        patterns[str(_shapes().value(shape, SH.path))].append(re.compile(str(pattern)))
 
     @cache
-    def sort_of(term: Term) -> Hashable:
+    def classes(types: tuple[Term, ...]) -> frozenset[str]:
+        found = [iri for iri in types if isinstance(iri, str)]
+        for known in found:
+            found += [above for above in graph.iris(known, RDFS.subClassOf) if above not in found]
+        return frozenset(known for known in found if known.startswith(TS.iri))
+
+    def sort_of(term: Term, path: str = "") -> Hashable:
         if isinstance(term, Literal):
-            text = term.text.translate(_CHARACTER_SORTS)
-            return term.datatype, term.language, text[:1], frozenset(text)
-        return frozenset(_schema_classes(graph, term)) if isinstance(term, str) else None
+            matches = [bool(pattern.search(term.text)) for pattern in patterns[path]]
+            return term.datatype, term.language, bool(term.text), term.text[:1] in "-0", *matches
+        return classes(tuple(graph.objects(term, RDF.type))) if isinstance(term, str) else None
 
     def signature(subject: str) -> Hashable:
-        facts = graph.facts[subject]
-        return sort_of(subject), *(tuple(map(sort_of, facts.get(path, ()))) for path in paths)
+        facts = graph.facts[subject].items()
+        sorts = ((p, *[sort_of(v, p) for v in values]) for p, values in facts if p in patterns)
+        return sort_of(subject), *sorts
 
     return list({signature(subject): subject for subject in subjects}.values())
-
-
-def _schema_classes(graph: Graph, iri: str) -> list[str]:
-    found = graph.iris(iri, RDF.type)
-    for known in found:
-        found += [above for above in graph.iris(known, RDFS.subClassOf) if above not in found]
-    return [known for known in found if known.startswith(TS.iri)]
 
 
 @cache
