@@ -1,16 +1,40 @@
-"""Sharing work among processes."""
+"""Sharing work among this machine's cores, or among the workers of a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from importlib.util import find_spec
+from os import cpu_count
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from tunesift.errors import InputError, TunesiftError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_client: ContextVar[Any] = ContextVar("client", default=None)
+_SECONDS_TO_CONNECT = 10
+_MOST_TASKS = 2000
 
-def map_in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Apply a module-level function to each item on all cores."""
-    if len(items) < 2:
+
+def map_in_order(
+    function: Callable[[Item], Result], items: Sequence[Item], *, local: str = "processes"
+) -> Iterator[Result]:
+    """Apply a module-level function to each item.
+
+    `local` is what to use with no cluster: `processes`; `threads` for compiled code, which would
+    only be slowed by copying its arrays; or `none` for a job too small to share.
+    """
+    if _client.get() is not None:
+        return _on_cluster(_client.get(), function, items)
+    if len(items) < 2 or local == "none":
         return map(function, items)
+    if local == "threads":
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            return pool.map(function, items)
     # Unlike multiprocessing's, joblib's workers need no `__main__` guard in the user's script.
     from joblib import Parallel, delayed
 
@@ -18,3 +42,54 @@ def map_in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> I
         delayed(function)(item) for item in items
     )
     return results
+
+
+@contextmanager
+def using_cluster(address: str | None) -> Iterator[None]:
+    """Within this block, `map_in_order` goes to the scheduler at `address`, if one is given."""
+    if not address:
+        yield
+        return
+    if not find_spec("distributed"):
+        raise InputError('--cluster needs its extra: run `pip install ".[cluster]"`')
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_TO_CONNECT)
+        except TimeoutError:
+            raise InputError(f"the cluster at {address} has no workers") from None
+        token = _client.set(client)
+        try:
+            yield
+        finally:
+            _client.reset(token)
+
+
+def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return list(map(function, items))
+
+
+def _on_cluster(
+    client: Any, function: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
+    """The scheduler gives a lost worker's tasks to the others."""
+    size = len(items) // _MOST_TASKS + 1
+    futures = [
+        client.submit(partial(_each, function, items[n : n + size]), key=f"tunesift-{uuid4().hex}")
+        for n in range(0, len(items), size)
+    ]
+    for future in futures:
+        try:
+            results = future.result()
+        except TunesiftError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"the cluster failed; do its workers have this tunesift, and its files? {error}"
+            ) from error
+        yield from results

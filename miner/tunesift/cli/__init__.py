@@ -1,5 +1,6 @@
 """The command line: options in, tables out."""
 
+import gc
 import io
 import logging
 import os
@@ -12,6 +13,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A knowledge base is millions of objects that stay; looking for garbage among them is slow.
+    gc.set_threshold(500_000, 100, 100)
     from tunesift.cli import building, exploring, publishing, questioning, recordings  # noqa: F401
     from tunesift.cli.app import app
     from tunesift.cli.terminal import WarningHandler, tell

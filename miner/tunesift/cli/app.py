@@ -52,6 +52,9 @@ Licence = Annotated[
     str | None,
     typer.Option("--license", "--licence", metavar="URL|TEXT", help="Its terms of use."),
 ]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to share the work with.")
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail if any tune cannot be read.")]
 
 

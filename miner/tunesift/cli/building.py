@@ -10,6 +10,7 @@ import typer
 
 import tunesift
 from tunesift.cli.app import (
+    Cluster,
     Encoding,
     Format,
     Kb,
@@ -99,6 +100,7 @@ def add(
     voice: Voice = None,
     encoding: Encoding = None,
     strict: Strict = False,
+    cluster: Cluster = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Add tunes, recordings, labels and taxonomies to a knowledge base, creating it if need be."""
@@ -115,6 +117,7 @@ def add(
             voice=voice,
             encoding=encoding,
             strict=strict,
+            cluster=cluster,
             progress=progress,
         )
     _tell_added(result, kb)
@@ -198,6 +201,7 @@ def mine(
     ] = None,
     permutations: Annotated[int, typer.Option(metavar="N", help="Shuffles of the labels.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seed of the shuffles.")] = 0,
+    cluster: Cluster = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Show findings with caveats too.")
     ] = False,
@@ -221,6 +225,7 @@ def mine(
             control=control,
             permutations=permutations,
             seed=seed,
+            cluster=cluster,
             progress=progress,
         )
     print_findings(result.runs, output, everything=everything)

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     import rdflib
 
 
-
-
 @dataclass(frozen=True, order=True)
 class Violation:
     subject: str

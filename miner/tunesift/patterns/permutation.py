@@ -4,28 +4,26 @@ Only the smallest minima matter. So the commonest patterns are tried first, to g
 threshold, and after that a p-value is computed only where a count passes that threshold's bounds.
 """
 
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
+from tunesift.parallel import map_in_order
 from tunesift.patterns.classes import Classes
 from tunesift.patterns.index import PatternIndex
+from tunesift.patterns.scans import LANES, Ints32, scan_by_pattern, scan_by_tune
 from tunesift.patterns.tails import (
     Floats,
     Ints,
     critical_counts,
     least_testable_support,
     log_factorials,
-    lower_tail,
-    upper_tail,
 )
 
-Ints32 = NDArray[np.int32]
+_SMALL_SHARE = 48  # Below one part in this many of the tunes, a class is quicker to scan by tune.
+_TRIAL_CLASSES = 8
 _MARGIN = 1e-6  # Keeps the threshold clear of the minimum that it must not reach.
 
 
@@ -51,16 +49,24 @@ def permutation_threshold(
     minima = np.ones(permutations)
     allowed = min(int(alpha * permutations + 1e-9), permutations - 1)
     bound = 1.0
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for patterns in _batches(index):
-            least = least_testable_support(sizes, bound, log_factorial)
-            if not len(patterns := patterns[index.support[patterns] >= least]):
-                break
-            batch = _Batch(index, patterns)
-            scan = partial(batch.minima, orders=orders, bound=bound, log_factorial=log_factorial)
-            for found in pool.map(scan, sides.values()):
-                np.minimum(minima, found, out=minima)
-            bound = float(np.partition(minima, allowed)[allowed])
+    by_size = sorted(sides.values(), key=len)
+    blocks = [orders[start : start + LANES] for start in range(0, permutations, LANES)]
+    batches = list(_batches(index))
+    # A trial on the largest classes spares the many small ones a scan under a loose bound.
+    trial = [(patterns, by_size[-_TRIAL_CLASSES:]) for patterns in batches[:3]]
+    rounds = trial * (len(by_size) > 10 * _TRIAL_CLASSES) + [
+        (patterns, by_size) for patterns in batches
+    ]
+    for patterns, chosen in rounds:
+        least = least_testable_support(sizes, bound, log_factorial)
+        if not len(patterns := patterns[index.support[patterns] >= least]):
+            continue
+        scan = partial(
+            _Batch(index, patterns, map(len, chosen), bound, log_factorial).minima, chosen
+        )
+        found = np.concatenate(list(map_in_order(scan, blocks, local="threads")))
+        np.minimum(minima, found, out=minima)
+        bound = float(np.partition(minima, allowed)[allowed])
     return bound * (1 - _MARGIN)
 
 
@@ -76,75 +82,50 @@ def _batches(index: PatternIndex) -> Iterator[Ints]:
 
 
 class _Batch:
-    def __init__(self, index: PatternIndex, patterns: Ints) -> None:
-        by_tune = index.tunes[patterns].tocsc()
-        self.tune_starts = by_tune.indptr.astype(np.int64)
-        self.tune_patterns = by_tune.indices.astype(np.uint16)
-        self.support = index.support[patterns]
-        self.supports, self.support_place = np.unique(self.support, return_inverse=True)
+    """Patterns by tune and tunes by pattern, with the bounds that `bound` sets for each size."""
 
-    def minima(self, side: Ints, orders: Ints32, bound: float, log_factorial: Floats) -> Floats:
-        """Each shuffle's smallest p in one class, where that is within `bound`."""
-        few, many = critical_counts(len(side), self.supports, min(bound, 0.999999), log_factorial)
-        can_be_few = np.flatnonzero(few[self.support_place] >= 0)
-        if not len(can_be_few) and (many > np.minimum(self.supports, len(side))).all():
-            return np.ones(len(orders))
-        found: Floats = _scan(
-            orders,
-            side,
-            self.tune_starts,
-            self.tune_patterns,
-            self.support,
-            many[self.support_place].astype(np.int32),
-            few[self.support_place],
-            can_be_few,
-            log_factorial,
-        )
-        return found
+    def __init__(
+        self,
+        index: PatternIndex,
+        patterns: Ints,
+        sizes: Iterable[int],
+        bound: float,
+        log_factorial: Floats,
+    ) -> None:
+        by_pattern = index.tunes[patterns]
+        by_tune = by_pattern.tocsc()
+        self._by_tune = by_tune.indptr.astype(np.int64), by_tune.indices.astype(np.uint16)
+        self._by_pattern = by_pattern.indptr.astype(np.int64), by_pattern.indices.astype(np.uint32)
+        self._support, self._log_factorial = index.support[patterns], log_factorial
+        supports, self._place = np.unique(self._support, return_inverse=True)
+        self._bounds = {}
+        for size in set(sizes):
+            few, many = critical_counts(size, supports, min(bound, 0.999999), log_factorial)
+            if (few >= 0).any() or (many <= np.minimum(supports, size)).any():
+                self._bounds[size] = few, many.astype(np.int32)
 
-
-@njit(cache=True, nogil=True)
-def _scan(
-    orders: Ints32,
-    members: Ints,
-    tune_starts: Ints,
-    tune_patterns: NDArray[np.uint16],
-    support: Ints,
-    too_many: Ints32,
-    too_few: Ints,
-    can_be_few: Ints,
-    log_factorial: Floats,
-) -> Floats:
-    minima = np.ones(len(orders))
-    size = len(members)
-    lacking = too_many.copy()  # How many more tunes each pattern needs to have too many.
-    reached = np.empty(len(support), np.int64)
-    sweep = size * len(tune_patterns) * 16 > len(support) * len(tune_starts)
-    for shuffle in range(len(orders)):
-        order = orders[shuffle]
-        hits = 0
-        for member in members:
-            tune = order[member]
-            for pattern in tune_patterns[tune_starts[tune] : tune_starts[tune + 1]]:
-                lacking[pattern] -= 1
-                if lacking[pattern] == 0:
-                    reached[hits] = pattern
-                    hits += 1
-        smallest = 1.0
-        for hit in reached[:hits]:
-            count = too_many[hit] - lacking[hit]
-            smallest = min(smallest, upper_tail(count, size, support[hit], log_factorial))
-        for common in can_be_few:
-            count = too_many[common] - lacking[common]
-            if count <= too_few[common]:
-                smallest = min(smallest, lower_tail(count, size, support[common], log_factorial))
-        minima[shuffle] = smallest
-        if sweep:
-            for place in range(len(lacking)):
-                lacking[place] = too_many[place]
-        else:
-            for member in members:
-                tune = order[member]
-                for pattern in tune_patterns[tune_starts[tune] : tune_starts[tune + 1]]:
-                    lacking[pattern] = too_many[pattern]
-    return minima
+    def minima(self, sides: Sequence[Ints], orders: Ints32) -> Floats:
+        """Each shuffle's smallest p in any class, where that is within the bound."""
+        minima = np.ones(len(orders))
+        for size, same in groupby((side for side in sides if len(side) in self._bounds), len):
+            few, many = self._bounds[size]
+            few, many = few[self._place], many[self._place]
+            can_be_few = np.flatnonzero(few >= 0)
+            for side in same:
+                if size * _SMALL_SHARE > orders.shape[1]:
+                    found = scan_by_pattern(
+                        orders, side, *self._by_pattern, many, few, self._log_factorial
+                    )
+                else:
+                    found = scan_by_tune(
+                        orders,
+                        side,
+                        *self._by_tune,
+                        self._support,
+                        many,
+                        few,
+                        can_be_few,
+                        self._log_factorial,
+                    )
+                np.minimum(minima, found, out=minima)
+        return minima

@@ -70,7 +70,9 @@ def _least_significant_counts(
     least = np.empty(len(supports), np.int64)
     count = 0
     for place in range(len(supports)):
-        # The count never falls as the support rises, so the search goes on from the last.
+        # The count never falls as the support rises, and a count up to the mean is no surprise.
+        if threshold < 0.25:
+            count = max(count, size * supports[place] // (len(log_factorial) - 1))
         while upper_tail(count, size, supports[place], log_factorial) > threshold:
             count += 1
         least[place] = count

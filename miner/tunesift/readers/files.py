@@ -115,4 +115,4 @@ def read_files(files: Sequence[Path], options: ReadOptions) -> Iterator[Reading]
     """One reading for each file, in order."""
     size = sum(file.stat().st_size for file in files)
     read = partial(read_file, options=options)
-    return map_in_order(read, files) if size >= _BYTES_WORTH_SHARING else map(read, files)
+    return map_in_order(read, files, local="processes" if size >= _BYTES_WORTH_SHARING else "none")

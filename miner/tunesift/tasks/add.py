@@ -12,6 +12,7 @@ from tunesift.kb.generated import sweep
 from tunesift.kb.shapes import violations
 from tunesift.music.labels import field_name
 from tunesift.music.recording import Item
+from tunesift.parallel import using_cluster
 from tunesift.progress import Progress, silent
 from tunesift.readers.files import AUDIO_ENDINGS, READERS, printable_path
 from tunesift.readers.reading import Reading, ReadOptions, plain_line
@@ -59,6 +60,7 @@ def add(
     voice: str | None = None,
     encoding: str | None = None,
     strict: bool = False,
+    cluster: str | None = None,
     progress: Progress = silent,
 ) -> AddResult:
     """Add tune files, recordings and folders to the knowledge base `kb`, creating it if need be.
@@ -67,6 +69,7 @@ def add(
     or `{"source": "S"}`. `taxonomy` maps a dimension to an outline, OWL or SKOS file. With no
     paths, these apply to the tunes that are already stored. `base` begins a new file's IRIs.
     `title` and `license` (an address, or words) describe the collection in reports and exports.
+    `cluster` is the address of a Dask scheduler whose workers read the files.
     """
     path, files, named = Path(kb), as_paths(paths), label_fields(label)
     if path.suffix.lower() in (*READERS, *AUDIO_ENDINGS) or path.is_dir():
@@ -79,7 +82,10 @@ def add(
         field_name(name): read_taxonomy(name, Path(file), options.encoding)
         for name, file in (taxonomy or {}).items()
     }
-    readings = read_paths(files, options, strict=strict, progress=progress, recordings=True)
+    with using_cluster(cluster):
+        # A worker has a working folder of its own.
+        files = [file.absolute() if cluster else file for file in files]
+        readings = read_paths(files, options, strict=strict, progress=progress, recordings=True)
     result = AddResult(
         skipped=[notice for reading in readings.values() for notice in reading.skipped],
         warnings=[notice for reading in readings.values() for notice in reading.warnings],

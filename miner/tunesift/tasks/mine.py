@@ -17,6 +17,7 @@ from tunesift.kb.motifs import example_tunes
 from tunesift.music.finding import ANTIPATTERN, PATTERN, Dimension, Finding, Run, Settings
 from tunesift.music.melody import Melody
 from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, Pattern, viewpoint_named
+from tunesift.parallel import using_cluster
 from tunesift.patterns.mining import Confounders, mine_dimension
 from tunesift.progress import Progress, log, silent
 from tunesift.tables import dataframe
@@ -65,6 +66,7 @@ def mine(
     control: str | Iterable[str] | None = None,
     permutations: int = 1000,
     seed: int = 0,
+    cluster: str | None = None,
     progress: Progress = silent,
 ) -> MineResult:
     """Find the maximally general patterns and antipatterns, and store them in `kb`.
@@ -72,14 +74,14 @@ def mine(
     By default this takes genre and place, in `interval` and `duration-ratio`. `alpha` is 0.05
     for the permutation threshold, and 0.01 with `correction="none"`. `control` names dimensions
     within whose classes each finding is checked again. The findings replace those of the same
-    dimension and viewpoint.
+    dimension and viewpoint. `cluster` is the address of a Dask scheduler for the shuffles.
     """
     settings = _settings(kind, correction, alpha, max_length, permutations, seed)
     viewpoints = {
         v.name: v for v in map(viewpoint_named, as_names(viewpoint) or DEFAULT_VIEWPOINTS)
     }
     progress("Classifying tunes with HermiT", 0, 0)
-    with storage.editing(Path(kb)) as opened:
+    with using_cluster(cluster), storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
         workspace.match_patterns(workspace.tunes.iris)
         stale = workspace.withdraw_stale()
