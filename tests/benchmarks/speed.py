@@ -19,6 +19,7 @@ import numpy as np
 import tunesift
 from support.running import COMMAND
 from tunesift.music.finding import Settings
+from tunesift.music.labels import tune_paths
 from tunesift.music.viewpoints import viewpoint_named
 from tunesift.patterns.mining import mine_dimension
 from tunesift.readers.files import read_file
@@ -124,7 +125,7 @@ def write_sampled(folder, count):
             f"{'CDEFGAB'[p % 7]}{(',', '', chr(39))[p // 7]}{max(1, 4 * length // melody.ticks_per_quarter)}"
             for p, length in zip(pitches, melody.lengths, strict=True)
         ]
-        by_genre[tune.header.get("r", ("",))[0].split(",")[0]].append(tokens)
+        by_genre[next(iter(tune_paths(tune, "genre", "genre")), ("",))[0]].append(tokens)
     by_genre.pop("")
     genres, chance = (
         sorted(by_genre, key=lambda genre: -len(by_genre[genre]))[:12],

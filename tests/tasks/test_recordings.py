@@ -125,7 +125,9 @@ def test_recordings_stand_beside_tunes_and_leave_their_findings_alone(small):
     )
     tune = tunesift.query(small, "tunes").rows[0]["id"]
     soundfile.write(small.parent / "take.wav", music("Reel", 0), RATE)
-    (small.parent / "takes.csv").write_text(f"file;genre;performs\ntake.wav;reel;{tune}\n")
+    (small.parent / "takes.csv").write_text(
+        f"file;title;genre;performs\ntake.wav;First take;reel;{tune}\n"
+    )
     assert not tunesift.add(
         small, small.parent / "take.wav", labels=small.parent / "takes.csv"
     ).withdrawn
@@ -136,6 +138,7 @@ def test_recordings_stand_beside_tunes_and_leave_their_findings_alone(small):
     assert tunesift.query(small, "recordings").rows[0]["performs"] == tune
     assert "1 labelled recording" in run("info", small).stdout
     assert tunesift.add(small, small.parent / "take.wav").unchanged == ["take"]
+    assert tunesift.query(small, "recordings").rows[0]["title"] == "First take"
 
 
 def test_a_feature_table_keeps_its_numbers_and_names_a_shifted_row(tmp_path):

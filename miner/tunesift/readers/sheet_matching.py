@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tunesift.errors import Notice
 from tunesift.music.labels import fold
-from tunesift.music.recording import Item
+from tunesift.music.recording import Item, Recording
 from tunesift.music.tune import Fields
 from tunesift.readers.sheet import Row, Sheet
 
@@ -138,6 +138,8 @@ def match_rows(sheet: Sheet, tunes: Sequence[Item], folder: Path) -> SheetMatch:
             for row, _ in rows:
                 for name, values in row.fields.items():
                     texts[name].update(dict.fromkeys(values))
+                if isinstance(tunes[place], Recording) and {"title"} < row.keys.keys():
+                    texts["title"] = {row.keys["title"]: None}
     for tune_id, texts in gathered.items():
         match.fields[tune_id] = {name: tuple(values) for name, values in texts.items()}
     return match

@@ -162,7 +162,7 @@ def _identified(
         known, missing = with_stored_ids([replace(t, file=file) for t in reading.items], before)
         sheets = {tune.id: tune.sheet for tune in before}
         for tune in with_new_ids(known, workspace.items.is_taken, new_ids):
-            tunes.append(replace(tune, sheet=sheets[tune.id]) if tune.id in sheets else tune)
+            tunes.append(with_sheet_fields(tune, sheets[tune.id]) if tune.id in sheets else tune)
         for tune in missing:
             _withdraw(workspace, tune, file_has_errors=bool(reading.skipped), result=result)
     if result.removed:

@@ -70,9 +70,13 @@ def read_paths(
 
 
 def with_sheet_fields(tune: SomeItem, fields: Fields) -> SomeItem:
-    """The sheet's columns replace those of the same name from earlier sheets."""
+    """The sheet's columns replace those of the same name from earlier sheets.
+
+    A recording takes its title from the sheet too, since its file often has none.
+    """
     merged = {**tune.sheet, **fields}
-    return replace(tune, sheet={name: texts for name, texts in merged.items() if texts})
+    sheet = {name: texts for name, texts in merged.items() if texts}
+    return replace(tune, sheet=sheet, title=sheet.get("title", [tune.title])[0])
 
 
 def require_fields(fields: Mapping[str, str], tunes: Iterable[Item]) -> None:

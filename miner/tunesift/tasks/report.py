@@ -97,7 +97,7 @@ def collection_of(workspace: Workspace) -> Collection:
     for name, store in workspace.stores.items():
         linkable |= {iris.tunes: (iris.individual, name) for iris in store.labels.values()}
     return Collection(
-        title=kb.title or "Tunes",
+        title=kb.title or ("Tunes" if ids else "Recordings"),
         terms=kb.terms,
         tunes={tune: workspace.tunes[tune] for tune in ids},
         dimensions=[workspace.dimension(name) for name in workspace.stores],
