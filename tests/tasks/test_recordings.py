@@ -68,6 +68,8 @@ def test_tags_are_labels_and_a_prediction_is_none(kb):
     }
     assert not column(kb, 'SELECT ?g { [] ts:id "new" ; ts:hasGenre ?g }')
     assert not tunesift.validate(kb)
+    tunesift.remove(kb, "new")
+    assert "Fast <one>" not in kb.read_text()
 
 
 def test_update_learns_a_new_class_and_forgets_removed_recordings(kb):

@@ -4,14 +4,17 @@ from collections import ChainMap
 from collections.abc import Iterable, Mapping
 
 from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.generated import withdraw_result
 from tunesift.kb.items import field_properties
 from tunesift.kb.recordings import RecordingStore
+from tunesift.kb.terms import TS
 from tunesift.kb.tunes import TuneStore
 from tunesift.music.recording import Item, Recording
 
 
 class Holdings:
     def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
         properties = field_properties(kb)
         self.tunes = TuneStore(kb, properties)
         self.recordings = RecordingStore(kb, properties)
@@ -36,7 +39,11 @@ class Holdings:
             self.tunes.put(item)
 
     def erase(self, item_ids: Iterable[str]) -> None:
-        item_ids = list(item_ids)
+        item_ids, graph = list(item_ids), self._kb.graph
+        gone = {self.iris[item_id] for item_id in item_ids}
+        for result in graph.having(TS.recording):
+            if graph.iri(result, TS.recording) in gone:
+                withdraw_result(self._kb, result)
         for store in (self.tunes, self.recordings):
             if own := [item_id for item_id in item_ids if item_id in store.iris]:
                 store.erase(own)

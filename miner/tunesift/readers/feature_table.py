@@ -1,6 +1,5 @@
 """A table of ready-made features: a row for each recording, a numeric column for each feature."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from tunesift.errors import InputError, Notice
 from tunesift.music.recording import Recording
 from tunesift.readers.files import printable_path
+from tunesift.readers.numbers import decimal_mark, parse_number
 from tunesift.readers.reading import Reading
 from tunesift.readers.sheet import Row, read_sheet
 
@@ -20,15 +20,18 @@ _NO_FEATURE = re.compile(
     r"genre|artist|album|track|(.*[ _-])?(id|number|rate)(?<!crossing.rate)"
 )
 _ROWS_FOR_HABITS = 30
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 _USUAL_NAMES = {"artist_name": "artist", "artist name": "artist"}
 
 
-def _number(row: Row, column: str) -> float | None:
-    try:
-        number = float(row.fields.get(column, ("",))[0].replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+def _is_summary(row: Row) -> bool:
+    """A spreadsheet's total names no artist or anything else, as a song called "Total" would."""
+    words = [
+        text
+        for text in (*row.keys.values(), *(t for own in row.fields.values() for t in own))
+        if re.search(r"[^\W\d]{2}", text)
+    ]
+    return len(words) == 1 and words[0].lower().strip(": ") in _SUMMARIES
 
 
 def _shifted_rows(numbers: Mapping[str, Sequence[float | None]]) -> set[int]:
@@ -52,8 +55,11 @@ def _shifted_rows(numbers: Mapping[str, Sequence[float | None]]) -> set[int]:
 
 def read_feature_table(path: Path, encoding: str | None) -> Reading:
     sheet, file = read_sheet(path, encoding), printable_path(path)
-    cells = {column: [_number(row, column) for row in sheet.rows] for column in sheet.columns}
-    numbers = {name: own for name, own in cells.items() if own.count(None) < 0.2 * len(own)}
+    rows = [row for row in sheet.rows if not _is_summary(row)]
+    texts_of = {name: [row.fields.get(name, ("",))[0] for row in rows] for name in sheet.columns}
+    mark = decimal_mark(text for own in texts_of.values() for text in own[:1000])
+    cells = {name: [parse_number(text, mark) for text in own] for name, own in texts_of.items()}
+    numbers = {name: own for name, own in cells.items() if own.count(None) < 0.5 * len(own)}
     names = tuple(name for name in numbers if not _NO_FEATURE.fullmatch(name))
     if not names:
         raise InputError(
@@ -61,7 +67,7 @@ def read_feature_table(path: Path, encoding: str | None) -> Reading:
         )
     reading = Reading(skipped=list(sheet.problems))
     shifted = _shifted_rows(numbers)
-    for position, row in enumerate(sheet.rows):
+    for position, row in enumerate(rows):
         values = [numbers[name][position] for name in names]
         texts = {
             _USUAL_NAMES.get(name, name): own
@@ -84,7 +90,7 @@ def read_feature_table(path: Path, encoding: str | None) -> Reading:
             message = f"{title!r} has {found!r} as its {column}: no number. Are cells shifted?"
             reading.skipped.append(Notice(message, file, row.line))
             continue
-        seconds = _number(row, "duration") or _number(row, "seconds")
+        seconds = next((cells[n][position] for n in ("duration", "seconds") if n in cells), None)
         features = tuple(value for value in values if value is not None)
         reading.recordings.append(
             Recording(title, names, features, seconds, header=texts, number=own_name, file=file)

@@ -18,7 +18,8 @@ from tunesift.readers.text import decode, read_bytes, split_lines
 _KEY_COLUMNS = {
     "file": "file", "filename": "file", "path": "file", "filepath": "file",
     "id": "id", "tuneid": "id", "x": "id",
-    "title": "title", "tunetitle": "title",
+    "title": "title", "tunetitle": "title", "songtitle": "title", "tracktitle": "title",
+    "trackname": "title",
 }  # fmt: skip
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50

@@ -87,7 +87,8 @@ class _Lookup:
         if "id" in keys:
             clues.append(self._by_number.get(_number(keys["id"])) or self._in_files(keys["id"]))
         found = self._in_files(keys["file"]) if "file" in keys else None
-        is_one_file = found is not None and len({self._tunes[p].file for p in found}) == 1
+        # A score and its recording often differ only in their endings.
+        is_one_file = len({self._tunes[p].file.rpartition(".")[0] for p in found or ()}) == 1
         if found is not None and (not clues or len(found) <= 1):
             return found, is_one_file
         narrowed = False

@@ -39,8 +39,10 @@ def keep_identifiers(workspace: Workspace, tunes: Sequence[Item]) -> None:
     given: dict[str, set[str]] = defaultdict(set)
     for tune in tunes:
         iri = workspace.items.iris[tune.id]
+        # A recording's own identifier names no work.
+        owners = (*workspace.stores, *[TUNE] * (tune.id in workspace.tunes.iris))
         for field, texts in (*tune.header.items(), *tune.sheet.items()):
-            if (meaning := _meaning(field)) and meaning[0] in (TUNE, *workspace.stores):
+            if (meaning := _meaning(field)) and meaning[0] in owners:
                 owner, service = meaning
                 subjects = (
                     [iri] if owner == TUNE else graph.iris(iri, workspace.stores[owner].property)

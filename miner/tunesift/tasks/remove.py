@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tunesift.kb import storage
+from tunesift.kb.generated import sweep
 from tunesift.tasks.arguments import PathLike, as_names
 from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
 
@@ -17,7 +18,7 @@ class RemoveResult:
 
 
 def remove(kb: PathLike, ids: str | Iterable[str]) -> RemoveResult:
-    """Remove tunes with every statement about them. If an id is unknown, none is removed."""
+    """Remove tunes or recordings, with all that is said of them. If an id is unknown, none goes."""
     with storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
         removed = list(
@@ -28,5 +29,6 @@ def remove(kb: PathLike, ids: str | Iterable[str]) -> RemoveResult:
         )
         workspace.items.erase(removed)
         withdrawn = workspace.settle([])
+        sweep(opened)
     warn_of_withdrawn(withdrawn)
     return RemoveResult(removed, withdrawn, len(workspace.items.iris))
