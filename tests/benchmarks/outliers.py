@@ -59,6 +59,17 @@ for method, paper in (("default", None), ("kmeans", PaperSettings(3, 3, 0.1))):
         *(f"{np.mean([v.outlier for v in vs]):.2f}" for vs in (planted, ordinary)),
         f"in {len(trials)} trials",
     )
+game = {
+    piece.file: name for name, own in labelled("soundtracks", "package").items() for piece in own
+}
+trials = [judged([*own, piece]) for own in large.values() for piece in pieces if piece not in own]
+for is_same in (True, False):
+    chosen = [trial for trial in trials if (game[trial[0].file] == game[trial[-1].file]) == is_same]
+    truth = [verdict is trial[-1] for trial in chosen for verdict in trial]
+    auc = roc_auc_score(truth, [verdict.score for trial in chosen for verdict in trial])
+    print(
+        f"Planted from {'the same' if is_same else 'another'} game: AUC {auc:.3f} in {len(chosen)} trials"
+    )
 alone = {name: sum(v.outlier for v in judged(own)) for name, own in large.items()}
 pairs = [
     (alone[a] + alone[b], sum(v.outlier for v in judged(large[a] + large[b])))
