@@ -89,17 +89,14 @@ class Judge:
             sizes = distinctness.cluster_sizes(
                 self._rows[np.ix_(rows, columns)], self._paper.clusters
             )
-            scores, odd_forms = (
-                (self._paper.min_cluster - 0.5) / sizes,
-                form.rare_forms(forms, self._paper.form_share),
-            )
+            scores = (self._paper.min_cluster - 0.5) / sizes
         elif self._is_audio:
-            scores, odd_forms = (
-                distinctness.sound_scores(self._points[rows]) / shipped().threshold,
-                form.far_forms(forms),
-            )
+            scores = distinctness.sound_scores(self._points[rows]) / shipped().threshold
         else:
-            scores, odd_forms = distinctness.table_scores(self._points[rows]), form.far_forms(forms)
+            scores = distinctness.table_scores(self._points[rows])
+        odd_forms = (
+            form.rare_forms(forms, self._paper.form_share) if self._paper else form.far_forms(forms)
+        )
         lengths = [seconds for n in rows if (seconds := self._recordings[n].seconds)]
         usual = Counter(self._kinds[n] for n in rows).most_common(1)[0][0], median(lengths or [0])
         return {

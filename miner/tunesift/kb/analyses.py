@@ -37,7 +37,7 @@ def write_suspects(
         digest,
     )
     graph.set_values(run, {TS.dimension: store.name})
-    labels = {iris.tunes: iris.individual for iris in store.labels.values()}
+    labels = store.individuals()
     for suspect in suspects:
         iri = f"{kb.base}suspect_{store.id}_{suspect.id}"
         begin_result(kb, iri, TS.Suspect, f"Doubt about the {store.name} of {suspect.title}", run)

@@ -64,6 +64,13 @@ class Graph:
     def of_type(self, iri: str) -> list[str]:
         return self.having(RDF.type, iri)
 
+    def closure(self, iris: Iterable[str], predicate: str) -> list[str]:
+        """These, then all that the predicate leads to from them in any number of steps."""
+        found = list(iris)
+        for known in found:
+            found += [other for other in self.iris(known, predicate) if other not in found]
+        return found
+
     def triples(self) -> Iterator[tuple[Subject, str, Term]]:
         for subject, facts in self.facts.items():
             for predicate, values in facts.items():

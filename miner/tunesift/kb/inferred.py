@@ -84,7 +84,5 @@ def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
 
 
 def _wider_properties(graph: Graph, predicate: str) -> list[str]:
-    found = [predicate]
-    for narrower in found:
-        found += [p for p in graph.iris(narrower, RDFS.subPropertyOf) if p not in found]
+    found = graph.closure([predicate], RDFS.subPropertyOf)
     return [p for p in found[1:] if not p.startswith(OWL.iri)]

@@ -71,6 +71,10 @@ class DimensionStore:
         graph.add(iri, TS.tuneClass, tunes)
         return cls(kb, iri)
 
+    def individuals(self) -> dict[str, str]:
+        """Each label's individual, by its class of tunes."""
+        return {iris.tunes: iris.individual for iris in self.labels.values()}
+
     def field(self) -> str:
         return self._graph.text(self.iri, TS.fromField) or self.name
 

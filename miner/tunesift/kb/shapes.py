@@ -60,9 +60,7 @@ def _one_of_each_sort(graph: Graph, subjects: Iterable[str]) -> list[str]:
 
     @cache
     def classes(types: tuple[Term, ...]) -> frozenset[str]:
-        found = [iri for iri in types if isinstance(iri, str)]
-        for known in found:
-            found += [above for above in graph.iris(known, RDFS.subClassOf) if above not in found]
+        found = graph.closure((iri for iri in types if isinstance(iri, str)), RDFS.subClassOf)
         return frozenset(known for known in found if known.startswith(TS.iri))
 
     def sort_of(term: Term, path: str = "") -> Hashable:

@@ -7,7 +7,7 @@ from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.runs import begin_result, begin_run
 from tunesift.kb.terms import RDF, TS, Literal
 from tunesift.music.names import slug
-from tunesift.music.verdict import Verdict
+from tunesift.music.verdict import Verdict, oddest_first
 
 
 def write_verdicts(
@@ -25,7 +25,7 @@ def write_verdicts(
     run = begin_run(kb, "outliers", TS.OutlierSearch, f"Search for outliers by {dimension}", digest)
     graph.set_values(run, {TS.dimension: dimension, TS.method: method, TS.ofRecordings: True})
     classed = set()
-    for verdict in sorted(verdicts, key=lambda verdict: (not verdict.outlier, -verdict.score)):
+    for verdict in oddest_first(verdicts):
         if not (verdict.judged or verdict.outlier):
             continue
         label = labels.get(verdict.group, "")

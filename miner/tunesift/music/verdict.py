@@ -1,5 +1,6 @@
 """What is concluded of a recording within one artist's or genre's catalogue."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 GENUINE, ERROR, INTRO, MUSIC = "genuine", "error", "intro", "music"
@@ -24,3 +25,7 @@ class Verdict:
     distinct: bool = False
     non_adherent: bool = False
     form: str = ""
+
+
+def oddest_first(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    return sorted(verdicts, key=lambda verdict: (not verdict.outlier, -verdict.score))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tunesift.music.form import form_of, section_labels
 from tunesift.music.names import slug
 from tunesift.music.recording import Recording
-from tunesift.music.verdict import Verdict
+from tunesift.music.verdict import Verdict, oddest_first
 
 # Light versions of Okabe and Ito's colours. Each section carries its label too.
 _COLOURS = ("#9fd3f2", "#f3c873", "#8fd6c2", "#e6bcd3", "#f7f1a0", "#f0b48c", "#c9ccd1")
@@ -47,7 +47,7 @@ def _stripes(recording: Recording) -> list[Stripe]:
 
 def catalogues(verdicts: Iterable[Verdict], recordings: Mapping[str, Recording]) -> list[Catalogue]:
     groups = defaultdict(list)
-    for verdict in sorted(verdicts, key=lambda verdict: (not verdict.outlier, -verdict.score)):
+    for verdict in oddest_first(verdicts):
         groups[verdict.group or "No label"].append((verdict, _stripes(recordings[verdict.id])))
     return [
         Catalogue(name, f"recordings/{number}-{slug(name)}", groups[name])

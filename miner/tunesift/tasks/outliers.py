@@ -10,7 +10,7 @@ from tunesift.kb import storage
 from tunesift.kb.generated import sweep
 from tunesift.kb.verdicts import write_verdicts
 from tunesift.music.hierarchy import specific_labels
-from tunesift.music.verdict import Verdict
+from tunesift.music.verdict import Verdict, oddest_first
 from tunesift.progress import Progress, silent
 from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.examples import commonest_features, comparable, feature_rows
@@ -74,11 +74,11 @@ def outliers(
             too_small += [] if judged else [group]
             why = f"not judged: its group has fewer than {FEWEST_RECORDINGS} recordings"
             own = [judged.get(row) or judge.unjudged(row, group, why) for row in rows]
-            verdicts += sorted(own, key=lambda verdict: (not verdict.outlier, -verdict.score))
+            verdicts += oddest_first(own)
         verdicts += [
             judge.unjudged(row, "", f"not judged: it has no {store.name}") for row in unlabelled
         ]
-        individuals = {iris.tunes: iris.individual for iris in store.labels.values()}
+        individuals = store.individuals()
         labels = {tune_class.label: individuals[tune_class.iri] for tune_class in dimension.classes}
         digest = workspace.digest(store.name, recordings=True)
         write_verdicts(

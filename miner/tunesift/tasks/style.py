@@ -113,6 +113,11 @@ def _model(data: Any) -> svm.Model:
         raise InputError("the style model is damaged; run `tunesift style train`") from None
 
 
+def _current_examples(workspace: Workspace, by: str, data: Any) -> selection.Examples:
+    """What a stored model would learn from now."""
+    return examples_of(workspace, by, data["features"], data["only"], artists_apart=True)
+
+
 def style_train(
     kb: PathLike,
     *,
@@ -143,9 +148,7 @@ def style_update(kb: PathLike, *, by: str | None = None) -> Training:
         store = workspace.store(by)
         data = styles.stored_model(opened, store)
         old = _model(data)
-        examples = examples_of(
-            workspace, store.name, data["features"], data["only"], artists_apart=True
-        )
+        examples = _current_examples(workspace, store.name, data)
         ids, labels = examples.ids.tolist(), examples.labels.tolist()
         model = svm.fit(
             ids,
@@ -185,21 +188,12 @@ def style_predict(
             raise InputError(
                 "the labels have changed since training; run `tunesift style update`", kb
             )
-        if (
-            _digest(
-                examples_of(
-                    workspace, store.name, data["features"], data["only"], artists_apart=True
-                )
-            )
-            != data["examples"]
-        ):
+        if _digest(_current_examples(workspace, store.name, data)) != data["examples"]:
             log.warning(
                 "Recordings or labels have changed since training; run `tunesift style update`."
             )
-        dimension, stored = (
-            workspace.label_dimension(store.name, recordings=True),
-            workspace.recordings.all(),
-        )
+        dimension = workspace.label_dimension(store.name, recordings=True)
+        stored = workspace.recordings.all()
         given = (
             [r for reading in readings for r in reading.recordings]
             if files
@@ -213,9 +207,7 @@ def style_predict(
                 else "every stored recording has a label; name files to label"
             )
         ids = {recording.features: recording.id for recording in stored}
-        labels = {
-            iris.tunes.removeprefix(opened.base): iris.individual for iris in store.labels.values()
-        }
+        labels = {iri.removeprefix(opened.base): own for iri, own in store.individuals().items()}
         above = {
             c.label: [dimension.classes[n].label for n in c.ancestors] for c in dimension.classes
         }
