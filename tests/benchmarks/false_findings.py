@@ -1,39 +1,91 @@
-"""How often mining finds something when the labels are shuffled, and so mean nothing."""
+"""How often a default `mine` of two dimensions shows anything when the labels mean nothing.
+
+false_findings.py DATA [RUNS] [CASE]...
+"""
 
 import random
+import sys
 import tempfile
 from dataclasses import replace
+from pathlib import Path
 from statistics import mean
 
 import tunesift
-from tunesift.music.finding import Settings
-from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
-from tunesift.patterns.mining import mine_dimension
-from tunesift.tasks.workspace import Workspace
+from support import experiments, meaningless
+from support.meaningless import Relabelled
+from tunesift.tasks.demo import corpus_folder
 
-SHUFFLES = 100
+DATA, RUNS = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200
+scratch = tempfile.TemporaryDirectory()
+FOLDER = Path(scratch.name)
 
-with tempfile.TemporaryDirectory() as folder:
-    workspace = Workspace.for_reading(tunesift.demo(out=folder, report=False).kb)
-genres = workspace.dimension("genre")
-rng = random.Random(2013)
-label_sets = list(genres.members.values())
-shuffled = [
-    replace(
-        genres,
-        members=dict(zip(genres.members, rng.sample(label_sets, len(label_sets)), strict=True)),
+
+def demo(name):
+    return Relabelled(tunesift.demo(name, out=FOLDER / name, report=False).kb)
+
+
+def shuffled(**settings):
+    ryans = demo("ryans")
+    genre = ryans.workspace.dimension("genre")
+    return ryans, lambda name, rng: replace(meaningless.shuffled(genre, rng), name=name), settings
+
+
+def uncorrected():
+    return shuffled(correction="none", alpha=0.01)
+
+
+def families():
+    tunes = tunesift.notes(corpus_folder("ryansMammoth")).tunes
+    everything, original = meaningless.with_near_copies(tunes, random.Random(0))
+    ryans = Relabelled(experiments.stored(FOLDER / "copies.ttl", everything))
+    # The book's own families, found without the copies; each copy belongs with its original.
+    own = ryans.melodies.families(tune.id for tune in tunes)
+    family, genre = {t: own[of] for t, of in original.items()}, ryans.workspace.dimension("genre")
+    return (
+        ryans,
+        lambda name, rng: replace(meaningless.by_family(genre, rng, family), name=name),
+        {},
     )
-    for _ in range(SHUFFLES)
-]
-for settings in (Settings(), Settings(correction="none", alpha=0.01)):
-    found = {}
-    for view in map(viewpoint_named, DEFAULT_VIEWPOINTS):
-        features = {tune: view.features(workspace.tunes[tune].melody) for tune in genres.members}
-        found[view.name] = [
-            len(mine_dimension(d, view.name, features, settings).findings) for d in shuffled
-        ]
-    found["either"] = [sum(counts) for counts in zip(*found.values(), strict=True)]
-    for name, counts in found.items():
-        print(
-            f"{settings.correction}, {name}: {sum(map(bool, counts))} of {SHUFFLES} runs, {mean(counts):.2f} findings a run"
-        )
+
+
+def places():
+    essen = demo("essen")
+    genre, place = map(essen.workspace.dimension, ("genre", "place"))
+    return (
+        essen,
+        lambda name, rng: replace(meaningless.shuffled(genre, rng, place.members.get), name=name),
+        {"controls": ("place",)},
+    )
+
+
+def length(collection="ryans"):
+    stored = demo(collection)
+    lengths = {tune.id: len(tune.melody) for tune in stored.workspace.tunes.all()}
+    return stored, lambda name, rng: meaningless.by_length(name, lengths, rng), {}
+
+
+def length_in_essen():
+    return length("essen")
+
+
+def formats():
+    """Ceol Rince as ABC and as MIDI, and Creighton's songs as kern."""
+    parts = "ceol-rince/tunes.abc", "ceol-rince/midi", "creighton"
+    tunesift.add(FOLDER / "formats.ttl", [DATA / "tunes" / part for part in parts])
+    mixed = Relabelled(FOLDER / "formats.ttl")
+    endings = {tune.id: Path(tune.file).suffix for tune in mixed.workspace.tunes.all()}
+    return mixed, lambda name, rng: meaningless.by_group(name, endings, rng), {}
+
+
+CASES = "shuffled", "families", "places", "length", "formats", "length_in_essen", "uncorrected"
+for case in sys.argv[3:] or CASES:
+    collection, dealt, settings = globals()[case]()
+    rng = random.Random(2013)
+    counts = [
+        len(collection.shown([dealt("first", rng), dealt("second", rng)], seed=run, **settings))
+        for run in range(RUNS)
+    ]
+    print(
+        f"{case}: {sum(map(bool, counts))} of {RUNS} runs, {mean(counts):.2f} findings a run",
+        flush=True,
+    )

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -21,11 +22,12 @@ from support.running import COMMAND
 from tunesift.music.finding import Settings
 from tunesift.music.labels import tune_paths
 from tunesift.music.viewpoints import viewpoint_named
-from tunesift.patterns.mining import mine_dimension
+from tunesift.patterns.mining import mine_together
 from tunesift.readers.files import read_file
 from tunesift.readers.reading import ReadOptions
 from tunesift.tasks.demo import corpus_folder
 from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.searches import searches_of
 from tunesift.tasks.workspace import Workspace
 
 ESSEN = sorted(corpus_folder("essenFolksong").glob("*.abc"))
@@ -99,7 +101,8 @@ def search():
     essen()
     workspace = Workspace.for_reading(FOLDER / "essen" / "kb.ttl")
     genres = workspace.dimension("genre")
-    features = Melodies(workspace).features(viewpoint_named("interval"), genres.members)
+    melodies, interval = Melodies(workspace), viewpoint_named("interval")
+    features = melodies.features(interval, genres.members)
     counter = CountVectorizer(
         tokenizer=str.split, token_pattern=None, lowercase=False, ngram_range=(1, 8), binary=True
     )
@@ -107,9 +110,8 @@ def search():
     peer = timed(lambda: counter.fit_transform(texts))
     for correction, alpha in (("none", 0.01), ("permutation", 0.05)):
         settings = Settings(correction=correction, alpha=alpha, max_length=8)
-        ours = timed(
-            lambda settings=settings: mine_dimension(genres, "interval", features, settings), 2
-        )
+        (search,) = searches_of(workspace, melodies, [genres], [interval], settings)
+        ours = timed(lambda search=search: mine_together([replace(search)]), 2)
         print(
             f"Search, correction {correction}: {ours:.2f} s; {ours / peer:.2f} of CountVectorizer's {peer:.2f} s"
         )

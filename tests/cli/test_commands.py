@@ -6,7 +6,7 @@ import pytest
 from support.corpora import abc_tune
 from support.running import run, run_json
 
-FINDING_KEYS = {"kind", "dimension", "class", "viewpoint", "pattern", "in_class", "class_size", "in_background", "p", "confidence", "caveats", "concept"}  # fmt: skip
+FINDING_KEYS = {"kind", "dimension", "class", "viewpoint", "pattern", "in_class", "class_size", "in_background", "p", "confidence", "caveats", "concept", "p_adjusted", "odds_ratio", "odds_low", "odds_high"}  # fmt: skip
 
 
 def test_notes_as_json(tmp_path):
@@ -41,9 +41,8 @@ def test_the_table_leaves_out_findings_with_caveats_and_says_so(ryans_copy):
     assert all(record.keys() >= FINDING_KEYS for record in records)
     doubtful = sum(bool(record["caveats"]) for record in records)
     table, whole = run(*options), run(*options, "--all")
-    assert (
-        table.stdout.count("[") == len(records) - doubtful < whole.stdout.count("[") == len(records)
-    )
+    shown, everything = (done.stdout.count("[") - done.stdout.count("↳") for done in (table, whole))
+    assert shown == len(records) - doubtful < everything == len(records)
     assert f"{doubtful} findings with caveats left out" in table.stderr
 
 
@@ -57,7 +56,7 @@ def test_a_title_cannot_act_in_a_spreadsheet_or_a_terminal(tmp_path):
 def test_the_reading_commands(small, tmp_path):
     assert "  Reel" in run("info", small).stdout
     assert run_json("query", small, "ASK {}")["boolean"] is True
-    assert "Which motifs does each class avoid?" in run("query", small).stdout
+    assert "Which motifs does each class favour?" in run("query", small).stdout
     assert run("export", small, tmp_path / "out.nt").returncode == 0
     assert run_json("reason", small) == []
 

@@ -1,17 +1,15 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import sparse
-from scipy.stats import hypergeom, norm
 
-from support import brute_force
+from support import brute_force, plain
 from tunesift.music.finding import Dimension, Settings, TuneClass
-from tunesift.patterns import checks
 from tunesift.patterns.index import Corpus
 from tunesift.patterns.matching import containing, most_specific
-from tunesift.patterns.mining import mine_dimension
-from tunesift.patterns.permutation import shuffles
+from tunesift.patterns.mining import Search, mine_together
+from tunesift.patterns.sample import Circumstances
 
 
 def generated(seed, most_tunes):
@@ -31,49 +29,102 @@ def generated(seed, most_tunes):
     return sequences, memberships, ancestors
 
 
-def mined(sequences, memberships, ancestors, settings):
+def search_of(sequences, memberships, ancestors, settings):
+    """With families of a few tunes, up to two sources and a control, and one class of the user's."""
+    rng = random.Random(len(sequences))
     ids = [f"{number:04}" for number in range(len(sequences))]
-    classes = tuple(TuneClass(str(n), str(n), above) for n, above in enumerate(ancestors))
+    classes = tuple(TuneClass(str(n), str(n), above, n != 2) for n, above in enumerate(ancestors))
     dimension = Dimension("d", classes, dict(zip(ids, memberships, strict=True)))
-    return mine_dimension(dimension, "v", dict(zip(ids, sequences, strict=True)), settings)
+    sources, places = rng.randint(1, 2), rng.choice([0, 2, 30]) * settings.is_corrected
+    # Both follow the labels in part, as real ones do.
+    source, place = (
+        {t: rng.choice([min(dimension.members[t]), rng.randrange(99)]) % max(count, 1) for t in ids}
+        for count in (sources, places)
+    )
+    control = Dimension(
+        "c", (TuneClass("", ""),) * places, {t: frozenset([place[t]]) for t in ids[3:]}
+    )
+    known = Circumstances(
+        family={tune: rng.randrange(2 * len(ids)) for tune in ids},
+        lot={tune: rng.randbytes(8) for tune in ids},
+        length={t: (len(s), rng.randint(0, len(s))) for t, s in zip(ids, sequences, strict=True)},
+        source=source,
+        controls=[control] * bool(places),
+    )
+    return Search(dimension, "v", dict(zip(ids, sequences, strict=True)), known, settings)
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_findings_equal_those_of_brute_force(seed):
-    corpus = generated(seed, 120)
-    correction, alpha = [("none", 0.01), ("none", 0.2), ("permutation", 0.05)][seed % 3]
-    settings = Settings(correction=correction, alpha=alpha, max_length=1 + seed % 7)
-    run = mined(*corpus, settings)
-    expected = brute_force.findings(*corpus, run.threshold, settings.max_length)
-    found = {(f.kind, f.pattern, int(f.class_iri)): f for f in run.findings}
+def mined(*corpus):
+    return mine_together([search_of(*corpus)])[0]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_papers_findings_equal_those_of_brute_force(seed):
+    sequences, memberships, ancestors = corpus = generated(seed, 120)
+    settings = Settings(correction="none", alpha=[0.01, 0.2][seed % 2], max_length=1 + seed % 7)
+    expected = brute_force.findings(*corpus, settings.alpha, settings.max_length)
+    found = {(f.kind, f.pattern, int(f.class_iri)): f for f in mined(*corpus, settings).findings}
     assert found.keys() == expected.keys()
     for (kind, pattern, name), finding in found.items():
         figures = finding.p, finding.in_class, finding.in_background
         assert figures == pytest.approx(expected[kind, pattern, name], rel=1e-9)
-        is_uneven = kind == "antipattern" and brute_force.is_uneven(pattern, name, *corpus)
-        assert ("uneven" in finding.caveats) == is_uneven
+        having = [pattern in brute_force.runs(sequence, len(pattern)) for sequence in sequences]
+        labels = set(range(len(ancestors))) - {2}
+        is_uneven = brute_force.is_uneven(having, name, memberships, ancestors, labels)
+        assert finding.caveats == ("uneven",) * int(kind == "antipattern" and is_uneven)
 
 
-def test_the_generated_corpora_have_findings_to_compare():
-    runs = [mined(*generated(seed, 120), Settings(max_length=4)) for seed in range(20)]
-    assert {f.kind for run in runs for f in run.findings} == {"antipattern", "pattern"}
-    assert any("uneven" in f.caveats for run in runs for f in run.findings)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_the_threshold_is_the_largest_that_few_enough_shuffles_reach(seed):
-    sequences, memberships, ancestors = generated(seed, 60)
-    settings = Settings(alpha=0.1, permutations=40, max_length=5, seed=seed)
-    threshold = mined(sequences, memberships, ancestors, settings).threshold
-    minima = brute_force.shuffle_minima(
-        sequences, memberships, shuffles(len(sequences), 40, seed), 5
+def two_searches(seed):
+    settings = Settings(
+        alpha=[0.05, 0.2][seed % 2], max_length=1 + seed % 4, permutations=99, seed=seed
     )
-    assert (minima <= threshold).sum() <= 4
-    assert threshold == pytest.approx(np.sort(minima)[4], rel=1e-5)
+    first, second = (search_of(*generated(n, 400), settings) for n in (seed, 1000 + seed))
+    return [first, replace(second, viewpoint="w", features=dict(list(second.features.items())[2:]))]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_default_findings_equal_those_of_a_plain_implementation(seed):
+    searches = two_searches(seed)
+    for search, run, expected in zip(
+        searches, mine_together(searches), plain.findings(searches), strict=True
+    ):
+        found = {(f.kind, f.pattern, int(f.class_iri)): f for f in run.findings}
+        assert found.keys() == expected.keys()
+        for (kind, pattern, name), f in found.items():
+            p_adjusted, odds, is_uneven, sharper = expected[kind, pattern, name]
+            assert (f.p_adjusted, f.odds_ratio, f.odds_low, f.odds_high) == pytest.approx(
+                (p_adjusted, *odds)
+            )
+            assert (bool(f.caveats), f.sharper and f.sharper.pattern) == (is_uneven, sharper)
+            inside = [
+                name in search.dimension.members[tune]
+                for tune, sequence in search.features.items()
+                if pattern in brute_force.runs(sequence, len(pattern))
+            ]
+            assert (f.in_class, f.in_background) == (sum(inside), len(inside) - sum(inside))
+            p = brute_force.tail(kind, sum(inside), f.class_size, len(inside), len(search.features))
+            assert f.p == pytest.approx(p, rel=1e-6)
+        assert [f.strength for f in run.findings] == pytest.approx(
+            sorted((f.strength for f in run.findings), reverse=True)
+        )
+
+
+def test_the_generated_corpora_have_every_sort_of_finding():
+    runs = [run for seed in range(30) for run in mine_together(two_searches(seed))]
+    findings = [finding for run in runs for finding in run.findings]
+    assert {finding.verdict for finding in findings} == {"avoids", "less often", "favours"}
+    assert any(f.sharper for f in findings) and any(f.controls for f in findings)
+    assert any(
+        not f.caveats and f.kind == shorter.kind and f.class_iri == shorter.class_iri
+        for run in runs
+        for shorter in run.findings
+        for f in run.findings
+        if shorter.caveats and shorter.pattern == f.pattern[:-1]
+    )
 
 
 def test_one_kind_alone_gives_the_same_findings_of_that_kind():
-    corpus = generated(2, 120)
+    corpus = generated(2, 400)
     both = mined(*corpus, Settings()).findings
     alone = mined(*corpus, Settings(kinds=("antipattern",))).findings
     assert alone
@@ -92,30 +143,3 @@ def test_matching(seed):
         inside = {run for pattern in own for run in brute_force.runs(pattern, len(pattern) - 1)}
         assert {patterns[number] for number in np.flatnonzero(row)} == own
         assert {patterns[number] for number in numbers} == own - inside
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_the_stratified_and_the_family_test_follow_their_definitions(seed):
-    rng = np.random.default_rng(seed)
-    having, inside = rng.random((8, 90)) < rng.random((8, 1)), rng.random(90) < 0.3
-    strata, family = rng.integers(0, 6, 90), rng.integers(0, 50, 90)
-    is_anti, matrix = bool(seed % 2), sparse.csr_array(having.astype(np.int8))
-    by_strata = checks.within_strata(matrix, inside, strata, is_anti=is_anti)
-    by_family = checks.counting_families_once(matrix, inside, family, is_anti=is_anti)
-    for has, stratified, once in zip(having, by_strata, by_family, strict=True):
-        laws = [
-            hypergeom(s.sum(), inside[s].sum(), has[s].sum())
-            for s in (strata == n for n in set(strata))
-        ]
-        with np.errstate(all="ignore"):
-            z = ((has & inside).sum() - sum(law.mean() for law in laws)) / sum(
-                law.var() for law in laws
-            ) ** 0.5
-        assert stratified == pytest.approx(norm.cdf(z if is_anti else -z))
-        units, with_it = (
-            set(zip(family, inside, strict=True)),
-            set(zip(family[has], inside[has], strict=True)),
-        )
-        count, size = (sum(side for _, side in group) for group in (with_it, units))
-        kind = "antipattern" if is_anti else "pattern"
-        assert once == pytest.approx(brute_force.tail(kind, count, size, len(with_it), len(units)))

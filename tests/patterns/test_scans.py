@@ -1,39 +1,34 @@
 import numpy as np
 import pytest
-from scipy.stats import hypergeom
 
+from support import plain
+from tunesift.music.finding import Dimension, TuneClass
 from tunesift.patterns.classes import Classes
 from tunesift.patterns.index import Corpus, build_index
-from tunesift.patterns.permutation import permutation_threshold, shuffles
+from tunesift.patterns.permutation import Maxima, Shuffles
 
 
+@pytest.mark.parametrize("alpha", [0.05, 1])
+@pytest.mark.parametrize("strata", [1, 7, 150])
 @pytest.mark.parametrize(
-    "sizes", [[400, 200], [3] * 200, [290, 10, *[3] * 100]], ids=["large", "small", "mixed"]
+    "sizes", [[600, 300], [10, 5] * 60, [440, 10, *[3] * 150]], ids=["large", "small", "mixed"]
 )
-def test_the_threshold_is_that_of_counting_everything_in_every_shuffle(sizes):
+def test_adjusted_p_values_are_those_of_counting_everything_in_every_shuffle(sizes, strata, alpha):
     random = np.random.default_rng(0)
-    index = build_index(
-        Corpus.of([random.choice(list("abc"), 7).tolist() for _ in range(600)]),
-        min_support=1,
-        max_length=4,
+    corpus = Corpus.of([random.choice(list("abc"), 7).tolist() for _ in range(900)])
+    having = build_index(corpus, min_support=1, max_length=4).tunes
+    labels = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    members = {tune: frozenset([label]) for tune, label in enumerate(labels.tolist())}
+    classes = Classes.of(Dimension("d", (TuneClass("", ""),) * len(sizes), members), list(members))
+    stratum = np.arange(900) * strata // 900
+    dealt = labels[Shuffles(stratum, 299, 1).orders.argsort(axis=1)]
+    has = having.toarray().T
+    largest = np.max(
+        [abs(plain.deviates(has, dealt == n, stratum)).max(axis=1) for n in range(len(sizes))], 0
     )
-    labels = np.repeat(np.arange(len(sizes)), sizes)
-    classes = Classes.of(
-        [frozenset([label]) for label in labels.tolist()], [frozenset()] * len(sizes)
-    )
-    having, orders, minima = (
-        index.tunes.toarray().T.astype(int),
-        shuffles(600, 300, 1),
-        np.ones(300),
-    )
-    tables = {}
-    for size in set(sizes):
-        counts = np.arange(size + 1)[:, None]
-        chances = hypergeom.pmf(counts, 600, index.support, size)
-        tables[size] = np.minimum(chances.cumsum(axis=0), chances[::-1].cumsum(axis=0)[::-1])
-    for label, size in enumerate(sizes):
-        counts = having[orders[:, labels == label]].sum(axis=1)
-        minima = np.minimum(minima, tables[size][counts, np.arange(len(index))].min(axis=1))
-    assert permutation_threshold(
-        index, classes, alpha=0.05, permutations=300, seed=1
-    ) == pytest.approx(np.sort(minima)[15], rel=1e-5)
+    maxima = Maxima(alpha=alpha, permutations=299, seed=1)
+    maxima.include(having, classes, stratum)
+    expected = (1 + (largest >= largest[:, None] * (1 - 1e-9)).sum(axis=1)) / 300
+    exact = expected <= alpha
+    assert maxima.adjusted(largest[exact]) == pytest.approx(expected[exact])
+    assert ((largest > maxima.threshold) == exact & (largest > 0)).all()

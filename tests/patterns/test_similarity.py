@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from tunesift.patterns.similarity import resemblances
+from tunesift.patterns.similarity import families, resemblances
 
 
 def test_families_are_those_that_comparing_every_pair_gives():
@@ -18,14 +18,14 @@ def test_families_are_those_that_comparing_every_pair_gives():
             variant[place : place + 2] = rng.choices("abcdefghi", k=rng.randint(1, 3))
             texts.append("".join(variant))
             source.append(number)
-    found = resemblances(texts)
-    assert len(found.first) < len(texts) ** 2 / 20
+    family = families(texts, texts)
+    assert len(resemblances(texts).first) < len(texts) ** 2 / 20
     for a, b in combinations(range(len(texts)), 2):
         is_close = Levenshtein.normalized_similarity(texts[a], texts[b]) > 0.7
-        assert (found.family[a] == found.family[b]) == is_close == (source[a] == source[b])
+        assert (family[a] == family[b]) == is_close == (source[a] == source[b])
 
 
 def test_very_short_tunes_must_be_identical():
-    family = resemblances(["ab", "ab", "ac", ""]).family
+    family = families(*[["ab", "ab", "ac", ""]] * 2)
     assert family[0] == family[1]
     assert len(np.unique(family)) == 3

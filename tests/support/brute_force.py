@@ -1,9 +1,8 @@
-"""The definitions of a finding and of the threshold, followed to the letter with SciPy."""
+"""The definitions of a finding in the paper's test, followed to the letter with SciPy."""
 
 from collections import Counter
 from functools import cache
 
-import numpy as np
 from scipy.stats import chisquare, hypergeom
 
 
@@ -52,30 +51,18 @@ def findings(sequences, memberships, ancestors, threshold, max_length):
     }
 
 
-def shuffle_minima(sequences, memberships, orders, max_length):
-    has = [runs(sequence, max_length) for sequence in sequences]
-    return np.array(
-        [
-            min(
-                (p for p, *_ in all_tests([has[t] for t in order], memberships).values()), default=1
-            )
-            for order in orders
-        ]
-    )
-
-
-def is_uneven(pattern, name, sequences, memberships, ancestors):
+def is_uneven(having, name, memberships, ancestors, labels=None):
+    """`having` tells for each tune whether it has the pattern. `labels` are the label classes."""
     remaining = set().union(*memberships)
+    remaining &= remaining if labels is None else labels
     while len(top := [c for c in remaining if not ancestors[c] & remaining]) == 1:
         remaining -= set(top)
-    background = [
-        (pattern in runs(sequence, len(pattern)), classes)
-        for sequence, classes in zip(sequences, memberships, strict=True)
-        if name not in classes
-    ]
-    groups = [[has for has, classes in background if c in classes] for c in top]
-    observed = np.array([sum(group) for group in groups if group])
-    sizes = np.array([len(group) for group in groups if group])
-    if len(sizes) < 2 or not observed.sum():
+    observed, sizes = Counter(), Counter()
+    for has, classes in zip(having, memberships, strict=True):
+        for own in () if name in classes else (mine := set(top) & classes):
+            sizes[own] += 1 / len(mine)
+            observed[own] += has / len(mine)
+    if len(sizes) < 2 or not observed.total():
         return False
-    return chisquare(observed, observed.sum() * sizes / sizes.sum()).pvalue <= 0.001
+    expected = [observed.total() * size / sizes.total() for size in sizes.values()]
+    return chisquare([observed[own] for own in sizes], expected).pvalue <= 0.001

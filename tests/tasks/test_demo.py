@@ -26,9 +26,11 @@ def features(melody, viewpoint):
     return [f"{(b / a).numerator}:{(b / a).denominator}" for a, b in pairwise(melody.durations)]
 
 
-@pytest.mark.parametrize("place", [0, 1])
-def test_the_demos_findings_equal_those_of_brute_force(ryans, place):
-    run = ryans.mined.runs[place]
+@pytest.mark.parametrize("viewpoint", ["interval", "duration-ratio"])
+def test_the_papers_findings_in_the_demo_equal_those_of_brute_force(ryans_copy, viewpoint):
+    (run,) = tunesift.mine(
+        ryans_copy, by="genre", viewpoint=viewpoint, correction="none", alpha=1e-5
+    ).runs
     tunes = [t for t in tunesift.notes(corpus_folder("ryansMammoth")).tunes if "genre" in t.header]
     memberships = [
         {name for text in tune.header["genre"] for name in FAMILIES[text.lower().replace(" ", "")]}
@@ -38,11 +40,19 @@ def test_the_demos_findings_equal_those_of_brute_force(ryans, place):
         name: {family} - {name} for genre, family in FAMILIES.values() for name in (genre, family)
     }
     sequences = [features(tune.melody, run.viewpoint) for tune in tunes]
-    expected = brute_force.findings(sequences, memberships, ancestors, run.threshold, 16)
+    expected = brute_force.findings(sequences, memberships, ancestors, 1e-5, 16)
     assert len(expected) > 50
     assert {
         (f.kind, f.pattern, f.class_label): (f.in_class, f.in_background) for f in run.findings
     } == {key: figures[1:] for key, figures in expected.items()}
+
+
+def test_the_demo_shows_what_a_caveat_on_a_shorter_motif_does_not_touch(ryans):
+    shown = {(f.class_label, f.notation): f for f in ryans.mined.findings if not f.caveats}
+    assert len(shown) >= 90
+    assert shown["Jig family", "[1:2,2:1]"].verdict == "favours"
+    assert shown["Hornpipe family", "[0]"].verdict == "less often"
+    assert shown["Jig family", "[-7,+4]"].verdict == "avoids"
 
 
 def test_sparql_counts_in_class_members_of_every_concept(ryans):

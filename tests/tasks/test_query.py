@@ -9,6 +9,7 @@ import tunesift
 from tunesift import InputError
 
 NEED_MORE_THAN_MINING = {
+    "by-group",
     "suspects",
     "links",
     "places",
@@ -39,13 +40,30 @@ def test_the_named_queries_give_what_mine_gave(ryans):
     assert keys("antipatterns") == findings(lambda f: f.kind == "antipattern" and not f.caveats)
     assert keys("patterns") == findings(lambda f: f.kind == "pattern" and not f.caveats)
     assert keys("jumping-antipatterns") == findings(lambda f: not f.in_class)
-    assert keys("exceptions") == findings(lambda f: f.kind == "antipattern" and f.in_class)
+    assert keys("exceptions") == findings(
+        lambda f: f.verdict == "avoids" and f.in_class and not f.caveats
+    )
+    assert keys("negative-rules") == keys("exceptions")
+    assert keys("tune-findings") == findings(lambda f: f.in_class and not f.caveats)
+    assert keys("sharper-forms") == findings(lambda f: f.sharper and not f.caveats)
+    favoured, avoided = (
+        findings(lambda f, v=v: f.verdict == v and not f.caveats) for v in ("favours", "avoids")
+    )
+    contrasts = tunesift.query(ryans.kb, "contrasts").rows
+    assert {(r["favoured_by"], r["avoided_by"], r["pattern"]) for r in contrasts} == {
+        (a, b, motif[1]) for a, *motif in favoured for b, *other in avoided if motif == other
+    }
+    roles = {
+        (r["class"], r["viewpoint"], r["pattern"])
+        for r in tunesift.query(ryans.kb, "tune-findings", where={"role": "exception"}).rows
+    }
+    assert roles == keys("exceptions")
     assert keys("caveats") == findings(lambda f: f.caveats)
 
 
 def test_rows_can_be_chosen_by_a_columns_value(small):
-    rows = tunesift.query(small, "exceptions", where={"class": "jig", "pattern": "[+12]"}).rows
-    assert [row["id"] for row in rows] == ["tunes-1"]
+    rows = tunesift.query(small, "tune-findings", where={"id": "TUNES-42", "pattern": "[+12]"}).rows
+    assert [(row["class"], row["role"]) for row in rows] == [("Reel", "example")]
 
 
 def test_every_form_of_query(small, tmp_path):

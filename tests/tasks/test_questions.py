@@ -28,17 +28,34 @@ def test_a_wrong_label_is_the_first_suspect_and_stays_unchanged(small, tmp_path)
     assert tunesift.query(small, "suspects").rows == []
 
 
-def test_a_rule_is_cited_without_the_tune_itself(small):
+def test_a_rule_is_cited_without_the_tune_itself(small, tmp_path):
+    (tmp_path / "genres.txt").write_text("Jig = slide\nReel\n")
+    tunesift.add(small, taxonomy={"genre": tmp_path / "genres.txt"})
     (suspect,) = [s for s in tunesift.suspects(small, top=70) if s.id == "tunes-1"]
     assert (
-        "Jig avoids interval [+12] (F4 F5), found in 0 of its other 19 tunes" in suspect.evidence[0]
+        "Jig avoids interval [+12] (F4 F5), found in 0 of its other 39 tunes" in suspect.evidence[0]
     )
+
+
+def test_a_model_that_knows_nothing_says_so_and_doubts_nothing(tmp_path):
+    rng = random.Random(0)
+    book = [abc_tune(n, " ".join(walk(rng, 40)), R=rng.choice("abcd")) for n in range(300)]
+    (tmp_path / "t.abc").write_text("".join(book))
+    tunesift.add(tmp_path / "kb.ttl", tmp_path / "t.abc")
+    found = tunesift.suspects(tmp_path / "kb.ttl", top=5)
+    assert found.accuracy.right < 0.35
+    assert found[0].chance < 0.1
+    done = run("suspects", tmp_path / "kb.ttl")
+    assert (done.stdout, f"gives {found.accuracy.right:.0%} of tunes" in done.stderr) == ("", True)
 
 
 def test_planted_wrong_labels_are_found_in_ryans(tmp_path):
     tunes, wrong = experiments.mislabelled(tunesift.notes(corpus_folder("ryansMammoth")).tunes, 0)
     suspects = tunesift.suspects(experiments.stored(tmp_path / "kb.ttl", tunes), top=30)
     assert len(wrong & {suspect.id for suspect in suspects}) >= 19
+    assert sum(s.chance for s in suspects) == pytest.approx(
+        sum(s.id in wrong for s in suspects), abs=5
+    )
 
 
 def test_similar_ignores_key_and_repeats(small, tmp_path):
@@ -109,6 +126,8 @@ def test_the_commands_print_tables(small):
         "label",
         "proposed",
         "score",
+        "chance",
+        "model_accuracy",
         "evidence",
     }
     assert "genre: " in run("similar", small, "tunes-1").stdout

@@ -186,7 +186,7 @@ def test_a_taxonomy_saved_as_owl_xml(small, tmp_path):
 
 def test_a_newer_format_is_refused(small):
     small.write_text(
-        small.read_text("utf-8").replace("ts:formatVersion 1", "ts:formatVersion 2"), "utf-8"
+        small.read_text("utf-8").replace("ts:formatVersion 2", "ts:formatVersion 3"), "utf-8"
     )
     with pytest.raises(InputError, match=r"format version 2.*install a newer tunesift"):
         tunesift.info(small)

@@ -55,6 +55,22 @@ Licence = Annotated[
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to share the work with.")
 ]
+Controls = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Compare only tunes of one class in this dimension."),
+]
+Family = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|none",
+        help="Count each class of this dimension once, like near-copies; none counts every tune.",
+    ),
+]
+Ignored = Annotated[
+    list[str] | None,
+    typer.Option(metavar="source|length", help="Compare across file formats, or across lengths."),
+]
+EveryGroup = Annotated[bool, typer.Option("--groups", help="List every group of each control.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail if any tune cannot be read.")]
 
 

@@ -11,8 +11,12 @@ import typer
 import tunesift
 from tunesift.cli.app import (
     Cluster,
+    Controls,
     Encoding,
+    EveryGroup,
+    Family,
     Format,
+    Ignored,
     Kb,
     LabelFields,
     Licence,
@@ -62,7 +66,7 @@ def demo(
     with progress_display(always=True) as progress:
         result = tunesift.demo(collection, out=out, report=report, progress=progress)
     tell(f"\n{result.description} {counted(result.added.total, 'tune')}.")
-    print_findings(result.mined.runs, output, everything=False, strongest=6)
+    print_findings(result.mined.runs, output, everything=False, strongest=4)
     if result.report:
         tell(f"\nSee and hear the findings: open {result.report}", style="bold")
         tell(f"  {result.report.resolve().as_uri()}")
@@ -191,20 +195,20 @@ def mine(
     alpha: Annotated[
         float | None,
         typer.Option(
-            metavar="A", help="Chance of a false finding. Default: 0.05; uncorrected, 0.01."
+            metavar="A", help="Chance of any false finding. Default: 0.05; uncorrected, 0.01."
         ),
     ] = None,
     max_length: Annotated[int, typer.Option(metavar="L", help="Most features in a motif.")] = 16,
-    control: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Check findings within this dimension's classes."),
-    ] = None,
+    control: Controls = None,
+    family: Family = None,
+    ignore: Ignored = None,
     permutations: Annotated[int, typer.Option(metavar="N", help="Shuffles of the labels.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seed of the shuffles.")] = 0,
     cluster: Cluster = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Show findings with caveats too.")
     ] = False,
+    every_group: EveryGroup = False,
     output: Annotated[
         FindingFormat,
         typer.Option("--format", case_sensitive=False, help="How to print the findings."),
@@ -223,9 +227,11 @@ def mine(
             alpha=alpha,
             max_length=max_length,
             control=control,
+            family=family,
+            ignore=ignore,
             permutations=permutations,
             seed=seed,
             cluster=cluster,
             progress=progress,
         )
-    print_findings(result.runs, output, everything=everything)
+    print_findings(result.runs, output, everything=everything, every_group=every_group)

@@ -106,8 +106,11 @@ def info(
     print()
     for run in result.runs:
         print(
-            f"Mined {run.dimension} by {run.viewpoint}: {counted(len(run.findings), 'finding')} "
+            f"Mined {run.dimension} by {run.viewpoint}: {counted(len(run.findings), 'finding')}, "
+            f"{sum(bool(f.caveats) for f in run.findings)} with a caveat "
             f"(correction {run.settings.correction}, alpha {run.settings.alpha:g})."
+            + " Needs a new run."
+            * run.needs_new_run
         )
     for name, viewpoint in result.outdated:
         print(f"Out of date: {name} by {viewpoint}. Run `tunesift mine` again.")

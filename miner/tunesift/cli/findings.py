@@ -1,57 +1,116 @@
 """Findings as tables."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from tunesift.cli.cells import GROUPS_SHOWN, ODDS, Row, agreeing_column, figure_cells, group_rows
 from tunesift.cli.latex import latex_tables
 from tunesift.cli.terminal import counted, print_heading, print_records, print_table, tell
-from tunesift.music.finding import ANTIPATTERN, PATTERN, Finding, Run
-from tunesift.music.methods import caveat_sentence
+from tunesift.music.finding import VERDICTS, Finding, Run
+from tunesift.music.methods import caveat_sentence, method_paragraphs, note_sentence, table_title
 from tunesift.music.viewpoints import viewpoint_named
 
-_COLUMNS = ("class", "motif", "example", "in class", "expected", "elsewhere", "p")
 _RECORD_COLUMNS = ("kind", "dimension", "class", "viewpoint", "pattern", "in_class", "p")
-_VERBS = {ANTIPATTERN: "avoids", PATTERN: "favours"}
-
-
-def _row(finding: Finding) -> dict[str, object]:
-    return {
-        "class": finding.class_label,
-        "motif": finding.notation,
-        "example": finding.example,
-        "in class": f"{finding.in_class} of {finding.class_size}",
-        "expected": f"{finding.expected:.1f}",
-        "elsewhere": f"{finding.in_background} of {finding.background_size}",
-        "p": f"{finding.p:.2g}" if finding.p else "<1e-300",
-        "caveats": ", ".join(finding.caveats),
-    }
 
 
 def print_findings(
-    runs: Sequence[Run], output: str, *, everything: bool, strongest: int | None = None
+    runs: Sequence[Run],
+    output: str,
+    *,
+    everything: bool,
+    every_group: bool = False,
+    strongest: int | None = None,
 ) -> None:
     findings = [finding for run in runs for finding in run.findings]
     is_for_reading = output in ("table", "latex")
     if not is_for_reading:
-        print_records(output, [finding.as_record() for finding in findings], _RECORD_COLUMNS)
+        records = [f.as_record() if output == "json" else f.as_row() for f in findings]
+        print_records(output, records, _RECORD_COLUMNS)
     for run in runs if is_for_reading else ():
-        for kind in run.settings.kinds:
-            shown = [f for f in run.findings if f.kind == kind and (everything or not f.caveats)]
+        for verdict in VERDICTS:
+            shown = [
+                f for f in run.findings if f.verdict == verdict and (everything or not f.caveats)
+            ]
             if shown and output == "latex":
-                print(latex_tables(run, kind, shown, with_caveats=everything))
+                print(latex_tables(run, shown, every_group=every_group))
             elif shown:
-                part = (
-                    f"; strongest {strongest} of {len(shown)}"
-                    if len(shown) > (strongest or len(shown))
-                    else ""
-                )
-                print_heading(f"\nWhat each {run.dimension} {_VERBS[kind]} ({run.viewpoint}{part})")
-                print_table(_COLUMNS + ("caveats",) * everything, [*map(_row, shown[:strongest])])
+                _print_table(run, shown, strongest or len(shown), every_group=every_group)
     tell()
     for run in runs:
         tell(_summary(run))
+    if is_for_reading:
+        _tell_caveats(findings, everything=everything)
+    if output == "table":
+        _tell_legend([f for f in findings if everything or not f.caveats], every_group=every_group)
+        for paragraph in () if strongest else method_paragraphs(runs):
+            tell(f"\n{paragraph}")
+
+
+def _rows(finding: Finding) -> Iterator[Row]:
+    yield {
+        "class": finding.class_label,
+        "motif": finding.notation,
+        "example": finding.example,
+        **figure_cells(finding),
+        "notes": "; ".join(finding.notes),
+        "caveats": ", ".join(finding.caveats),
+    }
+    if form := finding.sharper:
+        yield {
+            "class": "  ↳ sharper",
+            "motif": form.notation,
+            "example": form.example,
+            **figure_cells(form),
+        }
+
+
+def _print_table(run: Run, findings: Sequence[Finding], most: int, *, every_group: bool) -> None:
+    part = f"; strongest {most} of {len(findings)}" * (len(findings) > most)
+    print_heading(
+        f"\nWhat {table_title(run.dimension, findings[0].verdict)} ({run.viewpoint}{part})"
+    )
+    rows = [row for finding in findings[:most] for row in _rows(finding)]
+    print_table(
+        (
+            *("class", "motif", "example", "in class", "elsewhere", ODDS),
+            "adjusted p" if run.settings.is_corrected else "p",
+            *map(agreeing_column, run.settings.controls),
+            *(column for column in ("notes", "caveats") if any(row.get(column) for row in rows)),
+        ),
+        rows,
+    )
+    for place, control in enumerate(run.settings.controls):
+        print_heading(f"\nThe same, by {control}")
+        rows = [
+            row
+            for f in findings[:most]
+            for row in group_rows(
+                f.controls[place],
+                {"class": f.class_label, "motif": f.notation},
+                every_group=every_group,
+            )
+        ]
+        print_table(("class", "motif", "group", "in class", "elsewhere"), rows)
+
+
+def _summary(run: Run) -> str:
+    kinds = Counter(finding.kind for finding in run.findings if not finding.caveats)
+    found = " and ".join(counted(kinds[kind], kind) for kind in run.settings.kinds)
+    limit = f"{'adjusted ' * run.settings.is_corrected}p ≤ {run.settings.alpha:g}"
+    needs = " or ".join(viewpoint_named(run.viewpoint).needs) if run.left_out else ""
+    left_out = f" Left out: {counted(run.left_out, 'tune')} without {needs}." * bool(run.left_out)
+    untold = f" Could hardly be tested: {counted(len(run.confounded), 'class')}." * bool(
+        run.confounded
+    )
+    return (
+        f"{run.dimension} by {run.viewpoint}: {found} in {counted(run.population, 'tune')}, "
+        f"at {limit}.{left_out}{untold}"
+    )
+
+
+def _tell_caveats(findings: Sequence[Finding], *, everything: bool) -> None:
     caveats = Counter(caveat for finding in findings for caveat in finding.caveats)
-    if caveats and is_for_reading:
+    if caveats:
         doubtful = counted(sum(bool(finding.caveats) for finding in findings), "finding")
         tell(
             f"{doubtful} with caveats"
@@ -61,12 +120,13 @@ def print_findings(
             tell(f"  {caveat} ({count}): {caveat_sentence(caveat)}")
 
 
-def _summary(run: Run) -> str:
-    kinds = Counter(finding.kind for finding in run.findings)
-    found = " and ".join(counted(kinds[kind], kind) for kind in run.settings.kinds)
-    needs = viewpoint_named(run.viewpoint).needs
-    left_out = f" Left out: {counted(run.left_out, 'tune')} without {needs}." * bool(run.left_out)
-    return (
-        f"{run.dimension} by {run.viewpoint}: {found} in {counted(run.population, 'tune')}, "
-        f"at p ≤ {run.threshold:.2g}.{left_out}"
-    )
+def _tell_legend(shown: Sequence[Finding], *, every_group: bool) -> None:
+    if shown:
+        tell(
+            "A class avoids a motif if its rate is at most half of that elsewhere. Rows are ranked "
+            "by the cautious end of the odds ratio; ↳ is a longer form with a stronger effect."
+        )
+    for note in {note for f in shown for note in f.notes if not note.startswith("rests on")}:
+        tell(f"{note}: {note_sentence(note)}")
+    if not every_group and any(table.groups[GROUPS_SHOWN:] for f in shown for table in f.controls):
+        tell("--groups lists the smaller groups too.")

@@ -1,16 +1,26 @@
 """Commands that put a question about particular tunes or motifs."""
 
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import tunesift
-from tunesift.cli.app import Encoding, Format, Kb, OutputFormat, Strict, Voice, app
+from tunesift.cli.app import (
+    Controls,
+    Encoding,
+    EveryGroup,
+    Family,
+    Format,
+    Ignored,
+    Kb,
+    OutputFormat,
+    Strict,
+    Voice,
+    app,
+)
 from tunesift.cli.terminal import (
-    counted,
     print_heading,
     print_lines,
     print_records,
@@ -35,23 +45,29 @@ def suspects(
     output: OutputFormat = Format.table,
 ) -> None:
     """Rank tunes by the evidence against their label. No label is changed."""
+    from tunesift.music.evidence import WORTH_A_LOOK
+    from tunesift.music.methods import percent
+
     with progress_display() as progress:
         found = tunesift.suspects(kb, by=by, top=top, progress=progress)
     if output != Format.table:
         columns = ("id", "title", "label", "proposed", "score", "evidence")
         print_records(output, [suspect.as_record() for suspect in found], columns)
-        return
-    for rank, suspect in enumerate(found, 1):
+    for rank, suspect in enumerate(found if output == Format.table else (), 1):
         print_heading(
-            f"{rank}. {suspect.title} ({suspect.id}): labelled {suspect.label}, "
-            f"perhaps {suspect.proposed.label}; score {suspect.score:.1f}"
+            f"{rank}. {suspect.title} ({suspect.id}): labelled {suspect.label}, perhaps "
+            f"{suspect.proposed.label}; chance {percent(suspect.chance)}, score {suspect.score:.1f}"
         )
         print_lines(suspect.evidence)
+    tell(found.accuracy.sentence())
     tell(
-        "A score above 0 means that another label fits better. It is a reason to look, not a proof."
+        "The chances allow for that accuracy. Each is a reason to look, not a proof: a tune may be "
+        "rightly labelled and still be written like another class."
         if found
-        else "Every tune fits its own label best."
+        else f"At that accuracy, no tune has a {WORTH_A_LOOK:.0%} chance of another label."
     )
+    if top is None:
+        tell("--top N lists the N most doubtful tunes, however small the doubt.")
 
 
 @app.command()
@@ -87,28 +103,19 @@ def find(
         list[str] | None,
         typer.Option(metavar="NAME", help="A dimension. Default: genre and place."),
     ] = None,
+    control: Controls = None,
+    family: Family = None,
+    ignore: Ignored = None,
+    every_group: EveryGroup = False,
     output: OutputFormat = Format.table,
 ) -> None:
-    """Show where a motif occurs, and test it against each class."""
-    result = tunesift.find(kb, pattern, viewpoint=viewpoint, by=by)
-    classes = [{"class": row.label, **asdict(row)} for row in result.classes]
-    places = [asdict(occurrence) for occurrence in result.occurrences]
-    columns = ("dimension", "class", "in_class", "class_size", "expected", "direction", "p")
-    tunes = [
-        {"id": tune, "title": title, "bars": sorted({occurrence.bar for occurrence in own})}
-        for (tune, title), own in groupby(result.occurrences, lambda o: (o.id, o.title))
-    ]
-    if output == Format.table:
-        print_records(output, tunes, ("id", "title", "bars"))
-        print_heading(f"\n{result.viewpoint} {result.pattern}, as in {result.example}")
-        print_records(output, classes, columns)
-    else:
-        records = [{"type": "class", **row} for row in classes]
-        print_records(output, records + [{"type": "occurrence", **row} for row in places], columns)
-    tell(f"{counted(len(places), 'occurrence')} in {counted(len(tunes), 'tune')}.")
-    if result.left_out:
-        tell(f"Left out: {counted(result.left_out, 'tune')} without what {result.viewpoint} needs.")
-    tell("Each p suits one test that was planned beforehand; `mine` allows for trying many.")
+    """Test a motif against each class, and show where it occurs."""
+    from tunesift.cli.motif import print_motif
+
+    result = tunesift.find(
+        kb, pattern, viewpoint=viewpoint, by=by, control=control, family=family, ignore=ignore
+    )
+    print_motif(result, output, every_group=every_group)
 
 
 @app.command()

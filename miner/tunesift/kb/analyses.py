@@ -6,7 +6,7 @@ from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.labels import DimensionStore
 from tunesift.kb.runs import begin_result, begin_run
 from tunesift.kb.terms import PROV, TS, Literal
-from tunesift.music.evidence import StoredSuspect, Suspect
+from tunesift.music.evidence import Accuracy, StoredSuspect, Suspects
 
 
 def write_families(
@@ -24,7 +24,7 @@ def write_families(
 def write_suspects(
     kb: KnowledgeBase,
     store: DimensionStore,
-    suspects: Sequence[Suspect],
+    suspects: Suspects,
     tunes: Mapping[str, str],
     digest: str,
 ) -> None:
@@ -36,7 +36,10 @@ def write_suspects(
         f"Search for doubtful {store.name} labels",
         digest,
     )
-    graph.set_values(run, {TS.dimension: store.name})
+    right, largest = suspects.accuracy
+    graph.set_values(
+        run, {TS.dimension: store.name, TS.modelAccuracy: right, TS.largestShare: largest}
+    )
     labels = store.individuals()
     for suspect in suspects:
         iri = f"{kb.base}suspect_{store.id}_{suspect.id}"
@@ -51,9 +54,22 @@ def write_suspects(
                 TS.doubtedName: suspect.label,
                 TS.className: suspect.proposed.label,
                 TS.score: suspect.score,
+                TS.chance: suspect.chance,
             },
         )
         graph.add(iri, TS.evidence, *map(Literal, suspect.evidence))
+
+
+def stored_accuracies(kb: KnowledgeBase) -> dict[str, Accuracy]:
+    """Of each dimension's current search for suspects."""
+    graph = kb.graph
+    return {
+        graph.text(run, TS.dimension): Accuracy(
+            float(graph.text(run, TS.modelAccuracy)), float(graph.text(run, TS.largestShare))
+        )
+        for run in graph.having(TS.modelAccuracy)
+        if not graph.objects(run, TS.outdated)
+    }
 
 
 def stored_suspects(kb: KnowledgeBase) -> list[StoredSuspect]:
@@ -65,6 +81,7 @@ def stored_suspects(kb: KnowledgeBase) -> list[StoredSuspect]:
             graph.text(iri, TS.doubtedName),
             graph.text(iri, TS.className),
             float(graph.text(iri, TS.score)),
+            float(chance) if (chance := graph.text(iri, TS.chance)) else None,
             graph.texts(iri, TS.evidence),
             graph.text(graph.iri(iri, TS.nearestTune), TS.id),
         )

@@ -11,7 +11,7 @@ from tunesift.kb.graph import Graph
 from tunesift.kb.parsing import parse_rdf
 from tunesift.kb.terms import DCTERMS, OWL, PREFIXES, RDF, RDFS, TS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ALIGNING = (RDFS.subClassOf, RDFS.subPropertyOf)
 DEFAULT_BASE = "https://example.org/tunes#"
 
@@ -51,7 +51,7 @@ class KnowledgeBase:
             raise InputError("is not a tunesift knowledge base: it has no ts:formatVersion", path)
         self.ontology = headers[0]
         version = graph.text(self.ontology, TS.formatVersion)
-        if version != str(FORMAT_VERSION):
+        if version not in map(str, range(1, FORMAT_VERSION + 1)):
             raise InputError(
                 f"has format version {version}, and this tunesift reads up to {FORMAT_VERSION}; "
                 "install a newer tunesift",

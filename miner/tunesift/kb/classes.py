@@ -41,7 +41,9 @@ def classified(
     placed = {found: positions(found) for found in set(types.values()) if store.root_class in found}
     return Dimension(
         store.name,
-        tuple(map(TuneClass, position, names, ancestors)),
+        tuple(
+            map(TuneClass, position, names, ancestors, map(label_classes.__contains__, position))
+        ),
         {tune_id: placed[found] for tune_id, found in types.items() if found in placed},
     )
 

@@ -7,26 +7,28 @@ from typing import NamedTuple
 
 from tunesift.errors import InputError
 from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.figures import confounded_node, read_confounded, read_finding, write_figures
 from tunesift.kb.labels import DimensionStore
 from tunesift.kb.motifs import Motif, add_motif, define, motif_stem, stored_motifs
 from tunesift.kb.runs import begin_result, begin_run
-from tunesift.kb.terms import PROV, RDF, TS, Literal, all_of, local_name
-from tunesift.music.finding import ANTIPATTERN, PATTERN, Finding, Run, Settings
+from tunesift.kb.terms import PROV, TS, Literal, all_of, local_name
+from tunesift.music.finding import ANTIPATTERN, PATTERN, Finding, Run, Settings, strongest_first
+from tunesift.music.methods import headline
 from tunesift.music.names import slug
-from tunesift.music.viewpoints import stored_pattern
+
+_BY = " by "
 
 
 class _Vocabulary(NamedTuple):
     finding_class: str
     link: str
-    verb: str
     finding_prefix: str
     concept_prefix: str
 
 
 _VOCABULARY = {
-    ANTIPATTERN: _Vocabulary(TS.Antipattern, TS.rareIn, "avoids", "avoids_", "Exception_"),
-    PATTERN: _Vocabulary(TS.PositivePattern, TS.frequentIn, "favours", "favours_", "Example_"),
+    ANTIPATTERN: _Vocabulary(TS.Antipattern, TS.rareIn, "avoids_", "Exception_"),
+    PATTERN: _Vocabulary(TS.PositivePattern, TS.frequentIn, "favours_", "Example_"),
 }
 
 
@@ -36,7 +38,7 @@ def write_run(kb: KnowledgeBase, store: DimensionStore, run: Run, digest: str) -
     stem = f"mine_{store.id}_{motif_stem(run.viewpoint, ())}"
     iri = begin_run(kb, stem, TS.MiningRun, f"Mining of {run.dimension} by {run.viewpoint}", digest)
     settings = run.settings
-    is_corrected = settings.correction == "permutation"
+    is_corrected = settings.is_corrected
     graph.set_values(
         iri,
         {
@@ -48,12 +50,18 @@ def write_run(kb: KnowledgeBase, store: DimensionStore, run: Run, digest: str) -
             TS.maxLength: settings.max_length,
             TS.permutations: settings.permutations if is_corrected else None,
             TS.seed: settings.seed if is_corrected else None,
-            TS.threshold: run.threshold,
+            TS.threshold: float(settings.alpha),
+            TS.familiesFrom: settings.family,
+            TS.units: run.units,
+            TS.strata: run.strata,
             TS.population: run.population,
             TS.leftOut: run.left_out,
         },
     )
     graph.set(iri, TS.control, map(Literal, settings.controls))
+    graph.set(iri, TS.ignored, map(Literal, settings.ignored))
+    graph.set(iri, TS.search, (Literal(_BY.join(search)) for search in run.scope))
+    graph.set(iri, TS.confounded, map(confounded_node, run.confounded))
     motifs = stored_motifs(graph)[run.viewpoint]
     labels = {iris.tunes: (key, iris.individual) for key, iris in store.labels.items()}
     written = []
@@ -81,28 +89,13 @@ def _write_finding(
     definition = all_of(motif.tune_class, finding.class_iri)
     define(graph, concept, f"{finding.class_label} with {described}", definition, motif)
     graph.add(concept, TS.class_, finding.class_iri)
-    begin_result(
-        kb, iri, words.finding_class, f"{finding.class_label} {words.verb} {described}", run
-    )
+    begin_result(kb, iri, words.finding_class, headline(finding), run)
     graph.add(iri, TS.pattern, motif.individual)
     graph.add(iri, words.link, *([label] if label else []))
     graph.add(iri, TS.class_, finding.class_iri)
     graph.add(iri, TS.concept, concept)
-    graph.set_values(
-        iri,
-        {
-            TS.dimension: finding.dimension,
-            TS.className: finding.class_label,
-            TS.inClass: finding.in_class,
-            TS.classSize: finding.class_size,
-            TS.inBackground: finding.in_background,
-            TS.backgroundSize: finding.background_size,
-            TS.expected: finding.expected,
-            TS.pValue: finding.p,
-            TS.confidence: finding.confidence,
-        },
-    )
-    graph.add(iri, TS.caveat, *map(Literal, finding.caveats))
+    graph.set_values(iri, {TS.dimension: finding.dimension, TS.className: finding.class_label})
+    write_figures(graph, iri, finding)
     return replace(finding, concept=concept)
 
 
@@ -118,7 +111,7 @@ def stored_runs(kb: KnowledgeBase) -> list[Run]:
             ),
             key=lambda run: (run.dimension, run.viewpoint != "interval", run.viewpoint),
         )
-    except ValueError:
+    except (KeyError, ValueError):
         raise InputError("a finding's figures are damaged; run `tunesift mine`", kb.path) from None
 
 
@@ -133,34 +126,21 @@ def _read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
         permutations=int(graph.text(iri, TS.permutations) or 0),
         seed=int(graph.text(iri, TS.seed) or 0),
         controls=tuple(sorted(graph.texts(iri, TS.control))),
+        family=graph.text(iri, TS.familiesFrom),
+        ignored=tuple(sorted(graph.texts(iri, TS.ignored))),
     )
-    findings = [_read_finding(kb, r) for r in results if graph.objects(r, TS.pattern)]
+    findings = [read_finding(graph, r) for r in results if graph.objects(r, TS.pattern)]
+    searches = (text.rpartition(_BY) for text in graph.texts(iri, TS.search))
     return Run(
         dimension=graph.text(iri, TS.dimension),
         viewpoint=graph.text(iri, TS.viewpoint),
         settings=settings,
         population=int(graph.text(iri, TS.population)),
-        threshold=float(graph.text(iri, TS.threshold)),
-        findings=tuple(sorted(findings, key=lambda f: (f.p, f.class_label, f.pattern))),
+        findings=tuple(strongest_first(findings)),
         left_out=int(graph.text(iri, TS.leftOut)),
-    )
-
-
-def _read_finding(kb: KnowledgeBase, iri: str) -> Finding:
-    graph = kb.graph
-    pattern = graph.iri(iri, TS.pattern)
-    return Finding(
-        kind=ANTIPATTERN if TS.Antipattern in graph.objects(iri, RDF.type) else PATTERN,
-        dimension=graph.text(iri, TS.dimension),
-        class_label=graph.text(iri, TS.className),
-        class_iri=graph.iri(iri, TS.class_),
-        viewpoint=graph.text(pattern, TS.viewpoint),
-        pattern=stored_pattern(graph.text(pattern, TS.notation)),
-        in_class=int(graph.text(iri, TS.inClass)),
-        class_size=int(graph.text(iri, TS.classSize)),
-        in_background=int(graph.text(iri, TS.inBackground)),
-        background_size=int(graph.text(iri, TS.backgroundSize)),
-        p=float(graph.text(iri, TS.pValue)),
-        caveats=tuple(sorted(graph.texts(iri, TS.caveat))),
-        concept=graph.iri(iri, TS.concept),
+        units=int(graph.text(iri, TS.units) or 0),
+        strata=int(graph.text(iri, TS.strata) or 0),
+        scope=tuple(sorted((dimension, viewpoint) for dimension, _, viewpoint in searches)),
+        confounded=read_confounded(graph, iri),
+        needs_new_run=bool(graph.objects(iri, TS.needsNewRun)),
     )

@@ -59,6 +59,10 @@ class ItemStore(ABC, Generic[Stored]):
     def title(self, item_id: str) -> str:
         return self._graph.text(self.iris[item_id], TS.title)
 
+    def content_texts(self, item_id: str) -> list[str]:
+        """What digests cover of an item."""
+        return [self._graph.text(self.iris[item_id], p) for p in self.content_properties]
+
     def all(self) -> list[Stored]:
         return [self[item_id] for item_id in self.iris]
 

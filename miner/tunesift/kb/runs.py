@@ -21,8 +21,7 @@ def input_digest(
     digest = hashlib.sha256()
     population = sorted(dimensions[0].members if dimensions else tunes.iris)
     for tune_id in population:
-        melody = [kb.graph.text(tunes.iris[tune_id], p) for p in tunes.content_properties]
-        digest.update("\n".join([tune_id, *melody]).encode())
+        digest.update("\n".join([tune_id, *tunes.content_texts(tune_id)]).encode())
     for dimension in dimensions:
         names = [tune_class.iri.removeprefix(kb.base) for tune_class in dimension.classes]
         memberships = [dimension.members.get(tune_id, frozenset()) for tune_id in population]
@@ -64,4 +63,6 @@ def withdraw_run(kb: KnowledgeBase, run: str) -> None:
         for recording in kb.graph.having(TS.features):
             kb.graph.discard(recording, RDF.type, *CONDITIONS)
     if run in kb.graph:
-        kb.graph.set_values(run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None})
+        kb.graph.set_values(
+            run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None, TS.needsNewRun: None}
+        )

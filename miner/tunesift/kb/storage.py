@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError
 from tunesift.kb.base import KnowledgeBase, checked_base
+from tunesift.kb.migrations import migrate
 from tunesift.kb.parsing import parse_rdf
 from tunesift.kb.turtle import to_turtle
 from tunesift.progress import log
@@ -37,6 +38,7 @@ def _parsed(data: bytes, path: Path) -> KnowledgeBase:
         if was_enabled:
             gc.enable()
     kb.complete_schema()
+    migrate(kb)
     return kb
 
 

@@ -20,6 +20,7 @@ MELODY_PROPERTIES = (
     TS.barNumbers,
     TS.metreChanges,
     TS.keyChanges,
+    TS.offBeat,
 )
 _number_text = cache(str)
 _number = cache(int)
@@ -44,6 +45,7 @@ def _melody_values(melody: Melody) -> list[Value]:
         _joined(melody.bar_numbers),
         " ".join(f"{bar}={metre or ''}" for bar, metre in melody.metres),
         " ".join(f"{bar}={_key_text(key)}" for bar, key in melody.keys),
+        melody.is_off_beat or "",
     ]
 
 
@@ -80,7 +82,9 @@ def _parsed_melody(texts: Sequence[str]) -> Melody:
         raise ValueError("the columns do not agree")
     metres = tuple(map(_metre_change, texts[7].split()))
     keys = tuple(map(_key_change, texts[8].split()))
-    return Melody(pitches, onsets, lengths, ticks, steps, starts, numbers, metres, keys)
+    return Melody(
+        pitches, onsets, lengths, ticks, steps, starts, numbers, metres, keys, texts[9] == "true"
+    )
 
 
 class TuneStore(ItemStore[Tune]):
@@ -89,8 +93,23 @@ class TuneStore(ItemStore[Tune]):
     marker = TS.pitches
     content_properties = MELODY_PROPERTIES
 
+    def unchecked(self) -> list[str]:
+        """The ids of the tunes whose timing `is_unchecked`."""
+        return [t for t, iri in self.iris.items() if self._graph.objects(iri, TS.timingUnchecked)]
+
+    def content_texts(self, item_id: str) -> list[str]:
+        # Stored digests of tunes that keep the beat do not cover that column.
+        *columns, off_beat = super().content_texts(item_id)
+        return [*columns, off_beat] if off_beat else columns
+
     def _parsed(self, iri: str) -> Tune:
-        return Tune("", _parsed_melody([self._graph.text(iri, p) for p in MELODY_PROPERTIES]))
+        graph = self._graph
+        return Tune(
+            "",
+            _parsed_melody([graph.text(iri, p) for p in MELODY_PROPERTIES]),
+            source=graph.text(iri, TS.sourceFormat),
+            is_unchecked=bool(graph.objects(iri, TS.timingUnchecked)),
+        )
 
     def _describe(self, iri: str, item: Tune) -> None:
         melody = item.melody
@@ -100,6 +119,8 @@ class TuneStore(ItemStore[Tune]):
                 TS.metre: melody.metre and str(melody.metre),
                 TS.key: melody.key and melody.key.name,
                 TS.noteCount: len(melody),
+                TS.sourceFormat: item.source,
+                TS.timingUnchecked: item.is_unchecked or None,
                 **dict(zip(MELODY_PROPERTIES, _melody_values(melody), strict=True)),
             },
         )

@@ -1,10 +1,13 @@
 """What speaks for or against a label, each in a sentence."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tunesift.music.finding import Finding, TuneClass
 from tunesift.music.viewpoints import Pattern, pattern_text, viewpoint_named
+
+WORTH_A_LOOK = 0.1  # The least chance of another label that makes a tune a suspect.
 
 
 def _motif(viewpoint: str, pattern: Pattern) -> str:
@@ -72,7 +75,11 @@ class Neighbour:
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
-    """`compared` is the class, of those that the tune's `label` allows, that fits it best."""
+    """`compared` is the class, of those that the tune's `label` allows, that fits it best.
+
+    `chance` is that of the proposed label being the true one, and `score` the logarithm of its odds
+    against the tune's own.
+    """
 
     id: str
     title: str
@@ -80,6 +87,8 @@ class Suspect:
     compared: str
     proposed: TuneClass
     score: float
+    chance: float
+    model_accuracy: float
     rules: tuple[RuleEvidence, ...]
     motifs: tuple[MotifEvidence, ...]
     neighbours: tuple[Neighbour, ...]
@@ -99,17 +108,41 @@ class Suspect:
             "label": self.label,
             "proposed": self.proposed.label,
             "score": self.score,
+            "chance": self.chance,
+            "model_accuracy": self.model_accuracy,
             "evidence": self.evidence,
         }
 
 
+class Accuracy(NamedTuple):
+    """The share of unseen tunes that a model gives their own label, and the largest class's."""
+
+    right: float
+    largest: float
+
+    def sentence(self) -> str:
+        return (
+            f"The model gives {self.right:.0%} of tunes their own label without having seen "
+            f"them; always naming the largest class gives {self.largest:.0%}."
+        )
+
+
+class Suspects(list[Suspect]):
+    """Likeliest first, with the accuracy of the model that judged them."""
+
+    def __init__(self, suspects: Iterable[Suspect], accuracy: Accuracy) -> None:
+        super().__init__(suspects)
+        self.accuracy = accuracy
+
+
 class StoredSuspect(NamedTuple):
-    """`tune` and `nearest` are ids."""
+    """`tune` and `nearest` are ids. One that needs a new run has no `chance`."""
 
     dimension: str
     tune: str
     label: str
     proposed: str
     score: float
+    chance: float | None
     evidence: list[str]
     nearest: str

@@ -1,7 +1,9 @@
 """One concrete instance of a pattern, in note names or note values."""
 
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, groupby
 from operator import mul
 
@@ -45,10 +47,18 @@ def plainest_pitches(intervals: Sequence[int]) -> list[int]:
 
 
 def plainest_durations(ratios: Sequence[str]) -> list[Fraction]:
+    return list(_plainest_durations(*ratios))
+
+
+@lru_cache(maxsize=4096)
+def _plainest_durations(*ratios: str) -> tuple[Fraction, ...]:
     factors = (Fraction(ratio.replace(":", "/")) for ratio in ratios)
     shape = list(accumulate(factors, mul, initial=Fraction(1)))
-    first = min(_NOTE_VALUES, key=lambda start: sum(_ODDNESS.get(start * x, 20) for x in shape))
-    return [first * factor for factor in shape]
+    times = Counter(shape).items()
+    first = min(
+        _NOTE_VALUES, key=lambda start: sum(n * _ODDNESS.get(start * x, 20) for x, n in times)
+    )
+    return tuple(first * factor for factor in shape)
 
 
 def note_name(pitch: int, step: int | None = None) -> str:

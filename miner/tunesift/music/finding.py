@@ -1,21 +1,33 @@
 """What mining takes and what it gives: classes of tunes, settings and findings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from tunesift.music.rates import ByGroup, Rates
 from tunesift.music.viewpoints import Pattern, pattern_text, viewpoint_named
 
 ANTIPATTERN = "antipattern"
 PATTERN = "pattern"
+WAYS = {ANTIPATTERN: -1, PATTERN: 1}
+
+AVOIDS, LESS_OFTEN, FAVOURS = VERDICTS = "avoids", "less often", "favours"
+
+UNEVEN = "uneven"
+CONTROL, LENGTH, SOURCE, VARIANTS = "control", "length", "source", "variants"
+NO_FAMILIES = "none"
+NEEDS_NEW_RUN = "needs a new run"
 
 
 @dataclass(frozen=True, slots=True)
 class TuneClass:
-    """`ancestors` are the positions of all classes that strictly contain this one."""
+    """`ancestors` are the positions of all classes that strictly contain this one. A class that a
+    user has defined is no label."""
 
     iri: str
     label: str
     ancestors: frozenset[int] = frozenset()
+    is_label: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +42,9 @@ class Dimension:
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """`family` is a dimension whose classes count as families too, or `NO_FAMILIES`. `ignored`
+    holds `SOURCE` or `LENGTH` if the test is not to allow for it."""
+
     kinds: tuple[str, ...] = (ANTIPATTERN, PATTERN)
     correction: str = "permutation"
     alpha: float = 0.05
@@ -37,11 +52,26 @@ class Settings:
     permutations: int = 1000
     seed: int = 0
     controls: tuple[str, ...] = ()
+    family: str = ""
+    ignored: tuple[str, ...] = ()
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.correction == "permutation"
+
+    @property
+    def other_dimensions(self) -> tuple[str, ...]:
+        """Those that results depend on, besides the one that is mined."""
+        return *self.controls, *({self.family} - {"", NO_FAMILIES})
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
-    """Counts are of tunes. `concept` is the IRI of the class's tunes that have the pattern."""
+class Finding(Rates):
+    """Counts and `p` are of all tunes; the odds and `p_adjusted` allow for what the test does.
+
+    `concept` is the IRI of the class's tunes that have the pattern. `sharper` is the longer form
+    with the strongest effect, if one passes the test and is stronger.
+    """
 
     kind: str
     dimension: str
@@ -54,7 +84,14 @@ class Finding:
     in_background: int
     background_size: int
     p: float
+    p_adjusted: float | None = None
+    odds_ratio: float | None = None
+    odds_low: float | None = None
+    odds_high: float | None = None
     caveats: tuple[str, ...] = ()
+    controls: tuple[ByGroup, ...] = ()
+    sharper: "Finding | None" = None
+    needs_new_run: bool = False
     concept: str = ""
 
     @property
@@ -66,16 +103,50 @@ class Finding:
         return viewpoint_named(self.viewpoint).example(self.pattern)
 
     @property
-    def expected(self) -> float:
-        """How many of the class's tunes would have the pattern if the class made no difference."""
-        support = self.in_class + self.in_background
-        return support * self.class_size / (self.class_size + self.background_size)
-
-    @property
     def confidence(self) -> float:
         """How often the rule "pattern, so not this class" (or "so this class") holds."""
         holds = self.in_background if self.kind == ANTIPATTERN else self.in_class
         return holds / (self.in_class + self.in_background)
+
+    @property
+    def verdict(self) -> str:
+        """A class avoids a motif only if its rate there is at most half of that elsewhere."""
+        if self.kind == PATTERN:
+            return FAVOURS
+        is_rare = 2 * self.in_class * self.background_size <= self.in_background * self.class_size
+        return AVOIDS if is_rare else LESS_OFTEN
+
+    @property
+    def strength(self) -> float:
+        """How many times greater or smaller the odds are, at the interval's cautious end."""
+        if not (self.odds_low and self.odds_high):
+            return 0.0
+        return self.odds_low if self.kind == PATTERN else 1 / self.odds_high
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know besides the figures. Unlike a caveat, it hides nothing."""
+        notes = [f"rests on one {c.control}: {c.rests_on}" for c in self.controls if c.rests_on]
+        if WAYS[self.kind] * self.lead <= 0:
+            notes.append("only among comparable tunes")
+        return notes + [NEEDS_NEW_RUN] * self.needs_new_run
+
+    def figures(self) -> dict[str, object]:
+        return {
+            "pattern": self.notation,
+            "example": self.example,
+            **self.counts(),
+            "expected": self.expected,
+            "p": self.p,
+            "confidence": self.confidence,
+            "verdict": self.verdict,
+            "class_rate": self.class_rate,
+            "background_rate": self.background_rate,
+            "odds_ratio": self.odds_ratio,
+            "odds_low": self.odds_low,
+            "odds_high": self.odds_high,
+            "p_adjusted": self.p_adjusted,
+        }
 
     def as_record(self) -> dict[str, object]:
         return {
@@ -83,28 +154,57 @@ class Finding:
             "dimension": self.dimension,
             "class": self.class_label,
             "viewpoint": self.viewpoint,
-            "pattern": self.notation,
-            "example": self.example,
-            "in_class": self.in_class,
-            "class_size": self.class_size,
-            "in_background": self.in_background,
-            "background_size": self.background_size,
-            "expected": self.expected,
-            "p": self.p,
-            "confidence": self.confidence,
+            **self.figures(),
             "caveats": list(self.caveats),
+            "notes": self.notes,
+            "controls": [control.as_record() for control in self.controls],
+            "sharper": self.sharper and self.sharper.figures(),
             "concept": self.concept,
         }
+
+    def as_row(self) -> dict[str, object]:
+        """The record for a spreadsheet, where a cell can hold no table."""
+        return self.as_record() | {
+            "controls": {control.control: control.tally for control in self.controls},
+            "sharper": self.sharper and self.sharper.notation,
+        }
+
+
+def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (-round(f.strength, 9), f.p, f.class_label, f.pattern))
+
+
+class Cause(NamedTuple):
+    """`kind` is `SOURCE`, `LENGTH`, `VARIANTS`, or `CONTROL` with that control's name."""
+
+    kind: str
+    control: str = ""
+
+
+class Confounded(NamedTuple):
+    """A class that cannot be told from something that the test allows for."""
+
+    class_label: str
+    class_size: int
+    cause: Cause
 
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """The mining of a dimension in one viewpoint; `left_out` tunes lack what that needs."""
+    """The mining of a dimension in one viewpoint; `left_out` tunes lack what that needs.
+
+    Of its `population`, the test counted `units` tunes in `strata` sets of comparable ones. `scope`
+    lists the dimension and viewpoint of each search that shared its threshold.
+    """
 
     dimension: str
     viewpoint: str
     settings: Settings
     population: int
-    threshold: float
     findings: tuple[Finding, ...] = ()
     left_out: int = 0
+    units: int = 0
+    strata: int = 0
+    scope: tuple[tuple[str, str], ...] = ()
+    confounded: tuple[Confounded, ...] = ()
+    needs_new_run: bool = False

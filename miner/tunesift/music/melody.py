@@ -30,7 +30,8 @@ class Melody:
 
     Repeats are played out, so `bar_numbers`, which count bars as they are written, may recur.
     `metres` and `keys` list changes as (index of the bar, new value); None means "not given".
-    `steps` is empty where the file does not spell its notes.
+    `steps` is empty where the file does not spell its notes. A melody `is_off_beat` if it was
+    played without regard to its file's beat, so that its times say little about its rhythm.
     """
 
     pitches: tuple[int, ...]
@@ -42,6 +43,7 @@ class Melody:
     bar_numbers: tuple[int, ...] = (1,)
     metres: tuple[tuple[int, Metre | None], ...] = ()
     keys: tuple[tuple[int, Key | None], ...] = ()
+    is_off_beat: bool = False
 
     def __len__(self) -> int:
         return len(self.pitches)

@@ -1,14 +1,91 @@
 """Sentences that say what a finding and its caveats mean, and how a run was made."""
 
-from tunesift.music.finding import ANTIPATTERN, Finding, Run
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
+from tunesift.music.finding import (
+    AVOIDS,
+    CONTROL,
+    LENGTH,
+    LESS_OFTEN,
+    NEEDS_NEW_RUN,
+    NO_FAMILIES,
+    SOURCE,
+    UNEVEN,
+    VARIANTS,
+    Cause,
+    Confounded,
+    Finding,
+    Run,
+)
+
+# Only findings that need a new run have the last two.
 _CAVEATS = {
-    "uneven": "The other classes use the motif very unequally, so it says more about those that "
+    UNEVEN: "The other classes use the motif very unequally, so it says more about those that "
     "favour it than about this one.",
-    "length": "Among tunes of similar length the difference is no longer clear. Short tunes lack "
+    LENGTH: "Among tunes of similar length the difference is no longer clear. Short tunes lack "
     "most motifs, and long ones have them.",
-    "variants": "With near-identical melodies counted once, the difference is no longer clear.",
+    VARIANTS: "With near-identical melodies counted once, the difference is no longer clear.",
 }
+# What a class coincides with, and how to go on.
+_CAUSES = {
+    SOURCE: (
+        "a file format, and formats differ in how they write ornaments, repeats and rhythm",
+        "Add other tunes in the same format, or give --ignore source and report that the "
+        "differences may be the format's.",
+    ),
+    LENGTH: (
+        "a length of tune, and longer tunes have more of every motif",
+        "Give --ignore length to compare them all the same, and report that the differences may "
+        "be due to length.",
+    ),
+    VARIANTS: (
+        "one or two tune families",
+        "Give --family none to count every tune, and report that they are not independent.",
+    ),
+    CONTROL: (
+        "classes of {0}",
+        "Leave out --control {0} to compare them all the same, and report that the differences "
+        "may belong to the {0}.",
+    ),
+}
+_CLASSES_NAMED = 4
+_FACTORS = {SOURCE: "file format", LENGTH: "length"}
+EARLIER_TEST = (
+    "These findings come from an earlier test, which took variants of one tune for separate "
+    "evidence and checked confounders too loosely. They need a new run of tunesift mine."
+)
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def verb(verdict: str) -> str:
+    return "less often has" if verdict == LESS_OFTEN else verdict
+
+
+def headline(finding: Finding) -> str:
+    return f"{finding.class_label} {verb(finding.verdict)} {finding.viewpoint} {finding.notation}"
+
+
+def table_title(dimension: str, verdict: str) -> str:
+    return f"each {dimension} {'has less often' if verdict == LESS_OFTEN else verdict}"
+
+
+def percent(rate: float) -> str:
+    """Never 0% for some, nor 100% for most."""
+    return "<1%" if 0 < rate <= 0.005 else ">99%" if 0.995 <= rate < 1 else f"{rate:.0%}"
+
+
+def odds_text(ratio: float | None, low: float | None, high: float | None) -> str:
+    if ratio is None or low is None or high is None:
+        return ""
+    texts = [
+        f"{n:.0f}" if n >= 10 else f"{n:.1f}" if n >= 2 else f"{n:.2f}" if n >= 0.1 else f"{n:.2g}"
+        for n in (ratio, low, high)
+    ]
+    return "{} ({}–{})".format(*texts)
 
 
 def caveat_sentence(caveat: str) -> str:
@@ -20,34 +97,100 @@ def caveat_sentence(caveat: str) -> str:
     )
 
 
-def method_sentence(run: Run) -> str:
-    settings = run.settings
-    correction = (
-        f"a threshold that holds the chance of any false finding to {settings.alpha:g} "
-        f"(Westfall–Young, {settings.permutations:,} label permutations, seed {settings.seed})"
-        if settings.correction == "permutation"
-        else "with no correction for the number of tests"
-    )
-    controls = f", and checked within each {' and '.join(settings.controls)}" * bool(
-        settings.controls
-    )
+def note_sentence(note: str) -> str:
+    if note == NEEDS_NEW_RUN:
+        return EARLIER_TEST
+    if note.startswith("rests on"):
+        return f"This {note}. Without that group, the difference is no longer clear."
     return (
-        f"Maximally general {run.viewpoint} motifs of up to {settings.max_length} features "
-        f"(Conklin 2013) were sought with tunesift in {run.population:,} tunes classed by "
-        f"{run.dimension}, by one-sided hypergeometric tests at p ≤ {run.threshold:.2g}, "
-        f"{correction}{controls}."
+        "This holds only among comparable tunes. Over all tunes the rates do not point this way, "
+        "since the class differs from the rest in what the test allows for."
     )
+
+
+def confounded_sentences(dimension: str, confounded: Iterable[Confounded]) -> list[str]:
+    """One for each cause, with the way to go on."""
+    labels: dict[Cause, list[str]] = defaultdict(list)
+    for entry in sorted(confounded, key=lambda entry: -entry.class_size):
+        labels[entry.cause].append(entry.class_label)
+    sentences = []
+    for cause, names in labels.items():
+        if names[_CLASSES_NAMED + 1 :]:
+            names[_CLASSES_NAMED:] = [f"{len(names) - _CLASSES_NAMED:,} smaller classes"]
+        what, way_on = (text.format(cause.control) for text in _CAUSES[cause.kind])
+        subject = "they coincide" if names[1:] else "it coincides"
+        sentences.append(
+            f"Little or nothing can be told of the {dimension} {listed(names)}: {subject}, "
+            f"wholly or nearly, with {what}. {way_on}"
+        )
+    return sentences
+
+
+def method_sentence(run: Run, viewpoints: Sequence[str] = ()) -> str:
+    """What was done, what that guarantees, and what it leaves open. `viewpoints` are those of
+    other runs that were made in the same way."""
+    settings = run.settings
+    sought = (
+        f"Maximally general {listed(viewpoints or [run.viewpoint])} motifs of up to "
+        f"{settings.max_length} features (Conklin 2013) were sought with tunesift in "
+        f"{run.population:,} tunes classed by {run.dimension}"
+    )
+    if run.needs_new_run:
+        return f"{sought}. {EARLIER_TEST}"
+    if not settings.is_corrected:
+        checked = f", and checked within each {listed(settings.controls)}" * bool(settings.controls)
+        return (
+            f"{sought}, by one-sided hypergeometric tests at p ≤ {settings.alpha:g}, with no "
+            f"correction for the number of tests{checked}. Many such findings arise by chance, or "
+            "from variants of one tune, tune length or file format."
+        )
+    return f"{sought}. {_test_sentences(run)}"
+
+
+def _test_sentences(run: Run) -> str:
+    settings = run.settings
+    own = f", joined with each class of {settings.family}," * bool(settings.family)
+    counted = f"Each family of near-identical melodies{own} counted once, leaving {run.units:,}"
+    if settings.family == NO_FAMILIES:
+        counted = "Every tune counted, however like another"
+    factors = [*settings.controls, *(n for f, n in _FACTORS.items() if f not in settings.ignored)]
+    among = f"among tunes alike in {listed(factors)}" if factors else "among all tunes"
+    dimensions, viewpoints = (listed(sorted({*names})) for names in zip(*run.scope, strict=True))
+    left_open = [
+        *(_FACTORS[factor] for factor in settings.ignored),
+        "variants of one tune" if settings.family == NO_FAMILIES else "looser variants of one tune",
+        "anything else that was not controlled for, such as the collector",
+    ]
+    return (
+        f"{counted}, and labels were shuffled {settings.permutations:,} times (seed "
+        f"{settings.seed}) {among}. The adjusted p (Westfall–Young) covers every motif and class "
+        f"of {dimensions}, in {viewpoints}: if the counted tunes were independent and, among "
+        "those alike, their labels unrelated to their melodies, the chance of any finding would be "
+        f"at most {settings.alpha:g}. Odds ratios (Mantel–Haenszel, with 95% intervals) compare "
+        "the same tunes; they do not allow for the search, and so tend to overstate. Rates are of "
+        "all tunes. The test cannot rule out that a difference is due to "
+        f"{', to '.join(left_open[:-1])}, or to {left_open[-1]}."
+    )
+
+
+def method_paragraphs(runs: Iterable[Run]) -> list[str]:
+    """Runs that differ only in their viewpoint share a paragraph."""
+    alike: dict[object, list[Run]] = defaultdict(list)
+    for run in runs:
+        alike[
+            run.dimension, run.settings, run.population, run.units, run.scope, run.needs_new_run
+        ].append(run)
+    return [method_sentence(own[0], [run.viewpoint for run in own]) for own in alike.values()]
 
 
 def finding_sentence(finding: Finding) -> str:
-    is_anti = finding.kind == ANTIPATTERN
-    count = f"only {finding.in_class:,}" if is_anti else f"{finding.in_class:,}"
+    count = f"{'only ' * (finding.verdict == AVOIDS)}{finding.in_class:,}"
     return (
         f"This {finding.viewpoint} motif ({finding.example}) occurs in "
         f"{count if finding.in_class else 'none'} of the {finding.class_size:,} tunes of "
-        f"{finding.class_label}, where {finding.expected:.1f} would be expected. It occurs in "
-        f"{finding.in_background / finding.background_size:.0%} of the other tunes, against "
-        f"{finding.in_class / finding.class_size:.0%} here."
+        f"{finding.class_label} ({percent(finding.class_rate)}), and in "
+        f"{finding.in_background:,} of the other {finding.background_size:,} "
+        f"({percent(finding.background_rate)})."
     )
 
 

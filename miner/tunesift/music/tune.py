@@ -10,7 +10,11 @@ Fields = Mapping[str, tuple[str, ...]]
 
 @dataclass(frozen=True, slots=True)
 class Tune:
-    """`number` is the file's own name for the tune, such as ABC's `X:`; `id` is tunesift's."""
+    """`number` is the file's own name for the tune, such as ABC's `X:`; `id` is tunesift's.
+
+    `source` is the file's format. An old knowledge base may lack whether a melody is off the beat;
+    then its timing `is_unchecked`.
+    """
 
     title: str
     melody: Melody
@@ -20,6 +24,8 @@ class Tune:
     file: str = ""
     line: int | None = None
     id: str = ""
+    source: str = ""
+    is_unchecked: bool = False
 
     @property
     def content(self) -> Melody:

@@ -32,7 +32,7 @@ class Viewpoint:
     form: str
     example: Callable[[Pattern], str]
     notes_before: int = 0
-    needs: str = ""
+    needs: tuple[str, ...] = ()
     parts: tuple["Viewpoint", ...] = ()
 
     def notes_of(self, start: int, length: int) -> range:
@@ -42,6 +42,7 @@ class Viewpoint:
 
 VIEWPOINTS: dict[str, Viewpoint] = {}
 DEFAULT_VIEWPOINTS = ("interval", "duration-ratio")
+_BEAT = "timing that follows its file's beat"
 _DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
 
 
@@ -50,11 +51,11 @@ def _viewpoint(
     example: Callable[[Pattern], str] = " ".join,
     *,
     notes_before: int = 0,
-    needs: str = "",
+    needs: Sequence[str] = (),
 ) -> Callable[[Features], Features]:
     def register(features: Features) -> Features:
         name = features.__name__.replace("_", "-")
-        VIEWPOINTS[name] = Viewpoint(name, features, form, example, notes_before, needs)
+        VIEWPOINTS[name] = Viewpoint(name, features, form, example, notes_before, tuple(needs))
         return features
 
     return register
@@ -94,10 +95,10 @@ def interval(melody: Melody) -> list[str]:
     return list(map(_signed, map(sub, melody.pitches[1:], melody.pitches)))
 
 
-@_viewpoint(r"[1-9]\d*:[1-9]\d*", examples.of_ratios, notes_before=1)
-def duration_ratio(melody: Melody) -> list[str]:
+@_viewpoint(r"[1-9]\d*:[1-9]\d*", examples.of_ratios, notes_before=1, needs=[_BEAT])
+def duration_ratio(melody: Melody) -> list[str] | None:
     """A note's duration over that of the note before."""
-    return list(map(_ratio, melody.lengths[1:], melody.lengths))
+    return None if melody.is_off_beat else list(map(_ratio, melody.lengths[1:], melody.lengths))
 
 
 @_viewpoint(r"[+0-]", examples.of_contour, notes_before=1)
@@ -111,14 +112,14 @@ def contour(melody: Melody) -> list[str]:
     r"0|[+-][1-9]\d?(st|nd|rd|th)",
     examples.of_diatonic_intervals,
     notes_before=1,
-    needs="spelt notes",
+    needs=["spelt notes"],
 )
 def diatonic_interval(melody: Melody) -> list[str] | None:
     """The step on the staff, so that a major and a minor third are alike."""
     return list(map(_ordinal, map(sub, melody.steps[1:], melody.steps))) if melody.steps else None
 
 
-@_viewpoint("|".join(_DEGREES), examples.of_degrees, needs="a key with its tonic")
+@_viewpoint("|".join(_DEGREES), examples.of_degrees, needs=["a key with its tonic"])
 def scale_degree(melody: Melody) -> list[str] | None:
     """Semitones above the tonic in force, named as degrees of the major scale."""
     degrees: list[str] = []
@@ -129,15 +130,19 @@ def scale_degree(melody: Melody) -> list[str] | None:
     return degrees
 
 
-@_viewpoint(r"[1-9]\d*(/[1-9]\d*)?", examples.of_durations)
-def duration(melody: Melody) -> list[str]:
+@_viewpoint(r"[1-9]\d*(/[1-9]\d*)?", examples.of_durations, needs=[_BEAT])
+def duration(melody: Melody) -> list[str] | None:
     """In quarter notes."""
+    if melody.is_off_beat:
+        return None
     return [_quarters(length, melody.ticks_per_quarter) for length in melody.lengths]
 
 
-@_viewpoint(r"[1-9]\d*(\.\d\d?)?", examples.of_positions, needs="a metre")
+@_viewpoint(r"[1-9]\d*(\.\d\d?)?", examples.of_positions, needs=["a metre", _BEAT])
 def metric_position(melody: Melody) -> list[str] | None:
     """The beat on which a note begins, counted in the metre's unit: 1 to 6 in 6/8."""
+    if melody.is_off_beat:
+        return None
     whole = 4 * melody.ticks_per_quarter
     beats: list[str] = []
     bars = zip(melody.each_bar(melody.metres), melody.bar_notes(), melody.downbeats(), strict=True)
@@ -149,7 +154,7 @@ def metric_position(melody: Melody) -> list[str] | None:
     return beats
 
 
-@_viewpoint(r"[1-9]\d*/[1-9]\d*", needs="a metre")
+@_viewpoint(r"[1-9]\d*/[1-9]\d*", needs=["a metre"])
 def metre(melody: Melody) -> list[str] | None:
     """The time signature in force."""
     bars = list(zip(melody.each_bar(melody.metres), melody.bar_notes(), strict=True))
@@ -158,10 +163,12 @@ def metre(melody: Melody) -> list[str] | None:
     return [name for signature, notes in bars for name in [str(signature)] * len(notes)]
 
 
-@_viewpoint(r"[1-8]", lambda bars: f"in bar {', '.join(dict.fromkeys(bars))} of 8", needs="a metre")
+@_viewpoint(
+    r"[1-8]", lambda bars: f"in bar {', '.join(dict.fromkeys(bars))} of 8", needs=["a metre", _BEAT]
+)
 def phrase_bar(melody: Melody) -> list[str] | None:
     """The bar's place in a phrase of eight, counted from the first full bar as played."""
-    if melody.metre is None:
+    if melody.metre is None or melody.is_off_beat:
         return None
     downbeats = melody.downbeats()
     order = {downbeat: place for place, downbeat in enumerate(dict.fromkeys(downbeats))}
@@ -170,7 +177,7 @@ def phrase_bar(melody: Melody) -> list[str] | None:
     return [str((order[downbeat] - upbeat) % 8 + 1) for downbeat, notes in bars for _ in notes]
 
 
-@_viewpoint(r"[a-g][#b]*(-[a-z]+)?", needs="a key with its tonic")
+@_viewpoint(r"[a-g][#b]*(-[a-z]+)?", needs=["a key with its tonic"])
 def key(melody: Melody) -> list[str] | None:
     """The key in force, as in `bb-major`."""
     names: list[str] = []
@@ -212,7 +219,7 @@ def _linked(parts: tuple[Viewpoint, ...]) -> Viewpoint:
         form=r"\(" + " ".join(f"({part.form})" for part in parts) + r"\)",
         example=example,
         notes_before=max(part.notes_before for part in parts),
-        needs=" and ".join(dict.fromkeys(part.needs for part in parts if part.needs)),
+        needs=tuple(dict.fromkeys(need for part in parts for need in part.needs)),
         parts=parts,
     )
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
-from tunesift.music.evidence import StoredSuspect
+from tunesift.music.evidence import Accuracy, StoredSuspect
 from tunesift.music.finding import Dimension, Finding, Run
 from tunesift.music.hierarchy import class_sizes, tree_order
 from tunesift.music.names import first_free, slug
@@ -33,6 +33,7 @@ class Collection:
     lacking: Mapping[str, frozenset[str]]
     neighbours: Mapping[str, Sequence[tuple[str, float]]]
     suspects: Sequence[StoredSuspect]
+    accuracies: Mapping[str, Accuracy]
     links: Mapping[str, Sequence[str]] = field(default_factory=dict)
     recordings: int = 0
     catalogues: Sequence[Catalogue] = ()
@@ -102,7 +103,7 @@ class Content:
         self.findings_of: dict[str, list[FindingEntry]] = defaultdict(list)
         self.motif_files: dict[Motif, str] = {}
         pairs = ((finding, run) for run in collection.runs for finding in run.findings)
-        for finding, run in sorted(pairs, key=lambda pair: pair[0].p):
+        for finding, run in sorted(pairs, key=lambda pair: (-pair[0].strength, pair[0].p)):
             tune_class = by_iri[finding.dimension, finding.class_iri]
             motif = finding.viewpoint, finding.pattern
             members = tune_class.dimension.members
@@ -113,10 +114,10 @@ class Content:
             entry = FindingEntry(finding, run, tune_class, page, inside)
             self.findings.append(entry)
             tune_class.findings.append(entry)
-            if motif not in self.motif_files:
-                self.motif_files[motif] = name(
-                    "motifs", f"{slug(finding.viewpoint)}-{len(self.motif_files) + 1}"
-                )
+            for form in filter(None, (finding, finding.sharper)):
+                if (shown := (form.viewpoint, form.pattern)) not in self.motif_files:
+                    number = len(self.motif_files) + 1
+                    self.motif_files[shown] = name("motifs", f"{slug(form.viewpoint)}-{number}")
             for tune in () if finding.caveats else inside:
                 self.findings_of[tune].append(entry)
         self._largest: dict[str, list[int]] = {}

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 
-from tunesift.music.finding import Finding
+from tunesift.music.finding import Finding, strongest_first
 from tunesift.music.melody import Melody
 from tunesift.music.viewpoints import Pattern
 from tunesift.pages.engraving import engraved
@@ -17,7 +17,7 @@ def findings_html(
     findings: Sequence[Finding], sources: Mapping[tuple[str, Pattern], Melody]
 ) -> str:
     """The strongest findings without a caveat. `sources` has a melody with each motif."""
-    shown = sorted((finding for finding in findings if not finding.caveats), key=lambda f: f.p)
+    shown = strongest_first(finding for finding in findings if not finding.caveats)
     rows = []
     for finding in shown[:_ROWS]:
         motif = finding.viewpoint, finding.pattern

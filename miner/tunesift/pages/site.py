@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from importlib.resources import files
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from urllib.parse import quote, urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from tunesift.music.finding import ANTIPATTERN
-from tunesift.music.methods import caveat_sentence, definition, finding_sentence, method_sentence
+from tunesift.music import methods
+from tunesift.music.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
 from tunesift.music.viewpoints import pattern_text
 from tunesift.pages import figures
 from tunesift.pages.content import ClassEntry, Collection, Content, FindingEntry, Motif
@@ -49,15 +49,26 @@ def templates() -> Environment:
     environment.filters |= {
         "p": _p_text,
         "count": "{:,}".format,
-        "percent": "{:.0%}".format,
-        "caveat": caveat_sentence,
-        "method": method_sentence,
-        "sentence": finding_sentence,
-        "definition": definition,
+        "percent": methods.percent,
+        "odds": lambda f: methods.odds_text(f.odds_ratio, f.odds_low, f.odds_high),
+        "verb": methods.verb,
+        "note": methods.note_sentence,
+        "methods": methods.method_paragraphs,
+        "caveat": methods.caveat_sentence,
+        "method": methods.method_sentence,
+        "sentence": methods.finding_sentence,
+        "definition": methods.definition,
         "colour": figures.colour_of,
         "host": lambda url: urlsplit(url).hostname,
     }
-    environment.globals |= {"ANTIPATTERN": ANTIPATTERN, "NEUTRAL": figures.NEUTRAL}
+    environment.globals |= {
+        "ANTIPATTERN": ANTIPATTERN,
+        "AVOIDS": AVOIDS,
+        "LESS_OFTEN": LESS_OFTEN,
+        "FAVOURS": FAVOURS,
+        "NEUTRAL": figures.NEUTRAL,
+        "EARLIER_TEST": methods.EARLIER_TEST,
+    }
     return environment
 
 
@@ -77,9 +88,8 @@ class Site:
             **{f"assets/{name}": partial((assets / name).read_text, "utf-8") for name in _ASSETS},
             "assets/glyphs.js": glyph_script,
             "assets/tunes.js": self._tune_index,
-            "tables/findings.csv": lambda: csv_text(
-                [e.finding.as_record() for e in content.findings]
-            ),
+            "tables/findings.csv": lambda: csv_text([e.finding.as_row() for e in content.findings]),
+            "tables/groups.csv": self._groups_table,
             "tables/tunes.csv": self._tunes_table,
             "tables/classes.csv": self._classes_table,
             "tables/suspects.csv": lambda: csv_text([s._asdict() for s in collection.suspects]),
@@ -164,6 +174,30 @@ class Site:
         rates = figures.chart_rates(self.content, entry)
         return csv_text(
             [{"class": r.tune_class.name, "with_motif": r.count, "tunes": r.size} for r in rates]
+        )
+
+    def untold(self, tune_class: ClassEntry | None = None) -> list[str]:
+        """Why little can be told of this class, or of any."""
+        sentences = (
+            methods.confounded_sentences(
+                run.dimension,
+                [c for c in run.confounded if not tune_class or c.class_label == tune_class.name],
+            )
+            for run in self.collection.runs
+            if not tune_class or run.dimension == tune_class.dimension.name
+        )
+        return list(dict.fromkeys(chain.from_iterable(sentences)))
+
+    def _groups_table(self) -> str:
+        return csv_text(
+            [
+                {"concept": f.concept, "class": f.class_label, "pattern": f.notation}
+                | {"control": table.control, "group": group.name, **group.counts()}
+                for f in (entry.finding for entry in self.content.findings)
+                for table in f.controls
+                for group in table.groups
+            ],
+            ("concept", "class", "pattern", "control", "group"),
         )
 
     def _all_classes(self) -> list[ClassEntry]:

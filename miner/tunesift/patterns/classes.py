@@ -6,6 +6,11 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+
+from tunesift.music.finding import Dimension, TuneClass
+
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -14,34 +19,48 @@ class Classes:
 
     total: int
     members: list[NDArray[np.int64]]
-    ancestors: Sequence[frozenset[int]]
+    described: Sequence[TuneClass]
 
     @classmethod
-    def of(
-        cls, memberships: Sequence[frozenset[int]], ancestors: Sequence[frozenset[int]]
-    ) -> "Classes":
-        members: list[list[int]] = [[] for _ in ancestors]
-        for tune, classes in enumerate(memberships):
-            for number in classes:
-                members[number].append(tune)
-        return cls(len(memberships), [np.array(tunes, np.int64) for tunes in members], ancestors)
+    def of(cls, dimension: Dimension, tunes: Sequence[str]) -> "Classes":
+        members: list[list[int]] = [[] for _ in dimension.classes]
+        for place, tune in enumerate(tunes):
+            for number in dimension.members[tune]:
+                members[number].append(place)
+        return cls(len(tunes), [np.array(own, np.int64) for own in members], dimension.classes)
 
     @cached_property
     def testable(self) -> list[int]:
         """The classes that have both tunes and a background."""
         return [n for n, tunes in enumerate(self.members) if 0 < len(tunes) < self.total]
 
-    def mask(self, number: int) -> NDArray[np.bool_]:
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        """A row for each class, and a column for each tune."""
+        starts = np.cumsum([0, *map(len, self.members)])
+        tunes = np.concatenate([np.empty(0, np.int64), *self.members])
+        shape = len(self.members), self.total
+        return sparse.csr_array((np.ones(len(tunes), np.int32), tunes, starts), shape=shape)
+
+    def mask(self, number: int) -> Mask:
         inside = np.zeros(self.total, np.bool_)
         inside[self.members[number]] = True
         return inside
 
     @cached_property
-    def top_level(self) -> list[int]:
-        """The broadest classes that have tunes; below a single root, its children."""
-        remaining = {number for number, tunes in enumerate(self.members) if len(tunes)}
-        while True:
-            top = sorted(number for number in remaining if not self.ancestors[number] & remaining)
-            if len(top) != 1:
-                return top
+    def top_level_shares(self) -> sparse.csr_array:
+        """Each tune's share in each of the broadest labels; below a single root, in its children.
+
+        A tune in several is divided among them, so that it counts once.
+        """
+        remaining = {
+            number
+            for number, tunes in enumerate(self.members)
+            if len(tunes) and self.described[number].is_label
+        }
+        while (
+            len(top := [n for n in remaining if not self.described[n].ancestors & remaining]) == 1
+        ):
             remaining.remove(top[0])
+        inside = self.matrix[sorted(top)].T
+        return sparse.csr_array(inside / np.maximum(inside.sum(axis=1), 1)[:, None])

@@ -36,6 +36,13 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    def of_tunes(self, tunes: Ints) -> "Corpus":
+        """These tunes alone, in this order."""
+        sizes = np.diff(self.starts)[tunes]
+        starts = np.append(0, np.cumsum(sizes))
+        positions = np.arange(starts[-1]) + np.repeat(self.starts[tunes] - starts[:-1], sizes)
+        return Corpus(self.features, self.symbols[positions], starts)
+
     @cached_property
     def tune_at(self) -> Ints:
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
@@ -69,17 +76,13 @@ class PatternIndex:
         start = self.position[number]
         return tuple(self.corpus.features[s] for s in self.corpus.symbols[start : start + length])
 
-    def tunes_with(self, number: int) -> Ints:
-        tunes: Ints = self.tunes.indices[self.tunes.indptr[number] : self.tunes.indptr[number + 1]]
-        return tunes
-
-    def is_novel(self) -> NDArray[np.bool_]:
-        """False for a pattern with the very tunes of a run inside it; it can never be a finding."""
+    @cached_property
+    def novel(self) -> Ints:
+        """All but the patterns with the very tunes of a run inside them, which are no findings."""
         padded = np.append(self.support, -1)
-        novel: NDArray[np.bool_] = (self.support != padded[self.prefix]) & (
-            self.support != padded[self.suffix]
+        return np.flatnonzero(
+            (self.support != padded[self.prefix]) & (self.support != padded[self.suffix])
         )
-        return novel
 
 
 def build_index(corpus: Corpus, *, min_support: int, max_length: int) -> PatternIndex:

@@ -1,124 +1,183 @@
-"""Mining one dimension in one viewpoint, from features to checked findings."""
+"""Mining, from features to findings. All searches of one command share one threshold."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
+from math import isnan
 
 import numpy as np
+from scipy import sparse
 
-from tunesift.music.finding import ANTIPATTERN, Dimension, Finding, Run, Settings
-from tunesift.patterns import checks
-from tunesift.patterns.classes import Classes
+from tunesift.music.finding import (
+    PATTERN,
+    UNEVEN,
+    WAYS,
+    Dimension,
+    Finding,
+    Run,
+    Settings,
+    strongest_first,
+)
+from tunesift.music.viewpoints import Pattern
+from tunesift.patterns.groups import Grouping
 from tunesift.patterns.index import Corpus, PatternIndex, build_index
-from tunesift.patterns.permutation import permutation_threshold
-from tunesift.patterns.search import general_associations
-from tunesift.patterns.tails import least_testable_support, log_factorials
+from tunesift.patterns.matching import containing
+from tunesift.patterns.permutation import Maxima
+from tunesift.patterns.sample import Circumstances, Sample
+from tunesift.patterns.search import Association, general_associations
+from tunesift.patterns.significance import PapersTest, ShuffleTest, Test
+from tunesift.patterns.statistic import FEWEST_UNITS
+from tunesift.patterns.tails import (
+    Floats,
+    least_testable_support,
+    log_factorials,
+    lower_tail,
+    upper_tail,
+)
+from tunesift.progress import Progress, silent
 
 
 @dataclass(frozen=True)
-class Confounders:
-    """By tune id: its family, and its labels in each dimension that is controlled for.
-    A tune with no family given is alone in its own."""
+class Search:
+    """One dimension in one viewpoint. `features` holds each tune's sequence by its id; a tune that
+    has none is left out."""
 
-    family: Mapping[str, Hashable] = field(default_factory=dict)
-    controls: Mapping[str, Mapping[str, Hashable]] = field(default_factory=dict)
+    dimension: Dimension
+    viewpoint: str
+    features: Mapping[str, Sequence[str]]
+    circumstances: Circumstances
+    settings: Settings
 
+    @cached_property
+    def sample(self) -> Sample:
+        tunes = sorted(tune for tune in self.dimension.members if tune in self.features)
+        return Sample.of(self.dimension, tunes, self.circumstances, self.settings)
 
-def mine_dimension(
-    dimension: Dimension,
-    viewpoint: str,
-    features: Mapping[str, Sequence[str]],
-    settings: Settings,
-    confounders: Confounders | None = None,
-) -> Run:
-    """`features` holds each tune's sequence by its id; a tune that has none is left out."""
-    population = sorted(tune for tune in dimension.members if tune in features)
-    left_out = len(dimension.members) - len(population)
-    classes = Classes.of(
-        [dimension.members[tune] for tune in population],
-        [tune_class.ancestors for tune_class in dimension.classes],
-    )
-    if not classes.testable:
-        return Run(dimension.name, viewpoint, settings, classes.total, 0.0, left_out=left_out)
-    corpus = Corpus.of([features[tune] for tune in population])
-    index, threshold = _index_and_threshold(corpus, classes, settings)
+    @cached_property
+    def groupings(self) -> list[Grouping]:
+        return [Grouping(control, self.sample) for control in self.circumstances.controls]
 
-    confounders = confounders or Confounders()
-    deciles = checks.length_deciles(np.diff(corpus.starts))
-    family = checks.strata_of(confounders.family.get(tune, (tune,)) for tune in population)
-    controls = {
-        name: checks.strata_of(map(labels.get, population))
-        for name, labels in confounders.controls.items()
-    }
-    limit = max(threshold, checks.CHECK_LIMIT)
-    findings = []
-    associations = general_associations(index, classes, threshold=threshold, kinds=settings.kinds)
-    for (number, kind), group in groupby(associations, key=lambda a: (a.tune_class, a.kind)):
-        found = list(group)
-        having = index.tunes[[association.pattern for association in found]]
-        inside, is_anti = classes.mask(number), kind == ANTIPATTERN
-        failures = [
-            ("length", checks.within_strata(having, inside, deciles, is_anti=is_anti) > limit),
-            (
-                "variants",
-                checks.counting_families_once(having, inside, family, is_anti=is_anti)
-                > limit * (1 + 1e-9),
-            ),
-            *(
-                (name, checks.within_strata(having, inside, strata, is_anti=is_anti) > limit)
-                for name, strata in controls.items()
-            ),
-        ]
-        if is_anti:
-            failures.append(
-                ("uneven", checks.evenness(having, inside, classes) <= checks.CHECK_LIMIT)
-            )
-        size = len(classes.members[number])
-        findings += [
-            Finding(
-                kind=kind,
-                dimension=dimension.name,
-                class_label=dimension.classes[number].label,
-                class_iri=dimension.classes[number].iri,
-                viewpoint=viewpoint,
-                pattern=index.pattern(association.pattern),
-                in_class=association.in_class,
-                class_size=size,
-                in_background=int(index.support[association.pattern]) - association.in_class,
-                background_size=classes.total - size,
-                p=association.p,
-                caveats=tuple(sorted({name for name, fails in failures if fails[row]})),
-            )
-            for row, association in enumerate(found)
-        ]
-    findings.sort(key=lambda finding: (finding.p, finding.class_label, finding.pattern))
-    return Run(
-        dimension.name, viewpoint, settings, classes.total, threshold, tuple(findings), left_out
-    )
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus.of([self.features[tune] for tune in self.sample.tunes])
 
+    @cached_property
+    def log_factorial(self) -> Floats:
+        return log_factorials(len(self.sample.tunes))
 
-def _index_and_threshold(
-    corpus: Corpus, classes: Classes, settings: Settings
-) -> tuple[PatternIndex, float]:
-    """The permutation threshold is not known beforehand. So start from a guess, and go back for
-    the rarer patterns only if the threshold turns out high enough for them to matter."""
-    sizes = [len(classes.members[number]) for number in classes.testable]
-    log_factorial = log_factorials(classes.total)
-    is_corrected = settings.correction == "permutation"
-    threshold = settings.alpha / (20 * classes.total if is_corrected else 1)
-    min_support = least_testable_support(sizes, threshold, log_factorial)
-    while True:
-        index = build_index(corpus, min_support=min_support, max_length=settings.max_length)
-        if not is_corrected:
-            return index, threshold
-        threshold = permutation_threshold(
-            index,
-            classes,
-            alpha=settings.alpha,
-            permutations=settings.permutations,
-            seed=settings.seed,
+    def having(self, patterns: Sequence[Pattern]) -> sparse.csr_array:
+        """A row for each pattern, and a column for each of the sample's tunes."""
+        return containing(self.corpus, patterns).T.tocsr()
+
+    def finding(self, association: Association, count: int, support: int) -> Finding:
+        """`count` of the class's tunes have the pattern, and `support` of all."""
+        tune_class = self.dimension.classes[association.tune_class]
+        size = len(self.sample.tune_classes.members[association.tune_class])
+        tail = upper_tail if association.kind == PATTERN else lower_tail
+        p_adjusted, ratio, low, high = (
+            None if isnan(value) else value for value in (association.p_adjusted, *association.odds)
         )
-        needed = least_testable_support(sizes, threshold * 1.001, log_factorial)
-        if needed >= min_support:
-            return index, threshold
-        min_support = needed
+        return Finding(
+            kind=association.kind,
+            dimension=self.dimension.name,
+            class_label=tune_class.label,
+            class_iri=tune_class.iri,
+            viewpoint=self.viewpoint,
+            pattern=association.pattern,
+            in_class=count,
+            class_size=size,
+            in_background=support - count,
+            background_size=len(self.sample.tunes) - size,
+            p=tail(count, size, support, self.log_factorial),
+            p_adjusted=p_adjusted,
+            odds_ratio=ratio,
+            odds_low=low,
+            odds_high=high,
+        )
+
+
+def mine_together(searches: Sequence[Search], progress: Progress = silent) -> list[Run]:
+    """A run for each search. Their settings differ in nothing but the controls."""
+    settings = searches[0].settings
+    maxima = Maxima(alpha=settings.alpha, permutations=settings.permutations, seed=settings.seed)
+    indexes = []
+    for done, search in enumerate(searches):
+        progress(f"Mining {search.dimension.name} by {search.viewpoint}", done, len(searches))
+        indexes.append(index := _index(search))
+        if settings.is_corrected:
+            maxima.include(index.tunes[index.novel], search.sample.classes, search.sample.strata)
+    progress("Measuring the findings", 0, 0)
+    scope = tuple(sorted((search.dimension.name, search.viewpoint) for search in searches))
+    return [_run(search, indexes.pop(0), maxima, scope) for search in searches]
+
+
+def _index(search: Search) -> PatternIndex:
+    sample, settings = search.sample, search.settings
+    sizes = [len(sample.classes.members[number]) for number in sample.classes.testable]
+    if not sizes:
+        least = len(sample.units) + 1
+    elif settings.is_corrected:
+        least = FEWEST_UNITS
+    else:
+        least = least_testable_support(sizes, settings.alpha, search.log_factorial)
+    corpus = search.corpus.of_tunes(sample.unit_places)
+    return build_index(corpus, min_support=least, max_length=settings.max_length)
+
+
+def _run(
+    search: Search, index: PatternIndex, maxima: Maxima, scope: tuple[tuple[str, str], ...]
+) -> Run:
+    sample, settings = search.sample, search.settings
+    associations = []
+    if len(index):
+        having = index.tunes[index.novel]
+        test: Test = (
+            ShuffleTest(having, sample, maxima)
+            if settings.is_corrected
+            else PapersTest(having, settings.alpha)
+        )
+        associations = list(general_associations(index, sample, test, settings))
+    return Run(
+        dimension=search.dimension.name,
+        viewpoint=search.viewpoint,
+        settings=settings,
+        population=len(sample.tunes),
+        findings=tuple(strongest_first(_findings(search, associations))),
+        left_out=len(search.dimension.members) - len(sample.tunes),
+        units=len(sample.units),
+        strata=int(sample.strata.max(initial=-1)) + 1,
+        scope=scope if settings.is_corrected else (),
+        confounded=sample.confounded(),
+    )
+
+
+def _findings(search: Search, associations: Sequence[Association]) -> Iterator[Finding]:
+    """With their counts, which are of all tunes and not only of units."""
+    patterns = list({a.pattern for pair in associations for a in (pair, pair.sharper) if a})
+    everything, row_of = search.having(patterns), {pattern: n for n, pattern in enumerate(patterns)}
+    for number, group in groupby(associations, key=lambda a: a.tune_class):
+        found, inside = list(group), search.sample.tune_classes.mask(number)
+        longer = [association.sharper or association for association in found]
+        having, having_longer = (
+            everything[[row_of[a.pattern] for a in some]] for some in (found, longer)
+        )
+        own, sharper = (
+            map(search.finding, some, (rows @ inside).tolist(), rows.sum(axis=1).tolist())
+            for some, rows in ((found, having), (longer, having_longer))
+        )
+        ways = np.array([WAYS[association.kind] for association in found])
+        controls = [grouping.compare(having, inside, ways) for grouping in search.groupings]
+        for association, finding, form, *compared in zip(
+            found, own, sharper, *controls, strict=True
+        ):
+            caveats = [UNEVEN] * association.is_uneven
+            # The default test allows for controls itself. The paper's can only check afterwards.
+            if not search.settings.is_corrected:
+                caveats += [c.table.control for c in compared if c.p > search.settings.alpha]
+            yield replace(
+                finding,
+                caveats=tuple(sorted(caveats)),
+                controls=tuple(c.table for c in compared),
+                sharper=form if association.sharper else None,
+            )

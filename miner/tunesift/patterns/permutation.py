@@ -1,79 +1,108 @@
-"""The Westfall–Young threshold: how small a p-value gets when the labels mean nothing.
+"""The Westfall–Young test: how large a deviate gets, anywhere, when the labels mean nothing.
 
-Only the smallest minima matter. So the commonest patterns are tried first, to get a provisional
-threshold, and after that a p-value is computed only where a count passes that threshold's bounds.
+Only the largest maxima matter. So the commonest patterns are tried first, to get a provisional
+threshold, and after that a deviate is computed only where a count passes that threshold's bounds.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 
 from tunesift.parallel import map_in_order
 from tunesift.patterns.classes import Classes
-from tunesift.patterns.index import PatternIndex
-from tunesift.patterns.scans import LANES, Ints32, scan_by_pattern, scan_by_tune
-from tunesift.patterns.tails import (
-    Floats,
-    Ints,
-    critical_counts,
-    least_testable_support,
-    log_factorials,
-)
+from tunesift.patterns.sample import totals
+from tunesift.patterns.scans import Ints32, scan_by_pattern, scan_by_unit
+from tunesift.patterns.statistic import FEWEST_UNITS, Spread, side_of
+from tunesift.patterns.tails import ROUNDING, Floats, Ints
 
-_SMALL_SHARE = 48  # Below one part in this many of the tunes, a class is quicker to scan by tune.
+_SMALL_SHARE = 80  # Below one part in this many of the units, a class is quicker to scan by unit.
 _TRIAL_CLASSES = 8
-_MARGIN = 1e-6  # Keeps the threshold clear of the minimum that it must not reach.
+_PARTS = 8
 
 
-def shuffles(total: int, count: int, seed: int) -> Ints32:
-    """In shuffle k, tune `result[k, i]` gets the labels of tune i."""
-    identity = np.tile(np.arange(total, dtype=np.int32), (count, 1))
-    return np.random.default_rng(seed).permuted(identity, axis=1, out=identity)
+@dataclass(frozen=True)
+class Shuffles:
+    """`strata` rise. Searches with the same units and strata get the same shuffles."""
+
+    strata: Ints
+    count: int
+    seed: int
+
+    @cached_property
+    def orders(self) -> Ints32:
+        """In shuffle k, unit `orders[k, i]` gets the labels of unit i, of the same stratum."""
+        orders = np.tile(np.arange(len(self.strata), dtype=np.int32), (self.count, 1))
+        random = np.random.default_rng(self.seed)
+        for start, stop in pairwise([0, *np.bincount(self.strata).cumsum().tolist()]):
+            random.permuted(orders[:, start:stop], axis=1, out=orders[:, start:stop])
+        return orders
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cluster's worker deals them again, which is quicker than being sent them."""
+        return Shuffles, (self.strata, self.count, self.seed)
 
 
-def permutation_threshold(
-    index: PatternIndex, classes: Classes, *, alpha: float, permutations: int, seed: int
-) -> float:
-    """The largest p that at most `alpha` of the shuffles' smallest p-values reach."""
-    log_factorial = log_factorials(classes.total)
-    orders = shuffles(classes.total, permutations, seed)
-    # A class and its background have the same two tails, so the smaller stands for both.
-    sides = {}
-    for number in classes.testable:
-        inside = classes.mask(number)
-        side = np.flatnonzero(inside if 2 * inside.sum() <= classes.total else ~inside)
-        sides[side.tobytes()] = side
-    sizes = [len(side) for side in sides.values()]
-    minima = np.ones(permutations)
-    allowed = min(int(alpha * permutations + 1e-9), permutations - 1)
-    bound = 1.0
-    by_size = sorted(sides.values(), key=len)
-    blocks = [orders[start : start + LANES] for start in range(0, permutations, LANES)]
-    batches = list(_batches(index))
-    # A trial on the largest classes spares the many small ones a scan under a loose bound.
-    trial = [(patterns, by_size[-_TRIAL_CLASSES:]) for patterns in batches[:3]]
-    rounds = trial * (len(by_size) > 10 * _TRIAL_CLASSES) + [
-        (patterns, by_size) for patterns in batches
-    ]
-    for patterns, chosen in rounds:
-        least = least_testable_support(sizes, bound, log_factorial)
-        if not len(patterns := patterns[index.support[patterns] >= least]):
-            continue
-        scan = partial(
-            _Batch(index, patterns, map(len, chosen), bound, log_factorial).minima, chosen
-        )
-        found = np.concatenate(list(map_in_order(scan, blocks, local="threads")))
-        np.minimum(minima, found, out=minima)
-        bound = float(np.partition(minima, allowed)[allowed])
-    return bound * (1 - _MARGIN)
+def spread_of(matrix: sparse.csr_array | sparse.csc_array) -> Spread:
+    return Spread(
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32),
+        matrix.data.astype(np.int32),
+    )
 
 
-def _batches(index: PatternIndex) -> Iterator[Ints]:
-    """Patterns from common to rare, in batches whose counts fit the processor's cache."""
-    novel = np.flatnonzero(index.is_novel())
-    ranked = novel[np.argsort(-index.support[novel], kind="stable")]
+class Maxima:
+    """Each shuffle's largest deviate in all the searches that it has been shown.
+
+    Adjusted p-values are exact up to `alpha`. Above it they are only known to be above it.
+    """
+
+    def __init__(self, *, alpha: float, permutations: int, seed: int) -> None:
+        self._values = np.zeros(permutations)
+        self._seed = seed
+        self._allowed = int(alpha * (permutations + 1) + ROUNDING) - 1
+
+    @property
+    def threshold(self) -> float:
+        """A deviate is distinctive if it lies further than this from 0."""
+        if self._allowed >= len(self._values):
+            return 0.0
+        return float(np.sort(self._values)[-1 - self._allowed]) * (1 + ROUNDING)
+
+    def adjusted(self, deviates: Floats) -> Floats:
+        rising = np.sort(self._values) * (1 + ROUNDING)
+        reaching = len(rising) - np.searchsorted(rising, np.abs(deviates))
+        return (1 + reaching) / (1 + len(rising))
+
+    def include(self, having: sparse.csr_array, classes: Classes, strata: Ints) -> None:
+        """`having` has a row for each pattern and a column for each unit."""
+        shuffles = Shuffles(strata, len(self._values), self._seed)
+        # A class and its background have opposite deviates, so the smaller stands for both.
+        sides = {}
+        for number in classes.testable:
+            side = classes.members[number]
+            if 2 * len(side) > classes.total:
+                side = np.flatnonzero(~classes.mask(number))
+            if len(side) >= FEWEST_UNITS:
+                sides[side.tobytes()] = side
+        by_size = sorted(sides.values(), key=len, reverse=True)
+        batches = [_Batch(having[rows], strata) for rows in _common_to_rare(having) if sides]
+        # A trial on the largest classes spares the many small ones a scan under a loose bound.
+        for chosen in (by_size[:_TRIAL_CLASSES], by_size[_TRIAL_CLASSES:]):
+            parts = [chosen[n::_PARTS] for n in range(min(_PARTS, len(chosen)))]
+            for batch in batches if parts else ():
+                _ = shuffles.orders  # Dealt here, and not by each thread.
+                scan = partial(batch.maxima, shuffles, self.threshold)
+                for found in map_in_order(scan, parts, local="threads"):
+                    np.maximum(self._values, found, out=self._values)
+
+
+def _common_to_rare(having: sparse.csr_array) -> Iterator[Ints]:
+    """Rows in batches whose counts fit the processor's cache."""
+    ranked = np.argsort(-np.diff(having.indptr), kind="stable")
     start, size = 0, 16
     while start < len(ranked):
         yield ranked[start : start + size]
@@ -82,50 +111,24 @@ def _batches(index: PatternIndex) -> Iterator[Ints]:
 
 
 class _Batch:
-    """Patterns by tune and tunes by pattern, with the bounds that `bound` sets for each size."""
+    """Some patterns, in each of the forms that the scans take."""
 
-    def __init__(
-        self,
-        index: PatternIndex,
-        patterns: Ints,
-        sizes: Iterable[int],
-        bound: float,
-        log_factorial: Floats,
-    ) -> None:
-        by_pattern = index.tunes[patterns]
-        by_tune = by_pattern.tocsc()
-        self._by_tune = by_tune.indptr.astype(np.int64), by_tune.indices.astype(np.uint16)
-        self._by_pattern = by_pattern.indptr.astype(np.int64), by_pattern.indices.astype(np.uint32)
-        self._support, self._log_factorial = index.support[patterns], log_factorial
-        supports, self._place = np.unique(self._support, return_inverse=True)
-        self._bounds = {}
-        for size in set(sizes):
-            few, many = critical_counts(size, supports, min(bound, 0.999999), log_factorial)
-            if (few >= 0).any() or (many <= np.minimum(supports, size)).any():
-                self._bounds[size] = few, many.astype(np.int32)
+    def __init__(self, having: sparse.csr_array, strata: Ints) -> None:
+        by_unit, spread = having.tocsc(), totals(having, strata)
+        self._by_unit = by_unit.indptr.astype(np.int64), by_unit.indices.astype(np.uint16)
+        self._by_pattern = having.indptr.astype(np.int64), having.indices.astype(np.uint32)
+        self._spreads = spread_of(spread), spread_of(spread.tocsc())
 
-    def minima(self, sides: Sequence[Ints], orders: Ints32) -> Floats:
-        """Each shuffle's smallest p in any class, where that is within the bound."""
-        minima = np.ones(len(orders))
-        for size, same in groupby((side for side in sides if len(side) in self._bounds), len):
-            few, many = self._bounds[size]
-            few, many = few[self._place], many[self._place]
-            can_be_few = np.flatnonzero(few >= 0)
-            for side in same:
-                if size * _SMALL_SHARE > orders.shape[1]:
-                    found = scan_by_pattern(
-                        orders, side, *self._by_pattern, many, few, self._log_factorial
-                    )
-                else:
-                    found = scan_by_tune(
-                        orders,
-                        side,
-                        *self._by_tune,
-                        self._support,
-                        many,
-                        few,
-                        can_be_few,
-                        self._log_factorial,
-                    )
-                np.minimum(minima, found, out=minima)
-        return minima
+    def maxima(self, shuffles: Shuffles, bound: float, sides: list[Ints]) -> Floats:
+        """Each shuffle's largest deviate in these classes, where that reaches the bound."""
+        maxima, orders = np.zeros(shuffles.count), shuffles.orders
+        for members in sides:
+            side = side_of(members, shuffles.strata)
+            if len(members) * _SMALL_SHARE > len(shuffles.strata):
+                found = scan_by_pattern(
+                    orders, members, *self._by_pattern, self._spreads[0], side, bound
+                )
+            else:
+                found = scan_by_unit(orders, members, *self._by_unit, *self._spreads, side, bound)
+            np.maximum(maxima, found, out=maxima)
+        return maxima

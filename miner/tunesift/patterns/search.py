@@ -1,82 +1,109 @@
-"""The maximally general distinctive pairs of a pattern and a class."""
+"""The maximally general distinctive pairs of a pattern and a class, each with its sharpest form."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tunesift.music.finding import ANTIPATTERN
-from tunesift.patterns.classes import Classes
+from tunesift.music.finding import ANTIPATTERN, WAYS, Settings
+from tunesift.music.viewpoints import Pattern
+from tunesift.patterns.classes import Mask
+from tunesift.patterns.effects import Tables, cautious_ends, odds_ratios
+from tunesift.patterns.evenness import is_uneven
 from tunesift.patterns.index import Ints, PatternIndex
-from tunesift.patterns.tails import critical_counts, log_factorials, lower_tail, upper_tail
+from tunesift.patterns.sample import Sample
+from tunesift.patterns.significance import Test
+from tunesift.patterns.tails import ROUNDING, Floats
 
 
 class Association(NamedTuple):
+    """`odds` are the ratio and the ends of its interval."""
+
     kind: str
-    pattern: int
     tune_class: int
-    in_class: int
-    p: float
+    pattern: Pattern
+    p_adjusted: float
+    odds: list[float]
+    is_uneven: bool
+    sharper: "Association | None" = None
 
 
 def general_associations(
-    index: PatternIndex, classes: Classes, *, threshold: float, kinds: Sequence[str]
+    index: PatternIndex, sample: Sample, test: Test, settings: Settings
 ) -> Iterator[Association]:
-    log_factorial = log_factorials(classes.total)
-    novel = np.flatnonzero(index.is_novel())
-    by_tune = index.tunes[novel].tocsc()
-    supports, support_place = np.unique(index.support[novel], return_inverse=True)
-    bounds = cache(lambda size: critical_counts(size, supports, threshold, log_factorial))
-    general: dict[tuple[str, int], Ints] = {}
-    nothing = np.empty(0, np.int64)
+    """`test` has a row for each of the index's novel patterns.
+
+    An uneven pair covers only other uneven ones, except in the paper's test, where it covers all.
+    """
+    classes = sample.classes
+    general: dict[tuple[str, int], tuple[Ints, Mask]] = {}
     # An ancestor has fewer ancestors than its descendants, so it is searched before them.
-    for number in sorted(classes.testable, key=lambda number: len(classes.ancestors[number])):
-        members = classes.members[number]
-        too_few, too_many = bounds(len(members))
-        if too_few.max(initial=-1) < 0 and (too_many > np.minimum(supports, len(members))).all():
-            continue
-        occurrences = by_tune[:, members].indices
-        if too_few.max() < 0 and len(occurrences) < len(novel):
-            # In a small class nothing can be too rare, so only the patterns that it has matter.
-            rows, counts = np.unique(occurrences, return_counts=True)
-            patterns, places = novel[rows], support_place[rows]
-        else:
-            patterns, places = novel, support_place
-            counts = np.bincount(occurrences, minlength=len(novel))
-        for kind in kinds:
-            is_anti = kind == ANTIPATTERN
-            distinctive = np.flatnonzero(
-                counts <= too_few[places] if is_anti else counts >= too_many[places]
-            )
-            if not len(distinctive):
+    for number in sorted(classes.testable, key=lambda n: len(classes.described[n].ancestors)):
+        distinctive = test.distinctive(classes.members[number])
+        for kind in settings.kinds:
+            own = distinctive.way == WAYS[kind]
+            if not len(patterns := index.novel[distinctive.rows[own]]):
                 continue
-            inherited = [general.get((kind, above), nothing) for above in classes.ancestors[number]]
-            found = distinctive[_is_most_general(index, patterns[distinctive], inherited)]
-            general[kind, number] = patterns[found]
-            tail = lower_tail if is_anti else upper_tail
-            for pattern, count in zip(
-                patterns[found].tolist(), counts[found].tolist(), strict=True
-            ):
-                p = tail(count, len(members), index.support[pattern], log_factorial)
-                yield Association(kind, pattern, number, count, p)
+            having, inside = index.tunes[patterns], classes.mask(number)
+            uneven = np.zeros(len(patterns), np.bool_)
+            if kind == ANTIPATTERN:
+                uneven = is_uneven(having, inside, classes)
+            above = [
+                general[kind, a]
+                for a in classes.described[number].ancestors
+                if (kind, a) in general
+            ]
+            is_general = _is_most_general(index, patterns, [found for found, _ in above])
+            if settings.is_corrected and kind == ANTIPATTERN and not uneven.all():
+                sound = [found[~fails] for found, fails in above]
+                is_general[~uneven] = _is_most_general(index, patterns[~uneven], sound)
+            general[kind, number] = patterns[is_general], uneven[is_general]
+            if not is_general.any():
+                continue
+            odds = odds_ratios(Tables.of(having, inside, sample.strata))
+            strength = cautious_ends(odds, WAYS[kind])
+            sharpest = _sharpest_around(index, patterns, np.where(uneven, 0, strength))
+            figures = patterns, distinctive.p_adjusted[own], odds, uneven
+            for row in np.flatnonzero(is_general).tolist():
+                best = sharpest[row]
+                is_sharper = not uneven[best] and strength[best] > strength[row] * (1 + ROUNDING)
+                found, *sharper = (
+                    Association(kind, number, index.pattern(pattern), p, ends, fails)
+                    for pattern, p, ends, fails in zip(
+                        *(column[[row] + [best] * bool(is_sharper)].tolist() for column in figures),
+                        strict=True,
+                    )
+                )
+                yield found._replace(sharper=sharper[0] if sharper else None)
 
 
-def _is_most_general(
-    index: PatternIndex, distinctive: Ints, inherited: list[Ints]
-) -> NDArray[np.bool_]:
+def _is_most_general(index: PatternIndex, distinctive: Ints, inherited: list[Ints]) -> Mask:
     """Which patterns are not inherited, and have no distinctive or inherited run inside them."""
     covered = np.zeros(len(index) + 1, np.bool_)  # The last entry answers for "no pattern", -1.
     for patterns in inherited:
         covered[patterns] = True
     is_inherited = covered[distinctive]
     covered[distinctive] = True
-    for start, stop in zip(index.level_starts[1:], index.level_starts[2:], strict=False):
+    for start, stop in pairwise(index.level_starts[1:]):
         if stop > distinctive[-1]:
             break
         covered[start:stop] |= covered[index.prefix[start:stop]] | covered[index.suffix[start:stop]]
-    general: NDArray[np.bool_] = ~(
+    general: Mask = ~(
         is_inherited | covered[index.prefix[distinctive]] | covered[index.suffix[distinctive]]
     )
     return general
+
+
+def _sharpest_around(index: PatternIndex, patterns: Ints, strength: Floats) -> Ints:
+    """For each of these patterns, the row of the strongest that has it inside or is itself.
+    Of equally strong ones, that is the shortest."""
+    weakest_first = np.lexsort((-patterns, strength.round(9)))
+    rank = np.full(len(index) + 1, -1, np.int64)
+    rank[patterns[weakest_first]] = np.arange(len(patterns))
+    for start, stop in reversed(list(pairwise(index.level_starts[1:]))):
+        if start <= patterns[-1]:
+            reached = start + np.flatnonzero(rank[start:stop] >= 0)
+            for shorter in (index.prefix, index.suffix):
+                np.maximum.at(rank, shorter[reached], rank[reached])
+    return weakest_first[rank[patterns]]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from scipy import sparse
@@ -25,13 +26,32 @@ _FREE_INTERVALS = 4
 _RUN_LENGTHS = (5, 9)
 _NEIGHBOURS_IN_LIST = 4
 _CANDIDATES = 8
+_PASSAGE = 24  # Intervals; a repeated phrase is shorter, and a repeated section mostly longer.
 
 
 def interval_text(melody: Melody) -> str:
     """One character for each interval, which is the form that rapidfuzz compares fastest."""
-    return "".join(
-        [chr(128 + after - before) for before, after in pairwise(melody.written_pitches())]
-    )
+    return _text_of(melody.written_pitches())
+
+
+def unrepeated_text(melody: Melody) -> str:
+    """The intervals as played, less each long passage that has come before. MIDI plays repeats out
+    and some editions write them out, so only this makes such a setting match one with signs."""
+    text = _text_of(melody.pitches)
+    seen: set[str] = set()
+    kept, repeated_until = [], 0
+    for start, interval in enumerate(text):
+        passage = text[start : start + _PASSAGE]
+        if passage in seen:
+            repeated_until = start + _PASSAGE
+        elif start >= repeated_until:
+            kept.append(interval)
+        seen.add(passage)
+    return "".join(kept)
+
+
+def _text_of(pitches: Sequence[int]) -> str:
+    return "".join([chr(128 + after - before) for before, after in pairwise(pitches)])
 
 
 def similarities(queries: Sequence[str], texts: Sequence[str]) -> Floats:
@@ -50,12 +70,12 @@ def nearest(row: Floats, count: int, *, besides: int | None = None) -> list[int]
 
 @dataclass(frozen=True)
 class Resemblances:
-    """Pairs of tunes that are likely to be close, with their similarity, and each tune's family."""
+    """Pairs of tunes that are likely to be close, with their similarity."""
 
     first: Ints
     second: Ints
     similarity: Floats
-    family: Ints
+    is_near_identical: NDArray[np.bool_]
 
 
 def resemblances(texts: Sequence[str]) -> Resemblances:
@@ -66,9 +86,25 @@ def resemblances(texts: Sequence[str]) -> Resemblances:
     lengths = np.array([len(text) for text in texts], np.int64)
     longer = np.maximum(np.maximum(lengths[first], lengths[second]), 1)
     close = distance <= (1 - NEAR_IDENTICAL) * np.maximum(longer - _FREE_INTERVALS, 0)
-    links = sparse.coo_array((close[close], (first[close], second[close])), shape=(len(texts),) * 2)
-    family = connected_components(links, directed=False)[1].astype(np.int64)
-    return Resemblances(first, second, 1 - distance / longer, family)
+    return Resemblances(first, second, 1 - distance / longer, close)
+
+
+def families(texts: Sequence[str], unrepeated: Sequence[str]) -> Ints:
+    """Each tune's family, given its `interval_text` and its `unrepeated_text`."""
+    forms = [*texts, *unrepeated]
+    numbers: dict[str, int] = {}
+    form = np.array([numbers.setdefault(text, len(numbers)) for text in forms], np.int64)
+    close = resemblances(list(numbers))
+    first = np.append(form[: len(texts)], close.first[close.is_near_identical])
+    second = np.append(form[len(texts) :], close.second[close.is_near_identical])
+    return joined(len(numbers), first, second)[form[: len(texts)]]
+
+
+def joined(count: int, first: Ints, second: Ints) -> Ints:
+    """For each of so many things, the number of the set that these links put it in."""
+    links = sparse.coo_array((np.ones(len(first), np.bool_), (first, second)), shape=(count,) * 2)
+    numbers: Ints = connected_components(links, directed=False)[1].astype(np.int64)
+    return numbers
 
 
 def _candidates(texts: Sequence[str]) -> tuple[Ints, Ints]:

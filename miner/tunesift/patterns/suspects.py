@@ -5,26 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import logsumexp
 
-from tunesift.music.evidence import Neighbour, RuleEvidence, Suspect
+from tunesift.music.evidence import Accuracy, Neighbour, RuleEvidence, Suspect, Suspects
 from tunesift.music.finding import Finding
 from tunesift.music.tune import Tune
+from tunesift.patterns.calibration import true_class_chances
 from tunesift.patterns.classifier import fold_models
 from tunesift.patterns.motif_counts import MotifCounts
 from tunesift.patterns.similarity import Resemblances, nearest, resemblances, similarities
-from tunesift.patterns.tails import Floats
+from tunesift.patterns.tails import Floats, Ints
 from tunesift.patterns.targets import Targets, deal_folds
 
 _CONFIDENT = 0.9
 _CHANCE_SIMILARITY = 0.5  # Unrelated tunes seldom come closer than this.
-_NEIGHBOUR_WEIGHT = 4.0
-_RULE_WEIGHT = 0.25
 _SHOWN = 3
 _RIDGE = 0.5  # Stiffer than for classifying, since some training labels are taken to be wrong.
-_WRONG_SHARE = 0.1
-_PULL_TO_PLAIN = 0.03
 
 
 @dataclass(frozen=True)
@@ -34,6 +30,7 @@ class Collection:
     tunes: Sequence[Tune]
     labels: Sequence[Sequence[str]]
     texts: Sequence[str]
+    family: Ints
     motifs: MotifCounts
     targets: Targets
 
@@ -59,59 +56,29 @@ def _neighbour_votes(close: Resemblances, targets: Targets) -> Floats:
     return votes
 
 
-def _beliefs(held_out: Floats, targets: Targets) -> Floats:
-    """Log odds of each tune's true class, by a logistic model that expects some wrong labels.
-
-    It learns which classes are easily confused: the same lead in score is overwhelming between
-    a jig and a reel, and ordinary between a reel and a hornpipe.
-    """
-    count = len(targets.classes)
-    inputs = np.column_stack([held_out, np.ones(len(held_out))])
-    known, own = inputs[targets.trainable], targets.own[targets.trainable]
-    by_chance = own @ own.mean(axis=0)[:, None] / own.sum(axis=1).mean()
-    plain = 4 * np.eye(count + 1, count)
-
-    def cost(flat: Floats) -> tuple[float, Floats]:
-        away = flat.reshape(plain.shape) - plain
-        shares = softmax(known @ (plain + away), axis=1)
-        right = (shares * own).sum(axis=1, keepdims=True)
-        observed = (1 - _WRONG_SHARE) * right + _WRONG_SHARE * by_chance
-        slope = known.T @ ((1 - _WRONG_SHARE) * shares * (own - right) / observed)
-        total = _PULL_TO_PLAIN * (away**2).sum() / 2 - np.log(observed).sum()
-        return total, (_PULL_TO_PLAIN * away - slope).ravel()
-
-    best = minimize(cost, plain.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 300}).x
-    beliefs: Floats = inputs @ best.reshape(plain.shape)
-    return beliefs
-
-
 def rank_suspects(
     collection: Collection, rules: Mapping[int, list[RuleEvidence]], *, top: int, seed: int
-) -> list[Suspect]:
-    """The score is the log of the odds for the proposed label against the tune's own."""
+) -> Suspects:
+    """The rules are only cited: the model behind the score already has their motifs."""
     targets = collection.targets
-    close = resemblances(collection.texts)
-    folds = list(
-        fold_models(collection.motifs, targets, deal_folds(targets, close.family, seed), _RIDGE)
-    )
+    folds = deal_folds(targets, collection.family, seed)
     held_out = np.zeros(targets.own.shape)
     model_of = {}
-    for tunes, model in folds:
+    for tunes, model in fold_models(collection.motifs, targets, folds, _RIDGE):
         held_out[tunes] = model.scores(tunes)
         model_of.update(dict.fromkeys(tunes.tolist(), model))
-    belief = _beliefs(held_out, targets)
-    belief += _NEIGHBOUR_WEIGHT * _neighbour_votes(close, targets)
-    for_others = np.where(targets.allowed, -np.inf, belief)
-    # A rare label is seldom given by mistake, so having it counts in its favour.
-    sizes = targets.own.sum(axis=0)
-    for_own = np.where(targets.allowed, belief + np.log(sizes.max() / sizes), -np.inf)
-    scores = for_others.max(axis=1) - for_own.max(axis=1)
-    for tune, broken in rules.items():
-        scores[tune] += _RULE_WEIGHT * np.log(broken[0].rarity)
+    votes = _neighbour_votes(resemblances(collection.texts), targets)
+    chances = true_class_chances(held_out, votes, targets, folds)
+    for_others = np.where(targets.allowed, -np.inf, chances)
+    for_own = np.where(targets.allowed, chances, -np.inf)
+    scores = for_others.max(axis=1) - logsumexp(for_own, axis=1)
     ranked = [
         t for t in np.argsort(-scores, kind="stable")[:top].tolist() if np.isfinite(scores[t])
     ]
-    suspects = []
+    own_classes = targets.own[targets.trainable]
+    is_right = own_classes[np.arange(len(own_classes)), held_out[targets.trainable].argmax(axis=1)]
+    accuracy = Accuracy(float(is_right.mean()), float(own_classes.mean(axis=0).max()))
+    suspects = Suspects([], accuracy)
     for tune in ranked:
         proposed, own = int(for_others[tune].argmax()), int(for_own[tune].argmax())
         (row,) = similarities([collection.texts[tune]], collection.texts)
@@ -123,6 +90,8 @@ def rank_suspects(
                 compared=targets.classes[own].label,
                 proposed=targets.classes[proposed],
                 score=float(scores[tune]),
+                chance=float(np.exp(chances[tune, proposed])),
+                model_accuracy=accuracy.right,
                 rules=tuple(rules.get(tune, [])[:_SHOWN]),
                 motifs=tuple(model_of[tune].speaking_for(tune, proposed, own, _SHOWN)),
                 neighbours=tuple(

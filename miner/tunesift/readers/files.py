@@ -28,6 +28,7 @@ READERS = {
     ".xml": ("xml", "read_xml"),
     ".mei": ("xml", "read_xml"),
 }
+_SOURCES = {"abc": "ABC", "midi": "MIDI", "kern": "kern", "esac": "EsAC"}
 AUDIO_ENDINGS = (
     ".wav",
     ".wave",
@@ -85,7 +86,10 @@ def read_file(path: Path, options: ReadOptions) -> Reading:
         reading = Reading(skipped=[Notice(error.message, line=error.line)])
     stem = Path(file).stem
     return Reading(
-        [replace(tune, file=file, title=tune.title or stem) for tune in reading.tunes],
+        [
+            replace(tune, file=file, title=tune.title or stem, source=reading.source)
+            for tune in reading.tunes
+        ],
         [replace(notice, file=file) for notice in reading.skipped],
         [replace(notice, file=file) for notice in reading.warnings],
     )
@@ -108,6 +112,7 @@ def _read(path: Path, options: ReadOptions) -> Reading:
         ending = ".krn" if b"**kern" in data else ".sm" if b"MEL[" in data else ".abc"
     module, function = READERS[ending]
     reading: Reading = getattr(import_module(f"tunesift.readers.{module}"), function)(data, options)
+    reading.source = reading.source or _SOURCES[module]
     return reading
 
 

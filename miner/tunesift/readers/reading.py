@@ -20,12 +20,14 @@ class ReadOptions:
 
 @dataclass(slots=True)
 class Reading:
-    """Tunes that were read, those that were not and why, and doubts about those that were."""
+    """Tunes that were read, those that were not and why, and doubts about those that were.
+    `source` is their format."""
 
     tunes: list[Tune] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     recordings: list[Recording] = field(default_factory=list)
+    source: str = ""
 
     @property
     def items(self) -> list[Item]:

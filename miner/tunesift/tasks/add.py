@@ -12,6 +12,7 @@ from tunesift.kb.generated import sweep
 from tunesift.kb.shapes import violations
 from tunesift.music.labels import field_name
 from tunesift.music.recording import Item
+from tunesift.music.tune import Tune
 from tunesift.parallel import using_cluster
 from tunesift.progress import Progress, silent
 from tunesift.readers.files import AUDIO_ENDINGS, READERS, printable_path
@@ -126,7 +127,8 @@ def _as_stored(tune: Item) -> Hashable:
     fields = (
         {(n, t) for n, texts in by.items() for t in texts} for by in (tune.header, tune.sheet)
     )
-    return tune.title, tune.number, tune.file, tune.content, *map(frozenset, fields)
+    origin = (tune.source, tune.is_unchecked) if isinstance(tune, Tune) else ()
+    return tune.title, tune.number, tune.file, origin, tune.content, *map(frozenset, fields)
 
 
 def _relative(file: Path, folder: Path) -> str:

@@ -1,18 +1,25 @@
 """`find`: where a typed pattern occurs, and how each class stands to it."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tunesift.music.finding import Dimension
+from tunesift.music.finding import Finding
 from tunesift.music.hierarchy import tree_order
+from tunesift.music.methods import confounded_sentences
+from tunesift.music.rates import ByGroup, Rates
 from tunesift.music.typed import typed_pattern
 from tunesift.music.viewpoints import pattern_text
+from tunesift.patterns.hypothesis import weigh_pattern
 from tunesift.patterns.matching import starts_of
-from tunesift.patterns.tails import log_factorials, lower_tail, upper_tail
+from tunesift.patterns.mining import Search
+from tunesift.patterns.tails import lower_tail, upper_tail
+from tunesift.progress import log
 from tunesift.tasks.arguments import PathLike, as_names
 from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.searches import Names, checked_settings, searches_of
 from tunesift.tasks.workspace import Workspace
+
+UNCLEAR, CONFOUNDED = "unclear", "cannot be told"
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,9 @@ class Occurrence:
 
 
 @dataclass(frozen=True)
-class ClassCount:
-    """`p` is the chance of a count at least this far from `expected`, in its `direction`."""
+class ClassCount(Rates):
+    """`p` is the chance of a count at least this far from `expected`, in its `direction`, if all
+    tunes were independent and alike. The odds, `p_adjusted` and `verdict` are of `mine`'s test."""
 
     dimension: str
     label: str
@@ -35,9 +43,25 @@ class ClassCount:
     class_size: int
     in_background: int
     background_size: int
-    expected: float
     direction: str
     p: float
+    verdict: str
+    p_adjusted: float | None
+    odds_ratio: float | None
+    odds_low: float | None
+    odds_high: float | None
+    controls: tuple[ByGroup, ...]
+    notes: list[str]
+
+    def as_record(self) -> dict[str, object]:
+        return {
+            "class": self.label,
+            **vars(self),
+            "expected": self.expected,
+            "class_rate": self.class_rate,
+            "background_rate": self.background_rate,
+            "controls": [control.as_record() for control in self.controls],
+        }
 
 
 @dataclass(frozen=True)
@@ -57,50 +81,69 @@ def find(
     pattern: str,
     *,
     viewpoint: str | None = None,
-    by: str | Iterable[str] | None = None,
+    by: Names = None,
+    control: Names = None,
+    family: str | None = None,
+    ignore: Names = None,
 ) -> FindResult:
-    """Look for a pattern such as `"[+2,+1]"`, `"3:1,1:3"` or `"G4 A4 Bb4"`.
+    """Look for a pattern such as `"[+2,+1]"`, `"3:1,1:3"` or `"G4 A4 Bb4"`, and test it in each
+    class of the dimensions `by`. `control`, `family` and `ignore` are as in `mine`.
 
-    The p-values suit one hypothesis that was made beforehand: they are not corrected.
+    `p_adjusted` allows for the number of classes. It suits one motif that was named beforehand:
+
+        tunesift.find("kb.ttl", "[+5]", by="genre", control="place").classes[0].p_adjusted
     """
     view, wanted = typed_pattern(pattern, viewpoint)
+    settings = checked_settings(control=control, family=family, ignore=ignore)
     workspace = Workspace.for_reading(kb)
-    features = Melodies(workspace).features(view, workspace.tunes.iris)
+    melodies = Melodies(workspace)
+    features = melodies.features(view, workspace.tunes.iris)
     occurrences = []
     for tune_id, sequence in features.items():
         tune = workspace.tunes[tune_id]
         for start in starts_of(wanted, sequence):
             bar = tune.melody.bar_numbers[tune.melody.bar_index(start)]
             occurrences.append(Occurrence(tune_id, tune.title, bar, start + 1))
-    having = {occurrence.id for occurrence in occurrences}
     names = as_names(by) or workspace.usual_dimensions() or list(workspace.stores)
-    classes = [
-        row for name in names for row in _counts(workspace.dimension(name), set(features), having)
+    dimensions = list({d.name: d for d in map(workspace.dimension, names)}.values())
+    searches = [
+        s for s in searches_of(workspace, melodies, dimensions, [view], settings) if s.features
     ]
+    weighed = weigh_pattern(searches, wanted) if searches else []
+    classes = [row for pair in zip(searches, weighed, strict=True) for row in _rows(*pair)]
     left_out = len(workspace.tunes.iris) - len(features)
     return FindResult(
         view.name, pattern_text(wanted), view.example(wanted), occurrences, classes, left_out
     )
 
 
-def _counts(dimension: Dimension, usable: set[str], having: set[str]) -> list[ClassCount]:
-    population = usable & dimension.members.keys()
-    sizes, counts = (
-        Counter(number for tune in tunes for number in dimension.members[tune])
-        for tunes in (population, population & having)
-    )
-    total, support = len(population), len(population & having)
-    table = log_factorials(total)
-    rows = []
+def _rows(search: Search, findings: list[Finding]) -> Iterator[ClassCount]:
+    dimension, confounded = search.dimension, search.sample.confounded()
+    for sentence in confounded_sentences(dimension.name, confounded):
+        log.warning("%s", sentence)
+    untold = {entry.class_label for entry in confounded}
+    by_class = {finding.class_iri: finding for finding in findings}
     for number in dict(tree_order(dimension)):
-        if size := sizes[number]:
-            count, expected = counts[number], support * size / total
-            direction, tail = ("fewer", lower_tail) if count < expected else ("more", upper_tail)
-            label = dimension.classes[number].label
-            figures = count, size, support - count, total - size, expected
-            rows.append(
-                ClassCount(
-                    dimension.name, label, *figures, direction, tail(count, size, support, table)
-                )
+        if f := by_class.get(dimension.classes[number].iri):
+            direction, tail = ("fewer", lower_tail) if f.lead < 0 else ("more", upper_tail)
+            is_clear = (f.p_adjusted or 1) <= search.settings.alpha
+            yield ClassCount(
+                dimension.name,
+                f.class_label,
+                **f.counts(),
+                direction=direction,
+                p=tail(
+                    f.in_class, f.class_size, f.in_class + f.in_background, search.log_factorial
+                ),
+                verdict=f.verdict
+                if is_clear
+                else CONFOUNDED
+                if f.class_label in untold
+                else UNCLEAR,
+                p_adjusted=f.p_adjusted,
+                odds_ratio=f.odds_ratio,
+                odds_low=f.odds_low,
+                odds_high=f.odds_high,
+                controls=f.controls,
+                notes=f.notes if is_clear else [],
             )
-    return rows

@@ -1,32 +1,30 @@
 """`mine`: the patterns that each class favours and avoids."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import product
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tunesift import limits
-from tunesift.errors import InputError, UsageError
+from tunesift.errors import InputError
 from tunesift.kb import storage
 from tunesift.kb.analyses import write_families
 from tunesift.kb.findings import write_run
 from tunesift.kb.generated import sweep
 from tunesift.kb.motifs import example_tunes
-from tunesift.music.finding import ANTIPATTERN, PATTERN, Dimension, Finding, Run, Settings
+from tunesift.music.finding import Dimension, Finding, Run
 from tunesift.music.melody import Melody
+from tunesift.music.methods import confounded_sentences
 from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, Pattern, viewpoint_named
 from tunesift.parallel import using_cluster
-from tunesift.patterns.mining import Confounders, mine_dimension
+from tunesift.patterns.mining import Search, mine_together
 from tunesift.progress import Progress, log, silent
 from tunesift.tables import dataframe
 from tunesift.tasks.arguments import PathLike, as_names
 from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.searches import Names, checked_settings, searches_of
+from tunesift.tasks.timing import check_timing
 from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
-
-_KINDS = {ANTIPATTERN: (ANTIPATTERN,), PATTERN: (PATTERN,), "both": (ANTIPATTERN, PATTERN)}
-_DEFAULT_ALPHA = {"permutation": 0.05, "none": 0.01}
 
 
 @dataclass(frozen=True)
@@ -57,13 +55,15 @@ class MineResult:
 def mine(
     kb: PathLike,
     *,
-    by: str | Iterable[str] | None = None,
-    viewpoint: str | Iterable[str] | None = None,
+    by: Names = None,
+    viewpoint: Names = None,
     kind: str = "both",
     correction: str = "permutation",
     alpha: float | None = None,
     max_length: int = 16,
-    control: str | Iterable[str] | None = None,
+    control: Names = None,
+    family: str | None = None,
+    ignore: Names = None,
     permutations: int = 1000,
     seed: int = 0,
     cluster: str | None = None,
@@ -71,57 +71,64 @@ def mine(
 ) -> MineResult:
     """Find the maximally general patterns and antipatterns, and store them in `kb`.
 
-    By default this takes genre and place, in `interval` and `duration-ratio`. `alpha` is 0.05
-    for the permutation threshold, and 0.01 with `correction="none"`. `control` names dimensions
-    within whose classes each finding is checked again. The findings replace those of the same
-    dimension and viewpoint. `cluster` is the address of a Dask scheduler for the shuffles.
+    `by` and `viewpoint` are by default genre and place, in `interval` and `duration-ratio`.
+    `alpha` is 0.05 for all searches together or, with `correction="none"`, 0.01 for each motif.
+    Tunes are compared only with those of the same source, similar length, and the same classes in
+    each `control`; `ignore` drops `"source"` or `"length"` from that. Near-copies count once, and
+    so do the tunes of each class of the dimension `family`; `family="none"` counts every tune.
+    `cluster` is the address of a Dask scheduler for the shuffles.
+
+    The findings replace those of the same dimension and viewpoint:
+
+        tunesift.mine("kb.ttl", by="genre", control="place").findings[0].odds_ratio
     """
-    settings = _settings(kind, correction, alpha, max_length, permutations, seed)
+    settings = checked_settings(
+        kind=kind,
+        correction=correction,
+        alpha=alpha,
+        max_length=max_length,
+        permutations=permutations,
+        seed=seed,
+        control=control,
+        family=family,
+        ignore=ignore,
+    )
     viewpoints = {
         v.name: v for v in map(viewpoint_named, as_names(viewpoint) or DEFAULT_VIEWPOINTS)
     }
     progress("Classifying tunes with HermiT", 0, 0)
     with using_cluster(cluster), storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
+        check_timing(workspace)
         workspace.match_patterns(workspace.tunes.iris)
         stale = workspace.withdraw_stale()
         dimensions = _dimensions(workspace, as_names(by))
-        controls = sorted({workspace.store(name).name for name in as_names(control)})
-        if [dimension.name for dimension in dimensions] == controls[:1] == controls:
-            raise UsageError(
-                f"--control must name another dimension than {controls[0]}, which is mined"
-            )
         melodies = Melodies(workspace)
-        runs = []
-        for done, (dimension, view) in enumerate(product(dimensions, viewpoints.values())):
-            progress(
-                f"Mining {dimension.name} by {view.name}", done, len(dimensions) * len(viewpoints)
+        searches = searches_of(workspace, melodies, dimensions, list(viewpoints.values()), settings)
+        runs = [
+            write_run(
+                opened,
+                workspace.store(run.dimension),
+                run,
+                workspace.digest(run.dimension, *run.settings.other_dimensions),
             )
-            others = tuple(name for name in controls if name != dimension.name)
-            confounders = Confounders(
-                melodies.families(dimension.members),
-                {name: workspace.dimension(name).members for name in others},
+            for run in mine_together(
+                _possible(searches, opened.path, is_named=bool(viewpoint)), progress
             )
-            features = melodies.features(view, dimension.members)
-            if not features:
-                raise InputError(
-                    f"{view.name} needs {view.needs}, which no tune with a {dimension.name} has",
-                    opened.path,
-                )
-            run = mine_dimension(
-                dimension, view.name, features, replace(settings, controls=others), confounders
-            )
-            digest = workspace.digest(dimension.name, *others)
-            runs.append(write_run(opened, workspace.store(dimension.name), run, digest))
+        ]
         members = defaultdict(list)
-        for tune, family in melodies.families(workspace.tunes.iris).items():
-            members[family].append(tune)
+        for tune, number in melodies.families(workspace.tunes.iris).items():
+            members[number].append(tune)
         families = [tunes for tunes in members.values() if len(tunes) > 1]
         write_families(opened, families, workspace.tunes.iris, workspace.digest())
         progress("Storing findings", 0, 0)
         sweep(opened)
         workspace.match_patterns(workspace.tunes.iris)
     warn_of_withdrawn(sorted(set(stale) - {dimension.name for dimension in dimensions}))
+    for sentence in dict.fromkeys(
+        s for run in runs for s in confounded_sentences(run.dimension, run.confounded)
+    ):
+        log.warning("%s", sentence)
     sources = {
         (motif.viewpoint, motif.pattern): workspace.tunes[tune].melody
         for motif, tune in example_tunes(opened.graph).items()
@@ -129,31 +136,17 @@ def mine(
     return MineResult(runs, sources)
 
 
-def _settings(
-    kind: str, correction: str, alpha: float | None, max_length: int, permutations: int, seed: int
-) -> Settings:
-    for option, value, allowed in (
-        ("kind", kind, _KINDS),
-        ("correction", correction, _DEFAULT_ALPHA),
-    ):
-        if value not in allowed:
-            raise UsageError(f"--{option} is one of {', '.join(allowed)}, not {value!r}")
-    alpha = _DEFAULT_ALPHA[correction] if alpha is None else alpha
-    if not 0 < alpha < 1:
-        raise UsageError(f"--alpha lies between 0 and 1, as in 0.05; {alpha} does not")
-    for option, number, least, most in (
-        ("max-length", max_length, 1, limits.PATTERN_LENGTH),
-        ("permutations", permutations, 1, limits.PERMUTATIONS),
-        ("seed", seed, 0, 2**63),
-    ):
-        if not least <= number <= most:
-            raise UsageError(f"--{option} lies between {least} and {most:,}; {number} does not")
-    if correction == "permutation" and alpha * permutations < 1 - 1e-9:
-        raise UsageError(
-            f"{permutations:,} shuffles cannot measure an --alpha of {alpha:g}; "
-            f"give --permutations {round(10 / alpha)}"
+def _possible(searches: list[Search], path: Path, *, is_named: bool) -> list[Search]:
+    """A viewpoint that no tune has is passed over, unless the user named it."""
+    for search in (search for search in searches if not search.features):
+        needs = " and ".join(viewpoint_named(search.viewpoint).needs)
+        problem = (
+            f"{search.viewpoint} needs {needs}, which no tune with a {search.dimension.name} has"
         )
-    return Settings(_KINDS[kind], correction, alpha, max_length, permutations, seed)
+        if is_named:
+            raise InputError(problem, path)
+        log.warning("Not mined: %s.", problem)
+    return [search for search in searches if search.features]
 
 
 def _dimensions(workspace: Workspace, names: list[str]) -> list[Dimension]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from tunesift.errors import InputError
-from tunesift.kb.analyses import stored_suspects
+from tunesift.kb.analyses import stored_accuracies, stored_suspects
 from tunesift.kb.findings import stored_runs
 from tunesift.kb.links import LinkStore
 from tunesift.kb.styles import stored_evaluations
@@ -78,7 +78,8 @@ def collection_of(workspace: Workspace) -> Collection:
     for name in {run.viewpoint for run in runs}:
         features = melodies.features(viewpoint_named(name), ids)
         lacking[name] = frozenset(ids) - features.keys()
-        patterns = list({f.pattern for run in runs if run.viewpoint == name for f in run.findings})
+        found = [f for run in runs if run.viewpoint == name for f in run.findings]
+        patterns = list({form.pattern for f in found for form in (f, f.sharper) if form})
         tunes = (
             containing(Corpus.of([features.get(tune, ()) for tune in ids]), patterns).T.tolil().rows
         )
@@ -106,6 +107,7 @@ def collection_of(workspace: Workspace) -> Collection:
         lacking=lacking,
         neighbours=neighbours,
         suspects=stored_suspects(kb),
+        accuracies=stored_accuracies(kb),
         recordings=len(workspace.recordings.iris),
         catalogues=catalogues(stored_verdicts(kb), {r.id: r for r in workspace.recordings.all()}),
         evaluations=stored_evaluations(kb),

@@ -3,24 +3,27 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from tunesift.errors import UsageError
 from tunesift.kb import storage
 from tunesift.kb.analyses import write_suspects
 from tunesift.kb.findings import stored_runs
 from tunesift.kb.generated import sweep
-from tunesift.music.evidence import Suspect
-from tunesift.music.finding import ANTIPATTERN, Finding, Settings
+from tunesift.music.evidence import WORTH_A_LOOK, Suspects
+from tunesift.music.finding import ANTIPATTERN, AVOIDS, Finding, Settings
 from tunesift.music.hierarchy import specific_labels
 from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
 from tunesift.patterns.classifier import WITH_METRE
 from tunesift.patterns.index import Corpus
 from tunesift.patterns.matching import containing
-from tunesift.patterns.mining import mine_dimension
+from tunesift.patterns.mining import mine_together
 from tunesift.patterns.suspects import Collection, confident_rules, rank_suspects
 from tunesift.patterns.targets import choose_targets
 from tunesift.progress import Progress, log, silent
 from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.searches import searches_of
 from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
 
 _USUAL_TOP = 30
@@ -28,11 +31,11 @@ _USUAL_TOP = 30
 
 def suspects(
     kb: PathLike, *, by: str | None = None, top: int | None = None, progress: Progress = silent
-) -> list[Suspect]:
+) -> Suspects:
     """The tunes whose label in one dimension is most in doubt, likeliest first.
 
-    Without `top`, these are up to 30 tunes that fit another class better than their own. Those
-    are stored in `kb`; no label is changed.
+    Without `top`, these are up to 30 tunes for which another label has a chance of 10% or more.
+    Those are stored in `kb`; no label is changed. The list's `accuracy` is that of the model.
     """
     if top is not None and top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
@@ -42,14 +45,16 @@ def suspects(
         stale = workspace.withdraw_stale()
         store = workspace.store(by)
         ranked = find_suspects(workspace, store.name, top or _USUAL_TOP)
-        doubted = [suspect for suspect in ranked if suspect.score > 0]
+        doubted = Suspects(
+            (suspect for suspect in ranked if suspect.chance >= WORTH_A_LOOK), ranked.accuracy
+        )
         write_suspects(opened, store, doubted, workspace.tunes.iris, workspace.digest(store.name))
         sweep(opened)
     warn_of_withdrawn(stale)
     return ranked if top else doubted
 
 
-def find_suspects(workspace: Workspace, name: str, top: int) -> list[Suspect]:
+def find_suspects(workspace: Workspace, name: str, top: int) -> Suspects:
     dimension = workspace.label_dimension(name)
     targets = choose_targets(dimension)
     if unjudged := len(dimension.members) - len(targets.tunes):
@@ -57,10 +62,12 @@ def find_suspects(workspace: Workspace, name: str, top: int) -> list[Suspect]:
             "Tunes not judged, since their classes are too small to learn from: %d.", unjudged
         )
     melodies = Melodies(workspace)
+    family = melodies.families(dimension.members)
     collection = Collection(
         tunes=[workspace.tunes[tune] for tune in targets.tunes],
         labels=[specific_labels(dimension, tune) for tune in targets.tunes],
         texts=melodies.texts(targets.tunes),
+        family=np.array([family[tune] for tune in targets.tunes]),
         motifs=melodies.motifs(targets.tunes, WITH_METRE),
         targets=targets,
     )
@@ -71,17 +78,16 @@ def find_suspects(workspace: Workspace, name: str, top: int) -> list[Suspect]:
 def _exceptions(
     workspace: Workspace, melodies: Melodies, name: str, tunes: list[str]
 ) -> Iterator[tuple[Finding, list[int]]]:
-    """Each antipattern with the positions of its exceptions. If none is stored, they are mined."""
+    """Each avoided motif with the positions of its exceptions. With no run stored, one is made."""
     dimension = workspace.dimension(name)
-    runs = [run for run in stored_runs(workspace.kb) if run.dimension == name]
-    for view in () if runs else map(viewpoint_named, DEFAULT_VIEWPOINTS):
-        features = melodies.features(view, dimension.members)
-        runs.append(mine_dimension(dimension, view.name, features, Settings(kinds=(ANTIPATTERN,))))
+    runs = [r for r in stored_runs(workspace.kb) if r.dimension == name and not r.needs_new_run]
+    if not runs:
+        viewpoints = list(map(viewpoint_named, DEFAULT_VIEWPOINTS))
+        settings = Settings(kinds=(ANTIPATTERN,))
+        runs = mine_together(searches_of(workspace, melodies, [dimension], viewpoints, settings))
     position = {tune_class.iri: number for number, tune_class in enumerate(dimension.classes)}
     for run in runs:
-        rules = [
-            f for f in run.findings if f.kind == ANTIPATTERN and f.in_class and f.in_background
-        ]
+        rules = [f for f in run.findings if f.verdict == AVOIDS and f.in_class and not f.caveats]
         features = melodies.features(viewpoint_named(run.viewpoint), tunes)
         corpus = Corpus.of([features.get(tune, ()) for tune in tunes])
         having = containing(corpus, [rule.pattern for rule in rules]).T.tolil().rows

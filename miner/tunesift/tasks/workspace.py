@@ -15,7 +15,7 @@ from tunesift.kb.motifs import set_contained, stored_motifs
 from tunesift.kb.reasoning import Entailments, entail
 from tunesift.kb.runs import input_digest, withdraw_run
 from tunesift.kb.terms import TS
-from tunesift.music.finding import Dimension
+from tunesift.music.finding import NO_FAMILIES, Dimension
 from tunesift.music.hierarchy import restricted
 from tunesift.music.labels import fold
 from tunesift.music.viewpoints import viewpoint_named
@@ -36,6 +36,18 @@ class Workspace:
         """Findings that an edit in another program has outdated are left out."""
         workspace = cls(storage.load(Path(path)))
         warn_of_withdrawn(workspace.withdraw_stale())
+        graph = workspace.kb.graph
+        for run_class, results, command in (
+            (TS.MiningRun, "findings", "mine"),
+            (TS.SuspectSearch, "suspects", "suspects"),
+        ):
+            old = {*graph.having(TS.needsNewRun)} & {*graph.of_type(run_class)}
+            if names := sorted({graph.text(run, TS.dimension) for run in old}):
+                log.warning(
+                    "The %s by %s come from an earlier test, which overstates its evidence. "
+                    "They need a new run of `tunesift %s`.",
+                    *(results, " and ".join(names), command),
+                )
         return workspace
 
     @cached_property
@@ -82,8 +94,8 @@ class Workspace:
 
     def label_dimension(self, name: str, *, recordings: bool = False) -> Dimension:
         """A dimension without the classes that a user has defined."""
-        labels = {iris.tunes for iris in self.store(name).labels.values()}
-        return restricted(self.dimension(name, recordings=recordings), labels)
+        dimension = self.dimension(name, recordings=recordings)
+        return restricted(dimension, {c.iri for c in dimension.classes if c.is_label})
 
     def digest(self, *names: str, recordings: bool = False) -> str:
         used = [self.dimension(name, recordings=recordings) for name in names]
@@ -94,7 +106,11 @@ class Workspace:
         that have lost their findings."""
         graph = self.kb.graph
         runs = {
-            run: (*graph.texts(run, TS.dimension), *sorted(graph.texts(run, TS.control)))
+            run: (
+                *graph.texts(run, TS.dimension),
+                *sorted(graph.texts(run, TS.control)),
+                *({*graph.texts(run, TS.familiesFrom)} - {NO_FAMILIES}),
+            )
             for run in graph.having(TS.inputDigest)
         }
         inputs = {run: (runs[run], bool(graph.objects(run, TS.ofRecordings))) for run in runs}

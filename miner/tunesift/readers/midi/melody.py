@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import median
 
 from tunesift import limits
@@ -49,9 +50,11 @@ def read_midi(data: bytes, options: ReadOptions) -> Reading:
     if any(note.is_bent for note in line):
         reading.warn(f"pitch bends are left out, so {MICROTONE}")
     if not on_the_beat:
-        reading.warn("the playing does not follow the file's beat, so durations are unreliable")
+        reading.warn("the playing does not follow the file's beat, so its rhythm is not mined")
     header = collect_fields([("title", _text(performance.title, options))])
-    melody = perform(_in_bars(notes, performance), spelt=False)
+    melody = replace(
+        perform(_in_bars(notes, performance), spelt=False), is_off_beat=not on_the_beat
+    )
     reading.tunes.append(Tune(header.get("title", ("",))[0], melody, header))
     return reading
 

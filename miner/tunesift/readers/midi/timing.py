@@ -14,6 +14,9 @@ _DIVISIONS = {
 }  # fmt: skip
 _PLAYERS_SPREADS = (0.01, 0.02, 0.035, 0.06)
 _CLEARLY_EXACT = -2.5  # A cost for each note that no looser spread would improve on.
+# Times that ignore the beat altogether would cost nothing. A loose spread fits almost any, so it
+# must do far better than that: above its limit, most lines get one duration in ten wrong.
+_ON_A_GRID, _NEAR_A_GRID = -0.1, -1.2
 _MERGED_NOTE_COST = 15.0
 _RELEASE_GRIDS = (1, 2, 4, 3, 8, 6, 16, 12)
 
@@ -35,9 +38,8 @@ def written_onsets(times: Sequence[float], tick: float) -> tuple[list[int], bool
     fits += [_fit(times, spread) for spread in _PLAYERS_SPREADS]
     if abs(lag) > exact:
         fits += [_fit([time - lag for time in times], s) for s in (exact, *_PLAYERS_SPREADS)]
-    cost, onsets = min(fits)
-    # Times that ignore the beat altogether would cost nothing on this scale.
-    return onsets, cost < -0.1 * len(times)
+    best = min(fits)
+    return best[1], best[0] < (_ON_A_GRID if best is fits[0] else _NEAR_A_GRID) * len(times)
 
 
 def _fit(times: Sequence[float], spread: float) -> tuple[float, list[int]]:

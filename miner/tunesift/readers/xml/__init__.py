@@ -1,5 +1,7 @@
 """MusicXML, plain or compressed, and MEI. Both may end in `.xml`, so the root element decides."""
 
+from dataclasses import replace
+
 from tunesift.errors import InputError
 from tunesift.readers.archive import is_archive, member_bytes, opened_archive
 from tunesift.readers.reading import Reading, ReadOptions
@@ -13,9 +15,9 @@ _CONTAINER = "META-INF/container.xml"
 def read_xml(data: bytes, options: ReadOptions) -> Reading:
     root = parse_xml(_unpacked(data) if is_archive(data) else data, options.encoding)
     if root.tag in ("score-partwise", "score-timewise"):
-        return read_musicxml(root, options)
+        return replace(read_musicxml(root, options), source="MusicXML")
     if root.tag in ("mei", "meiCorpus", "music"):
-        return read_mei(root, options)
+        return replace(read_mei(root, options), source="MEI")
     raise InputError(f"is neither MusicXML nor MEI: its root element is <{root.tag}>")
 
 

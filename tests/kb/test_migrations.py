@@ -1,0 +1,62 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tunesift
+from support import owl_api
+from support.midi import write_free_and_strict
+from support.running import column, run
+from tunesift.kb.parsing import parse_rdf
+from tunesift.kb.terms import RDFS, SKOS, TS
+
+STORED = Path(__file__).parents[1] / "stored" / "format-1.ttl"
+
+
+@pytest.fixture
+def old(tmp_path):
+    return Path(shutil.copy(STORED, tmp_path / "kb.ttl"))
+
+
+def test_findings_of_the_earlier_test_open_and_say_that_they_need_a_new_run(old, tmp_path, caplog):
+    before = parse_rdf(old.read_bytes())
+    findings = [finding for own in tunesift.info(old).runs for finding in own.findings]
+    assert {(f.concept, f.p) for f in findings} == {
+        (before.iri(iri, TS.concept), float(before.text(iri, TS.pValue)))
+        for iri in before.having(TS.pValue)
+    }
+    assert {(f.p_adjusted, *f.notes) for f in findings} == {(None, "needs a new run")}
+    assert "need a new run of `tunesift mine`" in caplog.text
+    assert "need a new run of `tunesift suspects`" in caplog.text
+    for name in ("patterns", "tune-findings", "jumping-antipatterns"):
+        assert {row["note"] for row in tunesift.query(old, name).rows} <= {"needs a new run"}
+    assert tunesift.query(old, "patterns").rows
+    assert "Needs a new run." in run("info", old).stdout
+    site = tunesift.report(old, out=tmp_path / "site").parent
+    for page in (site / "index.html", site / "suspects.html", *site.glob("findings/*.html")):
+        assert "a new run" in page.read_text("utf-8")
+    assert old.read_bytes() == STORED.read_bytes()
+
+
+def test_storing_anything_keeps_every_statement(old):
+    tunesift.add(old, title="Mine")
+    before, after = (set(parse_rdf(path.read_bytes()).triples()) for path in (STORED, old))
+    lost = {(s, p) for s, p, _ in before - after}
+    assert {p for s, p in lost if "#avoids_" not in s} == {TS.formatVersion}
+    assert {p for _, p in lost} <= {TS.formatVersion, RDFS.label, SKOS.prefLabel}
+    assert all(own.needs_new_run for own in tunesift.info(old).runs)
+    assert tunesift.validate(old) == owl_api.dl_violations(old) == []
+
+
+def test_a_new_run_takes_over_the_notes_and_learns_which_tunes_keep_the_beat(old, tmp_path, caplog):
+    tunesift.mine(old, by="genre")
+    assert "2 MIDI tunes" in caplog.text
+    write_free_and_strict(tmp_path)
+    caplog.clear()
+    tunesift.mine(old, by="genre")
+    tunesift.suspects(old)
+    assert column(old, "SELECT ?id { [] ts:id ?id ; ts:offBeat true }") == ["free"]
+    assert set(column(old, "SELECT ?format { [] ts:sourceFormat ?format }")) == {"ABC", "MIDI"}
+    assert column(old, "SELECT ?p { [] rdfs:comment 'A note on a finding.' ; ts:pAdjusted ?p }")
+    assert column(old, "SELECT ?x { ?x ts:needsNewRun [] }") == []
+    assert not caplog.text
