@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tunesift.tasks.find import ClassCount
 
 ODDS = "odds ratio (95%)"
+FIGURES = ("in class", "elsewhere", ODDS, "p", "adjusted p")
 GROUPS_SHOWN = 5
 Row = dict[str, str]
 

@@ -3,7 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tunesift.cli.cells import GROUPS_SHOWN, ODDS, Row, agreeing_column, figure_cells, group_rows
+from tunesift.cli.cells import (
+    FIGURES,
+    GROUPS_SHOWN,
+    ODDS,
+    Row,
+    agreeing_column,
+    figure_cells,
+    group_rows,
+)
 from tunesift.cli.latex import latex_tables
 from tunesift.cli.terminal import counted, print_heading, print_records, print_table, tell
 from tunesift.music.finding import VERDICTS, Finding, Run
@@ -78,6 +86,7 @@ def _print_table(run: Run, findings: Sequence[Finding], most: int, *, every_grou
             *(column for column in ("notes", "caveats") if any(row.get(column) for row in rows)),
         ),
         rows,
+        unbroken=FIGURES,
     )
     for place, control in enumerate(run.settings.controls):
         print_heading(f"\nThe same, by {control}")
@@ -127,6 +136,6 @@ def _tell_legend(shown: Sequence[Finding], *, every_group: bool) -> None:
             "by the cautious end of the odds ratio; ↳ is a longer form with a stronger effect."
         )
     for note in {note for f in shown for note in f.notes if not note.startswith("rests on")}:
-        tell(f"{note}: {note_sentence(note)}")
+        tell(f"“{note}”: {note_sentence(note)}")
     if not every_group and any(table.groups[GROUPS_SHOWN:] for f in shown for table in f.controls):
         tell("--groups lists the smaller groups too.")

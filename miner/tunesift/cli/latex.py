@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from tunesift.cli.cells import ODDS, Row, agreeing_column, figure_cells, group_rows
+from tunesift.cli.terminal import counted
 from tunesift.music.finding import AVOIDS, LESS_OFTEN, Finding, Run
 from tunesift.music.methods import method_sentence, table_title
 
@@ -12,7 +13,8 @@ _ESCAPES = {
     "\\": r"\textbackslash{}", "{": r"\{", "}": r"\}", "$": r"\$", "&": r"\&", "#": r"\#",
     "%": r"\%", "_": r"\_", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "♯": r"$\sharp$",
-    "♭": r"$\flat$", "×": r"$\times$", "≤": r"$\le$", "–": "--", "\n": " ", "\r": " ",
+    "♭": r"$\flat$", "×": r"$\times$", "≤": r"$\le$", "–": "--", "“": "``",
+    "”": "''", "\n": " ", "\r": " ",
 }  # fmt: skip
 _LINES_TO_A_PAGE = 44
 _CAPTION_LINES = 18
@@ -30,6 +32,7 @@ _WIDTHS = {
     "group": 30,
     "notes": 17,
 }
+_HEADS = {"p": "$p$", "adjusted p": r"$p_{\mathrm{adj}}$"}
 _OTHER_WIDTH = 10
 _LINE_CHARACTERS = 88
 
@@ -78,14 +81,14 @@ def _tables(
             pages[-1] += rows
             used += lines
     layout = "".join(rf"p{{{share:.3f}\linewidth}}" for share in shares)
-    heads = (_text(c[0].upper() + c[1:]) if c != "p" else "$p$" for c in columns)
+    heads = (_HEADS.get(c) or _text(c[0].upper() + c[1:]) for c in columns)
     head = " & ".join(rf"\raggedright {{{text}}}" for text in heads) + r" \tabularnewline"
     return (
         "\n\\clearpage\n".join(
             "\n".join(
                 [
                     r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2pt}",
-                    rf"\caption{{{_text(f'{title} (continued).' if number else caption)}}}",
+                    rf"\caption{{{_text(f'{title} (continued).' if number else caption)}}}\smallskip",
                     rf"\begin{{tabular}}{{{layout}}}",
                     *(r"\hline", head, r"\hline"),
                     *(_line(columns, row) for row in rows),
@@ -116,6 +119,9 @@ def latex_tables(run: Run, findings: Sequence[Finding], *, every_group: bool) ->
         f"{title}{_MEANINGS.get(verdict, '')}. {method_sentence(run)}"
         + " A sharper form is a longer motif with a stronger effect."
         * any(f.sharper for f in findings)
+        + " “Same way” counts the groups whose rates differ in that direction." * bool(controls)
+        + f" Too few tunes are comparable to test {counted(len(run.confounded), 'class')} well."
+        * bool(run.confounded)
         + f" {hidden} more carry a caveat and are not shown." * bool(hidden)
     )
     blocks = list(map(_rows, findings))

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from itertools import groupby
 
-from tunesift.cli.cells import ODDS, agreeing_column, figure_cells, group_rows
+from tunesift.cli.cells import FIGURES, ODDS, agreeing_column, figure_cells, group_rows
 from tunesift.cli.terminal import counted, print_heading, print_records, print_table, tell
 from tunesift.music.finding import VERDICTS
 from tunesift.music.viewpoints import viewpoint_named
@@ -59,6 +59,7 @@ def _print_classes(dimension: str, classes: list[ClassCount], *, every_group: bo
             *["notes"] * any(c.notes for c in shown),
         ),
         rows,
+        unbroken=FIGURES,
     )
     if hidden := len(classes) - len(shown):
         print(f"and {hidden:,} smaller with no clear difference; --format csv lists them")

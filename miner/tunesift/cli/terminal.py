@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
@@ -109,13 +109,16 @@ def print_lines(lines: Iterable[str]) -> None:
         print(f"   {_safe(line)}")
 
 
-def print_table(columns: Sequence[str], records: Sequence[Record]) -> None:
+def print_table(
+    columns: Sequence[str], records: Sequence[Record], *, unbroken: Container[str] = ()
+) -> None:
+    """In a narrow terminal, the `unbroken` columns wrap only between words."""
     rows = [[_safe(cell_text(record.get(c), digits=3)) for c in columns] for record in records]
     numeric = [
         all(NUMBER.fullmatch(row[n]) or not row[n] for row in rows) for n in range(len(columns))
     ]
+    widths = [min(60, max(map(len, cells))) for cells in zip(columns, *rows, strict=True)]
     if len(rows) > _RICH_ROWS or not sys.stdout.isatty():
-        widths = [min(60, max(map(len, cells))) for cells in zip(columns, *rows, strict=True)]
         for row in (columns, ["─" * width for width in widths], *rows):
             cells = zip(row, widths, numeric, strict=True)
             print("  ".join(t.rjust(w) if right else t.ljust(w) for t, w, right in cells).rstrip())
@@ -124,8 +127,13 @@ def print_table(columns: Sequence[str], records: Sequence[Record]) -> None:
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column, right in zip(columns, numeric, strict=True):
-        table.add_column(column, justify="right" if right else "left", overflow="fold")
+    is_narrow = sum(widths) + 2 * len(widths) > _console(stderr=False).width
+    for right, cells in zip(numeric, zip(columns, *rows, strict=True), strict=True):
+        longest_word = max(map(len, " ".join(cells).split()))
+        width = longest_word if is_narrow and cells[0] in unbroken else None
+        table.add_column(
+            cells[0], justify="right" if right else "left", overflow="fold", width=width
+        )
     for row in rows:
         table.add_row(*row)
     _console(stderr=False).print(table)
