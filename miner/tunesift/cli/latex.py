@@ -88,7 +88,8 @@ def _tables(
             "\n".join(
                 [
                     r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2pt}",
-                    rf"\caption{{{_text(f'{title} (continued).' if number else caption)}}}\smallskip",
+                    rf"\caption{{{_text(f'{title} (continued).' if number else caption)}}}",
+                    r"\smallskip",
                     rf"\begin{{tabular}}{{{layout}}}",
                     *(r"\hline", head, r"\hline"),
                     *(_line(columns, row) for row in rows),

@@ -128,11 +128,11 @@ def print_table(
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     is_narrow = sum(widths) + 2 * len(widths) > _console(stderr=False).width
-    for right, cells in zip(numeric, zip(columns, *rows, strict=True), strict=True):
-        longest_word = max(map(len, " ".join(cells).split()))
-        width = longest_word if is_narrow and cells[0] in unbroken else None
+    for right, texts in zip(numeric, zip(columns, *rows, strict=True), strict=True):
+        longest_word = max(map(len, " ".join(texts).split()))
+        width = longest_word if is_narrow and texts[0] in unbroken else None
         table.add_column(
-            cells[0], justify="right" if right else "left", overflow="fold", width=width
+            texts[0], justify="right" if right else "left", overflow="fold", width=width
         )
     for row in rows:
         table.add_row(*row)
