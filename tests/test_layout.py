@@ -7,8 +7,9 @@ import tunesift
 
 PACKAGE = Path(tunesift.__file__).parent
 LEVELS = {
-    "cli": 3,
-    "tasks": 2,
+    "cli": 4,
+    "tasks": 3,
+    "ingest": 2,
     "readers": 1,
     "kb": 1,
     "patterns": 1,

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tunesift.tasks.export import export
     from tunesift.tasks.find import find
     from tunesift.tasks.info import info, outline
+    from tunesift.tasks.label import label
     from tunesift.tasks.link import accept_links, link
     from tunesift.tasks.mine import mine
     from tunesift.tasks.notes import notes
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from tunesift.tasks.reason import reason
     from tunesift.tasks.remove import remove
     from tunesift.tasks.report import report
+    from tunesift.tasks.rerun import rerun
     from tunesift.tasks.serve import serve
     from tunesift.tasks.similar import similar
     from tunesift.tasks.style import style_evaluate, style_predict, style_train, style_update
@@ -42,6 +44,7 @@ __all__ = [
     "export",
     "find",
     "info",
+    "label",
     "link",
     "mine",
     "named_queries",
@@ -52,6 +55,7 @@ __all__ = [
     "reason",
     "remove",
     "report",
+    "rerun",
     "serve",
     "similar",
     "style_evaluate",

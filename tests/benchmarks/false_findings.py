@@ -58,14 +58,21 @@ def places():
     )
 
 
-def length(collection="ryans"):
-    stored = demo(collection)
+def length():
+    stored = demo("ryans")
     lengths = {tune.id: len(tune.melody) for tune in stored.workspace.tunes.all()}
     return stored, lambda name, rng: meaningless.by_length(name, lengths, rng), {}
 
 
-def length_in_essen():
-    return length("essen")
+def length_and_places():
+    """Every fourth tune of Essen, so that most places are too small for more than one bin."""
+    essen = demo("essen")
+    lengths = {tune.id: len(tune.melody) for tune in essen.workspace.tunes.all()[::4]}
+    return (
+        essen,
+        lambda name, rng: meaningless.by_length(name, lengths, rng),
+        {"controls": ("place",)},
+    )
 
 
 def formats():
@@ -77,7 +84,7 @@ def formats():
     return mixed, lambda name, rng: meaningless.by_group(name, endings, rng), {}
 
 
-CASES = "shuffled", "families", "places", "length", "formats", "length_in_essen", "uncorrected"
+CASES = "shuffled", "families", "places", "length", "formats", "length_and_places", "uncorrected"
 for case in sys.argv[3:] or CASES:
     collection, dealt, settings = globals()[case]()
     rng = random.Random(2013)

@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["tunesift"]):
     from tunesift.readers.outline import parse_outline
     from tunesift.readers.reading import ReadOptions
     from tunesift.readers.sheet import parse_sheet
-    from tunesift.readers.text import decode, split_lines
+    from tunesift.readers.text import Decoder, split_lines
     from tunesift.readers.xml import read_xml
 
 READERS = {
@@ -36,11 +36,11 @@ FORMAT = sys.argv.pop(1)
 def one_input(data):
     with contextlib.suppress(InputError):
         if FORMAT == "sheet":
-            parse_sheet(data, Path("sheet.csv"), "utf-8")
+            parse_sheet(data, Path("sheet.csv"), Decoder())
         elif FORMAT == "outline":
-            parse_outline(split_lines(decode(data, "utf-8")), len(data) % 2).top_down()
+            parse_outline(split_lines(Decoder()(data)), len(data) % 2).top_down()
         else:
-            for tune in READERS[FORMAT](data, ReadOptions(encoding="utf-8")).tunes:
+            for tune in READERS[FORMAT](data, ReadOptions()).tunes:
                 assert min(tune.melody.lengths) > 0
                 assert list(tune.melody.onsets) == sorted(set(tune.melody.onsets))
                 for viewpoint in VIEWPOINTS.values():

@@ -5,8 +5,9 @@ import pytest
 
 import tunesift
 from support import owl_api
+from support.corpora import append_turtle
 from support.midi import write_free_and_strict
-from support.running import column, run
+from support.running import column, counts, run
 from tunesift.kb.parsing import parse_rdf
 from tunesift.kb.terms import RDFS, SKOS, TS
 
@@ -26,8 +27,9 @@ def test_findings_of_the_earlier_test_open_and_say_that_they_need_a_new_run(old,
         for iri in before.having(TS.pValue)
     }
     assert {(f.p_adjusted, *f.notes) for f in findings} == {(None, "needs a new run")}
-    assert "need a new run of `tunesift mine`" in caplog.text
-    assert "need a new run of `tunesift suspects`" in caplog.text
+    assert (
+        "new run: the findings by genre and the suspects by genre. `tunesift rerun" in caplog.text
+    )
     for name in ("patterns", "tune-findings", "jumping-antipatterns"):
         assert {row["note"] for row in tunesift.query(old, name).rows} <= {"needs a new run"}
     assert tunesift.query(old, "patterns").rows
@@ -36,6 +38,39 @@ def test_findings_of_the_earlier_test_open_and_say_that_they_need_a_new_run(old,
     for page in (site / "index.html", site / "suspects.html", *site.glob("findings/*.html")):
         assert "a new run" in page.read_text("utf-8")
     assert old.read_bytes() == STORED.read_bytes()
+
+
+def test_rerun_repeats_them_with_their_control(old):
+    assert [(r.analysis, r.settings, r.error) for r in tunesift.rerun(old)] == [
+        ("findings by genre", "--viewpoint duration-ratio --control place", None),
+        ("findings by genre", "--viewpoint interval --control place", None),
+        ("suspects by genre", "", None),
+    ]
+    assert {analysis.state for analysis in tunesift.info(old).analyses} == {"current"}
+
+
+def test_what_was_left_of_a_departed_tune_can_be_found_joined_and_removed(old):
+    for name in ("lost", "other"):
+        append_turtle(
+            old,
+            f':tune_{name} a owl:NamedIndividual, ts:FormerResult ; rdfs:label "Lost" ; rdfs:comment "{name}" .',
+        )
+    assert [row["id"] for row in tunesift.query(old, "absent").rows] == ["lost", "other"]
+    tunesift.add(old, same={"tunes-3": "lost"})
+    tunesift.remove(old, "other")
+    assert column(old, "SELECT ?c { [] a ts:Tune ; ts:title 'Tune 3' ; rdfs:comment ?c }") == [
+        "lost"
+    ]
+    assert (tunesift.info(old).absent, tunesift.validate(old)) == ([], [])
+
+
+def test_new_names_and_parents_reach_old_results(old, tmp_path):
+    (tmp_path / "g.txt").write_text("Dance\n  Jig = double jig\n  Slide\n  Ríl = Reel\n", "utf-8")
+    tunesift.add(old, taxonomy={"genre": tmp_path / "g.txt"})
+    assert tunesift.query(old, "suspects").rows[0]["proposed"] == "Ríl"
+    assert [text for text in column(old, "SELECT ?e { [] ts:evidence ?e }") if "Reel" in text] == []
+    append_turtle(old, ":label_genre_slide skos:broader :label_genre_jig .")
+    assert counts(old)["Jig"] == 41
 
 
 def test_storing_anything_keeps_every_statement(old):

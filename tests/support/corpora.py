@@ -38,6 +38,17 @@ def write_small(folder):
     return folder / "tunes.abc"
 
 
+def write_book(path, *tunes):
+    """Each tune is its number, its title and its notes, and perhaps its genre."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    texts = (
+        abc_tune(x, notes, T=title, R=genre[0] if genre else "jig")
+        for x, title, notes, *genre in tunes
+    )
+    path.write_text("".join(texts), "utf-8")
+    return path
+
+
 def append_turtle(kb, text):
     """Edit a knowledge base as a user would in another program."""
     with kb.open("a", encoding="utf-8") as stream:

@@ -17,7 +17,7 @@ from tunesift.patterns.permutation import Shuffles
 
 def _halved(tunes, length):
     lengths = sorted(map(length.get, tunes))
-    if len(tunes) < 50 or lengths[-1] <= 1.25 * lengths[0]:
+    if lengths[-1] <= (1.5 if len(tunes) < 50 else 1.25) * lengths[0]:
         return [tunes]
     middle = lengths[len(lengths) // 2]
     lower = {t for t in tunes if length[t] < middle} or {t for t in tunes if length[t] == middle}

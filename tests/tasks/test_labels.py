@@ -21,7 +21,7 @@ def build(folder, sheet=SHEET, outline=OUTLINE, name="s.csv"):
     tunesift.add(
         folder / "kb.ttl", folder, labels=folder / name, taxonomy={"genre": folder / "g.txt"}
     )
-    return (folder / "kb.ttl").read_text("utf-8")
+    return tunesift.export(folder / "kb.ttl", folder / "all.ttl", keep="all").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")

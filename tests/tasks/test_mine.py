@@ -63,7 +63,7 @@ def test_an_edit_in_another_program_hides_the_findings_that_it_outdates(small, e
     assert column(small, FINDINGS)
     append_turtle(small, edit)
     assert column(small, FINDINGS) == []
-    assert "tunesift mine" in caplog.text
+    assert "tunesift rerun" in caplog.text
     tunesift.mine(small)
     assert column(small, FINDINGS)
 

@@ -9,7 +9,9 @@ import tunesift
 from tunesift import InputError
 
 NEED_MORE_THAN_MINING = {
+    "absent",
     "by-group",
+    "decisions",
     "suspects",
     "links",
     "places",

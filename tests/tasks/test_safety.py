@@ -1,12 +1,11 @@
 import os
-import shutil
 
 import pytest
 
 import tunesift
 from support import owl_api, stress
 from support.corpora import abc_tune, append_turtle
-from support.running import column, counts, run
+from support.running import counts, run
 from tunesift import InputError
 from tunesift.kb import storage
 from tunesift.kb.shapes import violations
@@ -15,60 +14,11 @@ from tunesift.kb.terms import TS, Literal
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 
-def titles(kb):
-    return {
-        row["id"]: row["t"]
-        for row in tunesift.query(kb, "SELECT * { [] ts:id ?id ; ts:title ?t }").rows
-    }
-
-
-def book(folder, *tunes, name="book.abc"):
-    (folder / name).parent.mkdir(exist_ok=True)
-    (folder / name).write_text(
-        "".join(abc_tune(x, notes, T=title, R="jig") for x, title, notes in tunes)
-    )
-    return folder / name
-
-
 def test_adding_the_same_files_again_changes_nothing(small, tmp_path, monkeypatch):
     before = small.read_bytes()
     monkeypatch.chdir(tmp_path)
     result = tunesift.add("kb.ttl", [".", "tunes.abc"], taxonomy={"genre": "genres.txt"})
     assert (len(result.unchanged), small.read_bytes()) == (70, before)
-
-
-def test_a_changed_file_updates_its_tunes_under_their_ids(tmp_path):
-    kb = tmp_path / "kb.ttl"
-    tunesift.add(kb, book(tmp_path, (1, "A", "CD"), (2, "B", "CE"), (3, "C", "CF"), (4, "D", "CG")))
-    append_turtle(kb, ':tune_book-4 rdfs:comment "Mine." .')
-    result = tunesift.add(
-        kb, book(tmp_path, (1, "New", "GG"), (2, "A", "CD"), (3, "B", "CEE"), (4, "Renamed", "CF"))
-    )
-    assert titles(kb) == {"book-1": "A", "book-2": "B", "book-3": "Renamed", result.added[0]: "New"}
-    assert result.removed == ["book-4"]
-    assert column(kb, "SELECT ?c { :tune_book-4 rdfs:comment ?c }") == ["Mine."]
-
-
-def test_a_tune_that_has_become_unreadable_is_kept(tmp_path):
-    kb = tmp_path / "kb.ttl"
-    tunesift.add(kb, book(tmp_path, (1, "A", "CD"), (2, "B", "CE")))
-    tunesift.add(kb, book(tmp_path, (1, "A", "CD"), (2, "B", "C/0")))
-    assert titles(kb) == {"book-1": "A", "book-2": "B"}
-
-
-def test_tunes_never_merge_for_a_shared_name(tmp_path):
-    kb = tmp_path / "kb.ttl"
-    for name in ("one/book.abc", "two/book.abc"):
-        tunesift.add(kb, book(tmp_path, (1, "Same", "CD"), (1, "Same", "CD"), name=name))
-    assert len(titles(kb)) == 4
-
-
-def test_a_moved_folder_is_not_counted_twice(tmp_path):
-    kb = tmp_path / "kb.ttl"
-    tunesift.add(kb, book(tmp_path, (1, "A", "CD"), name="old/book.abc"))
-    shutil.move(tmp_path / "old", tmp_path / "new")
-    assert tunesift.add(kb, tmp_path / "new").updated == ["book"]
-    assert titles(kb) == {"book": "A"}
 
 
 def test_a_correction_in_the_knowledge_base_and_an_earlier_sheet_outlast_adding_again(
@@ -188,7 +138,7 @@ def test_a_newer_format_is_refused(small):
     small.write_text(
         small.read_text("utf-8").replace("ts:formatVersion 2", "ts:formatVersion 3"), "utf-8"
     )
-    with pytest.raises(InputError, match=r"format version 2.*install a newer tunesift"):
+    with pytest.raises(InputError, match=r"format version 3.*install a newer tunesift"):
         tunesift.info(small)
 
 

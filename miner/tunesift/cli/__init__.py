@@ -15,7 +15,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A knowledge base is millions of objects that stay; looking for garbage among them is slow.
     gc.set_threshold(500_000, 100, 100)
-    from tunesift.cli import building, exploring, publishing, questioning, recordings  # noqa: F401
+    from tunesift.cli import building, curating, exploring, publishing, questioning, recordings  # noqa: F401
     from tunesift.cli.app import app
     from tunesift.cli.terminal import WarningHandler, tell
 

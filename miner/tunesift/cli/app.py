@@ -45,7 +45,7 @@ Voice = Annotated[
 Encoding = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="For text that is not Unicode or Windows-1252, as in cp1250."
+        metavar="NAME", help="For text that is not Unicode, as in cp1250. Default: cp1252."
     ),
 ]
 Licence = Annotated[

@@ -4,7 +4,7 @@ import shlex
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -27,10 +27,7 @@ from tunesift.cli.app import (
     app,
     pairs,
 )
-from tunesift.cli.terminal import counted, print_records, progress_display, tell, tell_list
-
-if TYPE_CHECKING:
-    from tunesift.tasks.add import AddResult
+from tunesift.cli.terminal import counted, print_records, progress_display, tell
 
 
 class Kind(StrEnum):
@@ -94,6 +91,10 @@ def add(
         list[str] | None,
         typer.Option(metavar="NAME=FILE", help="A dimension's hierarchy: outline, OWL or SKOS."),
     ] = None,
+    same: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NEW=OLD", help="Say that a new tune is an earlier one, changed."),
+    ] = None,
     base: Annotated[
         str | None, typer.Option(metavar="IRI", help="What a new knowledge base's IRIs begin with.")
     ] = None,
@@ -108,6 +109,8 @@ def add(
     output: OutputFormat = Format.table,
 ) -> None:
     """Add tunes, recordings, labels and taxonomies to a knowledge base, creating it if need be."""
+    from tunesift.cli.added import tell_added
+
     with progress_display() as progress:
         result = tunesift.add(
             kb,
@@ -115,6 +118,7 @@ def add(
             labels=labels,
             label=label,
             taxonomy=pairs("--taxonomy", "NAME=FILE, as in genre=genres.txt", taxonomy),
+            same=pairs("--same", "NEW=OLD, with two ids", same),
             base=base,
             title=title,
             license=licence,
@@ -124,57 +128,9 @@ def add(
             cluster=cluster,
             progress=progress,
         )
-    _tell_added(result, kb)
+    tell_added(result, kb)
     if output != Format.table:
         print_records(output, [asdict(result)], ())
-
-
-def _tell_added(result: "AddResult", kb: Path) -> None:
-    noun = {result.total: "recording", 0: "tune"}.get(result.recordings, "item")
-    tell_list("Skipped", result.skipped, everything=True)
-    tell_list("Warnings", result.warnings)
-    tell_list(f"Rows with no {noun}", result.rows_without_tune)
-    tell_list(f"{noun.title()}s with no row", result.tunes_without_row)
-    for name, summary in result.dimensions.items():
-        tell_list(
-            f"Labels outside the taxonomy of {name}",
-            [
-                f"{label.name} ({counted(label.tunes, noun)})"
-                + (f": did you mean {' or '.join(label.near)}?" if label.near else "")
-                for label in summary.unlisted
-            ],
-        )
-        tell_list(
-            f"Names that fit several labels of {name}; give their path, as in A > B",
-            summary.ambiguous,
-        )
-    counts = {
-        key: len(getattr(result, key)) for key in ("updated", "unchanged", "removed", "skipped")
-    }
-    others = "".join(f", {count:,} {key}" for key, count in counts.items() if count)
-    tell(
-        f"{counted(len(result.added), noun)} added{others}. {kb} holds {result.total:,}.",
-        style="bold",
-    )
-    for name, summary in result.dimensions.items():
-        labels = counted(summary.labels, "label")
-        tell(f"  {name}: {counted(summary.labelled, noun)} under {labels}")
-    if not result.dimensions:
-        tell(
-            f"No {noun} has a label yet. Give a sheet with --labels, or name a column with --label."
-        )
-
-
-@app.command()
-def remove(
-    kb: Kb,
-    ids: Annotated[
-        list[str], typer.Argument(metavar="ID...", help="As `query KB tunes` lists them.")
-    ],
-) -> None:
-    """Remove tunes or recordings, with everything that is said of them."""
-    result = tunesift.remove(kb, ids)
-    tell(f"{counted(len(result.removed), 'tune')} removed. {kb} holds {result.total:,}.")
 
 
 @app.command()

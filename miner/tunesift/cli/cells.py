@@ -18,7 +18,7 @@ Row = dict[str, str]
 
 def rate_cells(rates: Rates) -> Row:
     return {
-        column: f"{percent(rate)} ({count}/{size})"
+        column: f"{percent(rate)} ({count}/{size})" if size else ""
         for column, rate, count, size in (
             ("in class", rates.class_rate, rates.in_class, rates.class_size),
             ("elsewhere", rates.background_rate, rates.in_background, rates.background_size),

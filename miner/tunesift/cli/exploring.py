@@ -103,17 +103,20 @@ def info(
         print_table(("class", *held, *(columns[2:] if is_mined else ())), shown)
         if hidden := len(rows) - len(shown):
             print(f"and {hidden:,} smaller; see --outline {shlex.quote(dimension.name)}")
-    print()
-    for run in result.runs:
-        print(
-            f"Mined {run.dimension} by {run.viewpoint}: {counted(len(run.findings), 'finding')}, "
-            f"{sum(bool(f.caveats) for f in run.findings)} with a caveat "
-            f"(correction {run.settings.correction}, alpha {run.settings.alpha:g})."
-            + " Needs a new run."
-            * run.needs_new_run
+    if result.analyses:
+        print_heading("\nAnalyses")
+        print_table(
+            ("analysis", "settings", "date", "results", "state"),
+            [
+                {"analysis": a.name, "settings": a.settings, "date": a.date, "state": a.state}
+                | {"results": None if a.is_outdated else len(a.results)}
+                for a in result.analyses
+            ],
         )
-    for name, viewpoint in result.outdated:
-        print(f"Out of date: {name} by {viewpoint}. Run `tunesift mine` again.")
+    if any(analysis.state != "current" for analysis in result.analyses):
+        print(f"`tunesift rerun {shlex.quote(str(kb))}` repeats those that are not current.")
+    if result.absent:
+        print(f"\nAbsent from their files: {len(result.absent):,}; the query `absent` lists them.")
 
 
 def _size(record: dict[str, object]) -> int:

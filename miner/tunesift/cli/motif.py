@@ -6,6 +6,7 @@ from itertools import groupby
 from tunesift.cli.cells import FIGURES, ODDS, agreeing_column, figure_cells, group_rows
 from tunesift.cli.terminal import counted, print_heading, print_records, print_table, tell
 from tunesift.music.finding import VERDICTS
+from tunesift.music.methods import caveat_sentence
 from tunesift.music.viewpoints import viewpoint_named
 from tunesift.tasks.find import ClassCount, FindResult
 
@@ -35,6 +36,8 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
     if result.left_out:
         needs = " or ".join(viewpoint_named(result.viewpoint).needs)
         tell(f"Left out: {counted(result.left_out, 'tune')} without {needs}.")
+    for caveat in {caveat for row in result.classes for caveat in row.caveats}:
+        tell(f"{caveat}: {caveat_sentence(caveat)}")
     if result.classes:
         tell(
             "The odds ratio and adjusted p come from `mine`'s test, and the verdict is at 0.05. "
@@ -44,10 +47,15 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
 
 def _print_classes(dimension: str, classes: list[ClassCount], *, every_group: bool) -> None:
     # The small classes of a long hierarchy would push everything else off the screen.
-    too_small = sorted((c.class_size for c in classes), reverse=True)[_CLASSES_SHOWN:] or [0]
-    shown = [c for c in classes if c.class_size > too_small[0] or c.verdict in VERDICTS]
+    largest = sorted(classes, key=lambda c: -c.class_size)[:_CLASSES_SHOWN]
+    shown = [c for c in classes if c in largest or c.verdict in VERDICTS]
     rows = [
-        {"class": c.label, "verdict": c.verdict, **figure_cells(c), "notes": "; ".join(c.notes)}
+        {
+            "class": c.label,
+            "verdict": c.verdict,
+            **figure_cells(c),
+            "notes": "; ".join([*c.notes, *(f"caveat: {name}" for name in c.caveats)]),
+        }
         for c in shown
     ]
     controls = [table.control for table in classes[0].controls]
@@ -56,13 +64,13 @@ def _print_classes(dimension: str, classes: list[ClassCount], *, every_group: bo
         (
             *("class", "in class", "elsewhere", ODDS, "adjusted p", "verdict"),
             *map(agreeing_column, controls),
-            *["notes"] * any(c.notes for c in shown),
+            *["notes"] * any(row["notes"] for row in rows),
         ),
         rows,
         unbroken=FIGURES,
     )
     if hidden := len(classes) - len(shown):
-        print(f"and {hidden:,} smaller with no clear difference; --format csv lists them")
+        print(f"and {hidden:,} more with no clear difference; --format csv lists them")
     for place, control in enumerate(controls):
         rows = [
             row

@@ -56,10 +56,23 @@ def export(
         list[str] | None,
         typer.Option("--finding", metavar="CONCEPT", help="Only this finding and its tunes."),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN|all", help="Publish this column or header field too."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT, whatever it holds.")] = False,
 ) -> None:
-    """Write the knowledge base as Turtle, RDF/XML, N-Triples or JSON-LD."""
+    """Write what is meant to be published, as Turtle, RDF/XML, N-Triples or JSON-LD."""
     path = tunesift.export(
-        kb, out, inferred=inferred, base=base, license=licence, classes=classes, findings=findings
+        kb,
+        out,
+        inferred=inferred,
+        base=base,
+        license=licence,
+        classes=classes,
+        findings=findings,
+        keep=keep,
+        force=force,
     )
     tell(f"Wrote {path}.")
 

@@ -52,7 +52,9 @@ def suspects(
         found = tunesift.suspects(kb, by=by, top=top, progress=progress)
     if output != Format.table:
         columns = ("id", "title", "label", "proposed", "score", "evidence")
-        print_records(output, [suspect.as_record() for suspect in found], columns)
+        # A CSV file can be filled in and given to `add`.
+        blank = {"decision": ""} if output == Format.csv else {}
+        print_records(output, [suspect.as_record() | blank for suspect in found], columns)
     for rank, suspect in enumerate(found if output == Format.table else (), 1):
         print_heading(
             f"{rank}. {suspect.title} ({suspect.id}): labelled {suspect.label}, perhaps "
@@ -66,6 +68,8 @@ def suspects(
         if found
         else f"At that accuracy, no tune has a {WORTH_A_LOOK:.0%} chance of another label."
     )
+    if found and output == Format.table:
+        tell("`tunesift label KB ID NAME=CLASS` corrects a label, and `--confirm NAME` keeps it.")
     if top is None:
         tell("--top N lists the N most doubtful tunes, however small the doubt.")
 

@@ -3,21 +3,42 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from tunesift.kb.base import KnowledgeBase
+from tunesift.kb.generated import sweep, withdraw_result
 from tunesift.kb.labels import DimensionStore
 from tunesift.kb.runs import begin_result, begin_run
 from tunesift.kb.terms import PROV, TS, Literal
 from tunesift.music.evidence import Accuracy, StoredSuspect, Suspects
 
 
+def family_name(title: str) -> str:
+    return f"Family of {title}"
+
+
+def suspect_name(dimension: str, title: str) -> str:
+    return f"Doubt about the {dimension} of {title}"
+
+
+def _suspect_iri(kb: KnowledgeBase, store: DimensionStore, tune_id: str) -> str:
+    return f"{kb.base}suspect_{store.id}_{tune_id}"
+
+
+def withdraw_suspect(kb: KnowledgeBase, store: DimensionStore, tune_id: str) -> None:
+    if (iri := _suspect_iri(kb, store, tune_id)) in kb.graph:
+        withdraw_result(kb, iri)
+        sweep(kb)
+
+
 def write_families(
     kb: KnowledgeBase, families: Iterable[Sequence[str]], tunes: Mapping[str, str], digest: str
 ) -> None:
     """`families` are lists of ids, and `tunes` gives each id's IRI."""
-    run = begin_run(kb, "families", TS.FamilySearch, "Grouping of near-identical melodies", digest)
+    run = begin_run(
+        kb, "families", TS.FamilySearch, "Grouping of near-identical melodies", digest, {}
+    )
     for ids in families:
         iri = f"{kb.base}family_{min(ids)}"
         title = kb.graph.text(tunes[min(ids)], TS.title)
-        begin_result(kb, iri, TS.TuneFamily, f"Family of {title}", run)
+        begin_result(kb, iri, TS.TuneFamily, family_name(title), run)
         kb.graph.add(iri, TS.hasMember, *(tunes[tune] for tune in sorted(ids)))
 
 
@@ -27,6 +48,7 @@ def write_suspects(
     suspects: Suspects,
     tunes: Mapping[str, str],
     digest: str,
+    options: Mapping[str, object],
 ) -> None:
     graph = kb.graph
     run = begin_run(
@@ -35,6 +57,7 @@ def write_suspects(
         TS.SuspectSearch,
         f"Search for doubtful {store.name} labels",
         digest,
+        options,
     )
     right, largest = suspects.accuracy
     graph.set_values(
@@ -42,8 +65,8 @@ def write_suspects(
     )
     labels = store.individuals()
     for suspect in suspects:
-        iri = f"{kb.base}suspect_{store.id}_{suspect.id}"
-        begin_result(kb, iri, TS.Suspect, f"Doubt about the {store.name} of {suspect.title}", run)
+        iri = _suspect_iri(kb, store, suspect.id)
+        begin_result(kb, iri, TS.Suspect, suspect_name(store.name, suspect.title), run)
         graph.add(iri, TS.tune, tunes[suspect.id])
         graph.add(iri, TS.proposedLabel, labels[suspect.proposed.iri])
         graph.add(iri, TS.nearestTune, *(tunes[other.id] for other in suspect.neighbours[:1]))

@@ -1,5 +1,7 @@
-"""Writing a graph in the usual RDF formats."""
+"""Writing a graph in the usual RDF formats, with a seal that shows whether it has been changed."""
 
+import hashlib
+import re
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -17,6 +19,11 @@ _FORMATS = {
     ".jsonld": ox.RdfFormat.JSON_LD,
     ".json": ox.RdfFormat.JSON_LD,
 }
+# None of these is a statement. JSON has no comments, so there it is a node with no properties.
+_SEAL_FORMS = {ox.RdfFormat.RDF_XML: b"\n<!-- %s -->\n", ox.RdfFormat.JSON_LD: b',{"@id":"%s"}]\n'}
+_COMMENT = b"\n# %s\n"
+_SEAL = b"urn:tunesift:export:"
+_UNSET = b"0" * 64
 
 
 def format_of(path: Path) -> ox.RdfFormat:
@@ -26,9 +33,22 @@ def format_of(path: Path) -> ox.RdfFormat:
 
 
 def serialised(graph: Graph, rdf_format: ox.RdfFormat) -> bytes:
-    turtle = to_turtle(graph)
-    if rdf_format == ox.RdfFormat.TURTLE:
-        return turtle
-    triples = ox.parse(turtle, ox.RdfFormat.TURTLE)
-    prefixes = {prefix: iri for prefix, iri in graph.prefixes.items() if prefix}
-    return ox.serialize(triples, format=rdf_format, prefixes=prefixes) or b""
+    data = to_turtle(graph)
+    if rdf_format != ox.RdfFormat.TURTLE:
+        triples = ox.parse(data, ox.RdfFormat.TURTLE)
+        prefixes = {prefix: iri for prefix, iri in graph.prefixes.items() if prefix}
+        data = ox.serialize(triples, format=rdf_format, prefixes=prefixes) or b""
+    if rdf_format == ox.RdfFormat.JSON_LD:
+        data = data.rstrip().removesuffix(b"]")
+    seal = _SEAL_FORMS.get(rdf_format, _COMMENT)
+    return data + seal % (_SEAL + _digest(data + seal % (_SEAL + _UNSET)))
+
+
+def is_untouched_export(data: bytes) -> bool:
+    body, seal, end = data.rpartition(_SEAL)
+    digest = re.match(rb"[0-9a-f]{64}", end)
+    return bool(seal and digest and digest[0] == _digest(body + seal + _UNSET + end[64:]))
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode()

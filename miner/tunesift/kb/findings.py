@@ -78,6 +78,10 @@ def _own_class_key(iri: str) -> str:
     return f"{slug(local_name(iri))}-{hashlib.sha256(iri.encode()).hexdigest()[:6]}"
 
 
+def concept_name(finding: Finding) -> str:
+    return f"{finding.class_label} with {finding.viewpoint} {finding.notation}"
+
+
 def _write_finding(
     kb: KnowledgeBase, finding: Finding, motif: Motif, class_stem: str, label: str | None, run: str
 ) -> Finding:
@@ -85,9 +89,8 @@ def _write_finding(
     words = _VOCABULARY[finding.kind]
     stem = f"{class_stem}_{motif_stem(finding.viewpoint, finding.pattern)}"
     iri, concept = (kb.base + x + stem for x in (words.finding_prefix, words.concept_prefix))
-    described = f"{finding.viewpoint} {finding.notation}"
     definition = all_of(motif.tune_class, finding.class_iri)
-    define(graph, concept, f"{finding.class_label} with {described}", definition, motif)
+    define(graph, concept, concept_name(finding), definition, motif)
     graph.add(concept, TS.class_, finding.class_iri)
     begin_result(kb, iri, words.finding_class, headline(finding), run)
     graph.add(iri, TS.pattern, motif.individual)
@@ -105,7 +108,7 @@ def stored_runs(kb: KnowledgeBase) -> list[Run]:
     try:
         return sorted(
             (
-                _read_run(kb, iri, graph.having(PROV.wasGeneratedBy, iri))
+                read_run(kb, iri, graph.having(PROV.wasGeneratedBy, iri))
                 for iri in graph.of_type(TS.MiningRun)
                 if not graph.objects(iri, TS.outdated)
             ),
@@ -115,7 +118,7 @@ def stored_runs(kb: KnowledgeBase) -> list[Run]:
         raise InputError("a finding's figures are damaged; run `tunesift mine`", kb.path) from None
 
 
-def _read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
+def read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
     graph = kb.graph
     kind = graph.text(iri, TS.kind)
     settings = Settings(

@@ -1,16 +1,18 @@
 """What tunes and recordings share as individuals: an id, a title, a file and fields."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar, Generic, TypeVar
 
 from tunesift.errors import InputError
 from tunesift.kb.base import KnowledgeBase
-from tunesift.kb.terms import CONDITIONS, OWL, RDF, RDFS, TS, Blank, Literal, Term
+from tunesift.kb.terms import OWL, RDF, RDFS, TS, Literal
 from tunesift.music.names import first_free, slug
+from tunesift.music.origin import Copy, Fields, SheetRow
 from tunesift.music.recording import Recording
-from tunesift.music.tune import Fields, Tune
+from tunesift.music.tune import Tune
 
 Stored = TypeVar("Stored", Tune, Recording)
 FieldProperties = dict[str, dict[str, str]]
@@ -75,7 +77,8 @@ class ItemStore(ABC, Generic[Stored]):
         iri, graph = self.iris[item_id], self._graph
         try:
             item = self._parsed(iri)
-        except ValueError:
+            copies, rows = _copies(graph.text(iri, TS.copies)), _rows(graph.text(iri, TS.sheetRows))
+        except (AttributeError, TypeError, ValueError):
             raise InputError(
                 f"the stored data of the {self.noun} {item_id} are damaged; "
                 f"`tunesift remove` it and add its file again",
@@ -94,6 +97,9 @@ class ItemStore(ABC, Generic[Stored]):
             number=graph.text(iri, TS.number),
             file=graph.text(iri, TS.sourceFile),
             id=item_id,
+            file_digest=graph.text(iri, TS.sourceDigest),
+            copies=copies,
+            rows=rows,
         )
 
     def put(self, item: Stored) -> None:
@@ -102,7 +108,15 @@ class ItemStore(ABC, Generic[Stored]):
         self._kb.individual(iri, self.item_class)
         self._graph.set_name(iri, item.title, recorded_in=TS.title)
         self._graph.set_values(
-            iri, {TS.id: item.id, TS.number: item.number, TS.sourceFile: item.file}
+            iri,
+            {
+                TS.id: item.id,
+                TS.number: item.number,
+                TS.sourceFile: item.file,
+                TS.sourceDigest: item.file_digest,
+                TS.copies: _json(item.copies),
+                TS.sheetRows: _json(item.rows),
+            },
         )
         self._describe(iri, item)
         self._put_fields(iri, TS.headerField, "header", item.header)
@@ -123,35 +137,22 @@ class ItemStore(ABC, Generic[Stored]):
             if name in fields or predicate in facts:
                 self._graph.set(iri, predicate, map(Literal, fields.get(name, ())))
 
-    def withdraw(self, item_id: str, label_properties: Iterable[str]) -> bool:
-        """Remove what tunesift wrote of an item. Tells whether a user's own statements remain."""
-        iri, graph = self.iris.pop(item_id), self._graph
+    def release(self, item_id: str) -> str:
+        """Forget an item, and leave its statements to the caller. Returns its IRI."""
         self._items.pop(item_id, None)
-        title = graph.text(iri, TS.title)
-        graph.set_name(iri, None, recorded_in=TS.title)
-        graph.discard(iri, RDF.type, self.item_class, OWL.NamedIndividual, *CONDITIONS)
-        ours = {
-            *label_properties,
-            *(p for by in self._field_properties.values() for p in by.values()),
-        }
-        for predicate in list(graph.facts[iri]):
-            if predicate in ours or predicate.startswith(TS.iri):
-                graph.set(iri, predicate, ())
-        if iri not in graph:
-            return False
-        self._kb.individual(iri, TS.FormerResult)
-        graph.add(iri, RDFS.label, Literal(title))
-        return True
+        return self.iris.pop(item_id)
 
-    def erase(self, item_ids: Iterable[str]) -> None:
-        """Remove items with every statement about them, a user's own too."""
-        gone: set[Term] = {self.iris.pop(item_id) for item_id in item_ids}
-        self._items.clear()
-        graph = self._graph
-        for subject, facts in list(graph.facts.items()):
-            links = [p for p, values in facts.items() if not gone.isdisjoint(values)]
-            if subject in gone or (links and isinstance(subject, Blank)):
-                del graph.facts[subject]
-            else:
-                for predicate in links:
-                    graph.discard(subject, predicate, *gone)
+
+def _json(records: Sequence[object]) -> str:
+    return json.dumps(records, ensure_ascii=False) if records else ""
+
+
+def _copies(text: str) -> tuple[Copy, ...]:
+    return tuple(Copy(*copy) for copy in json.loads(text)) if text else ()
+
+
+def _rows(text: str) -> tuple[SheetRow, ...]:
+    return tuple(
+        SheetRow(sheet, tuple(keys), {name: tuple(texts) for name, texts in fields.items()})
+        for sheet, keys, fields in (json.loads(text) if text else ())
+    )

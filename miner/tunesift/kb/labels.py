@@ -16,6 +16,7 @@ from tunesift.music.labels import fold
 from tunesift.music.names import first_free, slug
 from tunesift.music.taxonomy import Label, Taxonomy
 
+KIND = " (kind)"
 _STANDARD = {
     "genre": (TS.hasGenre, TS.Genre),
     "place": (TS.hasPlace, TS.Place),
@@ -59,7 +60,7 @@ class DimensionStore:
             graph.set_name(link, f"has {name}")
             graph.add(kind, RDF.type, OWL.Class)
             graph.add(kind, RDFS.subClassOf, TS.Label)
-            graph.set_name(kind, f"{name} (kind)")
+            graph.set_name(kind, name + KIND)
         graph.add(tunes, RDF.type, OWL.Class)
         graph.add(tunes, OWL.equivalentClass, some(link, kind))
         graph.set_name(tunes, f"With any {name}")
@@ -89,7 +90,9 @@ class DimensionStore:
                 key: Label(
                     name=graph.given_name(iri) or graph.name(iri),
                     synonyms=frozenset(graph.texts(iri, SKOS.altLabel)),
-                    parents=frozenset(keys[p] for p in graph.iris(iri, SKOS.broader) if p in keys),
+                    parents=frozenset(
+                        keys[p] for p in graph.iris(iri, TS.followedParent) if p in keys
+                    ),
                     listed=bool(graph.objects(iri, TS.listed)),
                 )
                 for iri, key in keys.items()
@@ -131,12 +134,13 @@ class DimensionStore:
         graph = self._graph
         individual, kind, tunes = self.labels[key]
         graph.set_name(individual, label.name)
-        graph.set_name(kind, f"{label.name} (kind)")
+        graph.set_name(kind, label.name + KIND)
         graph.set_name(tunes, label.name)
         graph.set(individual, TS.listed, [literal(True)] if label.listed else ())
         if old is None or label.synonyms != old.synonyms:
-            ours = [Literal(synonym) for synonym in sorted(label.synonyms)]
             graph.discard(individual, SKOS.altLabel, *graph.objects(individual, TS.synonym))
+            own = graph.texts(individual, SKOS.altLabel)
+            ours = [Literal(synonym) for synonym in sorted(label.synonyms.difference(own))]
             graph.add(individual, SKOS.altLabel, *ours)
             graph.set(individual, TS.synonym, ours)
         if old is None or label.parents != old.parents:
@@ -145,32 +149,30 @@ class DimensionStore:
                 (label.parents, graph.add),
             ):
                 above = [self.labels[parent] for parent in sorted(parents or ())]
-                change(individual, SKOS.broader, *(iris.individual for iris in above))
+                for predicate in (SKOS.broader, TS.followedParent):
+                    change(individual, predicate, *(iris.individual for iris in above))
                 change(kind, RDFS.subClassOf, *([iris.kind for iris in above] or [self.root_kind]))
 
-    def with_own_synonyms(self, taxonomy: Taxonomy) -> None:
-        """Give back to a taxonomy the synonyms that a user added in the knowledge base."""
+    def with_own_edits(self, taxonomy: Taxonomy) -> None:
+        """Give back to a taxonomy the synonyms and parents that a user added by hand."""
+        keys = {iris.individual: key for key, iris in self.labels.items()}
         for key, iris in self.labels.items():
             added = {*self._graph.texts(iris.individual, SKOS.altLabel)}
             added -= {*self._graph.texts(iris.individual, TS.synonym)}
-            if added and key in taxonomy.labels:
+            parents = {
+                keys[p] for p in self._graph.iris(iris.individual, TS.ownParent) if p in keys
+            }
+            if (added or parents) and key in taxonomy.labels:
                 label = taxonomy.labels[key]
-                taxonomy.put(key, replace(label, synonyms=label.synonyms | added))
+                taxonomy.put(
+                    key,
+                    replace(
+                        label, synonyms=label.synonyms | added, parents=label.parents | parents
+                    ),
+                )
 
-    def relabel(self, tune: str, keys: Iterable[str]) -> None:
-        """Apply what has changed in the labels that a tune's file and sheet give it."""
-        graph = self._graph
-        given = graph.texts(tune, TS.givenLabel)
-        prefix = f"{self.id}/"
-        old = {text.removeprefix(prefix) for text in given if text.startswith(prefix)}
-        new = set(keys)
-        if new == old:
-            return
-        dropped = [self.labels[key].individual for key in old - new if key in self.labels]
-        graph.discard(tune, self.property, *dropped)
-        graph.add(tune, self.property, *(self.labels[key].individual for key in sorted(new - old)))
-        others = [text for text in given if not text.startswith(prefix)]
-        graph.set(tune, TS.givenLabel, map(Literal, sorted(others + [prefix + key for key in new])))
+    def names_of(self, tune: str) -> list[str]:
+        return sorted(map(self._graph.name, self._graph.iris(tune, self.property)))
 
     def usage(self, tunes: Iterable[str]) -> Counter[str]:
         """How many of these tunes have each label itself, by key."""
@@ -193,6 +195,8 @@ class DimensionStore:
             for iri in iris:
                 for _, value in additions(graph, iri, ours):
                     wanted.update([iri, *mentions(value)])
+            if own := graph.iris(iris.individual, TS.ownParent):
+                wanted.update([iris.individual, *own])
         taxonomy.keep_only(key for key, iris in self.labels.items() if not wanted.isdisjoint(iris))
         self.save(taxonomy)
 

@@ -1,38 +1,11 @@
-"""Making a graph fit to publish: described in VoID, and free of local paths."""
+"""Making a graph fit to publish: described in VoID, and under its public base."""
 
-import re
 from datetime import date
 from importlib.metadata import version
 
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.graph import Graph
-from tunesift.kb.terms import DCTERMS, OWL, PROV, RDFS, SKOS, TS, VOID, XSD, Blank, Literal, Term
-
-_LOCAL_PATH = re.compile(
-    r"(?:^|[\s\"'(=])(?:file:/|[A-Za-z]:\\|\\\\\w|~/|/(?:home|Users|Volumes|mnt|tmp)/)|^/\w+/\S*\.\w+$"
-)
-
-
-def drop_local_paths(graph: Graph) -> None:
-    """Source files, header and sheet fields that hold a path, and references to `file:` IRIs."""
-    fields = {
-        p
-        for source in (TS.headerField, TS.sheetField)
-        for p in graph.having(RDFS.subPropertyOf, source)
-    }
-
-    def is_local(predicate: str, value: Term) -> bool:
-        if isinstance(value, Literal):
-            return predicate == TS.sourceFile or (
-                predicate in fields and bool(_LOCAL_PATH.search(value.text))
-            )
-        return isinstance(value, str) and value.startswith("file:")
-
-    for subject, predicate, value in [t for t in graph.triples() if is_local(*t[1:])]:
-        if isinstance(subject, Blank) and predicate == OWL.annotatedTarget:
-            graph.facts.pop(subject, None)
-        else:
-            graph.discard(subject, predicate, value)
+from tunesift.kb.terms import DCTERMS, PROV, SKOS, TS, VOID, XSD, Blank, Literal
 
 
 def describe_dataset(kb: KnowledgeBase) -> None:

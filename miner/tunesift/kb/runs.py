@@ -1,14 +1,17 @@
 """Runs: the activities that made results, each with a digest of what it depended on."""
 
 import hashlib
-from collections.abc import Sequence
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.generated import withdraw_result
+from tunesift.kb.graph import Graph
 from tunesift.kb.recordings import RecordingStore
-from tunesift.kb.terms import CONDITIONS, PROV, RDF, TS, XSD, Literal
+from tunesift.kb.terms import CONDITIONS, PROV, RDF, TS, XSD, Literal, local_name
 from tunesift.kb.tunes import TuneStore
 from tunesift.music.finding import Dimension
 
@@ -36,14 +39,33 @@ def input_digest(
     return digest.hexdigest()[:32]
 
 
-def begin_run(kb: KnowledgeBase, stem: str, run_class: str, name: str, digest: str | None) -> str:
-    """Start a run in place of the last one of this name. Returns its IRI."""
+def begin_run(
+    kb: KnowledgeBase,
+    stem: str,
+    run_class: str,
+    name: str,
+    digest: str | None,
+    options: Mapping[str, object] | None = None,
+) -> str:
+    """Start a run in place of the last one of this name. Returns its IRI.
+
+    `options` are the keywords that would repeat it, besides its dimension.
+    """
     iri = f"{kb.base}run_{stem}"
     withdraw_run(kb, iri)
     kb.individual(iri, run_class)
     kb.graph.set_name(iri, name)
     software = f"tunesift {version('tunesift')}"
-    kb.graph.set_values(iri, {TS.software: software, TS.inputDigest: digest, TS.outdated: None})
+    kb.graph.set_values(
+        iri,
+        {
+            TS.software: software,
+            TS.inputDigest: digest,
+            TS.outdated: None,
+            TS.formerResults: None,
+            TS.options: None if options is None else json.dumps(options, ensure_ascii=False),
+        },
+    )
     now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     kb.graph.set(iri, PROV.endedAtTime, [Literal(now, XSD.dateTime)])
     return iri
@@ -54,6 +76,29 @@ def begin_result(kb: KnowledgeBase, iri: str, result_class: str, name: str, run:
     kb.individual(iri, result_class)
     kb.graph.set_name(iri, name)
     kb.graph.add(iri, PROV.wasGeneratedBy, run)
+
+
+def result_names(graph: Graph) -> dict[str, dict[str, str]]:
+    """For each run, the names of the results that tables show, by a key that lasts."""
+    names: dict[str, dict[str, str]] = defaultdict(dict)
+    for result in graph.having(PROV.wasGeneratedBy):
+        types = graph.objects(result, RDF.type)
+        is_plain = TS.Verdict in types and not graph.objects(result, TS.category)
+        if not (is_plain or TS.Prediction in types or graph.objects(result, TS.caveat)):
+            names[graph.iri(result, PROV.wasGeneratedBy)][local_name(result)] = graph.given_name(
+                result
+            )
+    return names
+
+
+def withdraw_outdated(kb: KnowledgeBase, runs: Sequence[str]) -> None:
+    """Each keeps its settings, and the names of its results to compare the next ones with."""
+    names = result_names(kb.graph) if runs else {}
+    for run in runs:
+        withdraw_run(kb, run)
+        kb.graph.set_values(
+            run, {TS.formerResults: json.dumps(names.get(run, {}), ensure_ascii=False)}
+        )
 
 
 def withdraw_run(kb: KnowledgeBase, run: str) -> None:

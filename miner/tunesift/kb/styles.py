@@ -16,11 +16,23 @@ from tunesift.music.scoring import Evaluation
 MODEL_FORMAT = 1
 
 
-def write_model(kb: KnowledgeBase, store: DimensionStore, data: Mapping[str, object]) -> None:
-    """A model is not withdrawn when recordings change, since `style update` starts from it."""
-    run = begin_run(kb, f"style_{store.id}", TS.StyleModel, f"Style model of {store.name}", None)
+def write_model(
+    kb: KnowledgeBase,
+    store: DimensionStore,
+    data: Mapping[str, object],
+    digest: str,
+    options: Mapping[str, object] | None,
+) -> None:
+    """A model is not withdrawn when recordings change, since `style update` starts from it.
+    With no `options`, it keeps those of its training."""
+    earlier = kb.graph.text(f"{kb.base}run_style_{store.id}", TS.options)
+    run = begin_run(
+        kb, f"style_{store.id}", TS.StyleModel, f"Style model of {store.name}", None, options
+    )
+    if options is None:
+        kb.graph.set_values(run, {TS.options: earlier})
     text = json.dumps({"format": MODEL_FORMAT, **data}, separators=(",", ":"))
-    kb.graph.set_values(run, {TS.dimension: store.name, TS.modelData: text})
+    kb.graph.set_values(run, {TS.dimension: store.name, TS.modelData: text, TS.trainedOn: digest})
 
 
 def stored_model(kb: KnowledgeBase, store: DimensionStore) -> Any:
@@ -59,7 +71,11 @@ def write_prediction(
 
 
 def write_evaluation(
-    kb: KnowledgeBase, store: DimensionStore, evaluation: Evaluation, digest: str
+    kb: KnowledgeBase,
+    store: DimensionStore,
+    evaluation: Evaluation,
+    digest: str,
+    options: Mapping[str, object],
 ) -> None:
     run = begin_run(
         kb,
@@ -67,6 +83,7 @@ def write_evaluation(
         TS.StyleEvaluation,
         f"Evaluation of the style model of {store.name}",
         digest,
+        options,
     )
     kb.graph.set_values(run, {TS.dimension: store.name, TS.ofRecordings: True})
     result = f"{kb.base}accuracy_{store.id}"

@@ -94,8 +94,8 @@ class TuneStore(ItemStore[Tune]):
     content_properties = MELODY_PROPERTIES
 
     def unchecked(self) -> list[str]:
-        """The ids of the tunes whose timing `is_unchecked`."""
-        return [t for t, iri in self.iris.items() if self._graph.objects(iri, TS.timingUnchecked)]
+        """The ids of the tunes that are `is_unchecked`."""
+        return [t for t, iri in self.iris.items() if self._graph.objects(iri, TS.unchecked)]
 
     def content_texts(self, item_id: str) -> list[str]:
         # Stored digests of tunes that keep the beat do not cover that column.
@@ -108,7 +108,7 @@ class TuneStore(ItemStore[Tune]):
             "",
             _parsed_melody([graph.text(iri, p) for p in MELODY_PROPERTIES]),
             source=graph.text(iri, TS.sourceFormat),
-            is_unchecked=bool(graph.objects(iri, TS.timingUnchecked)),
+            is_unchecked=bool(graph.objects(iri, TS.unchecked)),
         )
 
     def _describe(self, iri: str, item: Tune) -> None:
@@ -120,7 +120,7 @@ class TuneStore(ItemStore[Tune]):
                 TS.key: melody.key and melody.key.name,
                 TS.noteCount: len(melody),
                 TS.sourceFormat: item.source,
-                TS.timingUnchecked: item.is_unchecked or None,
+                TS.unchecked: item.is_unchecked or None,
                 **dict(zip(MELODY_PROPERTIES, _melody_values(melody), strict=True)),
             },
         )

@@ -10,10 +10,14 @@ from tunesift.music.names import slug
 from tunesift.music.verdict import Verdict, oddest_first
 
 
+def verdict_name(title: str) -> str:
+    return f"Verdict on {title}"
+
+
 def write_verdicts(
     kb: KnowledgeBase,
     dimension: str,
-    method: str,
+    options: Mapping[str, object],
     verdicts: Sequence[Verdict],
     recordings: Mapping[str, str],
     labels: Mapping[str, str],
@@ -22,15 +26,24 @@ def write_verdicts(
     """There is one search at a time, since a recording is either in `GenuineOutlier` or not.
     For the same reason, one that is in several groups has the conditions of its oddest place."""
     graph = kb.graph
-    run = begin_run(kb, "outliers", TS.OutlierSearch, f"Search for outliers by {dimension}", digest)
-    graph.set_values(run, {TS.dimension: dimension, TS.method: method, TS.ofRecordings: True})
+    run = begin_run(
+        kb, "outliers", TS.OutlierSearch, f"Search for outliers by {dimension}", digest, options
+    )
+    graph.set_values(
+        run,
+        {
+            TS.dimension: dimension,
+            TS.method: str(options.get("method", "default")),
+            TS.ofRecordings: True,
+        },
+    )
     classed = set()
     for verdict in oddest_first(verdicts):
         if not (verdict.judged or verdict.outlier):
             continue
         label = labels.get(verdict.group, "")
         iri = f"{kb.base}verdict_{verdict.id}_{slug(label.removeprefix(kb.base))}"
-        begin_result(kb, iri, TS.Verdict, f"Verdict on {verdict.title}", run)
+        begin_result(kb, iri, TS.Verdict, verdict_name(verdict.title), run)
         graph.add(iri, TS.recording, recordings[verdict.id])
         graph.set(iri, TS.group, filter(None, [label]))
         graph.set(iri, TS.resembles, [labels[verdict.resembles]] if verdict.resembles else ())

@@ -1,6 +1,7 @@
 """What speaks for or against a label, each in a sentence."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -73,6 +74,32 @@ class Neighbour:
         return f"Is {self.similarity:.0%} like {self.title} ({self.id}): {labels}."
 
 
+# The three sorts of sentence above, with their names in groups.
+_NAMES_IN = (
+    re.compile(r"Has .*, like \d+ of \d+ in (.*) and \d+ of \d+ in (.*)\."),
+    re.compile(r"Breaks a rule: (.*) avoids .*"),
+    re.compile(r"Is \d+% like .* \([a-z0-9-]+\): (.*)\."),
+)
+
+
+def renamed_labels(text: str, renames: Mapping[str, str]) -> str:
+    return renames.get(text) or "; ".join(renames.get(name, name) for name in text.split("; "))
+
+
+def renamed_evidence(sentence: str, renames: Mapping[str, str]) -> str:
+    for match in filter(None, [form.fullmatch(sentence) for form in _NAMES_IN]):
+        for group in range(len(match.groups()), 0, -1):
+            start, stop = match.span(group)
+            sentence = sentence[:start] + renamed_labels(match[group], renames) + sentence[stop:]
+    return sentence
+
+
+def retitled_evidence(sentence: str, titles: Mapping[str, str]) -> str:
+    """`titles` maps each earlier "title (id)" to the present one."""
+    match = re.fullmatch(r"(Is \d+% like )(.* \([a-z0-9-]+\))(: .*)", sentence)
+    return match[1] + titles.get(match[2], match[2]) + match[3] if match else sentence
+
+
 @dataclass(frozen=True, slots=True)
 class Suspect:
     """`compared` is the class, of those that the tune's `label` allows, that fits it best.
@@ -83,6 +110,7 @@ class Suspect:
 
     id: str
     title: str
+    dimension: str
     label: str
     compared: str
     proposed: TuneClass
@@ -105,6 +133,7 @@ class Suspect:
         return {
             "id": self.id,
             "title": self.title,
+            "dimension": self.dimension,
             "label": self.label,
             "proposed": self.proposed.label,
             "score": self.score,

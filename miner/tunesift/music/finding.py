@@ -15,6 +15,8 @@ AVOIDS, LESS_OFTEN, FAVOURS = VERDICTS = "avoids", "less often", "favours"
 
 UNEVEN = "uneven"
 CONTROL, LENGTH, SOURCE, VARIANTS = "control", "length", "source", "variants"
+LEFT_OUT, TOO_FEW = "left out", "too few"
+DEFAULT_ALPHA = {"permutation": 0.05, "none": 0.01}
 NO_FAMILIES = "none"
 NEEDS_NEW_RUN = "needs a new run"
 
@@ -175,14 +177,15 @@ def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
 
 
 class Cause(NamedTuple):
-    """`kind` is `SOURCE`, `LENGTH`, `VARIANTS`, or `CONTROL` with that control's name."""
+    """`kind` is `SOURCE`, `LENGTH`, `VARIANTS`, `LEFT_OUT`, `TOO_FEW`, or `CONTROL` with that
+    control's name."""
 
     kind: str
     control: str = ""
 
 
 class Confounded(NamedTuple):
-    """A class that cannot be told from something that the test allows for."""
+    """A class of which the test can tell little or nothing."""
 
     class_label: str
     class_size: int

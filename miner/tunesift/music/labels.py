@@ -49,6 +49,12 @@ def field_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().strip(" :!").split())
 
 
+def field_spellings(text: str) -> set[str]:
+    """A field's name as typed, and as formats and people otherwise give it."""
+    name = field_name(text)
+    return {name, _USUAL_NAME.get(name, name)}
+
+
 def _tidy(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).split())
     for opening, closing in ("[]", "()"):
@@ -99,15 +105,20 @@ def field_texts(tune: Item, field: str) -> tuple[tuple[str, ...], tuple[str, ...
     """What the sheet says in a field, and what the file does."""
     header = _field(tune.header, field)
     if not header:
-        folder, _, file = tune.file.replace("\\", "/").rpartition("/")
+        files = [
+            file.rpartition("/")
+            for file in (tune.file.replace("\\", "/"), *(c.file for c in tune.copies))
+        ]
         melody = tune.melody if isinstance(tune, Tune) else None
-        derived = {
-            "metre": None if melody is None else melody.metre,
-            "key": None if melody is None else melody.key and melody.key.name,
-            "folder": folder.rpartition("/")[2],
-            "filename": file.rpartition(".")[0],
-        }.get(_USUAL_NAME.get(field, field))
-        header = (str(derived),) if derived else ()
+        derived: dict[str, list[object]] = {
+            "metre": [None if melody is None else melody.metre],
+            "key": [None if melody is None else melody.key and melody.key.name],
+            "folder": [folder.rpartition("/")[2] for folder, _, _ in files],
+            "filename": [name.rpartition(".")[0] for _, _, name in files],
+        }
+        header = tuple(
+            dict.fromkeys(map(str, filter(None, derived.get(_USUAL_NAME.get(field, field), ()))))
+        )
     return _field(tune.sheet, field), header
 
 

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from tunesift.music.finding import (
     AVOIDS,
     CONTROL,
+    LEFT_OUT,
     LENGTH,
     LESS_OFTEN,
     NEEDS_NEW_RUN,
     NO_FAMILIES,
     SOURCE,
+    TOO_FEW,
     UNEVEN,
     VARIANTS,
     Cause,
@@ -27,33 +29,28 @@ _CAVEATS = {
     "most motifs, and long ones have them.",
     VARIANTS: "With near-identical melodies counted once, the difference is no longer clear.",
 }
-# What a class coincides with, and how to go on.
+_COINCIDES = "{coincides}, wholly or nearly, with "
+# Why little can be told of a class, and how to go on.
 _CAUSES = {
-    SOURCE: (
-        "a file format, and formats differ in how they write ornaments, repeats and rhythm",
-        "Add other tunes in the same format, or give --ignore source and report that the "
-        "differences may be the format's.",
-    ),
-    LENGTH: (
-        "a length of tune, and longer tunes have more of every motif",
-        "Give --ignore length to compare them all the same, and report that the differences may "
-        "be due to length.",
-    ),
-    VARIANTS: (
-        "one or two tune families",
-        "Give --family none to count every tune, and report that they are not independent.",
-    ),
-    CONTROL: (
-        "classes of {0}",
-        "Leave out --control {0} to compare them all the same, and report that the differences "
-        "may belong to the {0}.",
-    ),
+    SOURCE: _COINCIDES + "a file format, and formats differ in how they write ornaments, repeats "
+    "and rhythm. Add other tunes in the same format, or give --ignore source and report that the "
+    "differences may be the format's.",
+    LENGTH: _COINCIDES + "a length of tune, and longer tunes have more of every motif. Give "
+    "--ignore length to compare them all the same, and report that the differences may be due to "
+    "length.",
+    VARIANTS: _COINCIDES + "one or two tune families. Give --family none to count every tune, and "
+    "report that they are not independent.",
+    CONTROL: _COINCIDES + "classes of {control}. Leave out --control {control} to compare them all "
+    "the same, and report that the differences may belong to the {control}.",
+    LEFT_OUT: "in a viewpoint, all or most of those tunes are left out, since they lack what it "
+    "needs. Use another viewpoint for them.",
+    TOO_FEW: "the test needs three tunes in a class, and three outside it. Add more tunes.",
 }
 _CLASSES_NAMED = 4
 _FACTORS = {SOURCE: "file format", LENGTH: "length"}
 EARLIER_TEST = (
     "These findings come from an earlier test, which took variants of one tune for separate "
-    "evidence and checked confounders too loosely. They need a new run of tunesift mine."
+    "evidence and checked confounders too loosely. They need a new run: tunesift rerun."
 )
 
 
@@ -117,12 +114,9 @@ def confounded_sentences(dimension: str, confounded: Iterable[Confounded]) -> li
     for cause, names in labels.items():
         if names[_CLASSES_NAMED + 1 :]:
             names[_CLASSES_NAMED:] = [f"{len(names) - _CLASSES_NAMED:,} smaller classes"]
-        what, way_on = (text.format(cause.control) for text in _CAUSES[cause.kind])
-        subject = "they coincide" if names[1:] else "it coincides"
-        sentences.append(
-            f"Little or nothing can be told of the {dimension} {listed(names)}: {subject}, "
-            f"wholly or nearly, with {what}. {way_on}"
-        )
+        coincides = "they coincide" if names[1:] else "it coincides"
+        why = _CAUSES[cause.kind].format(coincides=coincides, control=cause.control)
+        sentences.append(f"Little or nothing can be told of the {dimension} {listed(names)}: {why}")
     return sentences
 
 

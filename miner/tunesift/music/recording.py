@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from tunesift.music.tune import Fields, Tune
+from tunesift.music.origin import Copy, Fields, SheetRow
+from tunesift.music.tune import Tune
 
 
 class Section(NamedTuple):
@@ -28,6 +29,9 @@ class Recording:
     number: str = ""
     file: str = ""
     id: str = ""
+    file_digest: str = ""
+    copies: tuple[Copy, ...] = ()
+    rows: tuple[SheetRow, ...] = ()
 
     @property
     def content(self) -> tuple[float, ...]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 from tunesift import limits
 from tunesift.errors import InputError
@@ -21,6 +22,21 @@ class Label:
     listed: bool = False
 
 
+class Conflict(NamedTuple):
+    """`few` tunes put a name under `stray`, and `many` under `usual`, which may be nothing."""
+
+    name: str
+    stray: str
+    few: int
+    usual: str
+    many: int
+
+    def __str__(self) -> str:
+        usual = f"directly under {self.usual}" if self.usual else "on its own"
+        stray = f"under {self.stray} in {self.few:,} of its tunes"
+        return f"{self.name} is {stray}, but {usual} in {self.many:,}"
+
+
 class Taxonomy:
     """Labels by key. A key never changes, though a label's name and place may.
 
@@ -31,6 +47,7 @@ class Taxonomy:
         self.labels: dict[str, Label] = {}
         self.ignored: set[str] = set()
         self.ambiguous: set[str] = set()
+        self.conflicts: set[Conflict] = set()
         self._named: dict[str, set[str]] = defaultdict(set)
         for key, label in (labels or {}).items():
             self.put(key, label)
@@ -136,10 +153,12 @@ class Taxonomy:
     def resolve(self, paths: Counter[LabelPath]) -> dict[LabelPath, str]:
         """The label that each path means, adding those that are new.
 
-        A path may lack upper or middle levels where the other paths leave no doubt about them.
+        A path may lack upper or middle levels where the other paths leave no doubt about them,
+        unless more tunes lack a level than give it. Then each keeps to its own path.
         """
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         parents_seen: dict[str, set[str]] = defaultdict(set)
+        votes = _Votes(Counter(), {fold(path[-1]) for path in paths})
         for path, times in paths.items():
             if len(path) > limits.NESTING:
                 raise InputError(
@@ -147,6 +166,7 @@ class Taxonomy:
                 )
             for above, name in zip(("", *path), path, strict=False):
                 spellings[fold(name)][name] += times
+                votes.under[fold(above), fold(name)] += times
                 if above:
                     parents_seen[fold(name)].add(fold(above))
         usual = {
@@ -166,10 +186,12 @@ class Taxonomy:
                 if path[:stop] not in placed:
                     has_one_parent = len(parents_seen[fold(name)]) == 1
                     above_key = placed.get(path[: stop - 1])
-                    placed[path[:stop]] = self._step(above_key, usual[fold(name)], has_one_parent)
+                    placed[path[:stop]] = self._step(
+                        above_key, usual[fold(name)], has_one_parent, votes
+                    )
         return {path: placed[path] for path in paths}
 
-    def _step(self, above: str | None, name: str, has_one_parent: bool) -> str:
+    def _step(self, above: str | None, name: str, has_one_parent: bool, votes: "_Votes") -> str:
         everyone = sorted(self._named.get(fold(name), ()), key=lambda k: not self.labels[k].listed)
         if above is None:
             candidates = self.named(name)
@@ -178,6 +200,15 @@ class Taxonomy:
             candidates = [key for key in everyone if above in self.ancestors(key)]
             candidates = [key for key in candidates if self.labels[key].listed] or candidates
             exact = [key for key in candidates if above in self.labels[key].parents]
+        if not exact:
+            candidates = [
+                key
+                for key in candidates
+                if self.labels[key].listed
+                or not any(
+                    self._is_outvoted(name, p, above, votes) for p in self.labels[key].parents
+                )
+            ]
         if exact or len(candidates) == 1:
             return min(exact or candidates)
         if candidates:
@@ -187,12 +218,44 @@ class Taxonomy:
             if key == above and fold(label.name) != fold(name):
                 return key
             is_loose = not label.parents and not (label.listed and self.labels[above].listed)
-            if is_loose and has_one_parent and key not in {above, *self.ancestors(above)}:
+            is_free = is_loose and has_one_parent and key not in {above, *self.ancestors(above)}
+            if is_free and not self._is_outvoted(name, above, None, votes):
                 self.put(key, replace(label, parents=frozenset([above])))
                 return key
         parents = frozenset([above] if above else [])
         twins = [key for key in everyone if self.labels[key].parents == parents]
         return twins[0] if twins else self.add(Label(name, parents=parents))
+
+    def _is_outvoted(self, name: str, parent: str, usual: str | None, votes: "_Votes") -> bool:
+        """Whether too few paths put a name under `parent` to speak for those that put it under
+        `usual`. If so, that is a conflict."""
+
+        def count(key: str | None) -> int:
+            names = [self.labels[key].name, *self.labels[key].synonyms] if key else [""]
+            return sum(votes.under[above, fold(name)] for above in set(map(fold, names)))
+
+        few, many = count(parent), count(usual)
+        # A bare name claims no parent, and one row may supply it. But not another tune's class.
+        is_harmless = usual is None and (
+            few > 1 or fold(self.labels[parent].name) not in votes.ends
+        )
+        if is_harmless or not 0 < few < many:
+            return False
+        self.conflicts.add(
+            Conflict(
+                name, self.labels[parent].name, few, self.labels[usual].name if usual else "", many
+            )
+        )
+        return True
+
+    def heirs(self) -> dict[str, str]:
+        """The unlisted labels whose names have become another's synonym, each with that label."""
+        found = {}
+        for key, label in self.labels.items():
+            others = self.named(label.name)
+            if len(others) == 1 and fold(self.labels[others[0]].name) != fold(label.name):
+                found[key] = others[0]
+        return {key: heir for key, heir in found.items() if not self.labels[key].listed}
 
     def keep_only(self, keys: Iterable[str]) -> None:
         """Drop every label but these, the listed ones, and their ancestors."""
@@ -201,6 +264,14 @@ class Taxonomy:
         for key in set(self.labels) - kept:
             self._forget_names(key)
             del self.labels[key]
+
+
+class _Votes(NamedTuple):
+    """How many tunes put each name directly under another, or under "", and the names that end
+    a path. All are folded."""
+
+    under: Counter[tuple[str, str]]
+    ends: set[str]
 
 
 def _levels_above(parents: Mapping[str, set[str]]) -> dict[str, int]:

@@ -1,19 +1,18 @@
 """A tune: its melody, where it came from, and what its file and its sheet say of it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tunesift.music.melody import Melody
-
-Fields = Mapping[str, tuple[str, ...]]
+from tunesift.music.origin import Copy, Fields, SheetRow
 
 
 @dataclass(frozen=True, slots=True)
 class Tune:
     """`number` is the file's own name for the tune, such as ABC's `X:`; `id` is tunesift's.
 
-    `source` is the file's format. An old knowledge base may lack whether a melody is off the beat;
-    then its timing `is_unchecked`.
+    `sheet` is what its `rows` come to, the latest last.
+    `source` is the file's format. A tune `is_unchecked` if it was stored with no record of that, or
+    of whether it keeps the beat.
     """
 
     title: str
@@ -24,6 +23,9 @@ class Tune:
     file: str = ""
     line: int | None = None
     id: str = ""
+    file_digest: str = ""
+    copies: tuple[Copy, ...] = ()
+    rows: tuple[SheetRow, ...] = ()
     source: str = ""
     is_unchecked: bool = False
 

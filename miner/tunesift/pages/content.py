@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
+from tunesift.music.analysis import Analysis
 from tunesift.music.evidence import Accuracy, StoredSuspect
 from tunesift.music.finding import Dimension, Finding, Run
 from tunesift.music.hierarchy import class_sizes, tree_order
@@ -34,6 +35,7 @@ class Collection:
     neighbours: Mapping[str, Sequence[tuple[str, float]]]
     suspects: Sequence[StoredSuspect]
     accuracies: Mapping[str, Accuracy]
+    outdated: Sequence[Analysis]
     links: Mapping[str, Sequence[str]] = field(default_factory=dict)
     recordings: int = 0
     catalogues: Sequence[Catalogue] = ()

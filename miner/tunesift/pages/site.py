@@ -11,6 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tunesift.music import methods
+from tunesift.music.analysis import named_together
+from tunesift.music.evidence import StoredSuspect
 from tunesift.music.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
 from tunesift.music.viewpoints import pattern_text
 from tunesift.pages import figures
@@ -53,6 +55,7 @@ def templates() -> Environment:
         "odds": lambda f: methods.odds_text(f.odds_ratio, f.odds_low, f.odds_high),
         "verb": methods.verb,
         "note": methods.note_sentence,
+        "together": named_together,
         "methods": methods.method_paragraphs,
         "caveat": methods.caveat_sentence,
         "method": methods.method_sentence,
@@ -92,7 +95,7 @@ class Site:
             "tables/groups.csv": self._groups_table,
             "tables/tunes.csv": self._tunes_table,
             "tables/classes.csv": self._classes_table,
-            "tables/suspects.csv": lambda: csv_text([s._asdict() for s in collection.suspects]),
+            "tables/suspects.csv": self._suspects_table,
         }
         for name in ("index", "findings", "tunes", "suspects", *["query"] * bool(queries)):
             self.files[f"{name}.html"] = partial(self._render, f"{name}.html", root="")
@@ -187,6 +190,21 @@ class Site:
             if not tune_class or run.dimension == tune_class.dimension.name
         )
         return list(dict.fromkeys(chain.from_iterable(sentences)))
+
+    def _suspects_table(self) -> str:
+        """To fill in, and give to `add`."""
+        return csv_text(
+            [
+                {
+                    "decision": "",
+                    "id": s.tune,
+                    "title": self.collection.tunes[s.tune].title,
+                    **s._asdict(),
+                }
+                for s in self.collection.suspects
+            ],
+            ("decision", "id", "title", *StoredSuspect._fields),
+        )
 
     def _groups_table(self) -> str:
         return csv_text(

@@ -8,6 +8,7 @@ import numpy as np
 from tunesift.music.finding import ANTIPATTERN, PATTERN, Finding
 from tunesift.music.viewpoints import Pattern
 from tunesift.patterns.effects import Tables, odds_ratios
+from tunesift.patterns.evenness import is_uneven
 from tunesift.patterns.mining import Search
 from tunesift.patterns.permutation import Maxima
 from tunesift.patterns.search import Association
@@ -32,7 +33,8 @@ def _in_each_class(search: Search, pattern: Pattern, maxima: Maxima) -> Iterator
     if not sample.tunes:
         return
     has, members = having.toarray()[0] > 0, sample.tune_classes.matrix
-    test = ShuffleTest(having[:, sample.unit_places], sample, maxima)
+    of_units = having[:, sample.unit_places]
+    test = ShuffleTest(of_units, sample, maxima)
     tables = Tables.of(
         sample.classes.matrix, has[sample.unit_places], sample.strata, rows_are_classes=True
     )
@@ -45,8 +47,11 @@ def _in_each_class(search: Search, pattern: Pattern, maxima: Maxima) -> Iterator
         if len(sample.tune_classes.members[number]):
             adjusted = test.distinctive(sample.classes.members[number]).p_adjusted
             kind = PATTERN if ways[number] > 0 else ANTIPATTERN
-            association = Association(
-                kind, number, pattern, float(adjusted.min(initial=1)), odds, False
+            p = float(adjusted.min(initial=1))
+            is_clear = kind == ANTIPATTERN and p <= search.settings.alpha
+            uneven = is_clear and bool(
+                is_uneven(of_units, sample.classes.mask(number), sample.classes)[0]
             )
+            association = Association(kind, number, pattern, p, odds, uneven)
             finding = search.finding(association, counts[number], support)
             yield replace(finding, controls=tuple(c.table for c in compared))

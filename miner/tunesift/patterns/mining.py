@@ -94,6 +94,7 @@ class Search:
             odds_ratio=ratio,
             odds_low=low,
             odds_high=high,
+            caveats=(UNEVEN,) * association.is_uneven,
         )
 
 
@@ -171,7 +172,7 @@ def _findings(search: Search, associations: Sequence[Association]) -> Iterator[F
         for association, finding, form, *compared in zip(
             found, own, sharper, *controls, strict=True
         ):
-            caveats = [UNEVEN] * association.is_uneven
+            caveats = list(finding.caveats)
             # The default test allows for controls itself. The paper's can only check afterwards.
             if not search.settings.is_corrected:
                 caveats += [c.table.control for c in compared if c.p > search.settings.alpha]

@@ -13,21 +13,24 @@ from scipy import sparse
 
 from tunesift.music.finding import (
     CONTROL,
+    LEFT_OUT,
     LENGTH,
     SOURCE,
+    TOO_FEW,
     VARIANTS,
     Cause,
     Confounded,
     Dimension,
     Settings,
 )
+from tunesift.music.hierarchy import class_sizes
 from tunesift.patterns.classes import Classes
 from tunesift.patterns.statistic import FEWEST_UNITS
 from tunesift.patterns.tails import Ints
 
 _UNITS_IN_A_BIN = 25
 _MOST_BINS = 20
-_WIDEST_BIN = 1.25  # Its longest tune over its shortest, unless it is too small to halve.
+_WIDEST_BIN, _WIDEST_LARGE_BIN = 1.5, 1.25  # Its longest tune over its shortest.
 _MANY_VARIANTS = 10
 _LITTLE_OVERLAP = 0.2
 
@@ -105,12 +108,25 @@ class Sample:
 
     def confounded(self) -> tuple[Confounded, ...]:
         """The classes that have next to nothing left to be compared with, by name."""
-        found = []
-        for number in self.tune_classes.testable if self.units is not self.tunes else ():
+        found, sizes = [], class_sizes(self.dimension)
+        for number, tunes in enumerate(self.tune_classes.members):
+            if len(tunes) <= _LITTLE_OVERLAP * sizes[number] and sizes[number] >= FEWEST_UNITS:
+                found.append(
+                    Confounded(self.dimension.classes[number].label, sizes[number], Cause(LEFT_OUT))
+                )
+        testable = self.tune_classes.testable if self.units is not self.tunes else []
+        is_tiny = all(
+            len(self.tune_classes.members[n])
+            not in range(FEWEST_UNITS, len(self.tunes) - FEWEST_UNITS + 1)
+            for n in testable
+        )
+        for number in testable:
             members, label = self.classes.members[number], self.dimension.classes[number].label
             size = len(self.tune_classes.members[number])
             units = min(len(members), len(self.units) - len(members))
-            if units < FEWEST_UNITS:
+            if is_tiny:
+                found.append(Confounded(label, size, Cause(TOO_FEW)))
+            elif units < FEWEST_UNITS:
                 if min(size, len(self.tunes) - size) >= _MANY_VARIANTS:
                     found.append(Confounded(label, size, Cause(VARIANTS)))
             elif _matched(members, self.strata) <= _LITTLE_OVERLAP * units:
@@ -153,9 +169,10 @@ def _cut_by_length(groups: Ints, lengths: Ints) -> Ints:
 
 
 def _narrowed(rising: Ints) -> list[int]:
-    """The shortest length of each part of a bin. In a large collection the outer bins are wide,
-    and a class of very long tunes would still be the longer within its own."""
-    if rising[-1] <= _WIDEST_BIN * rising[0] or len(rising) < 2 * _UNITS_IN_A_BIN:
+    """The shortest length of each part of a bin. The outer bins are wide, and so is the one bin of
+    a small group. There a class of long tunes would still be the longer within its own."""
+    widest = _WIDEST_LARGE_BIN if len(rising) >= 2 * _UNITS_IN_A_BIN else _WIDEST_BIN
+    if rising[-1] <= widest * rising[0]:
         return [rising[0]]
     middle = rising[len(rising) // 2]
     cut = np.searchsorted(rising, middle) or np.searchsorted(rising, middle, side="right")

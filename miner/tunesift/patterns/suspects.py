@@ -11,6 +11,7 @@ from tunesift.music.evidence import Accuracy, Neighbour, RuleEvidence, Suspect, 
 from tunesift.music.finding import Finding
 from tunesift.music.tune import Tune
 from tunesift.patterns.calibration import true_class_chances
+from tunesift.patterns.classes import Mask
 from tunesift.patterns.classifier import fold_models
 from tunesift.patterns.motif_counts import MotifCounts
 from tunesift.patterns.similarity import Resemblances, nearest, resemblances, similarities
@@ -27,6 +28,8 @@ _RIDGE = 0.5  # Stiffer than for classifying, since some training labels are tak
 class Collection:
     """The tunes of `targets`, in its order. `labels` are their names as a user would give them."""
 
+    dimension: str
+    is_decided: Mask
     tunes: Sequence[Tune]
     labels: Sequence[Sequence[str]]
     texts: Sequence[str]
@@ -72,6 +75,7 @@ def rank_suspects(
     for_others = np.where(targets.allowed, -np.inf, chances)
     for_own = np.where(targets.allowed, chances, -np.inf)
     scores = for_others.max(axis=1) - logsumexp(for_own, axis=1)
+    scores[collection.is_decided] = -np.inf
     ranked = [
         t for t in np.argsort(-scores, kind="stable")[:top].tolist() if np.isfinite(scores[t])
     ]
@@ -86,6 +90,7 @@ def rank_suspects(
             Suspect(
                 id=collection.tunes[tune].id,
                 title=collection.tunes[tune].title,
+                dimension=collection.dimension,
                 label="; ".join(collection.labels[tune]),
                 compared=targets.classes[own].label,
                 proposed=targets.classes[proposed],

@@ -29,7 +29,7 @@ from tunesift.readers.score import (
     refuse_if_too_long,
     scaled,
 )
-from tunesift.readers.text import decode, split_lines
+from tunesift.readers.text import split_lines
 
 _FIELD_NAMES = {"CUT": "title", "REG": "place", "FCT": "genre", "FKT": "genre"}
 _FIELD = re.compile(r"\s*([A-Za-z]{3}) ?\[(.*)")
@@ -51,7 +51,7 @@ class _Record:
 
 def read_esac(data: bytes, options: ReadOptions) -> Reading:
     reading = Reading()
-    for record in _records(split_lines(decode(data, options.encoding))):
+    for record in _records(split_lines(options.decode(data))):
         if record.names & {"KEY", "MEL"}:
             with reading.attempt(record.line):
                 reading.tunes.append(_read_tune(record, reading))

@@ -11,6 +11,7 @@ from tunesift.readers.files import printable_path
 from tunesift.readers.numbers import decimal_mark, parse_number
 from tunesift.readers.reading import Reading
 from tunesift.readers.sheet import Row, read_sheet
+from tunesift.readers.text import Decoder
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 # Numbers that describe the row and not the sound. Learning from them would flatter any model.
@@ -54,7 +55,8 @@ def _shifted_rows(numbers: Mapping[str, Sequence[float | None]]) -> set[int]:
 
 
 def read_feature_table(path: Path, encoding: str | None) -> Reading:
-    sheet, file = read_sheet(path, encoding), printable_path(path)
+    decoder = Decoder(encoding)
+    sheet, file = read_sheet(path, decoder), printable_path(path)
     rows = [row for row in sheet.rows if not _is_summary(row)]
     texts_of = {name: [row.fields.get(name, ("",))[0] for row in rows] for name in sheet.columns}
     mark = decimal_mark(text for own in texts_of.values() for text in own[:1000])
@@ -65,7 +67,7 @@ def read_feature_table(path: Path, encoding: str | None) -> Reading:
         raise InputError(
             "has no column of numbers; if it is a sheet of labels, give it with --labels", path
         )
-    reading = Reading(skipped=list(sheet.problems))
+    reading = Reading(skipped=list(sheet.problems), legacy=decoder.legacy)
     shifted = _shifted_rows(numbers)
     for position, row in enumerate(rows):
         values = [numbers[name][position] for name in names]

@@ -11,7 +11,7 @@ from pathlib import Path
 from tunesift.errors import InputError, Notice
 from tunesift.parallel import map_in_order
 from tunesift.readers.reading import Reading, ReadOptions
-from tunesift.readers.text import read_bytes
+from tunesift.readers.text import Decoder, read_bytes
 
 # Module and function for each ending. They are named, so that only those in use are imported.
 READERS = {
@@ -80,8 +80,9 @@ def _walk(top: Path, endings: Collection[str]) -> Iterator[Path]:
 def read_file(path: Path, options: ReadOptions) -> Reading:
     """Read one file. Its failure is a notice, not an exception."""
     file = printable_path(path)
+    decoder = Decoder(options.decode.encoding)
     try:
-        reading = _read(path, options)
+        reading = _read(path, replace(options, decode=decoder))
     except InputError as error:
         reading = Reading(skipped=[Notice(error.message, line=error.line)])
     stem = Path(file).stem
@@ -92,6 +93,7 @@ def read_file(path: Path, options: ReadOptions) -> Reading:
         ],
         [replace(notice, file=file) for notice in reading.skipped],
         [replace(notice, file=file) for notice in reading.warnings],
+        legacy=decoder.legacy,
     )
 
 

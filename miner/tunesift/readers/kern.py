@@ -27,7 +27,7 @@ from tunesift.readers.score import (
     scaled,
     top_layer,
 )
-from tunesift.readers.text import decode, split_lines
+from tunesift.readers.text import split_lines
 
 _FIELD_NAMES = {"otl": "title", "agn": "genre", "are": "place", "com": "artist"}
 _REFERENCE = re.compile(r"!!!\s?([^\s:!][^:]{0,40}):(.*)")
@@ -43,7 +43,7 @@ Line = tuple[int, str]
 
 def read_kern(data: bytes, options: ReadOptions) -> Reading:
     reading = Reading()
-    segments = list(_segments(split_lines(decode(data, options.encoding))))
+    segments = list(_segments(split_lines(options.decode(data))))
     if not segments:
         raise InputError("has no **kern spine")
     for number, lines in enumerate(segments, 1):

@@ -10,7 +10,7 @@ from tunesift.errors import InputError
 from tunesift.music.labels import fold
 from tunesift.music.taxonomy import Label, Taxonomy
 from tunesift.readers.reading import plain_line
-from tunesift.readers.text import decode, read_bytes, split_lines
+from tunesift.readers.text import Decoder, read_bytes, split_lines
 
 _QUOTED = r'"(?:[^"]|"")*"'
 _INDENT = re.compile(r'(?:[\s;,]|""(?=[;,\t]))*')
@@ -20,11 +20,11 @@ _NAME = re.compile(rf"\s*(?:({_QUOTED})|([^=]*))\s*(?:=(.*))?")
 _SYNONYM = re.compile(rf"\s*({_QUOTED})|([^,;]+)")
 
 
-def read_outline(path: Path, *, has_homonyms: bool, encoding: str | None = None) -> Taxonomy:
+def read_outline(path: Path, *, has_homonyms: bool, decode: Decoder) -> Taxonomy:
     """A name that recurs is another label if `has_homonyms`, and else a second parent for one."""
     data = read_bytes(path)
     try:
-        return parse_outline(split_lines(decode(data, encoding)), has_homonyms)
+        return parse_outline(split_lines(decode(data)), has_homonyms)
     except InputError as error:
         raise InputError(error.message, path, error.line) from None
 

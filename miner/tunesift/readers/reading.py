@@ -6,28 +6,31 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from tunesift.errors import InputError, Notice
+from tunesift.music.origin import Fields
 from tunesift.music.recording import Item, Recording
-from tunesift.music.tune import Fields, Tune
+from tunesift.music.tune import Tune
+from tunesift.readers.text import Decoder, LegacyText
 
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """`voice` names the melody's voice, by name or position; `encoding` is that of text files."""
+    """`voice` names the melody's voice, by name or position; `decode` makes a file's text."""
 
     voice: str | None = None
-    encoding: str | None = None
+    decode: Decoder = field(default_factory=Decoder)
 
 
 @dataclass(slots=True)
 class Reading:
     """Tunes that were read, those that were not and why, and doubts about those that were.
-    `source` is their format."""
+    `source` is their format, and `legacy` is set if their text was not Unicode."""
 
     tunes: list[Tune] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     recordings: list[Recording] = field(default_factory=list)
     source: str = ""
+    legacy: LegacyText | None = None
 
     @property
     def items(self) -> list[Item]:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from tunesift.errors import InputError, Notice
 from tunesift.music.labels import STANDARD_DIMENSIONS, field_name
-from tunesift.music.tune import Fields
+from tunesift.music.origin import Fields
 from tunesift.readers.archive import is_archive
 from tunesift.readers.reading import collect_fields, plain_line
-from tunesift.readers.text import decode, read_bytes, split_lines
+from tunesift.readers.text import Decoder, read_bytes, split_lines
 
 _KEY_COLUMNS = {
     "file": "file", "filename": "file", "path": "file", "filepath": "file",
@@ -38,6 +38,10 @@ class Row:
     keys: dict[str, str]
     fields: Fields
 
+    @property
+    def name(self) -> str:
+        return " and ".join(f"{key} {text!r}" for key, text in self.keys.items()) or "an empty name"
+
 
 @dataclass(slots=True)
 class Sheet:
@@ -47,22 +51,22 @@ class Sheet:
     problems: list[Notice] = field(default_factory=list)
 
 
-def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
+def read_sheet(path: Path, decode: Decoder) -> Sheet:
     data = read_bytes(path)
     try:
-        return parse_sheet(data, path, encoding)
+        return parse_sheet(data, path, decode)
     except InputError as error:
         raise InputError(error.message, path, error.line) from None
 
 
-def parse_sheet(data: bytes, path: Path, encoding: str | None = None) -> Sheet:
+def parse_sheet(data: bytes, path: Path, decode: Decoder) -> Sheet:
     if data.startswith(_OLD_EXCEL) or path.suffix.lower() in (".ods", ".numbers"):
         raise InputError("is in a format that tunesift does not read; save it as .xlsx or .csv")
     if is_archive(data):
         from tunesift.readers.workbook import worksheets
 
         return _sheet(path, [iter(rows) for rows in worksheets(data)])
-    text = "\n".join(split_lines(decode(data, encoding))).replace("\0", "")
+    text = "\n".join(split_lines(decode(data))).replace("\0", "")
     return _sheet(path, [_text_rows(text, separator) for separator in _SEPARATORS])
 
 

@@ -4,14 +4,14 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tunesift.errors import Notice
 from tunesift.music.labels import fold
+from tunesift.music.origin import Fields
 from tunesift.music.recording import Item, Recording
-from tunesift.music.tune import Fields
 from tunesift.readers.sheet import Row, Sheet
 
 
@@ -20,6 +20,7 @@ class SheetMatch:
     """`fields` has, by tune id, every column of the sheet; one that is blank has no texts."""
 
     fields: dict[str, Fields] = field(default_factory=dict)
+    rows: dict[str, list[Row]] = field(default_factory=dict)
     unmatched: list[Notice] = field(default_factory=list)
     doubts: list[Notice] = field(default_factory=list)
 
@@ -39,9 +40,10 @@ def _title(text: str) -> str:
     return fold(re.sub(r"(?i)^(.*), *(the|an?)$", r"\2 \1", text.strip()))
 
 
-class _Lookup:
+class Lookup:
+    """`folder` is what the tunes' paths are relative to. A tune is found by its copies too."""
+
     def __init__(self, tunes: Sequence[Item], folder: Path, sheet_folder: Path) -> None:
-        self._tunes = tunes
         self._sheet_folder = sheet_folder
         self._in_file: dict[str, set[int]] = defaultdict(set)
         self._by_id = {tune.id.casefold(): {place} for place, tune in enumerate(tunes)}
@@ -49,8 +51,9 @@ class _Lookup:
         self._by_title: dict[str, set[int]] = defaultdict(set)
         self._by_other_title: dict[str, set[int]] = defaultdict(set)
         for place, tune in enumerate(tunes):
-            self._in_file[tune.file].add(place)
-            self._by_number[_number(tune.number)].add(place)
+            for file, number, _ in ((tune.file, tune.number, ""), *tune.copies):
+                self._in_file[file].add(place)
+                self._by_number[_number(number)].add(place)
             self._by_title[_title(tune.title)].add(place)
             for title in tune.header.get("title", ()):
                 self._by_other_title[_title(title)].add(place)
@@ -76,19 +79,24 @@ class _Lookup:
             return next(filter(None, endings), set())
         return set()
 
-    def tunes_for(self, keys: dict[str, str]) -> tuple[set[int], bool]:
-        """The tunes that a row names, and whether it means them all, as a file's name does."""
-        clues = []
-        if "id" in keys:
-            clues.append(self._by_id.get(keys["id"].casefold(), set()))
+    def tunes_for(self, row: Row, *, names_first: bool = False) -> tuple[set[int], bool]:
+        """The tunes that a row names, and whether it means them all, as a file's name does.
+
+        An `id` is first taken for tunesift's own, unless `names_first`.
+        """
+        keys, clues = row.keys, []
         if "title" in keys:
             title = _title(keys["title"])
             clues.append(self._by_title.get(title) or self._by_other_title.get(title, set()))
         if "id" in keys:
-            clues.append(self._by_number.get(_number(keys["id"])) or self._in_files(keys["id"]))
-        found = self._in_files(keys["file"]) if "file" in keys else None
+            clues.append(
+                self._by_number.get(_number(keys["id"])) or self._in_files(self._files(keys["id"]))
+            )
+            clues.insert(len(clues) * names_first, self._by_id.get(keys["id"].casefold(), set()))
+        files = self._files(keys["file"]) if "file" in keys else set()
+        found = self._in_files(files) if "file" in keys else None
         # A score and its recording often differ only in their endings.
-        is_one_file = len({self._tunes[p].file.rpartition(".")[0] for p in found or ()}) == 1
+        is_one_file = len({file.rpartition(".")[0] for file in files}) == 1
         if found is not None and (not clues or len(found) <= 1):
             return found, is_one_file
         narrowed = False
@@ -97,23 +105,21 @@ class _Lookup:
                 found, narrowed = both, True
         return (found if found and narrowed else set()), False
 
-    def _in_files(self, text: str) -> set[int]:
-        return set().union(*(self._in_file[file] for file in self._files(text)))
+    def _in_files(self, files: set[str]) -> set[int]:
+        return set().union(*(self._in_file[file] for file in files))
 
 
-def match_rows(sheet: Sheet, tunes: Sequence[Item], folder: Path) -> SheetMatch:
-    """`folder` is what the tunes' paths are relative to."""
-    lookup = _Lookup(tunes, folder, sheet.path.parent)
+def match_rows(
+    sheet: Sheet, tunes: Sequence[Item], tunes_for: Callable[[Row], tuple[set[int], bool]]
+) -> SheetMatch:
     match = SheetMatch(doubts=list(sheet.problems))
     rows_of: dict[frozenset[int], list[tuple[Row, bool]]] = defaultdict(list)
     for row in sheet.rows:
-        places, means_all = lookup.tunes_for(row.keys)
+        places, means_all = tunes_for(row)
         if places:
             rows_of[frozenset(places)].append((row, means_all))
         else:
-            match.unmatched.append(
-                Notice(f"no tune has {_described(row)}", str(sheet.path), row.line)
-            )
+            match.unmatched.append(Notice(f"no tune has {row.name}", str(sheet.path), row.line))
     gathered: dict[str, dict[str, dict[str, None]]] = {}
     for places_named, rows in rows_of.items():
         first, means_all = rows[0]
@@ -128,15 +134,14 @@ def match_rows(sheet: Sheet, tunes: Sequence[Item], folder: Path) -> SheetMatch:
                 if is_shared
                 else "it is left out; give the tune's id or its file's folder"
             )
-            message = (
-                f"{_described(first)} fits {len(ids)} tunes ({', '.join(ids[:3])}), so {outcome}"
-            )
+            message = f"{first.name} fits {len(ids)} tunes ({', '.join(ids[:3])}), so {outcome}"
             match.doubts.append(Notice(message, str(sheet.path), first.line))
             if not is_shared:
                 continue
         for place in places_named:
             texts = gathered.setdefault(tunes[place].id, {name: {} for name in sheet.columns})
             for row, _ in rows:
+                match.rows.setdefault(tunes[place].id, []).append(row)
                 for name, values in row.fields.items():
                     texts[name].update(dict.fromkeys(values))
                 if isinstance(tunes[place], Recording) and {"title"} < row.keys.keys():
@@ -144,7 +149,3 @@ def match_rows(sheet: Sheet, tunes: Sequence[Item], folder: Path) -> SheetMatch:
     for tune_id, texts in gathered.items():
         match.fields[tune_id] = {name: tuple(values) for name, values in texts.items()}
     return match
-
-
-def _described(row: Row) -> str:
-    return " and ".join(f"{key} {text!r}" for key, text in row.keys.items()) or "an empty name"

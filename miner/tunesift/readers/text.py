@@ -1,15 +1,21 @@
 """Reading a file, within the size limit, as bytes or as lines of text."""
 
+import hashlib
 import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import chardet
 
 from tunesift import limits
-from tunesift.errors import InputError
+from tunesift.errors import InputError, Notice
+from tunesift.progress import log
 
-# With a wider choice, one accent in a short Western file passes for Cyrillic or Japanese.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Left to choose among the others, chardet misreads one short Western file in five.
+_WESTERN = "cp1252"
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _LINE_END = re.compile(r"\r*\n|\r")
 
 
@@ -26,13 +32,69 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    encoding = (
-        encoding
-        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    )
-    # Files that were joined end to end keep a byte order mark at each seam.
-    return data.decode(encoding or "utf-8", errors="replace").replace("\ufeff", "")
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot be opened: {error.strerror}", path) from error
+
+
+class LegacyText(NamedTuple):
+    """Text that is not Unicode: the encoding taken for it, and a word as that reads."""
+
+    encoding: str
+    word: str
+
+    def notice(self, file: str) -> Notice:
+        return Notice(
+            f"is not Unicode, and was read as {self.encoding}, as in {self.word!r}; if that is "
+            "garbled, give --encoding, such as cp1250, cp1251, mac_roman or shift_jis",
+            file,
+        )
+
+
+@dataclass(slots=True)
+class Decoder:
+    """Turns one file's bytes into text. `encoding` is for text that is not Unicode, and `legacy`
+    tells afterwards whether there was any."""
+
+    encoding: str | None = None
+    legacy: LegacyText | None = None
+
+    def __call__(self, data: bytes, declared: str | None = None) -> str:
+        # At the very end, one accent would pass for UTF-8 that was cut short.
+        found = chardet.detect(
+            data + b"\n\n",
+            include_encodings=_UNICODE,
+            max_bytes=len(data) + 3,
+            no_match_encoding=None,
+        )["encoding"]
+        encoding = found or declared or self.encoding or _WESTERN
+        # Files that were joined end to end keep a byte order mark at each seam.
+        text = data.decode(encoding, errors="replace").replace("\ufeff", "")
+        if not (found or self.legacy) and (letter := _BEYOND_ASCII.search(text)):
+            before = re.split(r"[\W_]", text[max(letter.start() - 20, 0) : letter.start()])[-1]
+            after = re.split(r"[\s,;:<>\"|\]]", text[letter.start() : letter.start() + 20])[0]
+            self.legacy = LegacyText(encoding, before + after)
+        return text
+
+
+def read_text(path: Path) -> str:
+    """For a file whose command takes no --encoding."""
+    decoder = Decoder()
+    text = decoder(read_bytes(path))
+    warn_unless_unicode(decoder, path)
+    return text
+
+
+def warn_unless_unicode(decoder: Decoder, path: Path) -> None:
+    if decoder.legacy:
+        log.warning(
+            "%s is not Unicode, and was read as %s, as in %r. If garbled, save it as UTF-8.",
+            path,
+            *decoder.legacy,
+        )
 
 
 def split_lines(text: str) -> list[str]:

@@ -2,12 +2,13 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeAlias
 
 from tunesift.errors import InputError, UsageError
+from tunesift.music.analysis import changed_options
 from tunesift.music.labels import field_name
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -19,6 +20,11 @@ def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 
 def as_names(names: str | Iterable[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def given_options(function: Callable[..., object], **options: object) -> dict[str, object]:
+    """Those of a function's keywords that differ from their defaults, to store with its results."""
+    return changed_options(options, function.__kwdefaults__ or {})
 
 
 def label_fields(label: str | Iterable[str] | Mapping[str, str] | None) -> dict[str, str]:

@@ -7,12 +7,14 @@ from pathlib import Path
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError
 from tunesift.kb.base import checked_base
-from tunesift.kb.export import format_of, serialised
+from tunesift.kb.export import format_of, is_untouched_export, serialised
 from tunesift.kb.generated import sweep, withdraw_result
 from tunesift.kb.inferred import inferred_graph, memberships
-from tunesift.kb.publishing import describe_dataset, drop_local_paths, rebased
+from tunesift.kb.items import field_properties
+from tunesift.kb.privacy import LeftOut, drop_private
+from tunesift.kb.publishing import describe_dataset, rebased
 from tunesift.kb.terms import PROV, TS, local_name
-from tunesift.music.labels import fold
+from tunesift.music.labels import field_name, field_spellings, fold
 from tunesift.progress import log
 from tunesift.readers.reading import plain_line
 from tunesift.tasks.arguments import PathLike, as_names, unknown
@@ -28,18 +30,30 @@ def export(
     license: str | None = None,
     classes: str | Iterable[str] | None = None,
     findings: str | Iterable[str] | None = None,
+    keep: str | Iterable[str] | None = None,
+    force: bool = False,
 ) -> Path:
     """Write Turtle (.ttl), RDF/XML (.rdf, .owl), N-Triples (.nt) or JSON-LD (.jsonld).
 
+    It holds titles, melodies, dimensions, results, links and your own statements. `keep` names
+    header fields and sheet columns to add, or is `"all"`; what is left out is logged.
     `inferred` adds what `query` sees. `base` and `license` replace the stored ones in the export.
     `classes` (by name) and `findings` (by their concept's IRI) cut those out with their tunes.
+    An existing `out` is replaced only if it is an untouched export, or with `force`:
+
+        tunesift.export("kb.ttl", "public.ttl", keep=["source", "collector"])
     """
     target = Path(out)
     rdf_format, base = format_of(target), base and checked_base(base)
-    if target.resolve() == Path(kb).resolve():
+    if target.exists() and Path(kb).exists() and target.samefile(kb):
         raise UsageError("is the knowledge base itself; export to another file", target)
+    _refuse_to_destroy(target, force=force)
     workspace = Workspace.for_reading(kb)
     opened, graph = workspace.kb, workspace.kb.graph
+    workspace.warn_of_outdated()
+    kept = _kept_fields(workspace, as_names(keep))
+    absent = sorted(workspace.items.absent)
+    workspace.items.erase(absent)
     if classes or findings:
         _cut_out(workspace, as_names(classes), as_names(findings))
     opened.describe(None, license and plain_line(license))
@@ -49,10 +63,52 @@ def export(
         for subject, facts in inferred_graph(opened, workspace.entailments).facts.items():
             for predicate, values in facts.items():
                 graph.add(subject, predicate, *values)
-    drop_local_paths(graph)
+    left_out = drop_private(opened, kept)
     describe_dataset(opened)
-    replace_file(target, serialised(rebased(opened, base) if base else graph, rdf_format))
+    data = serialised(rebased(opened, base) if base else graph, rdf_format)
+    _refuse_to_destroy(target, force=force)
+    replace_file(target, data)
+    _tell_left_out(left_out, absent)
     return target
+
+
+def _refuse_to_destroy(target: Path, *, force: bool) -> None:
+    try:
+        data = b"" if force or not target.exists() else target.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot be replaced: {error.strerror}", target) from error
+    if data and not is_untouched_export(data):
+        raise InputError(
+            "exists, and is no export or has been worked in since. The knowledge base is named "
+            "first, and the file to write second. Choose another name, or replace it with --force",
+            target,
+        )
+
+
+def _kept_fields(workspace: Workspace, names: list[str]) -> set[str]:
+    """Other titles are always kept."""
+    known = {name for by_name in field_properties(workspace.kb).values() for name in by_name}
+    if "all" in map(field_name, names):
+        return known
+    kept = {"title"}
+    for name in names:
+        if not (same := field_spellings(name) & known):
+            raise unknown("column or header field", name, known, workspace.kb.path)
+        kept |= same
+    return kept
+
+
+def _tell_left_out(left_out: LeftOut, absent: list[str]) -> None:
+    for what, names in (
+        ("Header fields left out", left_out.header),
+        ("Sheet columns left out", left_out.sheet),
+        ("Texts that hold a local path are left out of", left_out.with_paths),
+        ("Left out with your notes, since they have left their files", absent),
+    ):
+        if names:
+            log.warning("%s: %s.", what, ", ".join(names))
+    if left_out.header or left_out.sheet:
+        log.warning("--keep NAME or --keep all publishes those. File paths are never published.")
 
 
 def _cut_out(workspace: Workspace, class_names: list[str], finding_names: list[str]) -> None:

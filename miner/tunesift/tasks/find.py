@@ -16,6 +16,7 @@ from tunesift.patterns.tails import lower_tail, upper_tail
 from tunesift.progress import log
 from tunesift.tasks.arguments import PathLike, as_names
 from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.rereading import check_sources
 from tunesift.tasks.searches import Names, checked_settings, searches_of
 from tunesift.tasks.workspace import Workspace
 
@@ -52,6 +53,7 @@ class ClassCount(Rates):
     odds_high: float | None
     controls: tuple[ByGroup, ...]
     notes: list[str]
+    caveats: tuple[str, ...]
 
     def as_record(self) -> dict[str, object]:
         return {
@@ -96,6 +98,7 @@ def find(
     view, wanted = typed_pattern(pattern, viewpoint)
     settings = checked_settings(control=control, family=family, ignore=ignore)
     workspace = Workspace.for_reading(kb)
+    check_sources(workspace)
     melodies = Melodies(workspace)
     features = melodies.features(view, workspace.tunes.iris)
     occurrences = []
@@ -138,7 +141,7 @@ def _rows(search: Search, findings: list[Finding]) -> Iterator[ClassCount]:
                 verdict=f.verdict
                 if is_clear
                 else CONFOUNDED
-                if f.class_label in untold
+                if f.class_label in untold or not f.background_size
                 else UNCLEAR,
                 p_adjusted=f.p_adjusted,
                 odds_ratio=f.odds_ratio,
@@ -146,4 +149,5 @@ def _rows(search: Search, findings: list[Finding]) -> Iterator[ClassCount]:
                 odds_high=f.odds_high,
                 controls=f.controls,
                 notes=f.notes if is_clear else [],
+                caveats=f.caveats,
             )

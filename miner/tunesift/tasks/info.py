@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tunesift.kb.findings import stored_runs
 from tunesift.kb.terms import TS
+from tunesift.music.analysis import Analysis
 from tunesift.music.finding import Dimension, Run
 from tunesift.music.hierarchy import class_sizes, tree_order
 from tunesift.music.outline import outline_text
@@ -14,7 +15,8 @@ from tunesift.tasks.workspace import Workspace
 
 @dataclass(frozen=True)
 class InfoResult:
-    """`outdated` lists the (dimension, viewpoint) pairs whose findings were withdrawn."""
+    """`outdated` lists the (dimension, viewpoint) pairs whose findings were withdrawn.
+    `absent` has the ids of the tunes and recordings that have left their files."""
 
     tunes: int
     base: str
@@ -23,6 +25,8 @@ class InfoResult:
     outdated: list[tuple[str, str]]
     recordings: int
     recording_dimensions: list[Dimension]
+    analyses: list[Analysis]
+    absent: list[str]
 
     def as_records(self) -> list[dict[str, object]]:
         """One record for each class, from the top of each hierarchy down."""
@@ -61,6 +65,8 @@ def info(kb: PathLike) -> InfoResult:
         dimensions=[workspace.dimension(name) for name in workspace.stores],
         recordings=len(workspace.recordings.iris),
         recording_dimensions=[workspace.dimension(n, recordings=True) for n in workspace.stores],
+        analyses=workspace.analyses(),
+        absent=sorted(workspace.items.absent),
         runs=stored_runs(workspace.kb),
         outdated=[
             (graph.text(run, TS.dimension), graph.text(run, TS.viewpoint))

@@ -15,7 +15,7 @@ from tunesift.music.labels import PLACE, STANDARD_DIMENSIONS, field_name, fold, 
 from tunesift.music.recording import Item
 from tunesift.music.taxonomy import Taxonomy
 from tunesift.readers.outline import read_outline
-from tunesift.readers.text import read_bytes
+from tunesift.readers.text import Decoder, read_bytes
 from tunesift.tasks.arguments import unknown
 from tunesift.tasks.reading import require_fields
 from tunesift.tasks.workspace import Workspace
@@ -37,17 +37,21 @@ class UnlistedLabel:
 
 @dataclass
 class LabelSummary:
+    """`overruled` tunes got another label from their file or sheet, against a user's decision."""
+
     labelled: int = 0
     labels: int = 0
     unlisted: list[UnlistedLabel] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    overruled: list[str] = field(default_factory=list)
 
 
-def read_taxonomy(dimension: str, path: Path, encoding: str | None) -> RdfTaxonomy:
+def read_taxonomy(dimension: str, path: Path, decode: Decoder) -> RdfTaxonomy:
     if path.suffix.lower() in RDF_ENDINGS:
         given = read_rdf_taxonomy(read_bytes(path), path)
     else:
-        outline = read_outline(path, has_homonyms=field_name(dimension) == PLACE, encoding=encoding)
+        outline = read_outline(path, has_homonyms=field_name(dimension) == PLACE, decode=decode)
         given = RdfTaxonomy(outline, [])
     try:
         given.taxonomy.top_down()
@@ -96,7 +100,7 @@ def _relabel(
             }
             _drop_heading(given.taxonomy, in_use)
         keys = taxonomy.adopt(given.taxonomy)
-        store.with_own_synonyms(taxonomy)
+        store.with_own_edits(taxonomy)
     paths = [tune_paths(tune, store.name, source, taxonomy.lists) for tune in tunes]
     paths = taxonomy.without_ignored(paths)
     resolved = taxonomy.resolve(Counter(path for own in paths for path in own))
@@ -108,14 +112,21 @@ def _relabel(
         if matches:
             LinkStore(workspace.kb).mirror(f"the taxonomy of {store.name}", matches)
     iris = [workspace.items.iris[tune.id] for tune in tunes]
-    for iri, own in zip(iris, paths, strict=True):
-        store.relabel(iri, [resolved[path] for path in own])
+    labels = workspace.labels(store)
+    labels.merge(taxonomy.heirs())
+    overruled = [
+        tune.id
+        for tune, iri, own in zip(tunes, iris, paths, strict=True)
+        if labels.relabel(iri, [resolved[path] for path in own])
+    ]
     usage = store.usage(iris)
     return LabelSummary(
         labelled=sum(bool(workspace.kb.graph.objects(iri, store.property)) for iri in iris),
         labels=len(usage),
         unlisted=_unlisted(taxonomy, usage),
         ambiguous=sorted(taxonomy.ambiguous),
+        conflicts=sorted(map(str, taxonomy.conflicts)),
+        overruled=overruled,
     )
 
 

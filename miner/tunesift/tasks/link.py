@@ -15,7 +15,7 @@ from tunesift.linking.matching import Matcher
 from tunesift.music.links import TUNE, WIKIDATA_ENDPOINT, Item
 from tunesift.progress import Progress, log, silent
 from tunesift.readers.files import printable_path
-from tunesift.readers.text import decode, read_bytes
+from tunesift.readers.text import read_bytes, read_text
 from tunesift.tasks.arguments import PathLike, as_names, unknown
 from tunesift.tasks.review import read_decisions, write_review
 from tunesift.tasks.workspace import Workspace
@@ -146,7 +146,7 @@ def link(
 def _profile(name: PathLike) -> outside.Profile:
     if name in outside.SHIPPED_PROFILES:
         return outside.shipped_profile(str(name))
-    return outside.parse_profile(decode(read_bytes(Path(name))), Path(name))
+    return outside.parse_profile(read_text(Path(name)), Path(name))
 
 
 def accept_links(kb: PathLike, sheet: PathLike) -> LinkResult:

@@ -1,6 +1,5 @@
 """From audio files to recordings, on all cores. What has been computed is cached at once."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from tunesift.music.recording import Recording, Section
 from tunesift.parallel import map_in_order
 from tunesift.readers.files import UNREAD_AUDIO_ENDINGS, printable_path
 from tunesift.readers.reading import Reading
+from tunesift.readers.text import file_digest
 
 _NEEDS_EXTRA = (
     'recordings need the audio extra: in tunesift\'s folder, run `pip install ".[audio]"`'
@@ -61,11 +61,7 @@ def _analysis(path: Path) -> Any:
 
     if path.suffix.lower() in UNREAD_AUDIO_ENDINGS:
         raise InputError("is in a format that tunesift does not read; convert it to FLAC or WAV")
-    try:
-        with path.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot be opened: {error.strerror}") from None
+    digest = file_digest(path)
     kept = cache_file(f"audio-{features.VERSION}/{digest[:2]}", f"{digest}.json")
     with suppress(OSError, ValueError):
         return json.loads(kept.read_bytes())

@@ -1,7 +1,8 @@
 """`mine`: the patterns that each class favours and avoids."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from tunesift.kb import storage
 from tunesift.kb.analyses import write_families
 from tunesift.kb.findings import write_run
 from tunesift.kb.generated import sweep
+from tunesift.kb.history import stored_analyses
 from tunesift.kb.motifs import example_tunes
 from tunesift.music.finding import Dimension, Finding, Run
 from tunesift.music.melody import Melody
@@ -22,9 +24,9 @@ from tunesift.progress import Progress, log, silent
 from tunesift.tables import dataframe
 from tunesift.tasks.arguments import PathLike, as_names
 from tunesift.tasks.melodies import Melodies
+from tunesift.tasks.rereading import check_sources
 from tunesift.tasks.searches import Names, checked_settings, searches_of
-from tunesift.tasks.timing import check_timing
-from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
+from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -96,44 +98,67 @@ def mine(
     viewpoints = {
         v.name: v for v in map(viewpoint_named, as_names(viewpoint) or DEFAULT_VIEWPOINTS)
     }
-    progress("Classifying tunes with HermiT", 0, 0)
-    with using_cluster(cluster), storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
-        check_timing(workspace)
-        workspace.match_patterns(workspace.tunes.iris)
-        stale = workspace.withdraw_stale()
-        dimensions = _dimensions(workspace, as_names(by))
-        melodies = Melodies(workspace)
+    with using_cluster(cluster), _mining(kb, progress) as workspace:
+        dimensions, melodies = _dimensions(workspace, as_names(by)), Melodies(workspace)
         searches = searches_of(workspace, melodies, dimensions, list(viewpoints.values()), settings)
-        runs = [
-            write_run(
-                opened,
-                workspace.store(run.dimension),
-                run,
-                workspace.digest(run.dimension, *run.settings.other_dimensions),
+        possible = _possible(searches, workspace.kb.path, is_named=bool(viewpoint))
+        runs = _stored(workspace, melodies, possible, progress)
+    sources = {
+        (motif.viewpoint, motif.pattern): workspace.tunes[tune].melody
+        for motif, tune in example_tunes(workspace.kb.graph).items()
+    }
+    return MineResult(runs, sources)
+
+
+def mine_again(kb: PathLike, runs: Sequence[Run], progress: Progress) -> None:
+    """Repeat the searches of one earlier command. With none, only the families are found anew."""
+    with _mining(kb, progress) as workspace:
+        melodies, searches = Melodies(workspace), []
+        for run in runs:
+            dimensions, view = (
+                _dimensions(workspace, [run.dimension]),
+                viewpoint_named(run.viewpoint),
             )
-            for run in mine_together(
-                _possible(searches, opened.path, is_named=bool(viewpoint)), progress
-            )
-        ]
-        members = defaultdict(list)
-        for tune, number in melodies.families(workspace.tunes.iris).items():
-            members[number].append(tune)
-        families = [tunes for tunes in members.values() if len(tunes) > 1]
-        write_families(opened, families, workspace.tunes.iris, workspace.digest())
-        progress("Storing findings", 0, 0)
-        sweep(opened)
+            searches += searches_of(workspace, melodies, dimensions, [view], run.settings)
+        _stored(
+            workspace, melodies, _possible(searches, workspace.kb.path, is_named=True), progress
+        )
+
+
+@contextmanager
+def _mining(kb: PathLike, progress: Progress) -> Iterator[Workspace]:
+    progress("Classifying tunes with HermiT", 0, 0)
+    with storage.editing(Path(kb)) as opened:
+        workspace = Workspace(opened)
+        check_sources(workspace)
         workspace.match_patterns(workspace.tunes.iris)
-    warn_of_withdrawn(sorted(set(stale) - {dimension.name for dimension in dimensions}))
+        workspace.withdraw_stale()
+        earlier = stored_analyses(opened)
+        yield workspace
+    workspace.warn_of_withdrawn()
+    workspace.warn_of_replaced(earlier)
+
+
+def _stored(
+    workspace: Workspace, melodies: Melodies, searches: list[Search], progress: Progress
+) -> list[Run]:
+    kb, runs = workspace.kb, []
+    for run in mine_together(searches, progress) if searches else ():
+        digest = workspace.digest(run.dimension, *run.settings.other_dimensions)
+        runs.append(write_run(kb, workspace.store(run.dimension), run, digest))
+    members = defaultdict(list)
+    for tune, number in melodies.families(workspace.tunes.iris).items():
+        members[number].append(tune)
+    families = [tunes for tunes in members.values() if len(tunes) > 1]
+    write_families(kb, families, workspace.tunes.iris, workspace.digest())
+    progress("Storing findings", 0, 0)
+    sweep(kb)
+    workspace.match_patterns(workspace.tunes.iris)
     for sentence in dict.fromkeys(
         s for run in runs for s in confounded_sentences(run.dimension, run.confounded)
     ):
         log.warning("%s", sentence)
-    sources = {
-        (motif.viewpoint, motif.pattern): workspace.tunes[tune].melody
-        for motif, tune in example_tunes(opened.graph).items()
-    }
-    return MineResult(runs, sources)
+    return runs
 
 
 def _possible(searches: list[Search], path: Path, *, is_named: bool) -> list[Search]:

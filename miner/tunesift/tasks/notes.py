@@ -1,19 +1,22 @@
 """`notes`: melodies and labels as they are read."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tunesift.errors import Notice
+from tunesift.ingest.ids import with_new_ids
 from tunesift.music.labels import STANDARD_DIMENSIONS, tune_paths
+from tunesift.music.origin import filled
 from tunesift.music.tune import Tune
 from tunesift.progress import Progress, silent
+from tunesift.readers.files import printable_path
 from tunesift.readers.reading import ReadOptions
 from tunesift.readers.sheet import read_sheet
-from tunesift.readers.sheet_matching import match_rows
+from tunesift.readers.sheet_matching import Lookup, match_rows
+from tunesift.readers.text import Decoder
 from tunesift.tasks.arguments import PathLike, as_paths, checked_encoding, label_fields
-from tunesift.tasks.identity import with_new_ids
-from tunesift.tasks.reading import read_paths, require_fields, with_sheet_fields
+from tunesift.tasks.reading import read_paths, require_fields
 
 
 @dataclass(frozen=True)
@@ -56,21 +59,26 @@ def notes(
     progress: Progress = silent,
 ) -> NotesResult:
     """Read tune files and folders without storing anything. The options are those of `add`."""
-    options = ReadOptions(voice, checked_encoding(encoding))
+    options = ReadOptions(voice, Decoder(checked_encoding(encoding)))
     named = label_fields(label)
-    sheet = None if labels is None else read_sheet(Path(labels), options.encoding)
-    readings = read_paths(as_paths(paths), options, strict=strict, progress=progress).values()
+    sheet = None if labels is None else read_sheet(Path(labels), options.decode)
+    readings = read_paths(as_paths(paths), options, strict=strict, progress=progress)
     ids: set[str] = set()
     tunes = [
-        tune for reading in readings for tune in with_new_ids(reading.tunes, ids.__contains__, ids)
+        tune
+        for reading in readings.values()
+        for tune in with_new_ids(reading.tunes, ids.__contains__, ids, in_file=len(reading.tunes))
     ]
-    warnings = [notice for reading in readings for notice in reading.warnings]
+    warnings = [notice for reading in readings.values() for notice in reading.warnings]
+    legacy = {file: reading.legacy for file, reading in readings.items()}
+    legacy |= {sheet.path: options.decode.legacy} if sheet else {}
+    warnings += [text.notice(printable_path(file)) for file, text in legacy.items() if text]
     if sheet:
-        match = match_rows(sheet, tunes, Path())
-        tunes = [with_sheet_fields(tune, match.fields.get(tune.id, {})) for tune in tunes]
+        match = match_rows(sheet, tunes, Lookup(tunes, Path(), sheet.path.parent).tunes_for)
+        tunes = [replace(tune, sheet=filled(match.fields.get(tune.id, {}))) for tune in tunes]
         warnings += match.doubts + match.unmatched
     require_fields(named, tunes)
     fields = {name: name for name in STANDARD_DIMENSIONS} | named
     return NotesResult(
-        tunes, fields, [n for reading in readings for n in reading.skipped], warnings
+        tunes, fields, [n for reading in readings.values() for n in reading.skipped], warnings
     )

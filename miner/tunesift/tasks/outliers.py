@@ -8,11 +8,12 @@ from tunesift.audio.outliers import FEWEST_RECORDINGS, Judge, PaperSettings
 from tunesift.errors import InputError, UsageError
 from tunesift.kb import storage
 from tunesift.kb.generated import sweep
+from tunesift.kb.history import stored_analyses
 from tunesift.kb.verdicts import write_verdicts
 from tunesift.music.hierarchy import specific_labels
 from tunesift.music.verdict import Verdict, oddest_first
 from tunesift.progress import Progress, silent
-from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.arguments import PathLike, given_options
 from tunesift.tasks.examples import commonest_features, comparable, feature_rows
 from tunesift.tasks.workspace import Workspace
 
@@ -54,6 +55,8 @@ def outliers(
         )
     with storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
+        workspace.withdraw_stale()
+        earlier = stored_analyses(opened)
         names = commonest_features(workspace.recordings.all())
         if method == "kmeans" and not {"tempo", "loudness"} <= {*names}:
             raise InputError("--method kmeans needs the features tempo and loudness", kb)
@@ -81,8 +84,17 @@ def outliers(
         individuals = store.individuals()
         labels = {tune_class.label: individuals[tune_class.iri] for tune_class in dimension.classes}
         digest = workspace.digest(store.name, recordings=True)
+        options = given_options(
+            outliers,
+            method=method,
+            clusters=clusters,
+            min_cluster=min_cluster,
+            form_share=form_share,
+        )
         write_verdicts(
-            opened, store.name, method, verdicts, workspace.recordings.iris, labels, digest
+            opened, store.name, options, verdicts, workspace.recordings.iris, labels, digest
         )
         sweep(opened)
+    workspace.warn_of_withdrawn()
+    workspace.warn_of_replaced(earlier)
     return OutlierResult(store.name, verdicts, too_small)

@@ -14,7 +14,7 @@ from tunesift.kb.terms import SKOS
 from tunesift.music.labels import fold
 from tunesift.music.links import WIKIDATA_ENDPOINT
 from tunesift.progress import log
-from tunesift.readers.text import decode, read_bytes
+from tunesift.readers.text import read_text
 from tunesift.tasks.arguments import PathLike, unknown
 from tunesift.tasks.workspace import Workspace
 
@@ -41,6 +41,7 @@ def query(
     """
     text, file = _query_text(os.fspath(sparql))
     workspace = Workspace.for_reading(kb)
+    workspace.warn_of_outdated()
     graph = workspace.kb.graph
     store = make_store(graph, inferred_graph(workspace.kb, workspace.entailments))
     try:
@@ -59,7 +60,7 @@ def query(
 def _query_text(given: str) -> tuple[str, Path | None]:
     # Unlike `Path.is_file`, this does not raise for a text that is too long to be a file's name.
     if os.path.isfile(given):  # noqa: PTH113
-        return decode(read_bytes(Path(given))), Path(given)
+        return read_text(Path(given)), Path(given)
     named = shipped_queries()
     if (name := given.strip().lower().replace("_", "-").removesuffix(".rq")) in named:
         return named[name], None

@@ -1,14 +1,12 @@
 """Reading tunes and their sheet, as every command that takes files does."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.music.labels import field_texts
-from tunesift.music.recording import Item, SomeItem
-from tunesift.music.tune import Fields
+from tunesift.music.recording import Item
 from tunesift.progress import Progress
 from tunesift.readers.feature_table import TABLE_ENDINGS, read_feature_table
 from tunesift.readers.files import (
@@ -41,7 +39,7 @@ def read_paths(
     audio = (*AUDIO_ENDINGS, *UNREAD_AUDIO_ENDINGS) if recordings else ()
     files = find_files(paths, (*(READERS if tunes else ()), *audio))
     tables = [file for file in files if recordings and file.suffix.lower() in TABLE_ENDINGS]
-    read = {file: read_feature_table(file, options.encoding) for file in tables}
+    read = {file: read_feature_table(file, options.decode.encoding) for file in tables}
     sounds = [f for f in files if f not in read and (f.suffix.lower() in audio or not tunes)]
     scores = [f for f in files if tunes and f not in read and f.suffix.lower() not in audio]
     for task, own, results in (
@@ -67,16 +65,6 @@ def read_paths(
         )
         raise InputError("\n".join([f"{head}:", *lines]))
     return readings
-
-
-def with_sheet_fields(tune: SomeItem, fields: Fields) -> SomeItem:
-    """The sheet's columns replace those of the same name from earlier sheets.
-
-    A recording takes its title from the sheet too, since its file often has none.
-    """
-    merged = {**tune.sheet, **fields}
-    sheet = {name: texts for name, texts in merged.items() if texts}
-    return replace(tune, sheet=sheet, title=sheet.get("title", [tune.title])[0])
 
 
 def require_fields(fields: Mapping[str, str], tunes: Iterable[Item]) -> None:

@@ -4,31 +4,55 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from tunesift.errors import InputError, UsageError
+from tunesift.ingest.disk import Disk
 from tunesift.kb import storage
 from tunesift.kb.generated import sweep
 from tunesift.tasks.arguments import PathLike, as_names
-from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
+from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class RemoveResult:
+    """`spared` are gone too, but hold a user's work."""
+
     removed: list[str]
     withdrawn: list[str]
     total: int
+    spared: list[str]
 
 
-def remove(kb: PathLike, ids: str | Iterable[str]) -> RemoveResult:
-    """Remove tunes or recordings, with all that is said of them. If an id is unknown, none goes."""
+def remove(kb: PathLike, ids: str | Iterable[str] = (), *, gone: bool = False) -> RemoveResult:
+    """Remove tunes or recordings, with all that is said of them. If an id is unknown, none goes.
+
+    `gone` adds those that have left their files or whose files no longer exist, unless they have
+    your notes, links or corrections.
+    """
+    if not (gone or as_names(ids)):
+        raise UsageError("name the tunes to remove, or give --gone")
     with storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
-        removed = list(
-            dict.fromkeys(
-                name if name in workspace.recordings.iris else workspace.tune_id(name)
-                for name in as_names(ids)
-            )
-        )
+        named = [workspace.item_id(name, absent=True) for name in as_names(ids)]
+        missing = _gone(workspace) if gone else []
+        spared = workspace.items.worked_on(missing) - {*named}
+        removed = [item for item in dict.fromkeys(named + missing) if item not in spared]
         workspace.items.erase(removed)
         withdrawn = workspace.settle([])
         sweep(opened)
-    warn_of_withdrawn(withdrawn)
-    return RemoveResult(removed, withdrawn, len(workspace.items.iris))
+    workspace.warn_of_withdrawn()
+    return RemoveResult(removed, withdrawn, len(workspace.items.iris), sorted(spared))
+
+
+def _gone(workspace: Workspace) -> list[str]:
+    disk, stored = Disk(workspace.kb.path), workspace.items.all()
+    fileless = [
+        item.id
+        for item in stored
+        if disk.is_gone(item.file) and all(disk.is_gone(copy.file) for copy in item.copies)
+    ]
+    if stored and len(fileless) == len(stored):
+        raise InputError(
+            "none of its files is there, so it has probably moved; add them from where they are",
+            workspace.kb.path,
+        )
+    return [*workspace.items.absent, *fileless]

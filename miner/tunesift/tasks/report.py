@@ -1,16 +1,19 @@
 """`report`: a static site of the findings, in notation."""
 
 import json
+import zlib
 from collections import defaultdict
 from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.kb.analyses import stored_accuracies, stored_suspects
 from tunesift.kb.findings import stored_runs
+from tunesift.kb.history import stored_analyses
 from tunesift.kb.links import LinkStore
 from tunesift.kb.styles import stored_evaluations
 from tunesift.kb.verdicts import stored_verdicts
 from tunesift.music.links import TUNE
+from tunesift.music.names import first_free
 from tunesift.music.viewpoints import viewpoint_named
 from tunesift.pages.catalogues import catalogues
 from tunesift.pages.content import Collection, Motif
@@ -18,7 +21,7 @@ from tunesift.pages.site import Site
 from tunesift.patterns.index import Corpus
 from tunesift.patterns.matching import containing
 from tunesift.patterns.similarity import resemblances
-from tunesift.progress import Progress, silent
+from tunesift.progress import Progress, log, silent
 from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.workspace import Workspace
@@ -31,29 +34,33 @@ _WORTH_SHOWING = 0.45
 def report(kb: PathLike, *, out: PathLike, progress: Progress = silent) -> Path:
     """Write the site into the folder `out`, and return the path of its first page.
 
-    The pages of an earlier report there are replaced or removed; no other file is touched.
+    The pages of an earlier report there are replaced or removed, or renamed if they have been
+    edited. No other file is touched.
     """
     progress("Gathering the findings", 0, 0)
-    site = Site(collection_of(Workspace.for_reading(kb)))
-    folder = Path(out)
+    workspace = Workspace.for_reading(kb)
+    workspace.warn_of_outdated()
+    site, folder = Site(collection_of(workspace)), Path(out)
     try:
         earlier = _earlier_files(folder)
-        for name in site.files.keys() - earlier:
+        for name in site.files.keys() - earlier.keys():
             if (folder / name).exists():
                 raise InputError(
                     "is not part of an earlier report; choose another --out", folder / name
                 )
         for subfolder in {(folder / name).parent for name in site.files}:
             subfolder.mkdir(parents=True, exist_ok=True)
-        for name in earlier - site.files.keys():
-            (folder / name).unlink(missing_ok=True)
-        (folder / _MANIFEST).write_text(json.dumps(list(site.files)), "utf-8")
+        for name, digest in earlier.items():
+            _clear_away(folder / name, digest)
+        digests = dict.fromkeys(site.files, "")
+        (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
         for done, (name, text) in enumerate(site.files.items(), 1):
             # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
-            (folder / name).write_bytes(
-                text().encode("utf-8-sig" if name.endswith(".csv") else "utf-8")
-            )
+            data = text().encode("utf-8-sig" if name.endswith(".csv") else "utf-8")
+            (folder / name).write_bytes(data)
+            digests[name] = _digest(data)
             progress("Writing the report", done, len(site.files))
+        (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
     except OSError as error:
         raise InputError(
             f"cannot be written: {error.strerror}", error.filename or folder
@@ -61,12 +68,28 @@ def report(kb: PathLike, *, out: PathLike, progress: Progress = silent) -> Path:
     return folder / "index.html"
 
 
-def _earlier_files(folder: Path) -> set[str]:
+def _digest(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"
+
+
+def _earlier_files(folder: Path) -> dict[str, str]:
+    """Each with its digest, where that was recorded."""
     try:
-        names = map(str, json.loads((folder / _MANIFEST).read_bytes()))
-        return {name for name in names if not (Path(name).anchor or ".." in Path(name).parts)}
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        digests = listed if isinstance(listed, dict) else dict.fromkeys(map(str, listed), "")
     except (FileNotFoundError, TypeError, ValueError):
-        return set()
+        return {}
+    return {n: d for n, d in digests.items() if not (Path(n).anchor or ".." in Path(n).parts)}
+
+
+def _clear_away(file: Path, digest: str) -> None:
+    """A file that has been edited, such as a sheet of decisions, is kept under another name."""
+    if digest and file.is_file() and _digest(file.read_bytes()) != digest:
+        stem = first_free([f"{file.stem}-edited"], lambda stem: file.with_stem(stem).exists())
+        log.warning(
+            "%s had been edited, and is kept as %s.", file, file.rename(file.with_stem(stem)).name
+        )
+    file.unlink(missing_ok=True)
 
 
 def collection_of(workspace: Workspace) -> Collection:
@@ -108,6 +131,7 @@ def collection_of(workspace: Workspace) -> Collection:
         neighbours=neighbours,
         suspects=stored_suspects(kb),
         accuracies=stored_accuracies(kb),
+        outdated=[analysis for analysis in stored_analyses(kb) if analysis.is_outdated],
         recordings=len(workspace.recordings.iris),
         catalogues=catalogues(stored_verdicts(kb), {r.id: r for r in workspace.recordings.all()}),
         evaluations=stored_evaluations(kb),

@@ -10,6 +10,7 @@ from tunesift.kb.base import is_iri
 from tunesift.linking.matching import Verdict
 from tunesift.music.links import Item, Record, address_of, position_of
 from tunesift.readers.sheet import read_sheet
+from tunesift.readers.text import Decoder, warn_unless_unicode
 from tunesift.tables import csv_text
 
 _COLUMNS = ("decision", "id", "name", "within", "candidate", "description", "doubt")
@@ -28,7 +29,8 @@ class Decision(NamedTuple):
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    sheet = read_sheet(path)
+    sheet = read_sheet(path, decoder := Decoder())
+    warn_unless_unicode(decoder, path)
     if sheet.problems:
         raise InputError(sheet.problems[0].message, path, sheet.problems[0].line)
     if not {"decision", "candidate"} <= {*sheet.columns}:

@@ -10,6 +10,7 @@ from tunesift import limits
 from tunesift.errors import InputError, UsageError
 from tunesift.music.finding import (
     ANTIPATTERN,
+    DEFAULT_ALPHA,
     LENGTH,
     NO_FAMILIES,
     PATTERN,
@@ -29,7 +30,6 @@ from tunesift.tasks.workspace import Workspace
 
 Names = str | Iterable[str] | None
 _KINDS = {ANTIPATTERN: (ANTIPATTERN,), PATTERN: (PATTERN,), "both": (ANTIPATTERN, PATTERN)}
-_DEFAULT_ALPHA = {"permutation": 0.05, "none": 0.01}
 
 
 def checked_settings(
@@ -47,12 +47,12 @@ def checked_settings(
     ignored = tuple(sorted({name.strip().lower() for name in as_names(ignore)}))
     for option, value, allowed in (
         ("kind", kind, tuple(_KINDS)),
-        ("correction", correction, tuple(_DEFAULT_ALPHA)),
+        ("correction", correction, tuple(DEFAULT_ALPHA)),
         *(("ignore", name, (SOURCE, LENGTH)) for name in ignored),
     ):
         if value not in allowed:
             raise UsageError(f"--{option} is one of {', '.join(allowed)}, not {value!r}")
-    alpha = _DEFAULT_ALPHA[correction] if alpha is None else alpha
+    alpha = DEFAULT_ALPHA[correction] if alpha is None else alpha
     if not 0 < alpha < 1:
         raise UsageError(f"--alpha lies between 0 and 1, as in 0.05; {alpha} does not")
     for option, number, least, most in (

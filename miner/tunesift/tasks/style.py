@@ -1,7 +1,7 @@
 """`style`: learning a recording's style, keeping the model up to date, and testing it."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from tunesift.music.labels import field_name, field_texts
 from tunesift.music.scoring import Evaluation
 from tunesift.progress import Progress, log, silent
 from tunesift.readers.reading import ReadOptions
-from tunesift.tasks.arguments import PathLike, as_names, as_paths
+from tunesift.tasks.arguments import PathLike, as_names, as_paths, given_options
 from tunesift.tasks.examples import comparable, examples_of, feature_rows, usual_features
 from tunesift.tasks.reading import read_paths
 from tunesift.tasks.workspace import Workspace
@@ -77,6 +77,7 @@ def _stored(
     examples: selection.Examples,
     features: Sequence[str],
     only: Sequence[str],
+    options: Mapping[str, object] | None,
 ) -> Training:
     data = {
         "features": features,
@@ -84,7 +85,9 @@ def _stored(
         "examples": _digest(examples),
         "model": asdict(model),
     }
-    styles.write_model(workspace.kb, workspace.store(by), data)
+    styles.write_model(
+        workspace.kb, workspace.store(by), data, workspace.digest(by, recordings=True), options
+    )
     sweep(workspace.kb)
     names, kernel = _names(workspace, by), model.kernel
     classes = [names[name] for name in model.classes]
@@ -131,6 +134,14 @@ def style_train(
 ) -> Training:
     """Train and store a model. Settings that are not given are chosen by cross-validation."""
     _check(kernel, scheme, seed)
+    options = given_options(
+        style_train,
+        features=features,
+        classes=as_names(classes),
+        kernel=kernel,
+        scheme=scheme,
+        seed=seed,
+    )
     with storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
         names = usual_features(workspace.recordings.all(), features)
@@ -138,7 +149,7 @@ def style_train(
         examples = examples_of(workspace, by, names, only, artists_apart=True)
         progress("Training", 0, 0)
         model = selection.train(examples, kernel=kernel, scheme=scheme, seed=seed)
-        return _stored(workspace, by, model, examples, names, only)
+        return _stored(workspace, by, model, examples, names, only, options)
 
 
 def style_update(kb: PathLike, *, by: str | None = None) -> Training:
@@ -160,7 +171,7 @@ def style_update(kb: PathLike, *, by: str | None = None) -> Training:
             old.machines,
             old.sharpness,
         )
-        return _stored(workspace, store.name, model, examples, data["features"], data["only"])
+        return _stored(workspace, store.name, model, examples, data["features"], data["only"], None)
 
 
 def style_predict(
@@ -253,8 +264,19 @@ def style_evaluate(
     `split` names a column that gives each recording's fold, or says `test` for those to test on.
     """
     _check(kernel, scheme, seed)
+    options = given_options(
+        style_evaluate,
+        features=features,
+        classes=as_names(classes),
+        kernel=kernel,
+        scheme=scheme,
+        split=split,
+        artists_apart=artists_apart,
+        seed=seed,
+    )
     with storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
+        workspace.withdraw_stale()
         feature_names = usual_features(workspace.recordings.all(), features)
         store = workspace.store(by)
         examples = examples_of(
@@ -288,8 +310,9 @@ def style_evaluate(
         method += f", for which {withheld} recordings left training." if withheld else "."
         evaluation = Evaluation.of(store.name, confusion, method)
         styles.write_evaluation(
-            opened, store, evaluation, workspace.digest(store.name, recordings=True)
+            opened, store, evaluation, workspace.digest(store.name, recordings=True), options
         )
+    workspace.warn_of_withdrawn()
     return replace(evaluation, folds=dict(zip(examples.ids.tolist(), folds.tolist(), strict=True)))
 
 

@@ -21,10 +21,10 @@ from tunesift.patterns.mining import mine_together
 from tunesift.patterns.suspects import Collection, confident_rules, rank_suspects
 from tunesift.patterns.targets import choose_targets
 from tunesift.progress import Progress, log, silent
-from tunesift.tasks.arguments import PathLike
+from tunesift.tasks.arguments import PathLike, given_options
 from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.searches import searches_of
-from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
+from tunesift.tasks.workspace import Workspace
 
 _USUAL_TOP = 30
 
@@ -35,22 +35,30 @@ def suspects(
     """The tunes whose label in one dimension is most in doubt, likeliest first.
 
     Without `top`, these are up to 30 tunes for which another label has a chance of 10% or more.
-    Those are stored in `kb`; no label is changed. The list's `accuracy` is that of the model.
+    Those are stored in `kb`; no label is changed. One that you have decided with `label` is never
+    doubted. The list's `accuracy` is that of the model.
     """
     if top is not None and top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
     progress("Weighing the evidence", 0, 0)
     with storage.editing(Path(kb)) as opened:
         workspace = Workspace(opened)
-        stale = workspace.withdraw_stale()
+        workspace.withdraw_stale()
         store = workspace.store(by)
         ranked = find_suspects(workspace, store.name, top or _USUAL_TOP)
         doubted = Suspects(
             (suspect for suspect in ranked if suspect.chance >= WORTH_A_LOOK), ranked.accuracy
         )
-        write_suspects(opened, store, doubted, workspace.tunes.iris, workspace.digest(store.name))
+        write_suspects(
+            opened,
+            store,
+            doubted,
+            workspace.tunes.iris,
+            workspace.digest(store.name),
+            given_options(suspects, top=top),
+        )
         sweep(opened)
-    warn_of_withdrawn(stale)
+    workspace.warn_of_withdrawn()
     return ranked if top else doubted
 
 
@@ -63,7 +71,10 @@ def find_suspects(workspace: Workspace, name: str, top: int) -> Suspects:
         )
     melodies = Melodies(workspace)
     family = melodies.families(dimension.members)
+    labels = workspace.labels(workspace.store(name))
     collection = Collection(
+        dimension=name,
+        is_decided=np.array([labels.is_decided(workspace.tunes.iris[t]) for t in targets.tunes]),
         tunes=[workspace.tunes[tune] for tune in targets.tunes],
         labels=[specific_labels(dimension, tune) for tune in targets.tunes],
         texts=melodies.texts(targets.tunes),

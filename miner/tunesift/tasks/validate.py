@@ -6,7 +6,7 @@ from tunesift.errors import TunesiftError
 from tunesift.kb import storage
 from tunesift.kb.shapes import Violation, violations
 from tunesift.tasks.arguments import PathLike
-from tunesift.tasks.workspace import Workspace, warn_of_withdrawn
+from tunesift.tasks.workspace import Workspace
 
 
 def validate(kb: PathLike) -> list[Violation]:
@@ -17,8 +17,10 @@ def validate(kb: PathLike) -> list[Violation]:
     try:
         workspace = Workspace(opened)
         workspace.items.all()
+        workspace.items.all_absent()
         _ = workspace.entailments
     except TunesiftError as error:
         return [Violation("the knowledge base", opened.ontology, error.message)]
-    warn_of_withdrawn(workspace.withdraw_stale())
+    workspace.withdraw_stale()
+    workspace.warn_of_withdrawn()
     return []

@@ -1,6 +1,8 @@
 """A knowledge base with what the reasoner makes of it, kept in step as it changes."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,12 +11,17 @@ from tunesift.kb import storage
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.classes import classified
 from tunesift.kb.generated import sweep
+from tunesift.kb.hand_edits import follow_hand_edits
+from tunesift.kb.history import stored_analyses
 from tunesift.kb.holdings import Holdings
 from tunesift.kb.labels import DimensionStore, dimension_named, dimensions
 from tunesift.kb.motifs import set_contained, stored_motifs
 from tunesift.kb.reasoning import Entailments, entail
-from tunesift.kb.runs import input_digest, withdraw_run
+from tunesift.kb.renaming import refresh_class_names
+from tunesift.kb.runs import input_digest, withdraw_outdated
 from tunesift.kb.terms import TS
+from tunesift.kb.tune_labels import TuneLabels
+from tunesift.music.analysis import STYLE_MODEL, Analysis, named_together
 from tunesift.music.finding import NO_FAMILIES, Dimension
 from tunesift.music.hierarchy import restricted
 from tunesift.music.labels import fold
@@ -26,28 +33,27 @@ from tunesift.tasks.arguments import PathLike, unknown
 class Workspace:
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb = kb
-        self.items = Holdings(kb)
-        self.tunes, self.recordings = self.items.tunes, self.items.recordings
         self.stores = dimensions(kb)
+        for store in self.stores.values():
+            follow_hand_edits(kb, store)
+        self.items = Holdings(kb, self.stores)
+        self.tunes, self.recordings = self.items.tunes, self.items.recordings
         self._dimensions: dict[tuple[str, bool], Dimension] = {}
+        self._unannounced: set[str] = set()
+        self._announced: set[str] = set()
 
     @classmethod
     def for_reading(cls, path: PathLike) -> "Workspace":
-        """Findings that an edit in another program has outdated are left out."""
+        """Results that an edit in another program has outdated are left out."""
         workspace = cls(storage.load(Path(path)))
-        warn_of_withdrawn(workspace.withdraw_stale())
-        graph = workspace.kb.graph
-        for run_class, results, command in (
-            (TS.MiningRun, "findings", "mine"),
-            (TS.SuspectSearch, "suspects", "suspects"),
-        ):
-            old = {*graph.having(TS.needsNewRun)} & {*graph.of_type(run_class)}
-            if names := sorted({graph.text(run, TS.dimension) for run in old}):
-                log.warning(
-                    "The %s by %s come from an earlier test, which overstates its evidence. "
-                    "They need a new run of `tunesift %s`.",
-                    *(results, " and ".join(names), command),
-                )
+        workspace.withdraw_stale()
+        workspace.warn_of_withdrawn()
+        if old := [
+            analysis for analysis in stored_analyses(workspace.kb) if analysis.needs_new_run
+        ]:
+            workspace._point_to_rerun(
+                "From an earlier test, which overstates its evidence, and in need of a new run", old
+            )
         return workspace
 
     @cached_property
@@ -70,18 +76,36 @@ class Workspace:
             raise unknown("dimension", name, self.stores, self.kb.path)
         return self.stores[known]
 
+    def labels(self, store: DimensionStore) -> TuneLabels:
+        return TuneLabels(self.kb.graph, store)
+
     def tune_id(self, name: str, *, by_title: bool = False) -> str:
         """The id of the tune that has this id or IRI or, if allowed, this title."""
-        wanted = name.strip().lower().removeprefix(f"{self.kb.base}tune_".lower())
-        if by_title and wanted not in self.tunes.iris:
+        return self._id_among(self.tunes.iris, name, by_title=by_title)
+
+    def item_id(self, name: str, *, by_title: bool = False, absent: bool = False) -> str:
+        """The same for a tune or a recording; if allowed, for one that has left its file."""
+        iris = {**self.items.iris, **(self.items.absent if absent else {})}
+        return self._id_among(iris, name, by_title=by_title)
+
+    def _id_among(self, iris: Mapping[str, str], name: str, *, by_title: bool) -> str:
+        wanted = name.strip().lower()
+        wanted = next((item for item, iri in iris.items() if iri.lower() == wanted), wanted)
+        if by_title and wanted not in iris:
             titled = [
-                tune for tune in self.tunes.iris if fold(self.tunes.title(tune)) == fold(name)
+                i
+                for i, iri in iris.items()
+                if fold(self.kb.graph.text(iri, TS.title)) == fold(name)
             ]
             if titled[1:]:
                 raise InputError(f"several tunes have that title; give one of {', '.join(titled)}")
             wanted = titled[0] if titled else wanted
-        if wanted not in self.tunes.iris:
-            raise unknown("tune with the id", name, self.tunes.iris, self.kb.path)
+        if wanted in self.items.absent and wanted not in iris:
+            raise InputError(
+                f"{wanted} has left its file; add the file that has it now", self.kb.path
+            )
+        if wanted not in iris:
+            raise unknown("tune with the id", name, iris, self.kb.path)
         return wanted
 
     def dimension(self, name: str, *, recordings: bool = False) -> Dimension:
@@ -103,7 +127,7 @@ class Workspace:
 
     def withdraw_stale(self) -> list[str]:
         """Withdraw results whose tunes, recordings or classes have changed. Returns the dimensions
-        that have lost their findings."""
+        that have lost their findings. The other results get their classes' present names."""
         graph = self.kb.graph
         runs = {
             run: (
@@ -120,8 +144,9 @@ class Workspace:
             if {*names} <= self.stores.keys()
         }
         stale = [run for run in runs if graph.text(run, TS.inputDigest) != digests.get(inputs[run])]
-        for run in stale:
-            withdraw_run(self.kb, run)
+        refresh_class_names(self.kb, map(self.dimension, self.stores))
+        withdraw_outdated(self.kb, stale)
+        self._unannounced.update(stale)
         if stale:
             self.match_patterns(self.tunes.iris if sweep(self.kb) else ())
             self.changed()
@@ -157,11 +182,55 @@ class Workspace:
         _ = self.entailments
         return stale
 
+    def analyses(self) -> list[Analysis]:
+        """A style model is never withdrawn, but it is outdated when its recordings have changed."""
 
-def warn_of_withdrawn(dimensions: list[str]) -> None:
-    if dimensions:
+        def is_behind(model: Analysis) -> bool:
+            trained_on = self.kb.graph.text(model.iri, TS.trainedOn)
+            return model.dimension in self.stores and trained_on != self.digest(
+                model.dimension, recordings=True
+            )
+
+        return [
+            replace(analysis, is_outdated=is_behind(analysis))
+            if analysis.kind == STYLE_MODEL
+            else analysis
+            for analysis in stored_analyses(self.kb)
+        ]
+
+    def warn_of_withdrawn(self) -> None:
+        """Of the results that this command has withdrawn, and not made anew."""
+        if self._unannounced:
+            self._warn_of(lambda analysis: analysis.iri in self._unannounced)
+
+    def warn_of_outdated(self) -> None:
+        """Of all withdrawn results, for a command whose answer lacks them."""
+        self._warn_of(lambda analysis: analysis.iri not in self._announced)
+
+    def warn_of_replaced(self, earlier: Iterable[Analysis]) -> None:
+        """Of the analyses that have given way to one with other settings."""
+        now = {analysis.iri: analysis for analysis in stored_analyses(self.kb)}
+        for old in earlier:
+            new = now[old.iri]
+            if old.options is not None and (old.dimension, old.options) != (
+                new.dimension,
+                new.options,
+            ):
+                log.warning(
+                    "This replaces the %s that had other settings. To have those back: `%s`",
+                    old.name,
+                    old.command(self.kb.path),
+                )
+
+    def _warn_of(self, is_meant: Callable[[Analysis], bool]) -> None:
+        if meant := [a for a in stored_analyses(self.kb) if a.is_outdated and is_meant(a)]:
+            self._point_to_rerun("Withdrawn, because tunes or labels have changed", meant)
+            self._announced.update(analysis.iri for analysis in meant)
+
+    def _point_to_rerun(self, state: str, analyses: list[Analysis]) -> None:
         log.warning(
-            "The findings by %s are withdrawn, because tunes or labels have changed. "
-            "Run `tunesift mine` again.",
-            " and ".join(dimensions),
+            "%s: %s. `tunesift rerun %s` repeats each with its own settings.",
+            state,
+            named_together(analyses),
+            shlex.quote(str(self.kb.path)),
         )

@@ -10,7 +10,7 @@ from tunesift.music.tune import Tune
 from tunesift.readers.abc.fields import plain_text
 from tunesift.readers.abc.music import TuneMusic, is_prose
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
-from tunesift.readers.text import decode, split_lines
+from tunesift.readers.text import split_lines
 
 FIELD_NAMES = {
     "A": "area",
@@ -55,7 +55,7 @@ def read_abc(data: bytes, options: ReadOptions) -> Reading:
     reading = Reading()
     shared: list[_Line] = []
     in_preamble = True
-    for block in _blocks(split_lines(decode(data, options.encoding or _declared_charset(data)))):
+    for block in _blocks(split_lines(options.decode(data, _declared_charset(data)))):
         line = block.lines[0][0]
         if block.numbered and all(letter in ("X", "I") for _, letter, _ in block.lines):
             continue

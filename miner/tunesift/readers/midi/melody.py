@@ -21,7 +21,6 @@ from tunesift.readers.score import (
     perform,
     refuse_if_too_long,
 )
-from tunesift.readers.text import decode
 
 _CHORD_SPREAD = 0.1  # Quarter notes within which a player's chord is struck.
 
@@ -31,6 +30,7 @@ def read_midi(data: bytes, options: ReadOptions) -> Reading:
     performance = read_performance(data)
     quarter = performance.ticks_per_quarter
     lines = [_top_line(part.notes, quarter) for part in performance.parts]
+    header = collect_fields([("title", _text(performance.title, options))])
     voices = [
         _as_voice(part, line, options) for part, line in zip(performance.parts, lines, strict=True)
     ]
@@ -51,7 +51,6 @@ def read_midi(data: bytes, options: ReadOptions) -> Reading:
         reading.warn(f"pitch bends are left out, so {MICROTONE}")
     if not on_the_beat:
         reading.warn("the playing does not follow the file's beat, so its rhythm is not mined")
-    header = collect_fields([("title", _text(performance.title, options))])
     melody = replace(
         perform(_in_bars(notes, performance), spelt=False), is_off_beat=not on_the_beat
     )
@@ -60,7 +59,7 @@ def read_midi(data: bytes, options: ReadOptions) -> Reading:
 
 
 def _text(data: bytes, options: ReadOptions) -> str:
-    return decode(bytes(byte for byte in data[:1000] if byte >= 32), options.encoding)
+    return options.decode(bytes(byte for byte in data[:1000] if byte >= 32))
 
 
 def _as_voice(part: Part, line: list[PlayedNote], options: ReadOptions) -> Voice:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tunesift.errors import InputError
 from tunesift.readers.archive import is_archive, member_bytes, opened_archive
 from tunesift.readers.reading import Reading, ReadOptions
+from tunesift.readers.text import Decoder
 from tunesift.readers.xml.mei import read_mei
 from tunesift.readers.xml.musicxml import read_musicxml
 from tunesift.readers.xml.tree import parse_xml
@@ -13,7 +14,7 @@ _CONTAINER = "META-INF/container.xml"
 
 
 def read_xml(data: bytes, options: ReadOptions) -> Reading:
-    root = parse_xml(_unpacked(data) if is_archive(data) else data, options.encoding)
+    root = parse_xml(_unpacked(data) if is_archive(data) else data, options.decode)
     if root.tag in ("score-partwise", "score-timewise"):
         return replace(read_musicxml(root, options), source="MusicXML")
     if root.tag in ("mei", "meiCorpus", "music"):
@@ -29,7 +30,7 @@ def _unpacked(data: bytes) -> bytes:
         ]
         # Some programs write a container that is not well-formed, so it is read only if need be.
         if len(scores) != 1 and _CONTAINER in names:
-            listed = parse_xml(member_bytes(archive, _CONTAINER)).iter("rootfile")
+            listed = parse_xml(member_bytes(archive, _CONTAINER), Decoder()).iter("rootfile")
             scores[:0] = [path for file in listed if (path := file.get("full-path", "")) in names]
         if not scores:
             raise InputError("is an archive with no MusicXML score in it")

@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element
 
 from tunesift.errors import InputError
 from tunesift.music.melody import Melody
+from tunesift.music.origin import Fields
 from tunesift.music.pitch import MODES, Key, fifths_of
-from tunesift.music.tune import Fields, Tune
+from tunesift.music.tune import Tune
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
 from tunesift.readers.repeats import ending_numbers, play_repeats_and_jumps
 from tunesift.readers.score import (

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.readers.text import decode
+from tunesift.readers.text import Decoder
 
 _LINE = " line"  # No attribute's name can hold a space.
 _DECLARED = re.compile(
@@ -18,7 +18,7 @@ _DECLARED = re.compile(
 _NUMBER = re.compile(r"\s*[+-]?(\d{1,9}\.?\d{0,12}|\.\d{1,12})\s*", re.ASCII)
 
 
-def parse_xml(data: bytes, encoding: str | None = None) -> Element:
+def parse_xml(data: bytes, decode: Decoder) -> Element:
     builder = TreeBuilder()
     parser = expat.ParserCreate()
     depth = 0
@@ -47,7 +47,7 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
     parser.EntityDeclHandler = lambda *_: refuse("declares an XML entity, which is never expanded")
     declared = _DECLARED.match(data)
     try:
-        parser.Parse(decode(data, declared[1].decode() if declared else encoding).lstrip(), True)
+        parser.Parse(decode(data, declared[1].decode() if declared else None).lstrip(), True)
     except expat.ExpatError as error:
         message = f"is not well-formed XML: {expat.ErrorString(error.code)}"
         raise InputError(message, line=error.lineno) from None

@@ -1,0 +1,58 @@
+"""The files that a knowledge base names, as they are on disk now."""
+
+import os
+from collections.abc import Hashable
+from functools import cache
+from pathlib import Path
+
+from tunesift.errors import InputError
+from tunesift.music.recording import Item, Recording
+from tunesift.readers.files import printable_path, read_file
+from tunesift.readers.reading import ReadOptions
+from tunesift.readers.text import file_digest
+
+
+class Disk:
+    """Files are named relative to the knowledge base's `folder`. Each is looked at once."""
+
+    def __init__(self, kb: Path) -> None:
+        self.folder = kb.resolve().parent
+        self.digest = cache(self._digest)
+        self.is_gone = cache(self._is_gone)
+        self._contents = cache(self._read)
+        self._paths: dict[str, Path] = {}
+
+    def name_of(self, path: Path) -> str:
+        real = path.resolve()
+        is_near = real.drive == self.folder.drive
+        name = printable_path(Path(os.path.relpath(real, self.folder)) if is_near else real)
+        # A name that is not Unicode does not lead back to its file.
+        self._paths[name := name.replace(os.sep, "/")] = real
+        return name
+
+    def _path(self, file: str) -> Path:
+        return self._paths.get(file) or self.folder / file
+
+    def _is_gone(self, file: str) -> bool:
+        return bool(file) and not os.path.exists(self._path(file))  # noqa: PTH110
+
+    def _digest(self, file: str) -> str:
+        try:
+            return file_digest(self._path(file))[:16]
+        except InputError:
+            return ""
+
+    def _read(self, file: str) -> set[Hashable] | None:
+        reading = read_file(self._path(file), ReadOptions())
+        return None if reading.skipped else {tune.content for tune in reading.tunes}
+
+    def still_holds(self, file: str, item: Item) -> bool:
+        """A file that cannot be read whole may, and so may one of sound, which is slow to read."""
+        if self.is_gone(file):
+            return False
+        if isinstance(item, Recording) or not file:
+            return True
+        if item.file_digest and self.digest(file) == item.file_digest:
+            return True
+        contents = self._contents(file)
+        return contents is None or item.content in contents

@@ -1,0 +1,130 @@
+"""What a sheet changes in tunes, given what it and other sheets said before.
+
+A sheet speaks only for itself: a row or column that leaves it takes its texts along, and a cell
+that has not changed does not undo what another sheet has said since.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from tunesift.errors import Notice
+from tunesift.music.origin import SheetRow, filled
+from tunesift.music.recording import Item
+from tunesift.readers.sheet import Row, Sheet
+from tunesift.readers.sheet_matching import Lookup, SheetMatch, match_rows
+
+
+@dataclass(frozen=True)
+class Applied:
+    """`emptied` has the ids of the tunes that lost a text."""
+
+    items: list[Item]
+    match: SheetMatch
+    emptied: list[str]
+
+
+def apply_sheet(
+    sheet: Sheet,
+    name: str,
+    items: Sequence[Item],
+    absent: Sequence[Item],
+    lookup: Lookup,
+    is_gone: Callable[[str], bool],
+) -> Applied:
+    """`name` is the sheet's path as it is stored."""
+    match = match_rows(sheet, items, lookup.tunes_for)
+    former = _former_name(name, items, match, is_gone)
+    earlier = {item.id: row for item in items for row in item.rows if row.sheet == former}
+    retired = [
+        key for item in absent for row in item.rows if row.sheet == former for key in row.keys
+    ]
+    match = _likeliest_match(sheet, items, lookup, match, earlier, retired)
+    changed = [_with_row(item, name, earlier.get(item.id), match) for item in items]
+    emptied = [
+        new.id
+        for old, new in zip(items, changed, strict=True)
+        if old.sheet.keys() - new.sheet.keys()
+    ]
+    return Applied(changed, match, emptied)
+
+
+def _former_name(
+    name: str, items: Sequence[Item], match: SheetMatch, is_gone: Callable[[str], bool]
+) -> str:
+    """A sheet that was renamed or moved has mostly the tunes and columns of one that is gone."""
+    sizes = Counter(row.sheet for item in items for row in item.rows)
+    shared = Counter(
+        row.sheet
+        for item in items
+        for row in item.rows
+        if row.fields.keys() & match.fields.get(item.id, {}).keys()
+    )
+    for other, count in () if name in sizes else shared.most_common():
+        if 2 * count > max(sizes[other], len(match.fields)) and is_gone(other):
+            return other
+    return name
+
+
+def _likeliest_match(
+    sheet: Sheet,
+    items: Sequence[Item],
+    lookup: Lookup,
+    plain: SheetMatch,
+    earlier: Mapping[str, SheetRow],
+    retired: Sequence[str],
+) -> SheetMatch:
+    """After files are renumbered, a sheet may use the old names or the new, and a new name may be
+    another tune's id. The reading that changes the fewest tunes is taken. `retired` are the keys
+    of rows whose tunes are absent."""
+    named: dict[str, set[int]] = defaultdict(set, {key: set() for key in retired})
+    for place, item in enumerate(items):
+        for key in earlier[item.id].keys if item.id in earlier else ():
+            named[key].add(place)
+
+    def as_before(row: Row) -> tuple[set[int], bool]:
+        now, means_all = lookup.tunes_for(row)
+        if row.name not in named:
+            return now, means_all
+        # A row for a whole book is also for the tunes that have been added to it.
+        added = {n for n in now if len(now) > 1 and means_all and items[n].id not in earlier}
+        return named[row.name] | added, True
+
+    def unchanged(match: SheetMatch) -> int:
+        return sum(filled(match.fields.get(i, {})) == row.fields for i, row in earlier.items())
+
+    if unchanged(plain) == len(earlier):
+        return plain
+    by_names = match_rows(sheet, items, lambda row: lookup.tunes_for(row, names_first=True))
+    stale = match_rows(sheet, items, as_before)
+    best = max(plain, by_names, stale, key=unchanged)
+    if best is stale:
+        message = (
+            "names tunes as they were before their files, numbers or titles changed, so each row "
+            "stays with its melody. To mean the tunes that have those names now, save it under "
+            "another name"
+        )
+        best.doubts.append(Notice(message, str(sheet.path)))
+    return best
+
+
+def _with_row(item: Item, name: str, before: SheetRow | None, match: SheetMatch) -> Item:
+    given = match.fields.get(item.id, {})
+    old, new = before.fields if before else {}, filled(given)
+    rows = [row for row in item.rows if row is not before]
+    texts = dict(item.sheet)
+    for column in old.keys() | given.keys():
+        others = next((row.fields[column] for row in reversed(rows) if column in row.fields), ())
+        # A text that no row accounts for was stored in format 1, and a blank cell clears it.
+        if old.get(column) != new.get(column) or not (others or column in new):
+            is_overruled = column not in new and others and texts.get(column) != old.get(column)
+            texts[column] = texts.get(column, ()) if is_overruled else new.get(column, others)
+    if item.id in match.rows:
+        keys = tuple(dict.fromkeys(row.name for row in match.rows[item.id]))
+        rows.insert(
+            item.rows.index(before) if before and old == new else len(rows),
+            SheetRow(name, keys, new),
+        )
+    return replace(
+        item, sheet=filled(texts), rows=tuple(rows), title=(texts.get("title") or [item.title])[0]
+    )
