@@ -1,11 +1,13 @@
 """Many random histories of a collection: curation.py [SEQUENCES] [FIRST SEED]"""
 
+import logging
 import sys
 import tempfile
 from pathlib import Path
 
 from support.curation import curate
 
+logging.disable(logging.WARNING)
 count = int(sys.argv[1]) if sys.argv[1:] else 2000
 first = int(sys.argv[2]) if sys.argv[2:] else 0
 failures = questions = 0

@@ -33,7 +33,7 @@ def test_findings_of_the_earlier_test_open_and_say_that_they_need_a_new_run(old,
     for name in ("patterns", "tune-findings", "jumping-antipatterns"):
         assert {row["note"] for row in tunesift.query(old, name).rows} <= {"needs a new run"}
     assert tunesift.query(old, "patterns").rows
-    assert "Needs a new run." in run("info", old).stdout
+    assert "needs a new run" in run("info", old).stdout
     site = tunesift.report(old, out=tmp_path / "site").parent
     for page in (site / "index.html", site / "suspects.html", *site.glob("findings/*.html")):
         assert "a new run" in page.read_text("utf-8")

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -32,6 +33,31 @@ def test_a_correction_in_the_knowledge_base_and_an_earlier_sheet_outlast_adding_
     )
     tunesift.add(small, tmp_path / "tunes.abc")
     assert counts(small) == {"Dance": 70, "Reel": 31, "Slide": 21, "Jig": 18}
+    (tmp_path / "s.csv").write_text("id,genre\ntunes-1,reel\ntunes-2,reel\n")
+    assert tunesift.add(small, labels=tmp_path / "s.csv").dimensions["genre"].overruled == [
+        "tunes-1"
+    ]
+    assert counts(small) == {"Dance": 70, "Reel": 31, "Slide": 21, "Jig": 18}
+
+
+def test_comments_typed_into_the_file_stay_by_their_subjects(small):
+    text = small.read_text("utf-8").replace(":tune_tunes-3 a", "# Ask Nóra.\n:tune_tunes-3 a")
+    text = text.replace(
+        'ts:id "tunes-4" ;',
+        'ts:id "tunes-4" ; rdfs:comment """a\n# no comment""" ; # From <MS> "7".',
+    )
+    small.write_text(text + "# Last words.\n", "utf-8")
+    for title in ("One", "Two"):
+        tunesift.add(small, title=title)
+        text = small.read_text("utf-8")
+        assert re.findall(r"^#.*\n\S*", text, re.MULTILINE) == [
+            "# Ask Nóra.\n:tune_tunes-3",
+            '# From <MS> "7".\n:tune_tunes-4',
+            "# Last words.\n",
+        ]
+    owl_api.resave(small)
+    tunesift.add(small, title="Three")
+    assert not re.search(r"^#", small.read_text("utf-8"), re.MULTILINE)
 
 
 def test_remove(small):

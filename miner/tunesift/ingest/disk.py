@@ -1,6 +1,7 @@
 """The files that a knowledge base names, as they are on disk now."""
 
 import os
+from collections import defaultdict
 from collections.abc import Hashable
 from functools import cache
 from pathlib import Path
@@ -42,9 +43,17 @@ class Disk:
         except InputError:
             return ""
 
-    def _read(self, file: str) -> set[Hashable] | None:
+    def _read(self, file: str) -> tuple[dict[Hashable, list[Item]], bool]:
+        """Its tunes by their melodies, and whether those are all."""
         reading = read_file(self._path(file), ReadOptions())
-        return None if reading.skipped else {tune.content for tune in reading.tunes}
+        tunes: dict[Hashable, list[Item]] = defaultdict(list)
+        for tune in reading.tunes:
+            tunes[tune.content].append(tune)
+        return dict(tunes), not reading.skipped
+
+    def entries_like(self, file: str, item: Item) -> list[Item]:
+        """Those with a tune's melody."""
+        return [] if isinstance(item, Recording) else self._contents(file)[0].get(item.content, [])
 
     def still_holds(self, file: str, item: Item) -> bool:
         """A file that cannot be read whole may, and so may one of sound, which is slow to read."""
@@ -54,5 +63,5 @@ class Disk:
             return True
         if item.file_digest and self.digest(file) == item.file_digest:
             return True
-        contents = self._contents(file)
-        return contents is None or item.content in contents
+        tunes, is_whole = self._contents(file)
+        return item.content in tunes or not is_whole

@@ -7,9 +7,10 @@ An *entry* is a tune as it stands in a file; an exact duplicate is a further ent
 import hashlib
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import Protocol
 
 from tunesift.ingest.likeness import Pair, likely_pairs, own_title
 from tunesift.music.origin import Copy
@@ -27,6 +28,14 @@ _POSSIBLE, _POSSIBLE_UNNAMED = 0.5, 0.75
 _COPY_MARK = re.compile(r"^copy of |([\W_]+(copy|kopie|copie|copia|backup|old)( \d+)?| ?\(\d+\))+$")
 
 Key = Callable[[Item], Hashable]
+
+
+class Files(Protocol):
+    """What can be learnt of files that were not read."""
+
+    def still_holds(self, file: str, item: Item) -> bool: ...
+
+    def entries_like(self, file: str, item: Item) -> Sequence[Item]: ...
 
 
 @dataclass
@@ -54,10 +63,9 @@ def identify(
     stored: Sequence[Item],
     absent: Sequence[Item],
     read_files: Container[str],
-    still_holds: Callable[[str, Item], bool],
+    disk: Files,
 ) -> Identified:
-    """`still_holds` tells whether a file that was not read has a stored item's content."""
-    matching = _Matching(entries, stored, absent, read_files, still_holds)
+    matching = _Matching(entries, stored, absent, read_files, disk)
     matching.match_equal_contents()
     versions = matching.unmatched_versions()
     doubts = matching.follow_edits(versions)
@@ -99,10 +107,10 @@ class _Matching:
         stored: Sequence[Item],
         absent: Sequence[Item],
         read_files: Container[str],
-        still_holds: Callable[[str, Item], bool],
+        disk: Files,
     ) -> None:
         self._entries, self._known = entries, [*stored, *absent]
-        self._read_files, self._still_holds = read_files, still_holds
+        self._read_files, self._disk = read_files, disk
         self.absent = {item.id for item in absent}
         # By id: the entry that is the tune, and those that are its duplicates.
         self._own: dict[str, int] = {}
@@ -122,13 +130,13 @@ class _Matching:
     def _version(self, item: Item) -> tuple[int, str]:
         return self._facts[id(item)]
 
-    def _namesake(self, item: Item) -> Hashable:
+    def _namesake(self, item: Item) -> tuple[Hashable, str, str]:
         return self._version(item), PurePosixPath(item.file).name, item.number
 
     def _is_held(self, item: Item) -> bool:
         """Whether it is still in its own file, which was not read."""
         is_unread = item.id not in self.absent and item.file not in self._read_files
-        return is_unread and self._still_holds(item.file, item)
+        return is_unread and self._disk.still_holds(item.file, item)
 
     def _queues(self, key: Key) -> dict[Hashable, deque[int]]:
         queues: dict[Hashable, deque[int]] = defaultdict(deque)
@@ -168,6 +176,7 @@ class _Matching:
             # The very same bytes, read with another --voice or by a later tunesift.
             lambda item: (item.file_digest or id(item), item.number, own_title(item)),
         )
+        self._match_changed_copies(list(self._new_copies()))
         self._match_duplicates()
 
     def _match_copies(self) -> list[tuple[Item, Copy]]:
@@ -198,6 +207,23 @@ class _Matching:
                 elif self._is_held(item):
                     self._displaced.add(item.id)
                 self._own[item.id] = place
+
+    def _new_copies(self) -> Iterator[tuple[Item, Copy]]:
+        """Entries with a stored tune's content and another description, that are copies even so:
+        by their file's name and number, or since its own file now has that description too."""
+        queues = self._queues(self._content)
+        for item in self._known:
+            for entry in map(self._entries.__getitem__, queues.get(self._content(item), ())):
+                files = [item.file, *(copy.file for copy in item.copies)]
+                is_namesake = self._namesake(entry)[1:] == self._namesake(item)[1:]
+                now = (
+                    description(other)
+                    for file in files
+                    if file not in self._read_files
+                    for other in self._disk.entries_like(file, item)
+                )
+                if entry.file not in files and (is_namesake or self._version(entry)[1] in now):
+                    yield item, Copy(entry.file, entry.number, "")
 
     def _match_duplicates(self) -> None:
         queues = self._queues(self._namesake)
@@ -284,7 +310,7 @@ class _Matching:
                 self._entries[places.pop(0)], id=item.id, sheet=item.sheet, rows=item.rows
             )
             now = replace(now, title=now.sheet.get("title", [now.title])[0])
-        unread = [copy for copy in unread if self._still_holds(copy.file, now)]
+        unread = [copy for copy in unread if self._disk.still_holds(copy.file, now)]
         if now is item and (is_missed or item.id in self.absent):
             if not unread:
                 return None

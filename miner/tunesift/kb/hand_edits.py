@@ -66,4 +66,5 @@ def _follow_name(graph: Graph, iris: LabelIris) -> None:
                     graph.set_name(iri, name)
                     graph.add(iri, RDFS.label, Literal(name))
                 graph.add(iris.individual, SKOS.altLabel, old)
+                graph.add(iris.individual, TS.formerName, old)
                 return

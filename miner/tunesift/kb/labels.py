@@ -153,6 +153,18 @@ class DimensionStore:
                     change(individual, predicate, *(iris.individual for iris in above))
                 change(kind, RDFS.subClassOf, *([iris.kind for iris in above] or [self.root_kind]))
 
+    def with_own_names(self, given: Taxonomy) -> None:
+        """Rename in a taxonomy what a user has renamed by hand, unless it lists both names."""
+        for iris in self.labels.values():
+            name = self._graph.given_name(iris.individual)
+            for former in self._graph.texts(iris.individual, TS.formerName):
+                for key in () if given.named(name) else given.named(former):
+                    label = given.labels[key]
+                    if fold(label.name) == fold(former):
+                        given.put(
+                            key, replace(label, name=name, synonyms=label.synonyms | {former})
+                        )
+
     def with_own_edits(self, taxonomy: Taxonomy) -> None:
         """Give back to a taxonomy the synonyms and parents that a user added by hand."""
         keys = {iris.individual: key for key, iris in self.labels.items()}

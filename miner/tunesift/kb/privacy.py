@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tunesift.kb.base import KnowledgeBase
 from tunesift.kb.graph import Graph
@@ -27,8 +27,7 @@ _BOOKKEEPING = (
 )
 
 
-@dataclass(frozen=True)
-class LeftOut:
+class LeftOut(NamedTuple):
     """The names of header fields, of sheet columns, and of kept ones that held a local path."""
 
     header: list[str]

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError
 from tunesift.kb.base import KnowledgeBase, checked_base
+from tunesift.kb.comments import with_comments_of
 from tunesift.kb.migrations import migrate
 from tunesift.kb.parsing import parse_rdf
 from tunesift.kb.turtle import to_turtle
@@ -78,7 +79,7 @@ def editing(
             )
         if real.exists() and not os.access(real, os.W_OK):
             raise InputError("is read-only", path)
-        replace_file(path, after)
+        replace_file(path, with_comments_of(before, after))
 
 
 @contextmanager

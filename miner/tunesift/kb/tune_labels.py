@@ -54,6 +54,12 @@ class TuneLabels:
             tune, TS.givenLabel, map(Literal, sorted(others + [self._prefix + key for key in new]))
         )
         dropped, gained = self._individuals(old - new), self._individuals(new - old)
+        given, present = self._individuals(old), self._present(tune)
+        if not (self.decision(tune) or given <= present or present == self._individuals(new)):
+            # A label was taken away in another program, which is as much a decision.
+            set_decision(
+                graph, tune, self._store.name, Decision(date.today().isoformat(), present, given)
+            )
         if decision := self.decision(tune):
             otherwise = (decision.otherwise - dropped) | gained
             set_decision(graph, tune, self._store.name, decision._replace(otherwise=otherwise))

@@ -68,7 +68,9 @@ def export(
     data = serialised(rebased(opened, base) if base else graph, rdf_format)
     _refuse_to_destroy(target, force=force)
     replace_file(target, data)
-    _tell_left_out(left_out, absent)
+    _tell_left_out(
+        left_out, absent, {n for s in workspace.stores.values() for n in field_spellings(s.field())}
+    )
     return target
 
 
@@ -98,16 +100,18 @@ def _kept_fields(workspace: Workspace, names: list[str]) -> set[str]:
     return kept
 
 
-def _tell_left_out(left_out: LeftOut, absent: list[str]) -> None:
+def _tell_left_out(left_out: LeftOut, absent: list[str], labelling: set[str]) -> None:
+    """The `labelling` fields are published as dimensions, and so go unmentioned."""
+    header, sheet = ([name for name in own if name not in labelling] for own in left_out[:2])
     for what, names in (
-        ("Header fields left out", left_out.header),
-        ("Sheet columns left out", left_out.sheet),
+        ("Header fields left out", header),
+        ("Sheet columns left out", sheet),
         ("Texts that hold a local path are left out of", left_out.with_paths),
         ("Left out with your notes, since they have left their files", absent),
     ):
         if names:
             log.warning("%s: %s.", what, ", ".join(names))
-    if left_out.header or left_out.sheet:
+    if header or sheet:
         log.warning("--keep NAME or --keep all publishes those. File paths are never published.")
 
 

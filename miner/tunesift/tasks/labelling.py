@@ -99,6 +99,7 @@ def _relabel(
                 fold(n) for tune in tunes for p in tune_paths(tune, store.name, source) for n in p
             }
             _drop_heading(given.taxonomy, in_use)
+        store.with_own_names(given.taxonomy)
         keys = taxonomy.adopt(given.taxonomy)
         store.with_own_edits(taxonomy)
     paths = [tune_paths(tune, store.name, source, taxonomy.lists) for tune in tunes]

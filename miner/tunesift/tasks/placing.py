@@ -73,7 +73,7 @@ def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> 
     ]
     stored, absent = holdings.all(), holdings.all_absent()
     before = {item.id: item for item in (*stored, *absent)}
-    found = identify(entries, stored, absent, readings, disk.still_holds)
+    found = identify(entries, stored, absent, readings, disk)
     new = _with_ids(workspace, found.new, entries)
     placed = Placed(items=[*found.known, *new])
     for item in placed.items:
