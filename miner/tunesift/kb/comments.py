@@ -27,7 +27,8 @@ def with_comments_of(old: bytes, new: bytes) -> bytes:
     ):
         return new
     comments: dict[bytes, list[bytes]] = defaultdict(list)
-    subject, waiting = b"", []
+    waiting: list[bytes] = []
+    subject = b""
     for token in _TOKEN.finditer(old):
         if token["subject"]:
             subject = token["subject"]

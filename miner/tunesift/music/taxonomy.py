@@ -11,6 +11,9 @@ from tunesift.errors import InputError
 from tunesift.music.labels import LabelPath, fold
 from tunesift.music.names import first_free, slug
 
+# A level that several tunes give stands, unless this many times as many leave it out.
+_OUTVOTING = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Label:
@@ -154,7 +157,7 @@ class Taxonomy:
         """The label that each path means, adding those that are new.
 
         A path may lack upper or middle levels where the other paths leave no doubt about them,
-        unless more tunes lack a level than give it. Then each keeps to its own path.
+        unless those that give a level are outvoted. Then each keeps to its own path.
         """
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         parents_seen: dict[str, set[str]] = defaultdict(set)
@@ -239,7 +242,7 @@ class Taxonomy:
         is_harmless = usual is None and (
             few > 1 or fold(self.labels[parent].name) not in votes.ends
         )
-        if is_harmless or not 0 < few < many:
+        if is_harmless or not (few == 1 < many or 0 < few * _OUTVOTING <= many):
             return False
         self.conflicts.add(
             Conflict(
