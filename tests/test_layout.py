@@ -16,7 +16,8 @@ LEVELS = {
     "linking": 1,
     "pages": 1,
     "audio": 1,
-    "music": 0,
+    "prose": 0.5,
+    "model": 0,
 }
 RDF_LIBRARIES = {"pyoxigraph", "owlready2", "rdflib", "pyshacl", "SPARQLWrapper"}
 

@@ -82,7 +82,7 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'tunesift' has no attribute {name!r}")
         module = _MODULES.get(name, name)
         if module in ("style", "outliers"):
-            import_module("tunesift.tasks.listening").require_audio()
+            import_module("tunesift.ingest.listening").require_audio()
         return getattr(import_module(f"tunesift.tasks.{module}"), name)
 
 

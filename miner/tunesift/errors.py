@@ -1,7 +1,10 @@
 """The exceptions that tunesift raises, and the notices that it gives without stopping."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from os import PathLike
+from pathlib import Path
 
 
 def _located(message: str, file: str | PathLike[str] | None, line: int | None) -> str:
@@ -46,3 +49,14 @@ class Notice:
 
     def __str__(self) -> str:
         return _located(self.message, self.file, self.line)
+
+
+def unknown(what: str, name: str, known: Iterable[str], file: Path | None = None) -> InputError:
+    """The error for a name that is not among the known ones, with the likeliest of them."""
+    choices = sorted(known)
+    if len(choices) > 12:
+        near = get_close_matches(name.lower(), choices, 3)
+        hint = f"; did you mean {' or '.join(near)}?" if near else ""
+    else:
+        hint = f"; choose from {', '.join(choices)}" if choices else ", nor any other"
+    return InputError(f"there is no {what} {name!r}{hint}", file)

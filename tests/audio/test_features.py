@@ -4,9 +4,9 @@ import pyloudnorm
 import pytest
 
 from support.sounds import librosa_mfcc, music, windowed
-from tunesift.audio import frames
-from tunesift.audio.features import analyse
-from tunesift.audio.frames import RATE
+from tunesift.audio.signal import frames
+from tunesift.audio.signal.features import analyse
+from tunesift.audio.signal.frames import RATE
 
 
 @pytest.mark.parametrize("style", ["Air", "Reel"])

@@ -4,7 +4,7 @@ from sklearn.datasets import make_classification
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from tunesift.audio import selection, svm
+from tunesift.audio.style import selection, svm
 
 ROWS, CLASSES = make_classification(2300, 12, n_informative=8, n_classes=4, random_state=0)
 LABELS, IDS = CLASSES.astype(str), np.arange(2300).astype(str)

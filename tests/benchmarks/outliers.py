@@ -11,11 +11,11 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from support import open_sound
-from tunesift.audio.features import analyse
-from tunesift.audio.outliers import FEWEST_RECORDINGS, Judge, PaperSettings
-from tunesift.audio.sounds import shipped
-from tunesift.music.recording import Recording
-from tunesift.tasks.listening import listen
+from tunesift.audio.outliers.judge import FEWEST_RECORDINGS, Judge, PaperSettings
+from tunesift.audio.outliers.sounds import shipped
+from tunesift.audio.signal.features import analyse
+from tunesift.ingest.listening import listen
+from tunesift.model.recording import Recording
 
 audio, random = Path(sys.argv[1], "audio"), np.random.default_rng(0)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tunesift
 from support import meaningless
-from tunesift.patterns.mining import mine_together
+from tunesift.patterns.mining.search import mine_together
 
 # A class, the motif's rate outside it, and three odds ratios.
 PLANTED = (

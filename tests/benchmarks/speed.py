@@ -19,16 +19,16 @@ import numpy as np
 
 import tunesift
 from support.running import COMMAND
-from tunesift.music.finding import Settings
-from tunesift.music.labels import tune_paths
-from tunesift.music.viewpoints import viewpoint_named
-from tunesift.patterns.mining import mine_together
+from tunesift.kb.workspace import Workspace
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.finding import Settings
+from tunesift.patterns.melodies import Melodies
+from tunesift.patterns.mining.search import mine_together
+from tunesift.patterns.mining.searches import searches_of
 from tunesift.readers.files import read_file
+from tunesift.readers.labels import tune_paths
 from tunesift.readers.reading import ReadOptions
 from tunesift.tasks.demo import corpus_folder
-from tunesift.tasks.melodies import Melodies
-from tunesift.tasks.searches import searches_of
-from tunesift.tasks.workspace import Workspace
 
 ESSEN = sorted(corpus_folder("essenFolksong").glob("*.abc"))
 scratch = tempfile.TemporaryDirectory()
@@ -192,7 +192,7 @@ def audio():
     import soundfile
 
     from support.sounds import RATE, librosa_features, music
-    from tunesift.audio.frames import analyse_frames
+    from tunesift.audio.signal.frames import analyse_frames
 
     blocks = [10 * music("Reel", seed, 10) for seed in range(6)]
     ours, peer = (

@@ -10,9 +10,9 @@ import soundfile
 import soxr
 
 import tunesift
-from tunesift.audio import svm
-from tunesift.tasks.examples import examples_of, usual_features
-from tunesift.tasks.workspace import Workspace
+from tunesift.audio.style import svm
+from tunesift.audio.style.examples import examples_of, usual_features
+from tunesift.kb.workspace import Workspace
 
 data = Path(sys.argv[1])
 with tempfile.TemporaryDirectory() as name:

@@ -1,4 +1,4 @@
-"""Rebuilds `miner/tunesift/audio/sounds.json`.
+"""Rebuilds `miner/tunesift/audio/outliers/sounds.json`.
 
 Takes the folder of unpacked Debian packages (see `support/open_sound.py`) and that of ESC-10.
 """
@@ -13,13 +13,13 @@ from joblib import Parallel, delayed
 from sklearn.linear_model import LogisticRegression
 
 from support import open_sound
-from tunesift.audio.distinctness import sound_scores
-from tunesift.audio.features import analyse
-from tunesift.audio.frames import RATE
-from tunesift.audio.sounds import Sounds
+from tunesift.audio.outliers.distinctness import sound_scores
+from tunesift.audio.outliers.sounds import Sounds
+from tunesift.audio.signal.features import analyse
+from tunesift.audio.signal.frames import RATE
 
 SECONDS = 14
-TARGET = Path(__file__).parents[2] / "miner" / "tunesift" / "audio" / "sounds.json"
+TARGET = Path(__file__).parents[2] / "miner" / "tunesift" / "audio" / "outliers" / "sounds.json"
 
 
 def piece(path, voices, seed):

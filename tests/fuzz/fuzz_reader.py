@@ -11,11 +11,11 @@ import atheris
 
 with atheris.instrument_imports(include=["tunesift"]):
     from tunesift.errors import InputError
-    from tunesift.music.viewpoints import VIEWPOINTS
-    from tunesift.readers.abc import read_abc
+    from tunesift.model.melody.viewpoints import VIEWPOINTS
+    from tunesift.readers.abc.tunebook import read_abc
     from tunesift.readers.esac import read_esac
     from tunesift.readers.kern import read_kern
-    from tunesift.readers.midi import read_midi
+    from tunesift.readers.midi.melody import read_midi
     from tunesift.readers.outline import parse_outline
     from tunesift.readers.reading import ReadOptions
     from tunesift.readers.sheet import parse_sheet

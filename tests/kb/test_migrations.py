@@ -8,8 +8,8 @@ from support import owl_api
 from support.corpora import append_turtle
 from support.midi import write_free_and_strict
 from support.running import column, counts, run
-from tunesift.kb.parsing import parse_rdf
-from tunesift.kb.terms import RDFS, SKOS, TS
+from tunesift.kb.rdf.parsing import parse_rdf
+from tunesift.kb.rdf.terms import RDFS, SKOS, TS
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1.ttl"
 

@@ -7,10 +7,10 @@ from support import owl_api
 from support.corpora import abc_tune
 from support.running import column
 from tunesift import InputError, UsageError
-from tunesift.kb.base import schema
-from tunesift.kb.parsing import parse_rdf
-from tunesift.kb.terms import RDFS, TS
-from tunesift.kb.turtle import to_turtle
+from tunesift.kb.document import schema
+from tunesift.kb.rdf.parsing import parse_rdf
+from tunesift.kb.rdf.terms import RDFS, TS
+from tunesift.kb.rdf.turtle import to_turtle
 
 AWKWARD = r"""
 @prefix : <http://example.org/a#> .

@@ -6,7 +6,8 @@ import tunesift
 from support.corpora import abc_tune, append_turtle
 from support.running import column, counts
 from tunesift import ReasonerError
-from tunesift.kb import reasoning, storage
+from tunesift.kb.file import storage
+from tunesift.kb.reasoning import entailments as reasoning
 
 # Conklin (2013), table 2.
 BASQUE_GENRES = """

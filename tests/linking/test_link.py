@@ -12,9 +12,11 @@ from support import owl_api, servers
 from support.corpora import abc_tune, append_turtle, walk
 from support.running import column, run
 from tunesift import InputError
-from tunesift.kb import reasoning, remote, storage
-from tunesift.kb.sparql import shipped_queries
-from tunesift.kb.terms import PREFIXES
+from tunesift.kb.file import storage
+from tunesift.kb.rdf.terms import PREFIXES
+from tunesift.kb.reasoning import entailments as reasoning
+from tunesift.kb.sparql import remote
+from tunesift.kb.sparql.queries import shipped_queries
 
 OUTSIDE = Path(__file__).with_name("outside.ttl")
 SURE = {

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from tunesift import UsageError
-from tunesift.music.typed import typed_pattern
-from tunesift.music.viewpoints import VIEWPOINTS, viewpoint_named
-from tunesift.readers.abc import read_abc
+from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
+from tunesift.readers.abc.tunebook import read_abc
+from tunesift.readers.pattern import typed_pattern
 from tunesift.readers.reading import ReadOptions
 
 

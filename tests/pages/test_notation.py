@@ -3,11 +3,11 @@ from fractions import Fraction
 import pytest
 
 import tunesift
-from tunesift.music.pitch import natural_pitch, signature_alterations
+from tunesift.model.melody.pitch import natural_pitch, signature_alterations
 from tunesift.pages.engraving import engraved
 from tunesift.pages.motifs import figure_of
 from tunesift.pages.notation import NotEngravableError, written_bars
-from tunesift.readers.abc import read_abc
+from tunesift.readers.abc.tunebook import read_abc
 from tunesift.readers.reading import ReadOptions
 from tunesift.tasks.demo import corpus_folder
 

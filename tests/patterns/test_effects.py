@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.stats.contingency import odds_ratio
 
-from tunesift.patterns.effects import Tables, odds_ratios
+from tunesift.patterns.mining.effects import Tables, odds_ratios
 
 
 @pytest.mark.parametrize("ratio", [0.2, 1, 6])

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from support import brute_force, plain
-from tunesift.music.finding import Dimension, Settings, TuneClass
-from tunesift.patterns.index import Corpus
-from tunesift.patterns.matching import containing, most_specific
-from tunesift.patterns.mining import Search, mine_together
-from tunesift.patterns.sample import Circumstances
+from tunesift.model.labels.dimension import Dimension, TuneClass
+from tunesift.model.melody.corpus import Corpus
+from tunesift.model.melody.matching import containing, most_specific
+from tunesift.model.results.finding import Settings
+from tunesift.patterns.mining.sample import Circumstances
+from tunesift.patterns.mining.search import Search, mine_together
 
 
 def generated(seed, most_tunes):

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from support import plain
-from tunesift.music.finding import Dimension, TuneClass
-from tunesift.patterns.classes import Classes
-from tunesift.patterns.index import Corpus, build_index
-from tunesift.patterns.permutation import Maxima, Shuffles
+from tunesift.model.labels.dimension import Dimension, TuneClass
+from tunesift.model.melody.corpus import Corpus
+from tunesift.patterns.mining.classes import Classes
+from tunesift.patterns.mining.index import build_index
+from tunesift.patterns.mining.permutation import Maxima, Shuffles
 
 
 @pytest.mark.parametrize("alpha", [0.05, 1])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from tunesift.music.finding import Finding
-from tunesift.patterns.tails import critical_counts, log_factorials, lower_tail, upper_tail
+from tunesift.model.results.finding import Finding
+from tunesift.patterns.mining.tails import critical_counts, log_factorials, lower_tail, upper_tail
 
 # Conklin (2013), figure 2 and table 3: c, n, b and p, among 1,561 tunes.
 PUBLISHED = [

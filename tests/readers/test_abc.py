@@ -6,8 +6,8 @@ import pytest
 from support import abc2midi
 from support.running import read_one
 from tunesift import InputError
-from tunesift.music.examples import spelt_names
-from tunesift.readers.abc import read_abc
+from tunesift.model.melody.examples import spelt_names
+from tunesift.readers.abc.tunebook import read_abc
 from tunesift.readers.reading import ReadOptions
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from support.running import read_one
 from tunesift import InputError
-from tunesift.music.examples import spelt_names
+from tunesift.model.melody.examples import spelt_names
 
 
 def kern(folder, text, **options):

@@ -7,7 +7,7 @@ import mido
 import pytest
 
 from tunesift import InputError
-from tunesift.readers.midi import read_midi
+from tunesift.readers.midi.melody import read_midi
 from tunesift.readers.reading import ReadOptions
 
 TICKS = 480

@@ -5,7 +5,7 @@ import pytest
 
 from support.running import read_one
 from tunesift import InputError
-from tunesift.music.examples import spelt_names
+from tunesift.model.melody.examples import spelt_names
 
 
 def note(step, duration=2, extra="", alter=0, octave=4):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import tunesift
 from support import abc2midi
-from tunesift.music.viewpoints import viewpoint_named
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.tasks.demo import corpus_folder
 
 IN_MUSIC21 = ("ryansMammoth", "oneills1850", "airdsAirs", "essenFolksong")

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import tunesift
 from support.corpora import SCALE, append_turtle, write_book
 from support.midi import write_midi
-from tunesift.kb import storage
-from tunesift.kb.terms import RDFS
-from tunesift.music.melody import Melody
-from tunesift.tasks.workspace import Workspace
+from tunesift.kb.file import storage
+from tunesift.kb.rdf.terms import RDFS
+from tunesift.kb.workspace import Workspace
+from tunesift.model.melody.melody import Melody
 
 PITCHES = [60, 62, 64, 65, 67, 69, 71, 72, 74, 76, 77, 79, 81, 83]
 

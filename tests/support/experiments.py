@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from tunesift.kb import storage
-from tunesift.music.labels import fold
-from tunesift.music.viewpoints import viewpoint_named
-from tunesift.patterns.targets import choose_targets
-from tunesift.tasks.labelling import label_tunes
-from tunesift.tasks.workspace import Workspace
+from tunesift.ingest.labelling import label_tunes
+from tunesift.kb.file import storage
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import fold
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.patterns.classify.targets import choose_targets
 
 
 def stored(kb, tunes):

@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 
 from support.experiments import with_pitches
-from tunesift.music.finding import Dimension, Settings, TuneClass
-from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
-from tunesift.patterns.mining import mine_together
-from tunesift.tasks.melodies import Melodies
-from tunesift.tasks.searches import searches_of
-from tunesift.tasks.workspace import Workspace
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.dimension import Dimension, TuneClass
+from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
+from tunesift.model.results.finding import Settings
+from tunesift.patterns.melodies import Melodies
+from tunesift.patterns.mining.search import mine_together
+from tunesift.patterns.mining.searches import searches_of
 
 
 class Relabelled:

@@ -2,7 +2,7 @@
 
 import mido
 
-from tunesift.music.melody import Melody
+from tunesift.model.melody.melody import Melody
 
 
 def write_midi(path, melody, timing=lambda quarters: quarters):

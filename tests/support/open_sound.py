@@ -7,7 +7,7 @@ import soundfile
 import soxr
 from scipy import signal
 
-from tunesift.audio.frames import RATE
+from tunesift.audio.signal.frames import RATE
 
 # Each is one game's or album's music, in a Debian package that is unpacked under its own name.
 CATALOGUES = (

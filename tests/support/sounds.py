@@ -5,8 +5,8 @@ import numpy as np
 import soundfile
 from scipy import signal
 
-from tunesift.audio import frames
-from tunesift.audio.frames import RATE
+from tunesift.audio.signal import frames
+from tunesift.audio.signal.frames import RATE
 
 # Notes a second, seconds to fade, and how fast the overtones weaken.
 STYLES = {"Air": (1.5, 1.5, 2.5), "Reel": (7, 0.15, 0.7), "March": (3, 0.4, 1.4)}

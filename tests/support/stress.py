@@ -10,8 +10,8 @@ import time
 import tunesift
 from support.corpora import abc_tune
 from support.running import COMMAND
-from tunesift.kb import storage
-from tunesift.kb.terms import RDFS, Literal
+from tunesift.kb.file import storage
+from tunesift.kb.rdf.terms import RDFS, Literal
 
 
 def _write_for_ever(kb, ready):

@@ -12,7 +12,7 @@ from support.curation import curate
 from support.midi import write_midi
 from support.running import column, counts, run
 from tunesift import InputError
-from tunesift.music.melody import Melody
+from tunesift.model.melody.melody import Melody
 
 A, B, C, D, E = (" ".join(walk(random.Random(seed), 48)) for seed in range(5))
 

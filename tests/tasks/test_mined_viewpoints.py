@@ -6,7 +6,7 @@ from tunesift import InputError
 
 
 def test_every_viewpoint_is_written_back_as_concepts(small):
-    from tunesift.music.viewpoints import VIEWPOINTS
+    from tunesift.model.melody.viewpoints import VIEWPOINTS
 
     names = [*VIEWPOINTS, "interval+duration-ratio", "contour+scale-degree+metre"]
     runs = tunesift.mine(

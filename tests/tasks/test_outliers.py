@@ -7,8 +7,9 @@ import tunesift
 from support import open_sound
 from support.running import column, run_json
 from support.sounds import RATE, music
-from tunesift.audio.features import analyse
-from tunesift.music.form import form_of, is_complete
+from tunesift.audio.outliers.forms import is_complete
+from tunesift.audio.signal.features import analyse
+from tunesift.model.form import form_of
 
 
 def table(folder, rows):

@@ -157,7 +157,7 @@ def test_a_feature_table_keeps_its_numbers_and_names_a_shifted_row(tmp_path):
 
 
 def test_without_the_extra_the_commands_say_how_to_install_it(kb, monkeypatch):
-    monkeypatch.setattr("tunesift.tasks.listening.find_spec", lambda name: None)
+    monkeypatch.setattr("tunesift.ingest.listening.find_spec", lambda name: None)
     for command in (lambda: tunesift.style_train(kb), lambda: tunesift.add(kb, kb.parent)):
         with pytest.raises(tunesift.InputError, match=r"pip install .*\[audio\]"):
             command()

@@ -8,9 +8,9 @@ from support import owl_api, stress
 from support.corpora import abc_tune, append_turtle
 from support.running import counts, run
 from tunesift import InputError
-from tunesift.kb import storage
-from tunesift.kb.shapes import violations
-from tunesift.kb.terms import TS, Literal
+from tunesift.kb.file import storage
+from tunesift.kb.file.shapes import violations
+from tunesift.kb.rdf.terms import TS, Literal
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 

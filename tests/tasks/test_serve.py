@@ -14,7 +14,7 @@ import tunesift
 from support.browser import visiting
 from support.corpora import abc_tune, write_small
 from support.running import COMMAND
-from tunesift.kb.sparql import shipped_queries
+from tunesift.kb.sparql.queries import shipped_queries
 
 
 @pytest.fixture(scope="module")

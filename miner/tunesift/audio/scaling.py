@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from tunesift.model.arrays import Floats
 
 _FURTHEST = 6.0  # Deviations; one wild feature must not decide alone.
 _LEAST_SHRINKAGE = 0.2

@@ -5,8 +5,11 @@ import io
 import logging
 import os
 import sys
+from importlib import import_module
 
 from tunesift.errors import TunesiftError, UsageError
+
+_PANELS = ("collection", "tunes", "recordings", "querying", "publishing")
 
 
 def main() -> None:
@@ -15,10 +18,11 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A knowledge base is millions of objects that stay; looking for garbage among them is slow.
     gc.set_threshold(500_000, 100, 100)
-    from tunesift.cli import building, curating, exploring, publishing, questioning, recordings  # noqa: F401
     from tunesift.cli.app import app
-    from tunesift.cli.terminal import WarningHandler, tell
+    from tunesift.cli.output.terminal import WarningHandler, tell
 
+    for panel in _PANELS:
+        import_module(f"tunesift.cli.{panel}")
     logging.getLogger("tunesift").addHandler(WarningHandler())
     try:
         app(prog_name="tunesift")

@@ -9,11 +9,15 @@ from typing import Annotated
 import typer
 
 import tunesift
-from tunesift.cli.app import Format, Kb, Licence, OutputFormat, app
-from tunesift.cli.terminal import counted, print_records, progress_display, tell
+from tunesift.cli.app import app
+from tunesift.cli.options import Format, Kb, Licence, OutputFormat
+from tunesift.cli.output.terminal import print_records, progress_display, tell
+from tunesift.prose.words import counted
+
+_PANEL = "Publish"
 
 
-@app.command()
+@app.command(rich_help_panel=_PANEL)
 def report(
     kb: Kb, out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")]
 ) -> None:
@@ -23,7 +27,7 @@ def report(
     tell(f"Open {page} in a browser: {page.resolve().as_uri()}")
 
 
-@app.command()
+@app.command(rich_help_panel=_PANEL)
 def serve(
     kb: Kb,
     port: Annotated[int, typer.Option(metavar="N", help="0 takes any free one.")] = 8000,
@@ -37,7 +41,7 @@ def serve(
     tunesift.serve(kb, port=port, time_limit=time_limit, on_ready=announce)
 
 
-@app.command()
+@app.command(rich_help_panel=_PANEL)
 def export(
     kb: Kb,
     out: Annotated[
@@ -77,7 +81,7 @@ def export(
     tell(f"Wrote {path}.")
 
 
-@app.command()
+@app.command(rich_help_panel=_PANEL)
 def link(
     kb: Kb,
     endpoint: Annotated[

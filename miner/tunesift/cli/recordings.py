@@ -7,16 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tunesift
-from tunesift.cli.app import Format, Kb, OutputFormat, Strict, app
-from tunesift.cli.questioning import By, print_evaluation
-from tunesift.cli.terminal import counted, print_records, progress_display, tell, tell_list
+from tunesift.cli.app import app
+from tunesift.cli.options import By, Format, Kb, OutputFormat, Strict
+from tunesift.cli.output.evaluation import print_evaluation
+from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
+from tunesift.prose.words import counted
 
 if TYPE_CHECKING:
     from tunesift.tasks.style import Training
 
-style = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+_PANEL = "Analyse recordings"
+style = typer.Typer(no_args_is_help=True)
 app.add_typer(
-    style, name="style", help="Learn, update, apply and test a model of recordings' style."
+    style,
+    name="style",
+    rich_help_panel=_PANEL,
+    help="Learn, update, apply and test a model of recordings' style.",
 )
 
 Features = Annotated[str, typer.Option(metavar="all|paper", help="Which features of the audio.")]
@@ -129,7 +135,7 @@ def evaluate(
     print_evaluation(evaluation, output)
 
 
-@app.command()
+@app.command(rich_help_panel=_PANEL)
 def outliers(
     kb: Kb,
     by: Annotated[

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from tunesift.errors import InputError
-from tunesift.music.recording import Item, Recording
+from tunesift.model.recording import Item, Recording
 from tunesift.readers.files import printable_path, read_file
 from tunesift.readers.reading import ReadOptions
 from tunesift.readers.text import file_digest

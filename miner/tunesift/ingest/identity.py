@@ -13,9 +13,9 @@ from pathlib import PurePosixPath
 from typing import Protocol
 
 from tunesift.ingest.likeness import Pair, likely_pairs, own_title
-from tunesift.music.origin import Copy
-from tunesift.music.recording import Item, Recording
-from tunesift.music.tune import Tune
+from tunesift.model.origin import Copy
+from tunesift.model.recording import Item, Recording
+from tunesift.model.tune import Tune
 
 # An edited melody is followed if it is this alike and keeps its title or its place in a file.
 _RECOGNISABLE = 0.65

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from tunesift.music.names import first_free, slug
-from tunesift.music.recording import SomeItem
+from tunesift.model.names import first_free, slug
+from tunesift.model.recording import SomeItem
 
 
 def with_new_ids(

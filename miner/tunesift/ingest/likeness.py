@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance.Levenshtein import normalized_similarity
 
-from tunesift.music.labels import fold
-from tunesift.music.recording import Item, Recording
-from tunesift.music.tune import Tune
-from tunesift.patterns.similarity import interval_text, resemblances, unrepeated_text
+from tunesift.model.labels.fields import fold
+from tunesift.model.recording import Item, Recording
+from tunesift.model.tune import Tune
+from tunesift.patterns.alignment.similarity import interval_text, resemblances, unrepeated_text
 
 _FEW_PAIRS = 40_000
 _FEATURE_TOLERANCE = 0.1

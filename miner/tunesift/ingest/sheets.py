@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tunesift.errors import Notice
-from tunesift.music.origin import SheetRow, filled
-from tunesift.music.recording import Item
+from tunesift.model.origin import SheetRow, filled
+from tunesift.model.recording import Item
 from tunesift.readers.sheet import Row, Sheet
 from tunesift.readers.sheet_matching import Lookup, SheetMatch, match_rows
 

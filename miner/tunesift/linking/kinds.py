@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from tunesift.music.links import TUNE, WIKIDATA, Candidate
+from tunesift.model.labels.links import TUNE, WIKIDATA, Candidate
 
 
 class _Kind(NamedTuple):

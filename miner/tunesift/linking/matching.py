@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from tunesift.linking.kinds import fits
-from tunesift.music.labels import fold
-from tunesift.music.links import TUNE, Candidate, Item
+from tunesift.model.labels.fields import fold
+from tunesift.model.labels.links import TUNE, Candidate, Item
 
 _NO_LANGUAGE = {"", "mul"}
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tunesift.music.form import form_of, section_labels
-from tunesift.music.names import slug
-from tunesift.music.recording import Recording
-from tunesift.music.verdict import Verdict, oddest_first
+from tunesift.model.form import form_of, section_labels
+from tunesift.model.names import slug
+from tunesift.model.recording import Recording
+from tunesift.model.results.verdict import Verdict, oddest_first
 
 # Light versions of Okabe and Ito's colours. Each section carries its label too.
 _COLOURS = ("#9fd3f2", "#f3c873", "#8fd6c2", "#e6bcd3", "#f7f1a0", "#f0b48c", "#c9ccd1")

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
-from tunesift.music.analysis import Analysis
-from tunesift.music.evidence import Accuracy, StoredSuspect
-from tunesift.music.finding import Dimension, Finding, Run
-from tunesift.music.hierarchy import class_sizes, tree_order
-from tunesift.music.names import first_free, slug
-from tunesift.music.scoring import Evaluation
-from tunesift.music.tune import Tune
-from tunesift.music.viewpoints import Pattern
+from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
+from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.names import first_free, slug
+from tunesift.model.results.analysis import Analysis
+from tunesift.model.results.evaluation import Evaluation
+from tunesift.model.results.finding import Finding, Run
+from tunesift.model.results.suspects import Accuracy, StoredSuspect
+from tunesift.model.tune import Tune
 from tunesift.pages.catalogues import Catalogue
 
 Motif = tuple[str, Pattern]

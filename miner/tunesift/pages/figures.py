@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log2
 
-from tunesift.music.finding import ANTIPATTERN, Run
+from tunesift.model.results.finding import ANTIPATTERN, Run
 from tunesift.pages.content import ClassEntry, Content, FindingEntry, Motif
 
 # Okabe and Ito's blue and vermilion, which all common kinds of colour blindness tell apart.

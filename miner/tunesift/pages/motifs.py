@@ -5,9 +5,9 @@ from fractions import Fraction
 from itertools import accumulate
 from math import lcm
 
-from tunesift.music.examples import plainest_durations, plainest_pitches
-from tunesift.music.melody import Melody
-from tunesift.music.viewpoints import Pattern, viewpoint_named
+from tunesift.model.melody.examples import plainest_durations, plainest_pitches
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import Pattern, viewpoint_named
 
 _OF_PITCH = {"interval", "contour", "diatonic-interval", "scale-degree", "key", "pitch"}
 _INVENTED = {"interval", "duration-ratio", "duration"}

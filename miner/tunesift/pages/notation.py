@@ -10,8 +10,8 @@ from itertools import groupby
 from math import lcm
 from typing import NamedTuple
 
-from tunesift.music.melody import Melody, Metre
-from tunesift.music.pitch import natural_pitch, signature_alterations, spelt_step
+from tunesift.model.melody.melody import Melody, Metre
+from tunesift.model.melody.pitch import natural_pitch, signature_alterations, spelt_step
 
 _MOST_SYMBOLS_FOR_A_NOTE = 32
 # Quarters → (value, dots), where a value of 4 is a quarter note and 0 a breve.

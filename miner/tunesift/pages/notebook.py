@@ -3,9 +3,9 @@
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 
-from tunesift.music.finding import Finding, strongest_first
-from tunesift.music.melody import Melody
-from tunesift.music.viewpoints import Pattern
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.results.finding import Finding, strongest_first
 from tunesift.pages.engraving import engraved
 from tunesift.pages.motifs import figure_of
 from tunesift.pages.site import templates

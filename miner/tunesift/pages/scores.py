@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from tunesift.music.melody import Melody
-from tunesift.music.viewpoints import viewpoint_named
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.pages.motifs import sound_of
 from tunesift.pages.notation import NotEngravableError, Symbol, written_bars
 

@@ -10,16 +10,17 @@ from urllib.parse import quote, urlsplit
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from tunesift.music import methods
-from tunesift.music.analysis import named_together
-from tunesift.music.evidence import StoredSuspect
-from tunesift.music.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
-from tunesift.music.viewpoints import pattern_text
+from tunesift.model.melody.viewpoints import pattern_text
+from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
+from tunesift.model.results.suspects import StoredSuspect
 from tunesift.pages import figures
 from tunesift.pages.content import ClassEntry, Collection, Content, FindingEntry, Motif
 from tunesift.pages.engraving import engraved, glyph_script
 from tunesift.pages.motifs import Figure, figure_of
 from tunesift.pages.scores import score_data
+from tunesift.prose import findings as methods
+from tunesift.prose.analyses import named_together
+from tunesift.prose.words import percent
 from tunesift.tables import csv_text
 
 _ASSETS = ("style.css", "score.js", "player.js", "page.js", "query.js")
@@ -51,7 +52,7 @@ def templates() -> Environment:
     environment.filters |= {
         "p": _p_text,
         "count": "{:,}".format,
-        "percent": methods.percent,
+        "percent": percent,
         "odds": lambda f: methods.odds_text(f.odds_ratio, f.odds_low, f.odds_high),
         "verb": methods.verb,
         "note": methods.note_sentence,

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tunesift.patterns.index import Corpus, Ints
+from tunesift.model.arrays import Ints
+from tunesift.model.melody.corpus import Corpus
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from tunesift.errors import InputError
-from tunesift.music.melody import Metre
-from tunesift.music.pitch import (
+from tunesift.model.melody.melody import Metre
+from tunesift.model.melody.pitch import (
     LETTERS,
     MIDDLE_C_STEP,
     Key,
@@ -15,7 +15,7 @@ from tunesift.music.pitch import (
     natural_pitch,
     signature_alterations,
 )
-from tunesift.music.tune import Tune
+from tunesift.model.tune import Tune
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
 from tunesift.readers.score import (
     TIED,

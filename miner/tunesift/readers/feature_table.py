@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tunesift.errors import InputError, Notice
-from tunesift.music.recording import Recording
+from tunesift.model.recording import Recording
 from tunesift.readers.files import printable_path
 from tunesift.readers.numbers import decimal_mark, parse_number
 from tunesift.readers.reading import Reading

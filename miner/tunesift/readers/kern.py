@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from tunesift.errors import InputError
-from tunesift.music.melody import Melody, Metre
-from tunesift.music.pitch import LETTERS, MIDDLE_C_STEP, MODES, Key, fifths_of, natural_pitch
-from tunesift.music.tune import Tune
+from tunesift.model.melody.melody import Melody, Metre
+from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, MODES, Key, fifths_of, natural_pitch
+from tunesift.model.tune import Tune
 from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields
 from tunesift.readers.repeats import play_repeats, split_sections
 from tunesift.readers.score import (

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.music.labels import fold
-from tunesift.music.taxonomy import Label, Taxonomy
+from tunesift.model.labels.fields import fold
+from tunesift.model.labels.taxonomy import Label, Taxonomy
 from tunesift.readers.reading import plain_line
 from tunesift.readers.text import Decoder, read_bytes, split_lines
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from tunesift.errors import InputError, Notice
-from tunesift.music.origin import Fields
-from tunesift.music.recording import Item, Recording
-from tunesift.music.tune import Tune
+from tunesift.model.origin import Fields
+from tunesift.model.recording import Item, Recording
+from tunesift.model.tune import Tune
 from tunesift.readers.text import Decoder, LegacyText
 
 

@@ -10,8 +10,8 @@ from math import ceil, gcd
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.music.melody import Melody, Metre
-from tunesift.music.pitch import Key
+from tunesift.model.melody.melody import Melody, Metre
+from tunesift.model.melody.pitch import Key
 
 # Whole numbers are many times faster than fractions, and this one divides by any usual tuplet.
 QUARTER = 2**12 * 3**4 * 5**2 * 7**2 * 11 * 13 * 17 * 19 * 23

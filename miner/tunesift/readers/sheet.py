@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from tunesift.errors import InputError, Notice
-from tunesift.music.labels import STANDARD_DIMENSIONS, field_name
-from tunesift.music.origin import Fields
+from tunesift.model.labels.fields import STANDARD_DIMENSIONS, field_name
+from tunesift.model.origin import Fields
 from tunesift.readers.archive import is_archive
 from tunesift.readers.reading import collect_fields, plain_line
 from tunesift.readers.text import Decoder, read_bytes, split_lines

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tunesift.errors import Notice
-from tunesift.music.labels import fold
-from tunesift.music.origin import Fields
-from tunesift.music.recording import Item, Recording
+from tunesift.model.labels.fields import fold
+from tunesift.model.origin import Fields
+from tunesift.model.recording import Item, Recording
 from tunesift.readers.sheet import Row, Sheet
 
 

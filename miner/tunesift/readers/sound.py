@@ -11,7 +11,7 @@ import soxr
 from numpy.typing import NDArray
 
 from tunesift.errors import InputError
-from tunesift.music.origin import Fields
+from tunesift.model.origin import Fields
 from tunesift.readers.reading import collect_fields
 
 _FRAMES_AT_A_TIME = 2**17

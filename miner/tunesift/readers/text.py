@@ -1,5 +1,6 @@
 """Reading a file, within the size limit, as bytes or as lines of text."""
 
+import codecs
 import hashlib
 import re
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import chardet
 
 from tunesift import limits
-from tunesift.errors import InputError, Notice
+from tunesift.errors import InputError, Notice, UsageError
 from tunesift.progress import log
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -99,3 +100,13 @@ def warn_unless_unicode(decoder: Decoder, path: Path) -> None:
 
 def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text)
+
+
+def checked_encoding(encoding: str | None) -> str | None:
+    try:
+        b"a".decode(encoding or "utf-8", errors="replace")
+    except (LookupError, UnicodeError):
+        raise UsageError(
+            f"there is no encoding {encoding!r}; try utf-8, cp1250 or shift_jis"
+        ) from None
+    return encoding and codecs.lookup(encoding).name

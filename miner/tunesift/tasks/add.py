@@ -5,29 +5,31 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tunesift.arguments import PathLike, as_paths
 from tunesift.errors import InputError, Notice, UsageError
+from tunesift.ingest.decisions import LabelChange, decide_from_sheet, is_decision_sheet
 from tunesift.ingest.disk import Disk
+from tunesift.ingest.identifiers import keep_identifiers
+from tunesift.ingest.labelling import LabelSummary, label_tunes
+from tunesift.ingest.performances import tie_performances
+from tunesift.ingest.placing import Duplicate, Move, Question, SameMelody, join, place
+from tunesift.ingest.reading import label_fields
 from tunesift.ingest.sheets import apply_sheet
-from tunesift.kb import storage
-from tunesift.kb.encodings import Encodings
-from tunesift.kb.renaming import refresh_titles
-from tunesift.kb.shapes import violations
-from tunesift.music.recording import Item
-from tunesift.music.tune import Tune
+from tunesift.ingest.sources import Sources
+from tunesift.kb.collection.encodings import Encodings
+from tunesift.kb.file import storage
+from tunesift.kb.file.shapes import violations
+from tunesift.kb.results.renaming import refresh_titles
+from tunesift.kb.workspace import Workspace
+from tunesift.model.recording import Item
+from tunesift.model.tune import Tune
 from tunesift.parallel import using_cluster
 from tunesift.progress import Progress, silent
 from tunesift.readers.files import AUDIO_ENDINGS, READERS
 from tunesift.readers.reading import plain_line
 from tunesift.readers.sheet import Sheet
 from tunesift.readers.sheet_matching import Lookup
-from tunesift.tasks.arguments import PathLike, as_paths, checked_encoding, label_fields
-from tunesift.tasks.deciding import LabelChange, decide_from_sheet, is_decision_sheet
-from tunesift.tasks.identifiers import keep_identifiers
-from tunesift.tasks.labelling import LabelSummary, label_tunes
-from tunesift.tasks.performances import tie_performances
-from tunesift.tasks.placing import Duplicate, Move, Question, SameMelody, join, place
-from tunesift.tasks.sources import Sources
-from tunesift.tasks.workspace import Workspace
+from tunesift.readers.text import checked_encoding
 
 
 @dataclass
@@ -150,17 +152,17 @@ def _store(workspace: Workspace, sources: Sources, disk: Disk, result: AddResult
     ] + placed.warnings
     result.removed, result.moved, result.questions = placed.removed, placed.moved, placed.questions
     result.duplicates, result.same_melody = placed.duplicates, placed.same_melody
-    items, holdings = {item.id: item for item in placed.items}, workspace.items
+    items, inventory = {item.id: item for item in placed.items}, workspace.items
     if sources.sheet and not is_decision_sheet(sources.sheet):
         # Rows are matched with the tunes just read or, if none were, with all that are stored.
-        meant = [items[i] for i in items if i in placed.read] or holdings.all()
+        meant = [items[i] for i in items if i in placed.read] or inventory.all()
         items |= {
             item.id: item for item in _with_rows(workspace, meant, sources.sheet, disk, result)
         }
     for item in items.values():
-        if item.id not in holdings.iris:
-            (result.restored if item.id in holdings.absent else result.added).append(item.id)
-        elif _as_shown(item) != _as_shown(stored := holdings[item.id]):
+        if item.id not in inventory.iris:
+            (result.restored if item.id in inventory.absent else result.added).append(item.id)
+        elif _as_shown(item) != _as_shown(stored := inventory[item.id]):
             result.updated.append(item.id)
         else:
             result.unchanged += [item.id] * (item.id in placed.read or not readings)
@@ -170,7 +172,7 @@ def _store(workspace: Workspace, sources: Sources, disk: Disk, result: AddResult
                 stored.rows,
             ):
                 continue
-        holdings.put(item)
+        inventory.put(item)
 
 
 def _as_shown(tune: Item) -> Hashable:

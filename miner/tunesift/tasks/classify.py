@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tunesift.arguments import PathLike
 from tunesift.errors import Notice, UsageError
-from tunesift.music.scoring import Evaluation
-from tunesift.music.tune import Tune
-from tunesift.music.viewpoints import viewpoint_named
-from tunesift.patterns.classifier import (
+from tunesift.kb.workspace import Workspace
+from tunesift.model.arrays import Ints
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.evaluation import Evaluation
+from tunesift.model.tune import Tune
+from tunesift.patterns.classify.classifier import (
     WITH_METRE,
     WITHOUT_METRE,
     fit,
@@ -17,13 +20,10 @@ from tunesift.patterns.classifier import (
     probabilities,
     sharpness,
 )
-from tunesift.patterns.tails import Ints
-from tunesift.patterns.targets import FOLDS, Targets, choose_targets, deal_folds
+from tunesift.patterns.classify.targets import FOLDS, Targets, choose_targets, deal_folds
+from tunesift.patterns.melodies import Melodies
 from tunesift.progress import Progress, silent
-from tunesift.tasks.arguments import PathLike
-from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.notes import notes
-from tunesift.tasks.workspace import Workspace
 
 _MOTIFS_SHOWN = 3
 

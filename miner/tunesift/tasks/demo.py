@@ -6,10 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import tunesift
+from tunesift.arguments import PathLike
 from tunesift.errors import InputError, UsageError
 from tunesift.progress import Progress, silent
 from tunesift.tasks.add import AddResult, add
-from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.mine import MineResult, mine
 
 

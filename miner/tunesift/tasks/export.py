@@ -4,21 +4,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from tunesift.arguments import PathLike, as_names
 from tunesift.atomic import replace_file
-from tunesift.errors import InputError, UsageError
-from tunesift.kb.base import checked_base
-from tunesift.kb.export import format_of, is_untouched_export, serialised
-from tunesift.kb.generated import sweep, withdraw_result
-from tunesift.kb.inferred import inferred_graph, memberships
-from tunesift.kb.items import field_properties
-from tunesift.kb.privacy import LeftOut, drop_private
-from tunesift.kb.publishing import describe_dataset, rebased
-from tunesift.kb.terms import PROV, TS, local_name
-from tunesift.music.labels import field_name, field_spellings, fold
+from tunesift.errors import InputError, UsageError, unknown
+from tunesift.kb.collection.items import field_properties
+from tunesift.kb.document import checked_base
+from tunesift.kb.file.formats import format_of, is_untouched_export, serialised
+from tunesift.kb.file.privacy import LeftOut, drop_private
+from tunesift.kb.file.publishing import describe_dataset, rebased
+from tunesift.kb.rdf.terms import PROV, TS, local_name
+from tunesift.kb.reasoning.inferred import inferred_graph, memberships
+from tunesift.kb.results.sweeping import sweep, withdraw_result
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import field_name, field_spellings, fold
 from tunesift.progress import log
 from tunesift.readers.reading import plain_line
-from tunesift.tasks.arguments import PathLike, as_names, unknown
-from tunesift.tasks.workspace import Workspace
 
 
 def export(

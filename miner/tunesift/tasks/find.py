@@ -3,22 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tunesift.music.finding import Finding
-from tunesift.music.hierarchy import tree_order
-from tunesift.music.methods import confounded_sentences
-from tunesift.music.rates import ByGroup, Rates
-from tunesift.music.typed import typed_pattern
-from tunesift.music.viewpoints import pattern_text
-from tunesift.patterns.hypothesis import weigh_pattern
-from tunesift.patterns.matching import starts_of
-from tunesift.patterns.mining import Search
-from tunesift.patterns.tails import lower_tail, upper_tail
+from tunesift.arguments import Names, PathLike, as_names
+from tunesift.ingest.rereading import check_sources
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.dimension import tree_order
+from tunesift.model.melody.matching import starts_of
+from tunesift.model.melody.viewpoints import pattern_text
+from tunesift.model.results.finding import Finding
+from tunesift.model.results.rates import ByGroup, Rates
+from tunesift.patterns.melodies import Melodies
+from tunesift.patterns.mining.hypothesis import weigh_pattern
+from tunesift.patterns.mining.search import Search
+from tunesift.patterns.mining.searches import searches_of
+from tunesift.patterns.mining.settings import checked_settings
+from tunesift.patterns.mining.tails import lower_tail, upper_tail
 from tunesift.progress import log
-from tunesift.tasks.arguments import PathLike, as_names
-from tunesift.tasks.melodies import Melodies
-from tunesift.tasks.rereading import check_sources
-from tunesift.tasks.searches import Names, checked_settings, searches_of
-from tunesift.tasks.workspace import Workspace
+from tunesift.prose.findings import confounded_sentences
+from tunesift.readers.pattern import typed_pattern
 
 UNCLEAR, CONFOUNDED = "unclear", "cannot be told"
 

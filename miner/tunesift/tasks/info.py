@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from tunesift.kb.findings import stored_runs
-from tunesift.kb.terms import TS
-from tunesift.music.analysis import Analysis
-from tunesift.music.finding import Dimension, Run
-from tunesift.music.hierarchy import class_sizes, tree_order
-from tunesift.music.outline import outline_text
-from tunesift.tasks.arguments import PathLike
-from tunesift.tasks.workspace import Workspace
+from tunesift.arguments import PathLike
+from tunesift.kb.rdf.terms import TS
+from tunesift.kb.results.findings import stored_runs
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
+from tunesift.model.results.analysis import Analysis
+from tunesift.model.results.finding import Run
+from tunesift.prose.outline import outline_text
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from tunesift.arguments import PathLike, as_names
 from tunesift.errors import UsageError
-from tunesift.kb import storage
-from tunesift.tasks.arguments import PathLike, as_names
-from tunesift.tasks.deciding import Decider, LabelChange
-from tunesift.tasks.workspace import Workspace
+from tunesift.ingest.decisions import Decider, LabelChange
+from tunesift.kb.file import storage
+from tunesift.kb.workspace import Workspace
 
 
 def label(

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tunesift.errors import InputError, UsageError
-from tunesift.kb import outside, storage
-from tunesift.kb.links import LinkStore
-from tunesift.kb.remote import RemoteGraph
+from tunesift.arguments import PathLike, as_names
+from tunesift.errors import InputError, UsageError, unknown
+from tunesift.ingest.link_review import read_decisions, write_review
+from tunesift.kb.collection.links import LinkStore
+from tunesift.kb.file import storage
+from tunesift.kb.sparql import lookup as outside
+from tunesift.kb.sparql.remote import RemoteGraph
+from tunesift.kb.workspace import Workspace
 from tunesift.linking.kinds import LINKED_KINDS
 from tunesift.linking.matching import Matcher
-from tunesift.music.links import TUNE, WIKIDATA_ENDPOINT, Item
+from tunesift.model.labels.links import TUNE, WIKIDATA_ENDPOINT, Item
 from tunesift.progress import Progress, log, silent
 from tunesift.readers.files import printable_path
 from tunesift.readers.text import read_bytes, read_text
-from tunesift.tasks.arguments import PathLike, as_names, unknown
-from tunesift.tasks.review import read_decisions, write_review
-from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -7,26 +7,28 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tunesift.arguments import Names, PathLike, as_names
 from tunesift.errors import InputError
-from tunesift.kb import storage
-from tunesift.kb.analyses import write_families
-from tunesift.kb.findings import write_run
-from tunesift.kb.generated import sweep
-from tunesift.kb.history import stored_analyses
-from tunesift.kb.motifs import example_tunes
-from tunesift.music.finding import Dimension, Finding, Run
-from tunesift.music.melody import Melody
-from tunesift.music.methods import confounded_sentences
-from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, Pattern, viewpoint_named
+from tunesift.ingest.rereading import check_sources
+from tunesift.kb.file import storage
+from tunesift.kb.results.findings import write_run
+from tunesift.kb.results.history import stored_analyses
+from tunesift.kb.results.motifs import example_tunes
+from tunesift.kb.results.suspects import write_families
+from tunesift.kb.results.sweeping import sweep
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.dimension import Dimension
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, Pattern, viewpoint_named
+from tunesift.model.results.finding import Finding, Run
 from tunesift.parallel import using_cluster
-from tunesift.patterns.mining import Search, mine_together
+from tunesift.patterns.melodies import Melodies
+from tunesift.patterns.mining.search import Search, mine_together
+from tunesift.patterns.mining.searches import searches_of
+from tunesift.patterns.mining.settings import checked_settings
 from tunesift.progress import Progress, log, silent
+from tunesift.prose.findings import confounded_sentences
 from tunesift.tables import dataframe
-from tunesift.tasks.arguments import PathLike, as_names
-from tunesift.tasks.melodies import Melodies
-from tunesift.tasks.rereading import check_sources
-from tunesift.tasks.searches import Names, checked_settings, searches_of
-from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)

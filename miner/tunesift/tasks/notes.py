@@ -4,19 +4,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tunesift.arguments import PathLike, as_paths
 from tunesift.errors import Notice
 from tunesift.ingest.ids import with_new_ids
-from tunesift.music.labels import STANDARD_DIMENSIONS, tune_paths
-from tunesift.music.origin import filled
-from tunesift.music.tune import Tune
+from tunesift.ingest.reading import label_fields, read_paths, require_fields
+from tunesift.model.labels.fields import STANDARD_DIMENSIONS
+from tunesift.model.origin import filled
+from tunesift.model.tune import Tune
 from tunesift.progress import Progress, silent
 from tunesift.readers.files import printable_path
+from tunesift.readers.labels import tune_paths
 from tunesift.readers.reading import ReadOptions
 from tunesift.readers.sheet import read_sheet
 from tunesift.readers.sheet_matching import Lookup, match_rows
-from tunesift.readers.text import Decoder
-from tunesift.tasks.arguments import PathLike, as_paths, checked_encoding, label_fields
-from tunesift.tasks.reading import read_paths, require_fields
+from tunesift.readers.text import Decoder, checked_encoding
 
 
 @dataclass(frozen=True)

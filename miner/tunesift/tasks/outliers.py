@@ -4,18 +4,19 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from tunesift.audio.outliers import FEWEST_RECORDINGS, Judge, PaperSettings
+from tunesift.arguments import PathLike
+from tunesift.audio.outliers.judge import FEWEST_RECORDINGS, Judge, PaperSettings
+from tunesift.audio.style.examples import commonest_features, comparable, feature_rows
 from tunesift.errors import InputError, UsageError
-from tunesift.kb import storage
-from tunesift.kb.generated import sweep
-from tunesift.kb.history import stored_analyses
-from tunesift.kb.verdicts import write_verdicts
-from tunesift.music.hierarchy import specific_labels
-from tunesift.music.verdict import Verdict, oddest_first
+from tunesift.kb.file import storage
+from tunesift.kb.results.history import stored_analyses
+from tunesift.kb.results.sweeping import sweep
+from tunesift.kb.results.verdicts import write_verdicts
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.dimension import specific_labels
+from tunesift.model.results.analysis import given_options
+from tunesift.model.results.verdict import Verdict, oddest_first
 from tunesift.progress import Progress, silent
-from tunesift.tasks.arguments import PathLike, given_options
-from tunesift.tasks.examples import commonest_features, comparable, feature_rows
-from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tunesift.errors import InputError, UsageError
-from tunesift.kb.base import is_iri
-from tunesift.kb.inferred import inferred_graph
-from tunesift.kb.sparql import QueryResult, make_store, question_of, run_query, shipped_queries
-from tunesift.kb.terms import SKOS
-from tunesift.music.labels import fold
-from tunesift.music.links import WIKIDATA_ENDPOINT
+from tunesift.arguments import PathLike
+from tunesift.errors import InputError, UsageError, unknown
+from tunesift.kb.document import is_iri
+from tunesift.kb.rdf.terms import SKOS
+from tunesift.kb.reasoning.inferred import inferred_graph
+from tunesift.kb.sparql.queries import (
+    QueryResult,
+    make_store,
+    question_of,
+    run_query,
+    shipped_queries,
+)
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import fold
+from tunesift.model.labels.links import WIKIDATA_ENDPOINT
 from tunesift.progress import log
 from tunesift.readers.text import read_text
-from tunesift.tasks.arguments import PathLike, unknown
-from tunesift.tasks.workspace import Workspace
 
 _LINKED = re.compile(r"\{ UNDEF \} # linked (\w+)")
 _WIKIDATA = f"<{WIKIDATA_ENDPOINT}>"

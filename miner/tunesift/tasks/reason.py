@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
-from tunesift.kb.hermit import SECONDS
-from tunesift.kb.inferred import memberships
-from tunesift.kb.reasoning import entail
+from tunesift.kb.reasoning.entailments import entail
+from tunesift.kb.reasoning.hermit import SECONDS
+from tunesift.kb.reasoning.inferred import memberships
+from tunesift.kb.workspace import Workspace
 from tunesift.progress import Progress, silent
-from tunesift.tasks.arguments import PathLike
-from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from tunesift.arguments import PathLike, as_names
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.disk import Disk
-from tunesift.kb import storage
-from tunesift.kb.generated import sweep
-from tunesift.tasks.arguments import PathLike, as_names
-from tunesift.tasks.workspace import Workspace
+from tunesift.kb.file import storage
+from tunesift.kb.results.sweeping import sweep
+from tunesift.kb.workspace import Workspace
 
 
 @dataclass(frozen=True)

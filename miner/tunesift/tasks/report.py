@@ -5,26 +5,26 @@ import zlib
 from collections import defaultdict
 from pathlib import Path
 
+from tunesift.arguments import PathLike
 from tunesift.errors import InputError
-from tunesift.kb.analyses import stored_accuracies, stored_suspects
-from tunesift.kb.findings import stored_runs
-from tunesift.kb.history import stored_analyses
-from tunesift.kb.links import LinkStore
-from tunesift.kb.styles import stored_evaluations
-from tunesift.kb.verdicts import stored_verdicts
-from tunesift.music.links import TUNE
-from tunesift.music.names import first_free
-from tunesift.music.viewpoints import viewpoint_named
+from tunesift.kb.collection.links import LinkStore
+from tunesift.kb.results.findings import stored_runs
+from tunesift.kb.results.history import stored_analyses
+from tunesift.kb.results.styles import stored_evaluations
+from tunesift.kb.results.suspects import stored_accuracies, stored_suspects
+from tunesift.kb.results.verdicts import stored_verdicts
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.links import TUNE
+from tunesift.model.melody.corpus import Corpus
+from tunesift.model.melody.matching import containing
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.names import first_free
 from tunesift.pages.catalogues import catalogues
 from tunesift.pages.content import Collection, Motif
 from tunesift.pages.site import Site
-from tunesift.patterns.index import Corpus
-from tunesift.patterns.matching import containing
-from tunesift.patterns.similarity import resemblances
+from tunesift.patterns.alignment.similarity import resemblances
+from tunesift.patterns.melodies import Melodies
 from tunesift.progress import Progress, log, silent
-from tunesift.tasks.arguments import PathLike
-from tunesift.tasks.melodies import Melodies
-from tunesift.tasks.workspace import Workspace
 
 _MANIFEST = ".tunesift-report.json"
 _NEIGHBOURS = 3

@@ -7,18 +7,18 @@ from functools import partial
 from pathlib import Path
 
 import tunesift
+from tunesift.arguments import PathLike
 from tunesift.errors import TunesiftError
-from tunesift.kb import storage
-from tunesift.kb.findings import read_run
-from tunesift.kb.generated import sweep
-from tunesift.kb.history import forget, stored_analyses
-from tunesift.music import analysis
-from tunesift.music.analysis import Analysis
-from tunesift.music.finding import Run
+from tunesift.kb.file import storage
+from tunesift.kb.results.findings import read_run
+from tunesift.kb.results.history import forget, stored_analyses
+from tunesift.kb.results.sweeping import sweep
+from tunesift.kb.workspace import Workspace
+from tunesift.model.results import analysis
+from tunesift.model.results.analysis import Analysis
+from tunesift.model.results.finding import Run
 from tunesift.progress import Progress, silent
-from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.mine import mine_again
-from tunesift.tasks.workspace import Workspace
 
 _FUNCTIONS = {
     analysis.SUSPECTS: "suspects",

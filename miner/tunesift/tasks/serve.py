@@ -17,14 +17,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from tunesift import limits
+from tunesift.arguments import PathLike
 from tunesift.errors import InputError, TunesiftError, UsageError
-from tunesift.kb.endpoint import Answer, Endpoint, Question
-from tunesift.kb.inferred import inferred_graph
-from tunesift.kb.sparql import shipped_queries
+from tunesift.kb.reasoning.inferred import inferred_graph
+from tunesift.kb.sparql.endpoint import Answer, Endpoint, Question
+from tunesift.kb.sparql.queries import shipped_queries
+from tunesift.kb.workspace import Workspace
 from tunesift.pages.site import Site
-from tunesift.tasks.arguments import PathLike
 from tunesift.tasks.report import collection_of
-from tunesift.tasks.workspace import Workspace
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {

@@ -4,15 +4,15 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
-from tunesift.music.hierarchy import specific_labels
-from tunesift.patterns.similarity import interval_text, nearest, similarities
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.dimension import specific_labels
+from tunesift.patterns.alignment.similarity import interval_text, nearest, similarities
+from tunesift.patterns.melodies import Melodies
 from tunesift.progress import log
 from tunesift.readers.files import READERS
-from tunesift.tasks.arguments import PathLike
-from tunesift.tasks.melodies import Melodies
 from tunesift.tasks.notes import notes
-from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)

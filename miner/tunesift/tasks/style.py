@@ -8,19 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from tunesift.audio import selection, svm
+from tunesift.arguments import PathLike, as_names, as_paths
 from tunesift.audio.scaling import Scaling
+from tunesift.audio.style import selection, svm
+from tunesift.audio.style.examples import comparable, examples_of, feature_rows, usual_features
 from tunesift.errors import InputError, Notice, UsageError
-from tunesift.kb import storage, styles
-from tunesift.kb.generated import sweep
-from tunesift.music.labels import field_name, field_texts
-from tunesift.music.scoring import Evaluation
+from tunesift.ingest.reading import read_paths
+from tunesift.kb.file import storage
+from tunesift.kb.results import styles
+from tunesift.kb.results.sweeping import sweep
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import field_name, field_texts
+from tunesift.model.results.analysis import given_options
+from tunesift.model.results.evaluation import Evaluation
 from tunesift.progress import Progress, log, silent
 from tunesift.readers.reading import ReadOptions
-from tunesift.tasks.arguments import PathLike, as_names, as_paths, given_options
-from tunesift.tasks.examples import comparable, examples_of, feature_rows, usual_features
-from tunesift.tasks.reading import read_paths
-from tunesift.tasks.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -5,26 +5,27 @@ from pathlib import Path
 
 import numpy as np
 
+from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
-from tunesift.kb import storage
-from tunesift.kb.analyses import write_suspects
-from tunesift.kb.findings import stored_runs
-from tunesift.kb.generated import sweep
-from tunesift.music.evidence import WORTH_A_LOOK, Suspects
-from tunesift.music.finding import ANTIPATTERN, AVOIDS, Finding, Settings
-from tunesift.music.hierarchy import specific_labels
-from tunesift.music.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
-from tunesift.patterns.classifier import WITH_METRE
-from tunesift.patterns.index import Corpus
-from tunesift.patterns.matching import containing
-from tunesift.patterns.mining import mine_together
-from tunesift.patterns.suspects import Collection, confident_rules, rank_suspects
-from tunesift.patterns.targets import choose_targets
+from tunesift.kb.file import storage
+from tunesift.kb.results.findings import stored_runs
+from tunesift.kb.results.suspects import write_suspects
+from tunesift.kb.results.sweeping import sweep
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.dimension import specific_labels
+from tunesift.model.melody.corpus import Corpus
+from tunesift.model.melody.matching import containing
+from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
+from tunesift.model.results.analysis import given_options
+from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, Finding, Settings
+from tunesift.model.results.suspects import WORTH_A_LOOK, Suspects
+from tunesift.patterns.classify.classifier import WITH_METRE
+from tunesift.patterns.classify.suspects import Collection, confident_rules, rank_suspects
+from tunesift.patterns.classify.targets import choose_targets
+from tunesift.patterns.melodies import Melodies
+from tunesift.patterns.mining.search import mine_together
+from tunesift.patterns.mining.searches import searches_of
 from tunesift.progress import Progress, log, silent
-from tunesift.tasks.arguments import PathLike, given_options
-from tunesift.tasks.melodies import Melodies
-from tunesift.tasks.searches import searches_of
-from tunesift.tasks.workspace import Workspace
 
 _USUAL_TOP = 30
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from tunesift.arguments import PathLike
 from tunesift.errors import TunesiftError
-from tunesift.kb import storage
-from tunesift.kb.shapes import Violation, violations
-from tunesift.tasks.arguments import PathLike
-from tunesift.tasks.workspace import Workspace
+from tunesift.kb.file import storage
+from tunesift.kb.file.shapes import Violation, violations
+from tunesift.kb.workspace import Workspace
 
 
 def validate(kb: PathLike) -> list[Violation]:

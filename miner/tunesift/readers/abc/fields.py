@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.music.melody import Metre
-from tunesift.music.pitch import LETTERS, MODES, Key, fifths_of, signature_alterations
+from tunesift.model.melody.melody import Metre
+from tunesift.model.melody.pitch import LETTERS, MODES, Key, fifths_of, signature_alterations
 from tunesift.readers.score import (
     WHOLE,
     checked_metre,

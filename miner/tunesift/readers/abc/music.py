@@ -2,7 +2,7 @@
 
 import re
 
-from tunesift.music.melody import Melody
+from tunesift.model.melody.melody import Melody
 from tunesift.readers.abc import fields
 from tunesift.readers.abc.voice import NOTE, VoiceState
 from tunesift.readers.reading import MICROTONE, Reading

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tunesift.errors import InputError
-from tunesift.music.tune import Tune
+from tunesift.model.tune import Tune
 from tunesift.readers.abc.fields import plain_text
 from tunesift.readers.abc.music import TuneMusic, is_prose
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line

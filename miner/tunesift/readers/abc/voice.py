@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from tunesift.music.melody import Metre
-from tunesift.music.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pitch, steps_spanned
+from tunesift.model.melody.melody import Metre
+from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pitch, steps_spanned
 from tunesift.readers.abc.fields import Staff, default_unit, parse_ratio, rounded_alteration
 from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, scaled, top_layer

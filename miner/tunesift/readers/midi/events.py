@@ -14,8 +14,8 @@ from mido.midifiles import midifiles
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.music.melody import Metre
-from tunesift.music.pitch import Key
+from tunesift.model.melody.melody import Metre
+from tunesift.model.melody.pitch import Key
 from tunesift.readers.score import checked_metre
 
 _TRACK_NAME, _METRE, _KEY = 0x03, 0x58, 0x59

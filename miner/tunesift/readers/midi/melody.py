@@ -7,7 +7,7 @@ from statistics import median
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.music.tune import Tune
+from tunesift.model.tune import Tune
 from tunesift.readers.midi.events import Part, Performance, PlayedNote, read_performance
 from tunesift.readers.midi.timing import written_lengths, written_onsets
 from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields

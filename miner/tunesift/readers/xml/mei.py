@@ -6,10 +6,10 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from tunesift.errors import InputError
-from tunesift.music.melody import Melody
-from tunesift.music.origin import Fields
-from tunesift.music.pitch import MODES, Key, fifths_of
-from tunesift.music.tune import Tune
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.pitch import MODES, Key, fifths_of
+from tunesift.model.origin import Fields
+from tunesift.model.tune import Tune
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
 from tunesift.readers.repeats import ending_numbers, play_repeats_and_jumps
 from tunesift.readers.score import (

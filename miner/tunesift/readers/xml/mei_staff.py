@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.music.melody import Metre
-from tunesift.music.pitch import (
+from tunesift.model.melody.melody import Metre
+from tunesift.model.melody.pitch import (
     LETTERS,
     MODES,
     Key,

@@ -7,10 +7,10 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from tunesift.errors import InputError
-from tunesift.music.melody import Metre
-from tunesift.music.origin import Fields
-from tunesift.music.pitch import LETTERS, Key, natural_pitch, steps_spanned
-from tunesift.music.tune import Tune
+from tunesift.model.melody.melody import Metre
+from tunesift.model.melody.pitch import LETTERS, Key, natural_pitch, steps_spanned
+from tunesift.model.origin import Fields
+from tunesift.model.tune import Tune
 from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields
 from tunesift.readers.repeats import ending_numbers, play_repeats_and_jumps
 from tunesift.readers.score import (

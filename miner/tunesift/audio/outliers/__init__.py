@@ -1,0 +1,1 @@
+"""Recordings that depart from their group."""

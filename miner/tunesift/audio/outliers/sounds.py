@@ -1,0 +1,43 @@
+"""What is known of sound in general: its kinds, and how much one artist's music usually varies.
+
+`tests/calibration/sounds.py` derives `sounds.json` from openly licensed and synthesised sound.
+"""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from tunesift.model.arrays import Floats
+
+
+class Sounds(NamedTuple):
+    """`spread` is each feature's usual deviation within a catalogue."""
+
+    features: list[str]
+    centre: list[float]
+    spread: list[float]
+    importance: list[float]
+    threshold: float
+    kinds: list[str]
+    kind_weights: list[list[float]]
+    kind_biases: list[float]
+
+    def scaled(self, rows: Floats) -> Floats:
+        return np.asarray(np.clip((rows - self.centre) / self.spread, -5, 5))
+
+    def points(self, rows: Floats) -> Floats:
+        """A space in which distance means a difference of style."""
+        return np.asarray(self.scaled(rows) * self.importance)
+
+    def kind_chances(self, rows: Floats) -> Floats:
+        margins = self.scaled(rows) @ np.array(self.kind_weights).T + self.kind_biases
+        return np.asarray(softmax(margins, axis=1))
+
+
+@cache
+def shipped() -> Sounds:
+    return Sounds(**json.loads((files("tunesift.audio.outliers") / "sounds.json").read_bytes()))

@@ -1,0 +1,1 @@
+"""A model of style, its training and its test."""

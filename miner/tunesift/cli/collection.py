@@ -1,0 +1,222 @@
+"""Commands that build and correct a collection."""
+
+import shlex
+from collections import defaultdict
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tunesift
+from tunesift.cli.app import app
+from tunesift.cli.options import (
+    Cluster,
+    Encoding,
+    Format,
+    Kb,
+    LabelFields,
+    Licence,
+    OutputFormat,
+    Sheet,
+    Strict,
+    TuneFiles,
+    Voice,
+    pairs,
+)
+from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
+from tunesift.prose.words import counted
+
+_PANEL = "Build a collection"
+
+
+@app.command(rich_help_panel=_PANEL)
+def demo(
+    collection: Annotated[
+        str, typer.Argument(metavar="[ryans|essen]", help="Which collection.")
+    ] = "ryans",
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: tunesift-demo.")] = None,
+    report: Annotated[bool, typer.Option(help="Also write the report.")] = True,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Add and mine a real collection that comes with tunesift."""
+    from tunesift.cli.output.findings import print_findings
+
+    with progress_display(always=True) as progress:
+        result = tunesift.demo(collection, out=out, report=report, progress=progress)
+    tell(f"\n{result.description} {counted(result.added.total, 'tune')}.")
+    print_findings(result.mined.runs, output, everything=False, strongest=4)
+    if result.report:
+        tell(f"\nSee and hear the findings: open {result.report}", style="bold")
+        tell(f"  {result.report.resolve().as_uri()}")
+    kb = shlex.quote(str(result.kb))
+    tell(f"\nEverything is stored in {result.kb}, which opens in Protégé. Try next:", style="bold")
+    tell(f"  tunesift info {kb}")
+    tell(f"  tunesift query {kb} negative-rules")
+    tell(f"  tunesift suspects {kb}")
+    tell(f"  tunesift mine {kb} --viewpoint scale-degree")
+    tell("  tunesift add my.ttl MY-FOLDER --labels MY-SHEET.csv")
+
+
+@app.command(rich_help_panel=_PANEL)
+def add(
+    kb: Kb,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="Tune files, recordings, folders, or a table of features."
+        ),
+    ] = None,
+    labels: Sheet = None,
+    label: LabelFields = None,
+    taxonomy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="A dimension's hierarchy: outline, OWL or SKOS."),
+    ] = None,
+    same: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NEW=OLD", help="Say that a new tune is an earlier one, changed."),
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="IRI", help="What a new knowledge base's IRIs begin with.")
+    ] = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The collection's name.")
+    ] = None,
+    licence: Licence = None,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    strict: Strict = False,
+    cluster: Cluster = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Add tunes, recordings, labels and taxonomies to a knowledge base, creating it if need be."""
+    from tunesift.cli.output.added import tell_added
+
+    with progress_display() as progress:
+        result = tunesift.add(
+            kb,
+            paths or (),
+            labels=labels,
+            label=label,
+            taxonomy=pairs("--taxonomy", "NAME=FILE, as in genre=genres.txt", taxonomy),
+            same=pairs("--same", "NEW=OLD, with two ids", same),
+            base=base,
+            title=title,
+            license=licence,
+            voice=voice,
+            encoding=encoding,
+            strict=strict,
+            cluster=cluster,
+            progress=progress,
+        )
+    tell_added(result, kb)
+    if output != Format.table:
+        print_records(output, [asdict(result)], ())
+
+
+_OPENING_NOTES = 10
+
+
+@app.command(rich_help_panel=_PANEL)
+def notes(
+    paths: TuneFiles,
+    labels: Sheet = None,
+    label: LabelFields = None,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    strict: Strict = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Show melodies and labels as they are read, without storing them."""
+    from tunesift.model.melody.examples import spelt_names
+
+    with progress_display() as progress:
+        result = tunesift.notes(
+            paths,
+            labels=labels,
+            label=label,
+            voice=voice,
+            encoding=encoding,
+            strict=strict,
+            progress=progress,
+        )
+    records = result.as_records()
+    for record, tune in zip(records, result.tunes, strict=True) if output == Format.table else ():
+        record["notes"] = len(tune.melody)
+        record["opening"] = " ".join(spelt_names(tune.melody, _OPENING_NOTES))
+    print_records(output, records, ("id", "title", "labels", "metre", "key", "notes", "opening"))
+    tell_list("Skipped", result.skipped, everything=True)
+    tell_list("Warnings", result.warnings, everything=True)
+
+
+@app.command(rich_help_panel=_PANEL)
+def label(
+    kb: Kb,
+    tune: Annotated[
+        str, typer.Argument(metavar="TUNE", help="A tune's or recording's id or title.")
+    ],
+    labels: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=CLASS]...", help="As in genre=Reel, or genre=none."),
+    ] = None,
+    confirm: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Its label in this dimension is right.")
+    ] = None,
+    undo: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Take back the decision in this dimension."),
+    ] = None,
+    new: Annotated[
+        bool, typer.Option("--new", help="The class is new, though like a known one.")
+    ] = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Correct or confirm a tune's label, for good."""
+    from tunesift.cli.output.added import change_sentence
+
+    classes = defaultdict(list)
+    for text in labels or ():
+        for name, value in pairs("label", "NAME=CLASS, as in genre=Reel", [text]).items():
+            classes[name.strip().lower()].append(value)
+    changes = tunesift.label(kb, tune, classes, confirm=confirm, undo=undo, new=new)
+    if output != Format.table:
+        print_records(output, list(map(asdict, changes)), ())
+    for change in changes:
+        tell(change_sentence(change))
+
+
+@app.command(rich_help_panel=_PANEL)
+def remove(
+    kb: Kb,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="As `query KB tunes` lists them.")
+    ] = None,
+    gone: Annotated[
+        bool,
+        typer.Option("--gone", help="Also those that are in no file, unless you worked on them."),
+    ] = False,
+) -> None:
+    """Remove tunes or recordings, with everything that is said of them."""
+    result = tunesift.remove(kb, ids or (), gone=gone)
+    tell_list(
+        "Kept, since they have your work; name them to remove them", result.spared, everything=True
+    )
+    tell(f"{counted(len(result.removed), 'tune')} removed. {kb} holds {result.total:,}.")
+
+
+@app.command(rich_help_panel=_PANEL)
+def info(
+    kb: Kb,
+    outline: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Print one dimension as an outline to edit.")
+    ] = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Show each dimension's classes, with their counts of tunes and findings."""
+    if outline is not None:
+        print(tunesift.outline(kb, outline), end="")
+        return
+    from tunesift.cli.output.contents import print_contents
+
+    print_contents(tunesift.info(kb), kb, output)

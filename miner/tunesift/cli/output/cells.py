@@ -1,0 +1,54 @@
+"""The cells that tables of motifs share, whether for the terminal or for LaTeX."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tunesift.model.results.finding import Finding
+from tunesift.model.results.rates import ByGroup, Rates
+from tunesift.prose.findings import odds_text
+from tunesift.prose.words import percent
+
+if TYPE_CHECKING:
+    from tunesift.tasks.find import ClassCount
+
+ODDS = "odds ratio (95%)"
+FIGURES = ("in class", "elsewhere", ODDS, "p", "adjusted p")
+GROUPS_SHOWN = 5
+Row = dict[str, str]
+
+
+def rate_cells(rates: Rates) -> Row:
+    return {
+        column: f"{percent(rate)} ({count}/{size})" if size else ""
+        for column, rate, count, size in (
+            ("in class", rates.class_rate, rates.in_class, rates.class_size),
+            ("elsewhere", rates.background_rate, rates.in_background, rates.background_size),
+        )
+    }
+
+
+def agreeing_column(control: str) -> str:
+    return f"same way by {control}"
+
+
+def figure_cells(tested: "Finding | ClassCount") -> Row:
+    return {
+        **rate_cells(tested),
+        ODDS: odds_text(tested.odds_ratio, tested.odds_low, tested.odds_high),
+        "p": f"{tested.p:.2g}" if tested.p else "<1e-300",
+        "adjusted p": "" if tested.p_adjusted is None else f"{tested.p_adjusted:.2g}",
+        **{agreeing_column(table.control): table.tally for table in tested.controls},
+    }
+
+
+def group_rows(table: ByGroup, heading: Row, *, every_group: bool) -> Iterator[Row]:
+    """`heading` begins the first row. A group that the whole rests on is always shown."""
+    shown = [
+        group
+        for place, group in enumerate(table.groups)
+        if every_group or place < GROUPS_SHOWN or group.name == table.rests_on
+    ]
+    for place, group in enumerate(shown):
+        yield {**({} if place else heading), "group": group.name, **rate_cells(group)}
+    if hidden := len(table.groups) - len(shown):
+        yield {"group": f"and {hidden:,} smaller"}

@@ -1,0 +1,66 @@
+"""What `info` prints."""
+
+import shlex
+from pathlib import Path
+
+from tunesift.cli.options import (
+    Format,
+)
+from tunesift.cli.output.terminal import (
+    print_heading,
+    print_records,
+    print_table,
+)
+from tunesift.prose.words import counted
+from tunesift.tasks.info import InfoResult
+
+_CLASSES_SHOWN = 40
+
+
+def print_contents(result: InfoResult, kb: Path, output: Format) -> None:
+    records = result.as_records()
+    columns = ("class", "tunes", "antipatterns", "patterns")
+    if output != Format.table:
+        print_records(output, records, columns)
+        return
+    held = ("tunes", "recordings") if result.recordings else ("tunes",)
+    print_heading(f"{kb}: {_holding(result.tunes, result.recordings)}")
+    for dimension, other in zip(result.dimensions, result.recording_dimensions, strict=True):
+        labelled = _holding(len(dimension.members), len(other.members), "labelled ")
+        print_heading(f"\n{dimension.name}: {labelled}")
+        rows = [
+            {**record, "class": "  " * int(str(record["depth"])) + str(record["class"])}
+            for record in records
+            if record["dimension"] == dimension.name
+        ]
+        is_mined = any(run.dimension == dimension.name for run in result.runs)
+        # The small classes of a long hierarchy would push everything else off the screen.
+        sizes = sorted(map(_size, rows), reverse=True)
+        too_small = sizes[_CLASSES_SHOWN] if len(sizes) > _CLASSES_SHOWN else -1
+        shown = [row for row in rows if _size(row) > too_small]
+        print_table(("class", *held, *(columns[2:] if is_mined else ())), shown)
+        if hidden := len(rows) - len(shown):
+            print(f"and {hidden:,} smaller; see --outline {shlex.quote(dimension.name)}")
+    if result.analyses:
+        print_heading("\nAnalyses")
+        print_table(
+            ("analysis", "settings", "date", "results", "state"),
+            [
+                {"analysis": a.name, "settings": a.settings, "date": a.date, "state": a.state}
+                | {"results": None if a.is_outdated else len(a.results)}
+                for a in result.analyses
+            ],
+        )
+    if any(analysis.state != "current" for analysis in result.analyses):
+        print(f"`tunesift rerun {shlex.quote(str(kb))}` repeats those that are not current.")
+    if result.absent:
+        print(f"\nAbsent from their files: {len(result.absent):,}; the query `absent` lists them.")
+
+
+def _size(record: dict[str, object]) -> int:
+    return int(str(record["tunes"])) + int(str(record["recordings"]))
+
+
+def _holding(tunes: int, recordings: int, kind: str = "") -> str:
+    counts = {"tune": tunes, "recording": recordings}
+    return " and ".join(counted(n, kind + noun) for noun, n in counts.items() if n) or "nothing"

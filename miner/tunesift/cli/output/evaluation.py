@@ -1,0 +1,38 @@
+"""How often a classifier is right, as a table."""
+
+from dataclasses import asdict
+
+from tunesift.cli.options import (
+    Format,
+)
+from tunesift.cli.output.terminal import (
+    print_heading,
+    print_records,
+    print_table,
+    tell,
+)
+from tunesift.model.results.evaluation import Evaluation
+
+
+def print_evaluation(evaluation: Evaluation, output: Format) -> None:
+    if output != Format.table:
+        record = asdict(evaluation)
+        if output == Format.csv:
+            del record["folds"]
+        print_records(output, [record], ())
+        return
+    print_heading(evaluation.sentence)
+    tell(evaluation.method)
+    rows = []
+    for label, guesses in evaluation.confusion.items():
+        wrong = sorted((n for n in guesses if n != label and guesses[n]), key=lambda n: -guesses[n])
+        taken_for = [f"{name} ({guesses[name]})" for name in wrong[:4]]
+        rows.append(
+            {
+                "class": label,
+                "tested": sum(guesses.values()),
+                "right": guesses[label],
+                "taken for": taken_for,
+            }
+        )
+    print_table(("class", "tested", "right", "taken for"), rows)

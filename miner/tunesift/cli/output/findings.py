@@ -1,0 +1,142 @@
+"""Findings as tables."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tunesift.cli.output.cells import (
+    FIGURES,
+    GROUPS_SHOWN,
+    ODDS,
+    Row,
+    agreeing_column,
+    figure_cells,
+    group_rows,
+)
+from tunesift.cli.output.latex import latex_tables
+from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.finding import VERDICTS, Finding, Run
+from tunesift.prose.findings import caveat_sentence, method_paragraphs, note_sentence, table_title
+from tunesift.prose.words import counted
+
+_RECORD_COLUMNS = ("kind", "dimension", "class", "viewpoint", "pattern", "in_class", "p")
+
+
+def print_findings(
+    runs: Sequence[Run],
+    output: str,
+    *,
+    everything: bool,
+    every_group: bool = False,
+    strongest: int | None = None,
+) -> None:
+    findings = [finding for run in runs for finding in run.findings]
+    is_for_reading = output in ("table", "latex")
+    if not is_for_reading:
+        records = [f.as_record() if output == "json" else f.as_row() for f in findings]
+        print_records(output, records, _RECORD_COLUMNS)
+    for run in runs if is_for_reading else ():
+        for verdict in VERDICTS:
+            shown = [
+                f for f in run.findings if f.verdict == verdict and (everything or not f.caveats)
+            ]
+            if shown and output == "latex":
+                print(latex_tables(run, shown, every_group=every_group))
+            elif shown:
+                _print_table(run, shown, strongest or len(shown), every_group=every_group)
+    tell()
+    for run in runs:
+        tell(_summary(run))
+    if is_for_reading:
+        _tell_caveats(findings, everything=everything)
+    if output == "table":
+        _tell_legend([f for f in findings if everything or not f.caveats], every_group=every_group)
+        for paragraph in () if strongest else method_paragraphs(runs):
+            tell(f"\n{paragraph}")
+
+
+def _rows(finding: Finding) -> Iterator[Row]:
+    yield {
+        "class": finding.class_label,
+        "motif": finding.notation,
+        "example": finding.example,
+        **figure_cells(finding),
+        "notes": "; ".join(finding.notes),
+        "caveats": ", ".join(finding.caveats),
+    }
+    if form := finding.sharper:
+        yield {
+            "class": "  ↳ sharper",
+            "motif": form.notation,
+            "example": form.example,
+            **figure_cells(form),
+        }
+
+
+def _print_table(run: Run, findings: Sequence[Finding], most: int, *, every_group: bool) -> None:
+    part = f"; strongest {most} of {len(findings)}" * (len(findings) > most)
+    print_heading(
+        f"\nWhat {table_title(run.dimension, findings[0].verdict)} ({run.viewpoint}{part})"
+    )
+    rows = [row for finding in findings[:most] for row in _rows(finding)]
+    print_table(
+        (
+            *("class", "motif", "example", "in class", "elsewhere", ODDS),
+            "adjusted p" if run.settings.is_corrected else "p",
+            *map(agreeing_column, run.settings.controls),
+            *(column for column in ("notes", "caveats") if any(row.get(column) for row in rows)),
+        ),
+        rows,
+        unbroken=FIGURES,
+    )
+    for place, control in enumerate(run.settings.controls):
+        print_heading(f"\nThe same, by {control}")
+        rows = [
+            row
+            for f in findings[:most]
+            for row in group_rows(
+                f.controls[place],
+                {"class": f.class_label, "motif": f.notation},
+                every_group=every_group,
+            )
+        ]
+        print_table(("class", "motif", "group", "in class", "elsewhere"), rows)
+
+
+def _summary(run: Run) -> str:
+    kinds = Counter(finding.kind for finding in run.findings if not finding.caveats)
+    found = " and ".join(counted(kinds[kind], kind) for kind in run.settings.kinds)
+    limit = f"{'adjusted ' * run.settings.is_corrected}p ≤ {run.settings.alpha:g}"
+    needs = " or ".join(viewpoint_named(run.viewpoint).needs) if run.left_out else ""
+    left_out = f" Left out: {counted(run.left_out, 'tune')} without {needs}." * bool(run.left_out)
+    untold = f" Could hardly be tested: {counted(len(run.confounded), 'class')}." * bool(
+        run.confounded
+    )
+    return (
+        f"{run.dimension} by {run.viewpoint}: {found} in {counted(run.population, 'tune')}, "
+        f"at {limit}.{left_out}{untold}"
+    )
+
+
+def _tell_caveats(findings: Sequence[Finding], *, everything: bool) -> None:
+    caveats = Counter(caveat for finding in findings for caveat in finding.caveats)
+    if caveats:
+        doubtful = counted(sum(bool(finding.caveats) for finding in findings), "finding")
+        tell(
+            f"{doubtful} with caveats"
+            + (":" if everything else " left out; `mine --all` shows them:")
+        )
+        for caveat, count in caveats.most_common():
+            tell(f"  {caveat} ({count}): {caveat_sentence(caveat)}")
+
+
+def _tell_legend(shown: Sequence[Finding], *, every_group: bool) -> None:
+    if shown:
+        tell(
+            "A class avoids a motif if its rate is at most half of that elsewhere. Rows are ranked "
+            "by the cautious end of the odds ratio; ↳ is a longer form with a stronger effect."
+        )
+    for note in {note for f in shown for note in f.notes if not note.startswith("rests on")}:
+        tell(f"“{note}”: {note_sentence(note)}")
+    if not every_group and any(table.groups[GROUPS_SHOWN:] for f in shown for table in f.controls):
+        tell("--groups lists the smaller groups too.")

@@ -1,0 +1,84 @@
+"""What `find` prints."""
+
+from dataclasses import asdict
+from itertools import groupby
+
+from tunesift.cli.output.cells import FIGURES, ODDS, agreeing_column, figure_cells, group_rows
+from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.finding import VERDICTS
+from tunesift.prose.findings import caveat_sentence
+from tunesift.prose.words import counted
+from tunesift.tasks.find import ClassCount, FindResult
+
+_RECORD_COLUMNS = ("dimension", "class", "in_class", "class_size", "expected", "direction", "p")
+_CLASSES_SHOWN = 40
+
+
+def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
+    tunes = [
+        {"id": tune, "title": title, "bars": sorted({occurrence.bar for occurrence in own})}
+        for (tune, title), own in groupby(result.occurrences, lambda o: (o.id, o.title))
+    ]
+    if output == "table":
+        print_heading(f"{result.viewpoint} {result.pattern}, as in {result.example}")
+        for dimension, rows in groupby(result.classes, lambda row: row.dimension):
+            _print_classes(dimension, list(rows), every_group=every_group)
+        if tunes:
+            print_heading("\nWhere it occurs")
+            print_table(("id", "title", "bars"), tunes)
+    else:
+        classes = [{"type": "class", **row.as_record()} for row in result.classes]
+        for record, row in zip(classes, result.classes, strict=True) if output == "csv" else ():
+            record["controls"] = {table.control: table.tally for table in row.controls}
+        places = [{"type": "occurrence", **asdict(place)} for place in result.occurrences]
+        print_records(output, classes + places, _RECORD_COLUMNS)
+    tell(f"{counted(len(result.occurrences), 'occurrence')} in {counted(len(tunes), 'tune')}.")
+    if result.left_out:
+        needs = " or ".join(viewpoint_named(result.viewpoint).needs)
+        tell(f"Left out: {counted(result.left_out, 'tune')} without {needs}.")
+    for caveat in {caveat for row in result.classes for caveat in row.caveats}:
+        tell(f"{caveat}: {caveat_sentence(caveat)}")
+    if result.classes:
+        tell(
+            "The odds ratio and adjusted p come from `mine`'s test, and the verdict is at 0.05. "
+            "They allow for the number of classes, but suit only a motif that you chose beforehand."
+        )
+
+
+def _print_classes(dimension: str, classes: list[ClassCount], *, every_group: bool) -> None:
+    # The small classes of a long hierarchy would push everything else off the screen.
+    largest = sorted(classes, key=lambda c: -c.class_size)[:_CLASSES_SHOWN]
+    shown = [c for c in classes if c in largest or c.verdict in VERDICTS]
+    rows = [
+        {
+            "class": c.label,
+            "verdict": c.verdict,
+            **figure_cells(c),
+            "notes": "; ".join([*c.notes, *(f"caveat: {name}" for name in c.caveats)]),
+        }
+        for c in shown
+    ]
+    controls = [table.control for table in classes[0].controls]
+    print_heading(f"\nIn each {dimension}")
+    print_table(
+        (
+            *("class", "in class", "elsewhere", ODDS, "adjusted p", "verdict"),
+            *map(agreeing_column, controls),
+            *["notes"] * any(row["notes"] for row in rows),
+        ),
+        rows,
+        unbroken=FIGURES,
+    )
+    if hidden := len(classes) - len(shown):
+        print(f"and {hidden:,} more with no clear difference; --format csv lists them")
+    for place, control in enumerate(controls):
+        rows = [
+            row
+            for c in (classes if every_group else shown)
+            for row in group_rows(c.controls[place], {"class": c.label}, every_group=every_group)
+        ]
+        print_heading(
+            f"\nThe same, by {control}" + ("" if every_group else " (--groups lists all)")
+        )
+        print_table(("class", "group", "in class", "elsewhere"), rows)

@@ -1,0 +1,287 @@
+"""Commands that analyse tunes."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tunesift
+from tunesift.cli.app import app
+from tunesift.cli.options import (
+    By,
+    Cluster,
+    Controls,
+    Encoding,
+    EveryGroup,
+    Family,
+    Format,
+    Ignored,
+    Kb,
+    OutputFormat,
+    Strict,
+    Voice,
+)
+from tunesift.cli.output.evaluation import print_evaluation
+from tunesift.cli.output.terminal import (
+    print_heading,
+    print_lines,
+    print_records,
+    progress_display,
+    tell,
+    tell_list,
+)
+from tunesift.errors import UsageError
+
+_PANEL = "Analyse tunes"
+
+
+class Kind(StrEnum):
+    antipattern = "antipattern"
+    pattern = "pattern"
+    both = "both"
+
+
+class FindingFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    latex = "latex"
+
+
+class Correction(StrEnum):
+    permutation = "permutation"
+    none = "none"
+
+
+@app.command(rich_help_panel=_PANEL)
+def mine(
+    kb: Kb,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A dimension. Default: genre and place."),
+    ] = None,
+    viewpoint: Annotated[
+        list[str] | None,
+        typer.Option(metavar="V", help="Feature to mine. Default: interval and duration-ratio."),
+    ] = None,
+    kind: Annotated[Kind, typer.Option(case_sensitive=False, help="What to look for.")] = Kind.both,
+    correction: Annotated[
+        Correction, typer.Option(case_sensitive=False, help="How to allow for the many tests.")
+    ] = Correction.permutation,
+    alpha: Annotated[
+        float | None,
+        typer.Option(
+            metavar="A", help="Chance of any false finding. Default: 0.05; uncorrected, 0.01."
+        ),
+    ] = None,
+    max_length: Annotated[int, typer.Option(metavar="L", help="Most features in a motif.")] = 16,
+    control: Controls = None,
+    family: Family = None,
+    ignore: Ignored = None,
+    permutations: Annotated[int, typer.Option(metavar="N", help="Shuffles of the labels.")] = 1000,
+    seed: Annotated[int, typer.Option(metavar="N", help="Seed of the shuffles.")] = 0,
+    cluster: Cluster = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show findings with caveats too.")
+    ] = False,
+    every_group: EveryGroup = False,
+    output: Annotated[
+        FindingFormat,
+        typer.Option("--format", case_sensitive=False, help="How to print the findings."),
+    ] = FindingFormat.table,
+) -> None:
+    """Find the motifs that each class avoids and favours, and store them."""
+    from tunesift.cli.output.findings import print_findings
+
+    with progress_display() as progress:
+        result = tunesift.mine(
+            kb,
+            by=by,
+            viewpoint=viewpoint,
+            kind=kind.value,
+            correction=correction.value,
+            alpha=alpha,
+            max_length=max_length,
+            control=control,
+            family=family,
+            ignore=ignore,
+            permutations=permutations,
+            seed=seed,
+            cluster=cluster,
+            progress=progress,
+        )
+    print_findings(result.runs, output, everything=everything, every_group=every_group)
+
+
+# A pattern may begin with a minus sign.
+@app.command(rich_help_panel=_PANEL, context_settings={"ignore_unknown_options": True})
+def find(
+    kb: Kb,
+    pattern: Annotated[
+        str, typer.Argument(metavar="PATTERN", help="As in [+2,+1], 3:1,1:3 or 'G4 A4'.")
+    ],
+    viewpoint: Annotated[
+        str | None,
+        typer.Option(metavar="V", help="Default: interval, or duration-ratio for ratios."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A dimension. Default: genre and place."),
+    ] = None,
+    control: Controls = None,
+    family: Family = None,
+    ignore: Ignored = None,
+    every_group: EveryGroup = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Test a motif against each class, and show where it occurs."""
+    from tunesift.cli.output.motif import print_motif
+
+    result = tunesift.find(
+        kb, pattern, viewpoint=viewpoint, by=by, control=control, family=family, ignore=ignore
+    )
+    print_motif(result, output, every_group=every_group)
+
+
+@app.command(rich_help_panel=_PANEL)
+def suspects(
+    kb: Kb,
+    by: By = None,
+    top: Annotated[int | None, typer.Option(metavar="N", help="List this many tunes.")] = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Rank tunes by the evidence against their label. No label is changed."""
+    from tunesift.model.results.suspects import WORTH_A_LOOK
+    from tunesift.prose.words import percent
+
+    with progress_display() as progress:
+        found = tunesift.suspects(kb, by=by, top=top, progress=progress)
+    if output != Format.table:
+        columns = ("id", "title", "label", "proposed", "score", "evidence")
+        # A CSV file can be filled in and given to `add`.
+        blank = {"decision": ""} if output == Format.csv else {}
+        print_records(output, [suspect.as_record() | blank for suspect in found], columns)
+    for rank, suspect in enumerate(found if output == Format.table else (), 1):
+        print_heading(
+            f"{rank}. {suspect.title} ({suspect.id}): labelled {suspect.label}, perhaps "
+            f"{suspect.proposed.label}; chance {percent(suspect.chance)}, score {suspect.score:.1f}"
+        )
+        print_lines(suspect.evidence)
+    tell(found.accuracy.sentence())
+    tell(
+        "The chances allow for that accuracy. Each is a reason to look, not a proof: a tune may be "
+        "rightly labelled and still be written like another class."
+        if found
+        else f"At that accuracy, no tune has a {WORTH_A_LOOK:.0%} chance of another label."
+    )
+    if found and output == Format.table:
+        tell("`tunesift label KB ID NAME=CLASS` corrects a label, and `--confirm NAME` keeps it.")
+    if top is None:
+        tell("--top N lists the N most doubtful tunes, however small the doubt.")
+
+
+@app.command(rich_help_panel=_PANEL)
+def similar(
+    kb: Kb,
+    tune: Annotated[
+        str, typer.Argument(metavar="TUNE", help="A stored tune's id or title, or a file.")
+    ],
+    top: Annotated[int, typer.Option(metavar="N", help="List this many tunes.")] = 10,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """List the stored melodies that are nearest to a tune, in any key."""
+    matches = tunesift.similar(kb, tune, top=top, voice=voice, encoding=encoding)
+    several = len({match.query for match in matches}) > 1
+    columns = ("query",) * several + ("similarity", "id", "title", "labels")
+    print_records(output, [asdict(match) for match in matches], columns)
+
+
+@app.command(rich_help_panel=_PANEL)
+def classify(
+    kb: Kb,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="New tunes.")
+    ] = None,
+    by: By = None,
+    evaluate: Annotated[
+        bool, typer.Option("--evaluate", help="Cross-validate on the stored tunes.")
+    ] = False,
+    metre: Annotated[bool, typer.Option(help="Use time signatures and bar lines.")] = True,
+    largest: Annotated[
+        int | None, typer.Option(metavar="N", help="Keep to the N largest classes.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Seed of the folds.")] = 0,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    strict: Strict = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Propose labels for new tunes, with the motifs that speak for and against."""
+    if evaluate == bool(paths):
+        raise UsageError("name the files to classify or give --evaluate, but not both")
+    with progress_display() as progress:
+        if not paths:
+            evaluation = tunesift.evaluate_classifier(
+                kb, by=by, metre=metre, largest=largest, seed=seed, progress=progress
+            )
+        else:
+            result = tunesift.classify(
+                kb,
+                paths,
+                by=by,
+                metre=metre,
+                largest=largest,
+                voice=voice,
+                encoding=encoding,
+                strict=strict,
+                progress=progress,
+            )
+    if not paths:
+        print_evaluation(evaluation, output)
+        return
+    if output != Format.table:
+        print_records(output, [asdict(prediction) for prediction in result.predictions], ())
+    for prediction in result.predictions if output == Format.table else ():
+        scores = ", ".join(
+            f"{name} {share:.0%}" for name, share in list(prediction.scores.items())[:3]
+        )
+        print_heading(f"{prediction.title} ({prediction.file}): {scores}")
+        print_lines([f"For: {text}" for text in prediction.speaks_for])
+        print_lines([f"Against: {text}" for text in prediction.speaks_against])
+    tell_list("Skipped", result.skipped, everything=True)
+    tell_list("Warnings", result.warnings, everything=True)
+
+
+@app.command(rich_help_panel=_PANEL)
+def rerun(
+    kb: Kb,
+    drop: Annotated[
+        bool, typer.Option("--drop", help="Forget the outdated analyses instead.")
+    ] = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Repeat every outdated analysis with its own settings."""
+    with progress_display() as progress:
+        repeated = tunesift.rerun(kb, drop=drop, progress=progress)
+    if output != Format.table:
+        print_records(output, list(map(asdict, repeated)), ("analysis", "settings", "came", "went"))
+    for one in repeated:
+        name = f"{one.analysis} {one.settings}".strip()
+        if one.error:
+            tell(f"Error: the {name} could not be repeated: {one.error}", style="red")
+        elif drop:
+            tell(f"Forgotten: {name}")
+        elif output == Format.table:
+            print_heading(
+                f"{name}: {len(one.came):,} came, {len(one.went):,} went, {one.stayed:,} stayed"
+            )
+            print_lines([*(f"+ {text}" for text in one.came), *(f"- {text}" for text in one.went)])
+    if not repeated:
+        tell("No stored analysis is outdated.")
+    if any(one.error for one in repeated):
+        tell("`tunesift rerun --drop` forgets what is still outdated.")
+        raise typer.Exit(1)

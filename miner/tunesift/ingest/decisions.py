@@ -1,0 +1,149 @@
+"""Users' decisions on labels, as typed or as filled into a sheet of suspects."""
+
+from collections import Counter
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+
+from tunesift.errors import InputError, Notice
+from tunesift.kb.collection.labels import DimensionStore
+from tunesift.kb.results.suspects import withdraw_suspect
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import fold
+from tunesift.progress import log
+from tunesift.readers.labels import label_paths
+from tunesift.readers.sheet import Sheet
+from tunesift.readers.sheet_matching import Lookup
+
+_ACCEPTING = {"yes", "y", "x", "accept", "accepted", "true", "1", "✓"}
+_KEEPING = {"no", "n", "keep", "confirm", "confirmed", "reject", "false", "0"}
+_SLIP = 0.8
+
+
+@dataclass(frozen=True)
+class LabelChange:
+    """`outcome` is `corrected`, `confirmed` or `taken back`."""
+
+    id: str
+    title: str
+    dimension: str
+    outcome: str
+    before: list[str]
+    after: list[str]
+
+
+class Decider:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._shown = cache(self._shown_names)
+
+    def _shown_names(self, dimension: str) -> dict[str, str]:
+        """Keys by the names in tables, which tell labels of one name apart."""
+        keys = {iris.tunes: key for key, iris in self._workspace.store(dimension).labels.items()}
+        return {
+            fold(c.label): keys[c.iri]
+            for c in self._workspace.dimension(dimension).classes
+            if c.iri in keys
+        }
+
+    def correct(self, item: str, dimension: str, text: str, *, is_new: bool = False) -> LabelChange:
+        store = self._workspace.store(dimension)
+        return self._decide(item, store, self._keys(store, text, is_new=is_new))
+
+    def confirm(self, item: str, dimension: str) -> LabelChange:
+        store = self._workspace.store(dimension)
+        if not store.names_of(self._workspace.items.iris[item]):
+            raise InputError(
+                f"{item} has no {store.name} to confirm; give one as {store.name}=CLASS"
+            )
+        return self._decide(item, store, None)
+
+    def undo(self, item: str, dimension: str) -> LabelChange:
+        store, iri = self._workspace.store(dimension), self._workspace.items.iris[item]
+        before = store.names_of(iri)
+        if not self._workspace.labels(store).undo(iri):
+            raise InputError(f"no decision on the {store.name} of {item} is stored")
+        return self._change(item, store, "taken back", before)
+
+    def _decide(self, item: str, store: DimensionStore, keys: list[str] | None) -> LabelChange:
+        iri = self._workspace.items.iris[item]
+        before = store.names_of(iri)
+        self._workspace.labels(store).decide(iri, keys)
+        withdraw_suspect(self._workspace.kb, store, item)
+        return self._change(
+            item, store, "confirmed" if store.names_of(iri) == before else "corrected", before
+        )
+
+    def _change(
+        self, item: str, store: DimensionStore, outcome: str, before: list[str]
+    ) -> LabelChange:
+        items = self._workspace.items
+        return LabelChange(
+            item, items[item].title, store.name, outcome, before, store.names_of(items.iris[item])
+        )
+
+    def _keys(self, store: DimensionStore, text: str, *, is_new: bool) -> list[str]:
+        shown, taxonomy = self._shown(store.name), store.taxonomy()
+        keys = []
+        for path in label_paths(
+            store.name,
+            text,
+            in_header=False,
+            is_known=lambda name: fold(name) in shown or taxonomy.lists(name),
+        ):
+            if not path[1:] and fold(path[0]) in shown:
+                keys.append(shown[fold(path[0])])
+                continue
+            for name in (name for name in path if not taxonomy.named(name)):
+                names = {fold(label.name): label.name for label in taxonomy.labels.values()}
+                if (near := get_close_matches(fold(name), names, 1, _SLIP)) and not is_new:
+                    raise InputError(
+                        f"there is no {store.name} {name!r}; did you mean {names[near[0]]}? "
+                        "`tunesift label --new` makes it a new class"
+                    )
+                log.warning("%r is a new class of %s.", name, store.name)
+            keys.append(taxonomy.resolve(Counter([path]))[path])
+            if taxonomy.ambiguous:
+                raise InputError(
+                    f"{min(taxonomy.ambiguous)!r} fits several labels; give its path, as in A > B"
+                )
+        store.save(taxonomy)
+        return keys
+
+
+def is_decision_sheet(sheet: Sheet) -> bool:
+    return {"proposed", "score"} <= {*sheet.columns}
+
+
+def decide_from_sheet(
+    workspace: Workspace, sheet: Sheet, lookup: Lookup, ids: list[str]
+) -> tuple[list[LabelChange], list[Notice]]:
+    """`ids` are those of the lookup's tunes. Returns the decisions, and rows that fit none."""
+    if sheet.problems:
+        raise InputError(sheet.problems[0].message, sheet.path, sheet.problems[0].line)
+    decider, changes, unmatched = Decider(workspace), [], []
+    for row in sheet.rows:
+        try:
+            cells = {name: "; ".join(texts) for name, texts in row.fields.items()}
+            dimension = workspace.store(cells.get("dimension")).name
+            if not (word := cells.get("decision") or cells.get(dimension)):
+                continue
+            places, _ = lookup.tunes_for(row)
+            if len(places) != 1:
+                unmatched.append(Notice(f"no one tune has {row.name}", str(sheet.path), row.line))
+            elif word.lower() in _KEEPING:
+                changes.append(decider.confirm(ids[min(places)], dimension))
+            else:
+                text = cells.get("proposed", "") if word.lower() in _ACCEPTING else word
+                if not any(map(str.isalnum, text)):
+                    raise InputError(f"the decision {word!r} should be yes, no, a class or empty")
+                changes.append(decider.correct(ids[min(places)], dimension, text))
+        except InputError as error:
+            raise InputError(error.message, sheet.path, row.line) from None
+    if not (changes or unmatched):
+        raise InputError(
+            "lists suspects, but no decision. In the column `decision`, write yes for the proposed "
+            "label, no to keep the tune's own, or the right class",
+            sheet.path,
+        )
+    return changes, unmatched

@@ -1,0 +1,172 @@
+"""Giving stored tunes their labels, under the taxonomies that the user hands in."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from tunesift.errors import InputError, unknown
+from tunesift.ingest.reading import require_fields
+from tunesift.kb.collection.labels import DimensionStore, dimension_named
+from tunesift.kb.collection.links import LinkStore
+from tunesift.kb.collection.taxonomy_files import (
+    RDF_ENDINGS,
+    RdfTaxonomy,
+    read_rdf_taxonomy,
+    replace_axioms,
+)
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import PLACE, STANDARD_DIMENSIONS, field_name, fold
+from tunesift.model.labels.taxonomy import Taxonomy
+from tunesift.model.recording import Item
+from tunesift.readers.labels import tune_paths
+from tunesift.readers.outline import read_outline
+from tunesift.readers.text import Decoder, read_bytes
+
+_MOST_SUGGESTIONS = 50
+_HEADING = re.compile(
+    r"\s|:$|^(genres?|places?|labels?|taxonomy|outline|hierarchy)$", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class UnlistedLabel:
+    """A label that tunes have and the dimension's taxonomy lacks."""
+
+    name: str
+    tunes: int
+    near: tuple[str, ...] = ()
+
+
+@dataclass
+class LabelSummary:
+    """`overruled` tunes got another label from their file or sheet, against a user's decision."""
+
+    labelled: int = 0
+    labels: int = 0
+    unlisted: list[UnlistedLabel] = field(default_factory=list)
+    ambiguous: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    overruled: list[str] = field(default_factory=list)
+
+
+def read_taxonomy(dimension: str, path: Path, decode: Decoder) -> RdfTaxonomy:
+    if path.suffix.lower() in RDF_ENDINGS:
+        given = read_rdf_taxonomy(read_bytes(path), path)
+    else:
+        outline = read_outline(path, has_homonyms=field_name(dimension) == PLACE, decode=decode)
+        given = RdfTaxonomy(outline, [])
+    try:
+        given.taxonomy.top_down()
+    except InputError as error:
+        raise InputError(error.message, path) from None
+    return given
+
+
+def label_tunes(
+    workspace: Workspace, named: Mapping[str, str], taxonomies: Mapping[str, RdfTaxonomy]
+) -> dict[str, LabelSummary]:
+    """`named` gives the fields of new dimensions, or new fields for old ones."""
+    tunes = workspace.items.all()
+    require_fields(named, tunes)
+    stores = workspace.stores
+    given = {}
+    for name in dict.fromkeys([*STANDARD_DIMENSIONS, *named, *taxonomies]):
+        known = dimension_named(stores, name)
+        if known is None:
+            has_labels = any(tune_paths(tune, name, name) for tune in tunes)
+            if not (has_labels or name in named or name in taxonomies):
+                continue
+            if not (has_labels or name in named or name in STANDARD_DIMENSIONS or not tunes):
+                raise unknown("dimension", name, {*stores, *STANDARD_DIMENSIONS})
+            known = name
+            stores[name] = DimensionStore.create(workspace.kb, name)
+        if name in named:
+            stores[known].set_field(named[name])
+        if name in taxonomies:
+            given[known] = taxonomies[name]
+    return {
+        name: _relabel(workspace, store, tunes, given.get(name)) for name, store in stores.items()
+    }
+
+
+def _relabel(
+    workspace: Workspace, store: DimensionStore, tunes: list[Item], given: RdfTaxonomy | None
+) -> LabelSummary:
+    taxonomy = store.taxonomy()
+    source = store.field()
+    keys = {}
+    if given:
+        if tunes and not given.axioms:
+            in_use = {
+                fold(n) for tune in tunes for p in tune_paths(tune, store.name, source) for n in p
+            }
+            _drop_heading(given.taxonomy, in_use)
+        store.with_own_names(given.taxonomy)
+        keys = taxonomy.adopt(given.taxonomy)
+        store.with_own_edits(taxonomy)
+    paths = [tune_paths(tune, store.name, source, taxonomy.lists) for tune in tunes]
+    paths = taxonomy.without_ignored(paths)
+    resolved = taxonomy.resolve(Counter(path for own in paths for path in own))
+    taxonomy.top_down()
+    store.save(taxonomy)
+    if given:
+        replace_axioms(workspace.kb, store, given.axioms, keys)
+        matches = {store.labels[keys[key]].individual: iris for key, iris in given.matches.items()}
+        if matches:
+            LinkStore(workspace.kb).mirror(f"the taxonomy of {store.name}", matches)
+    iris = [workspace.items.iris[tune.id] for tune in tunes]
+    labels = workspace.labels(store)
+    labels.merge(taxonomy.heirs())
+    overruled = [
+        tune.id
+        for tune, iri, own in zip(tunes, iris, paths, strict=True)
+        if labels.relabel(iri, [resolved[path] for path in own])
+    ]
+    usage = store.usage(iris)
+    return LabelSummary(
+        labelled=sum(bool(workspace.kb.graph.objects(iri, store.property)) for iri in iris),
+        labels=len(usage),
+        unlisted=_unlisted(taxonomy, usage),
+        ambiguous=sorted(taxonomy.ambiguous),
+        conflicts=sorted(map(str, taxonomy.conflicts)),
+        overruled=overruled,
+    )
+
+
+def _drop_heading(outline: Taxonomy, in_use: set[str]) -> None:
+    """Lines above an outline that have nothing under them and label no tune are its title."""
+    parents = {parent for label in outline.labels.values() for parent in label.parents}
+    for key, label in list(outline.labels.items())[:-1]:
+        is_label = key in parents or label.parents or label.synonyms or fold(label.name) in in_use
+        if is_label or not key.isdigit() or not _HEADING.search(label.name):
+            return
+        del outline.labels[key]
+
+
+def _unlisted(taxonomy: Taxonomy, usage: Counter[str]) -> list[UnlistedLabel]:
+    labels = taxonomy.labels
+    names = {
+        fold(name): label.name
+        for label in labels.values()
+        if label.listed
+        for name in (*sorted(label.synonyms), label.name)
+    }
+    outside = [
+        (key, count)
+        for key, count in sorted(usage.items(), key=lambda item: (-item[1], item[0]))
+        if names and not any(labels[k].listed for k in (key, *taxonomy.ancestors(key)))
+    ]
+    unlisted = []
+    for rank, (key, count) in enumerate(outside):
+        near = (
+            get_close_matches(fold(labels[key].name), names, 2, 0.72)
+            if rank < _MOST_SUGGESTIONS
+            else []
+        )
+        unlisted.append(
+            UnlistedLabel(labels[key].name, count, tuple(dict.fromkeys(names[n] for n in near)))
+        )
+    return unlisted

@@ -1,0 +1,72 @@
+"""From audio files to recordings, on all cores. What has been computed is cached at once."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from tunesift.atomic import replace_file
+from tunesift.cache import cache_file
+from tunesift.errors import InputError, Notice
+from tunesift.model.recording import Recording, Section
+from tunesift.parallel import map_in_order
+from tunesift.readers.files import UNREAD_AUDIO_ENDINGS, printable_path
+from tunesift.readers.reading import Reading
+from tunesift.readers.text import file_digest
+
+_NEEDS_EXTRA = (
+    'recordings need the audio extra: in tunesift\'s folder, run `pip install ".[audio]"`'
+)
+
+
+def require_audio() -> None:
+    if not all(map(find_spec, ("soundfile", "soxr", "sklearn"))):
+        raise InputError(_NEEDS_EXTRA)
+
+
+def listen(files: Sequence[Path]) -> Iterator[Reading]:
+    """One reading for each file, in order."""
+    try:
+        require_audio()
+    except InputError:
+        return (Reading(skipped=[Notice(_NEEDS_EXTRA, printable_path(file))]) for file in files)
+    return map_in_order(_listen_to, files)
+
+
+def _listen_to(path: Path) -> Reading:
+    file = printable_path(path)
+    try:
+        heard = _analysis(path)
+    except InputError as error:
+        return Reading(skipped=[Notice(error.message, file)])
+    tags = {name: tuple(texts) for name, texts in heard["tags"].items()}
+    recording = Recording(
+        title=tags.get("title", (Path(file).stem,))[0],
+        feature_names=tuple(heard["features"]),
+        features=tuple(heard["features"].values()),
+        seconds=heard["seconds"],
+        form=tuple(Section(*section) for section in heard["form"]),
+        header=tags,
+        file=file,
+    )
+    return Reading(recordings=[recording])
+
+
+def _analysis(path: Path) -> Any:
+    from tunesift.audio.signal import features
+    from tunesift.audio.signal.frames import RATE
+    from tunesift.readers.sound import opened_sound
+
+    if path.suffix.lower() in UNREAD_AUDIO_ENDINGS:
+        raise InputError("is in a format that tunesift does not read; convert it to FLAC or WAV")
+    digest = file_digest(path)
+    kept = cache_file(f"audio-{features.VERSION}/{digest[:2]}", f"{digest}.json")
+    with suppress(OSError, ValueError):
+        return json.loads(kept.read_bytes())
+    with opened_sound(path, RATE) as (tags, samples):
+        heard = {"tags": tags, **features.analyse(samples)._asdict()}
+    with suppress(InputError):
+        replace_file(kept, json.dumps(heard).encode())
+    return heard

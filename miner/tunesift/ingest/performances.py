@@ -1,0 +1,36 @@
+"""Tying each recording to the tune that its sheet says it performs."""
+
+from collections import defaultdict
+
+from tunesift.errors import Notice
+from tunesift.kb.rdf.terms import TS
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import field_texts, fold
+
+_COLUMNS = ("performs", "tune")
+
+
+def tie_performances(workspace: Workspace) -> list[Notice]:
+    """A tune is named by its id or its title. Returns the names that fit no tune, or several."""
+    tunes, recordings = workspace.tunes, workspace.recordings
+    titled = defaultdict(list)
+    for tune in tunes.iris if recordings.iris else ():
+        titled[fold(tunes.title(tune))].append(tune)
+    doubts = []
+    for recording in recordings.all():
+        names = [name for column in _COLUMNS for name in field_texts(recording, column)[0]]
+        performed = []
+        for name in names:
+            found = [name.lower()] if name.lower() in tunes.iris else titled[fold(name)]
+            if len(found) == 1:
+                performed.append(tunes.iris[found[0]])
+            else:
+                cause = (
+                    f"fits several tunes; give one of {', '.join(found[:5])}"
+                    if found
+                    else "is no stored tune"
+                )
+                doubts.append(Notice(f"{name!r}, which it performs, {cause}", recording.file))
+        if names:
+            workspace.kb.graph.set(recordings.iris[recording.id], TS.performs, performed)
+    return doubts

@@ -1,0 +1,157 @@
+"""Giving what `add` has read its ids, and saying what has moved, doubled or gone."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from tunesift.errors import InputError, Notice
+from tunesift.ingest.disk import Disk
+from tunesift.ingest.identity import Identified, description, identify, near_copies
+from tunesift.ingest.ids import with_new_ids
+from tunesift.kb.workspace import Workspace
+from tunesift.model.recording import Item
+from tunesift.readers.reading import Reading
+
+
+@dataclass(frozen=True)
+class Move:
+    id: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    """An entry of `file` that is stored as `id` only, since it is exactly that tune."""
+
+    file: str
+    number: str
+    id: str
+
+
+@dataclass(frozen=True)
+class SameMelody:
+    """A new tune with the notes of `other`. If it `is_exact`, title and header agree too."""
+
+    id: str
+    other: str
+    is_exact: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    """Is `new` the tune `old`, changed? Until a user says so, their work stays with `old`."""
+
+    old: str
+    new: str
+
+
+@dataclass
+class Placed:
+    """`items` were read, or have other copies now."""
+
+    items: list[Item] = field(default_factory=list)
+    read: set[str] = field(default_factory=set)
+    removed: list[str] = field(default_factory=list)
+    moved: list[Move] = field(default_factory=list)
+    duplicates: list[Duplicate] = field(default_factory=list)
+    same_melody: list[SameMelody] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> Placed:
+    """`readings` are by their files' stored names. Tunes that have left theirs are set aside."""
+    inventory = workspace.items
+    if not readings:
+        return Placed()
+    entries = [
+        replace(item, file=file, file_digest=disk.digest(file))
+        for file, reading in readings.items()
+        for item in reading.items
+    ]
+    stored, absent = inventory.all(), inventory.all_absent()
+    before = {item.id: item for item in (*stored, *absent)}
+    found = identify(entries, stored, absent, readings, disk)
+    new = _with_ids(workspace, found.new, entries)
+    placed = Placed(items=[*found.known, *new])
+    for item in placed.items:
+        old = before.get(item.id)
+        if item.file in readings or any(copy.file in readings for copy in item.copies):
+            placed.read.add(item.id)
+        if old and old.file != item.file:
+            placed.moved.append(Move(item.id, old.file, item.file))
+        seen = {copy.file for copy in old.copies} if old else set()
+        placed.duplicates += [
+            Duplicate(c.file, c.number, item.id) for c in item.copies if c.file not in seen
+        ]
+    for item in found.departed:
+        if readings[item.file].skipped:
+            message = (
+                f"{item.id} stays as it was stored, since it may be a tune that cannot be read now"
+            )
+            placed.warnings.append(Notice(message, item.file))
+        else:
+            placed.removed.append(item.id)
+    now = {item.id: item for item in (*stored, *placed.items)}
+    removed = [now.pop(item_id) for item_id in placed.removed]
+    staying = list(now.values())
+    placed.same_melody = _same_melodies(staying, {item.id for item in new})
+    placed.questions = _questions(workspace, found, new, removed, staying)
+    inventory.set_aside(placed.removed)
+    return placed
+
+
+def _with_ids(workspace: Workspace, new: Sequence[Item], entries: Sequence[Item]) -> list[Item]:
+    sizes = Counter(entry.file for entry in entries)
+    given: set[str] = set()
+    return [
+        item
+        for file, own in groupby(new, lambda item: item.file)
+        for item in with_new_ids(list(own), workspace.items.is_taken, given, in_file=sizes[file])
+    ]
+
+
+def _same_melodies(items: Iterable[Item], new: set[str]) -> list[SameMelody]:
+    first: dict[object, Item] = {}
+    pairs = ((item, first.setdefault(item.content, item)) for item in items if new)
+    return [
+        SameMelody(item.id, other.id, description(item) == description(other))
+        for item, other in pairs
+        if item is not other and item.id in new
+    ]
+
+
+def _questions(
+    workspace: Workspace,
+    found: Identified,
+    new: Sequence[Item],
+    removed: Sequence[Item],
+    staying: Sequence[Item],
+) -> list[Question]:
+    """Only where there is work to lose."""
+    doubts = {old: new[place].id for old, place in found.doubts}
+    worked_on = workspace.items.worked_on([*doubts, *(item.id for item in removed)])
+    unasked = [item for item in removed if item.id in worked_on and item.id not in doubts]
+    doubts |= near_copies(unasked, staying)
+    return [Question(old, new) for old, new in doubts.items() if old in worked_on]
+
+
+def join(workspace: Workspace, same: Mapping[str, str]) -> list[str]:
+    """Each new tune takes the id, and so the notes and labels, of the old one. Returns those."""
+    inventory, joined = workspace.items, []
+    for new_name, old_name in same.items():
+        new, old = workspace.item_id(new_name), workspace.item_id(old_name, absent=True)
+        if new == old:
+            raise InputError(f"--same takes two tunes, and both are {new}")
+        item = replace(inventory[new], id=old)
+        known = [inventory[old]] if old in inventory.iris else inventory.all_absent()
+        if earlier := next((other for other in known if other.id == old), None):
+            if type(earlier) is not type(item):
+                raise InputError(f"of {new} and {old}, one is a tune and the other a recording")
+            rows = {row.sheet: row for row in (*earlier.rows, *item.rows)}
+            item = replace(item, sheet={**earlier.sheet, **item.sheet}, rows=tuple(rows.values()))
+        inventory.join(new, item)
+        joined.append(old)
+    return joined

@@ -1,0 +1,84 @@
+"""Reading all that `add` is given, each file in the encoding that is remembered for it."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
+from pathlib import Path
+
+from tunesift.errors import Notice
+from tunesift.ingest.disk import Disk
+from tunesift.ingest.labelling import read_taxonomy
+from tunesift.ingest.reading import read_paths
+from tunesift.kb.collection.encodings import Encodings
+from tunesift.kb.collection.taxonomy_files import RdfTaxonomy
+from tunesift.model.labels.fields import field_name
+from tunesift.progress import Progress
+from tunesift.readers.files import printable_path
+from tunesift.readers.reading import Reading, ReadOptions
+from tunesift.readers.sheet import Sheet, read_sheet
+from tunesift.readers.text import Decoder, LegacyText
+
+
+class Sources:
+    """They are read before the knowledge base is locked, since recordings may take hours."""
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        sheet: Path | None,
+        taxonomies: Mapping[str, Path],
+        *,
+        voice: str | None,
+        encoding: str | None,
+        strict: bool,
+        progress: Progress,
+    ) -> None:
+        self._sheet_path, self._taxonomy_paths = sheet, taxonomies
+        self._voice, self._encoding, self._progress = voice, encoding, progress
+        self._legacy: dict[Path, LegacyText | None] = {}
+        self.sheet: Sheet | None = None
+        self.taxonomies: dict[str, RdfTaxonomy] = {}
+        self.readings: dict[Path, Reading] = {}
+        self._read_tables({*taxonomies.values(), *filter(None, [sheet])}, encoding)
+        self._read_music(paths, encoding, strict=strict)
+
+    def _read_tables(self, wanted: Container[Path], encoding: str | None) -> None:
+        if self._sheet_path and self._sheet_path in wanted:
+            self.sheet = read_sheet(self._sheet_path, decoder := Decoder(encoding))
+            self._legacy[self._sheet_path] = decoder.legacy
+        for name, path in self._taxonomy_paths.items():
+            if path in wanted:
+                self.taxonomies[field_name(name)] = read_taxonomy(
+                    name, path, decoder := Decoder(encoding)
+                )
+                self._legacy[path] = decoder.legacy
+
+    def _read_music(self, paths: Sequence[Path], encoding: str | None, *, strict: bool) -> None:
+        options = ReadOptions(self._voice, Decoder(encoding))
+        readings = read_paths(
+            paths, options, strict=strict, progress=self._progress, recordings=True
+        )
+        self.readings |= readings
+        self._legacy |= {path: reading.legacy for path, reading in readings.items()}
+
+    def recall(self, encodings: Encodings, disk: Disk) -> list[Notice]:
+        """Read again what is remembered in another encoding, and remember what was taken now.
+
+        Returns a notice for each file that is not Unicode.
+        """
+        taken = {path: text.encoding for path, text in self._legacy.items() if text}
+        names = {path: disk.name_of(path) for path in taken}
+        again = defaultdict(list)
+        for path, name in () if self._encoding else names.items():
+            if (remembered := encodings.of(name, disk.digest(name))) not in (None, taken[path]):
+                again[remembered].append(path)
+        for encoding, paths in again.items():
+            self._read_tables(paths, encoding)
+            self._read_music(
+                [path for path in paths if path in self.readings], encoding, strict=False
+            )
+        encodings.latest = self._encoding or encodings.latest
+        texts = {path: text for path in names if (text := self._legacy[path])}
+        encodings.files |= {
+            names[p]: (text.encoding, disk.digest(names[p])) for p, text in texts.items()
+        }
+        return [text.notice(printable_path(path)) for path, text in texts.items()]

@@ -1,0 +1,1 @@
+"""Tunes, recordings, labels and links as individuals."""

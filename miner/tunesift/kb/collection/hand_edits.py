@@ -1,0 +1,70 @@
+"""Following what a user has done to a label in another program.
+
+A label's name and parents each stand in several places, for SKOS, for OWL and for people. Whichever
+of them was edited, the others are brought in line.
+"""
+
+from tunesift.kb.collection.labels import KIND, DimensionStore, LabelIris
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import RDFS, SKOS, TS, Literal
+from tunesift.progress import log
+
+
+def follow_hand_edits(kb: KnowledgeBase, store: DimensionStore) -> None:
+    graph = kb.graph
+    labels = {iris.individual: iris for iris in store.labels.values()}
+    for iris in labels.values():
+        _follow_name(graph, iris)
+        for child in graph.iris(iris.individual, SKOS.narrower):
+            graph.add(child, SKOS.broader, *[iris.individual] * (child in labels))
+    for individual, iris in labels.items():
+        followed = graph.iris(individual, TS.followedParent)
+        for parent in {*followed} - {*graph.iris(individual, SKOS.broader)}:
+            for predicate in (TS.followedParent, TS.ownParent):
+                graph.discard(individual, predicate, parent)
+            graph.discard(
+                iris.kind, RDFS.subClassOf, *[labels[parent].kind] if parent in labels else ()
+            )
+            if not graph.objects(individual, TS.followedParent):
+                graph.add(iris.kind, RDFS.subClassOf, store.root_kind)
+    for individual, iris in labels.items():
+        for parent in graph.iris(individual, SKOS.broader):
+            if parent not in graph.objects(individual, TS.followedParent):
+                _follow_parent(kb, store, iris, parent, labels.get(parent))
+
+
+def _follow_parent(
+    kb: KnowledgeBase, store: DimensionStore, iris: LabelIris, parent: str, above: LabelIris | None
+) -> None:
+    graph = kb.graph
+    if above and iris.individual not in graph.closure([parent], TS.followedParent):
+        graph.add(iris.kind, RDFS.subClassOf, above.kind)
+        graph.add(iris.individual, TS.followedParent, parent)
+        graph.add(iris.individual, TS.ownParent, parent)
+    # A broader concept in an outside thesaurus is no mistake.
+    elif parent.startswith(kb.base):
+        cause = "would make a cycle" if above else f"is no label of {store.name}"
+        log.warning(
+            "The skos:broader of %r is not followed, since %r %s.",
+            graph.name(iris.individual),
+            graph.name(parent),
+            cause,
+        )
+
+
+def _follow_name(graph: Graph, iris: LabelIris) -> None:
+    """The kind's name tells what the name was. That stays as a synonym, for the files."""
+    old = Literal(graph.given_name(iris.kind).removesuffix(KIND))
+    for subject in (iris.individual, iris.tunes):
+        for predicate in (SKOS.prefLabel, RDFS.label):
+            names = [v for v in graph.objects(subject, predicate) if isinstance(v, Literal)]
+            if names and old.text not in [name.text for name in names]:
+                new = min(names, key=lambda name: name.language).text
+                for iri, name in zip(iris, (new, new + KIND, new), strict=True):
+                    graph.discard(iri, RDFS.label, old)
+                    graph.set_name(iri, name)
+                    graph.add(iri, RDFS.label, Literal(name))
+                graph.add(iris.individual, SKOS.altLabel, old)
+                graph.add(iris.individual, TS.formerName, old)
+                return

@@ -1,0 +1,136 @@
+"""Tunes and recordings together, as `add` and `remove` see them. They share one set of ids."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+from copy import copy
+
+from tunesift.kb.collection import absent
+from tunesift.kb.collection.items import field_properties
+from tunesift.kb.collection.labels import DimensionStore
+from tunesift.kb.collection.recordings import RecordingStore
+from tunesift.kb.collection.tune_labels import TuneLabels
+from tunesift.kb.collection.tunes import TuneStore
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph, renamed_term
+from tunesift.kb.rdf.ownership import additions, is_our_property
+from tunesift.kb.rdf.terms import TS, Blank, Literal, Term, mentions
+from tunesift.kb.results.sweeping import withdraw_result
+from tunesift.model.recording import Item, Recording
+
+
+class Inventory:
+    """`absent` has the IRIs of those that have left their files, by id."""
+
+    def __init__(self, kb: KnowledgeBase, stores: Mapping[str, DimensionStore]) -> None:
+        self._kb, self._stores = kb, stores
+        self._fields = field_properties(kb)
+        self.tunes = TuneStore(kb, self._fields)
+        self.recordings = RecordingStore(kb, self._fields)
+        self.iris: Mapping[str, str] = ChainMap(self.tunes.iris, self.recordings.iris)
+        self.absent = absent.absent_iris(kb)
+
+    def store_of(self, item_id: str) -> TuneStore | RecordingStore:
+        return self.tunes if item_id in self.tunes.iris else self.recordings
+
+    def __getitem__(self, item_id: str) -> Item:
+        return self.store_of(item_id)[item_id]
+
+    def all(self) -> list[Item]:
+        return [*self.tunes.all(), *self.recordings.all()]
+
+    def all_absent(self) -> list[Item]:
+        """As they were when they left."""
+        packed = copy(self._kb)
+        packed.graph = Graph()
+        for iri in self.absent.values():
+            absent.unpack(self._kb, iri, packed.graph)
+        return [*TuneStore(packed, self._fields).all(), *RecordingStore(packed, self._fields).all()]
+
+    def is_taken(self, item_id: str) -> bool:
+        return self.tunes.is_taken(item_id) or self.recordings.is_taken(item_id)
+
+    def put(self, item: Item) -> None:
+        """An absent item comes back with all that it had."""
+        if item.id in self.absent:
+            absent.bring_back(self._kb, self.absent.pop(item.id))
+        if isinstance(item, Recording):
+            self.recordings.put(item)
+        else:
+            self.tunes.put(item)
+
+    def _field_properties(self) -> set[str]:
+        return {predicate for by_name in self._fields.values() for predicate in by_name.values()}
+
+    def _label_properties(self) -> set[str]:
+        return {store.property for store in self._stores.values()}
+
+    def set_aside(self, item_ids: Iterable[str]) -> None:
+        iris = self._release(item_ids)
+        for iri in iris.values():
+            absent.set_aside(self._kb, iri, self._field_properties(), self._label_properties())
+        self.absent |= iris
+
+    def _release(self, item_ids: Iterable[str]) -> dict[str, str]:
+        """Forget these items, and the predictions and verdicts about them. Returns their IRIs."""
+        iris = {
+            item_id: self.absent.pop(item_id, "") or self.store_of(item_id).release(item_id)
+            for item_id in item_ids
+        }
+        graph, gone = self._kb.graph, set(iris.values())
+        for result in graph.having(TS.recording) if gone else ():
+            if graph.iri(result, TS.recording) in gone:
+                withdraw_result(self._kb, result)
+        return iris
+
+    def erase(self, item_ids: Iterable[str]) -> None:
+        """Remove items with every statement about them, a user's own too."""
+        gone: set[Term] = {*self._release(item_ids).values()}
+        graph = self._kb.graph
+        for subject, facts in list(graph.facts.items()) if gone else ():
+            links = [p for p, values in facts.items() if not gone.isdisjoint(values)]
+            if subject in gone or (links and isinstance(subject, Blank)):
+                del graph.facts[subject]
+            else:
+                for predicate in links:
+                    graph.discard(subject, predicate, *gone)
+
+    def worked_on(self, item_ids: Iterable[str]) -> set[str]:
+        """Those with a user's statements, links, or labels that no file or sheet gave."""
+        iris = {self.absent.get(item_id) or self.iris[item_id]: item_id for item_id in item_ids}
+        graph, found = self._kb.graph, set()
+        ours = self._field_properties() | self._label_properties()
+        for iri, item_id in iris.items():
+            own = Graph()
+            own.facts[iri] = {
+                predicate: [*values] for predicate, values in graph.facts[iri].items()
+            }
+            absent.unpack(self._kb, iri, own)
+            title = Literal(own.text(iri, TS.title))
+            if any(p not in ours for p, _ in additions(own, iri, [title])) or any(
+                TuneLabels(own, store).is_corrected(iri) for store in self._stores.values()
+            ):
+                found.add(item_id)
+        for subject, predicate, value in graph.triples() if len(found) < len(iris) else ():
+            if not (isinstance(value, Literal) or is_our_property(predicate) or subject == value):
+                found.update(iris[iri] for iri in mentions(value) if iri in iris)
+        return found
+
+    def join(self, new_id: str, item: Item) -> None:
+        """Put `item` in the place of `new_id`, whose corrections and statements pass to it."""
+        graph = self._kb.graph
+        self.put(item)
+        (old,), new = self._release([new_id]).values(), self.iris[item.id]
+        for store in self._stores.values():
+            TuneLabels(graph, store).hand_over(old, new)
+        ours = self._field_properties() | self._label_properties()
+        graph.set_name(old, None, recorded_in=TS.title)
+        for predicate, values in graph.facts.pop(old).items():
+            if predicate == TS.consideredMatch or not (
+                predicate in ours or is_our_property(predicate)
+            ):
+                graph.add(new, predicate, *values)
+        for subject, predicate, value in [t for t in graph.triples() if old in mentions(t[2])]:
+            graph.discard(subject, predicate, value)
+            graph.add(
+                subject, predicate, renamed_term(value, lambda iri: new if iri == old else iri)
+            )

@@ -1,0 +1,158 @@
+"""What tunes and recordings share as individuals: an id, a title, a file and fields."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar, Generic, TypeVar
+
+from tunesift.errors import InputError
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS, Literal
+from tunesift.model.names import first_free, slug
+from tunesift.model.origin import Copy, Fields, SheetRow
+from tunesift.model.recording import Recording
+from tunesift.model.tune import Tune
+
+Stored = TypeVar("Stored", Tune, Recording)
+FieldProperties = dict[str, dict[str, str]]
+
+
+def field_properties(kb: KnowledgeBase) -> FieldProperties:
+    """For the header and for the sheet, each field's property by its name."""
+    return {
+        source: {kb.graph.given_name(p): p for p in kb.graph.having(RDFS.subPropertyOf, source)}
+        for source in (TS.headerField, TS.sheetField)
+    }
+
+
+class ItemStore(ABC, Generic[Stored]):
+    """The tunes or the recordings of a knowledge base, by id. Each has the property `marker`:
+    one that a user has described without it is none of tunesift's."""
+
+    noun: ClassVar[str]
+    item_class: ClassVar[str]
+    marker: ClassVar[str]
+    content_properties: ClassVar[tuple[str, ...]]
+
+    def __init__(self, kb: KnowledgeBase, properties: FieldProperties) -> None:
+        self._kb = kb
+        self._graph = kb.graph
+        self._field_properties = properties
+        self.iris: dict[str, str] = {}
+        for iri in kb.graph.having(self.marker):
+            item_id = kb.graph.text(iri, TS.id)
+            if not item_id or item_id in self.iris:
+                raise InputError(f"the {self.noun} <{iri}> needs a ts:id of its own", kb.path)
+            self.iris[item_id] = iri
+        self._items: dict[str, Stored] = {}
+
+    @abstractmethod
+    def _parsed(self, iri: str) -> Stored:
+        """The item with its content alone. Raises ValueError if that is damaged."""
+
+    @abstractmethod
+    def _describe(self, iri: str, item: Stored) -> None:
+        """Write the item's content."""
+
+    def is_taken(self, item_id: str) -> bool:
+        return item_id in self.iris or f"{self._kb.base}{self.noun}_{item_id}" in self._graph
+
+    def title(self, item_id: str) -> str:
+        return self._graph.text(self.iris[item_id], TS.title)
+
+    def content_texts(self, item_id: str) -> list[str]:
+        """What digests cover of an item."""
+        return [self._graph.text(self.iris[item_id], p) for p in self.content_properties]
+
+    def all(self) -> list[Stored]:
+        return [self[item_id] for item_id in self.iris]
+
+    def __getitem__(self, item_id: str) -> Stored:
+        if item_id not in self._items:
+            self._items[item_id] = self._read(item_id)
+        return self._items[item_id]
+
+    def _read(self, item_id: str) -> Stored:
+        iri, graph = self.iris[item_id], self._graph
+        try:
+            item = self._parsed(iri)
+            copies, rows = _copies(graph.text(iri, TS.copies)), _rows(graph.text(iri, TS.sheetRows))
+        except (AttributeError, TypeError, ValueError):
+            raise InputError(
+                f"the stored data of the {self.noun} {item_id} are damaged; "
+                f"`tunesift remove` it and add its file again",
+                self._kb.path,
+            ) from None
+        facts = graph.facts[iri]
+        header, sheet = (
+            {name: tuple(graph.texts(iri, p)) for name, p in properties.items() if p in facts}
+            for properties in self._field_properties.values()
+        )
+        return replace(
+            item,
+            title=graph.text(iri, TS.title),
+            header=header,
+            sheet=sheet,
+            number=graph.text(iri, TS.number),
+            file=graph.text(iri, TS.sourceFile),
+            id=item_id,
+            file_digest=graph.text(iri, TS.sourceDigest),
+            copies=copies,
+            rows=rows,
+        )
+
+    def put(self, item: Stored) -> None:
+        """Add an item, or update what its file and sheet say; all else about it stays."""
+        iri = self.iris.setdefault(item.id, f"{self._kb.base}{self.noun}_{item.id}")
+        self._kb.individual(iri, self.item_class)
+        self._graph.set_name(iri, item.title, recorded_in=TS.title)
+        self._graph.set_values(
+            iri,
+            {
+                TS.id: item.id,
+                TS.number: item.number,
+                TS.sourceFile: item.file,
+                TS.sourceDigest: item.file_digest,
+                TS.copies: _json(item.copies),
+                TS.sheetRows: _json(item.rows),
+            },
+        )
+        self._describe(iri, item)
+        self._put_fields(iri, TS.headerField, "header", item.header)
+        self._put_fields(iri, TS.sheetField, "sheet", item.sheet)
+        self._items[item.id] = item
+
+    def _put_fields(self, iri: str, source: str, stem: str, fields: Fields) -> None:
+        properties = self._field_properties[source]
+        for name in fields:
+            if name not in properties:
+                wish = f"{self._kb.base}{stem}_{slug(name)}"
+                new = properties[name] = first_free([wish], self._graph.__contains__)
+                self._graph.add(new, RDF.type, OWL.AnnotationProperty)
+                self._graph.add(new, RDFS.subPropertyOf, source)
+                self._graph.set_name(new, name)
+        facts = self._graph.facts[iri]
+        for name, predicate in properties.items():
+            if name in fields or predicate in facts:
+                self._graph.set(iri, predicate, map(Literal, fields.get(name, ())))
+
+    def release(self, item_id: str) -> str:
+        """Forget an item, and leave its statements to the caller. Returns its IRI."""
+        self._items.pop(item_id, None)
+        return self.iris.pop(item_id)
+
+
+def _json(records: Sequence[object]) -> str:
+    return json.dumps(records, ensure_ascii=False) if records else ""
+
+
+def _copies(text: str) -> tuple[Copy, ...]:
+    return tuple(Copy(*copy) for copy in json.loads(text)) if text else ()
+
+
+def _rows(text: str) -> tuple[SheetRow, ...]:
+    return tuple(
+        SheetRow(sheet, tuple(keys), {name: tuple(texts) for name, texts in fields.items()})
+        for sheet, keys, fields in (json.loads(text) if text else ())
+    )

@@ -1,0 +1,224 @@
+"""Dimensions and their labels.
+
+A label is three things with separate IRIs, because punning corrupts owlready2's inferences: an
+individual that tunes point to, a *kind* class that carries the hierarchy, and its class of tunes.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.ownership import additions, mentioned
+from tunesift.kb.rdf.terms import OWL, RDF, RDFS, SKOS, TS, Literal, literal, mentions, some
+from tunesift.model.labels.fields import fold
+from tunesift.model.labels.taxonomy import Label, Taxonomy
+from tunesift.model.names import first_free, slug
+
+KIND = " (kind)"
+_STANDARD = {
+    "genre": (TS.hasGenre, TS.Genre),
+    "place": (TS.hasPlace, TS.Place),
+    "artist": (TS.hasArtist, TS.Artist),
+}
+
+
+class LabelIris(NamedTuple):
+    individual: str
+    kind: str
+    tunes: str
+
+
+class DimensionStore:
+    def __init__(self, kb: KnowledgeBase, iri: str) -> None:
+        self._kb = kb
+        self._graph = graph = kb.graph
+        self.iri = iri
+        self.id = graph.text(iri, TS.id)
+        self.name = graph.text(iri, TS.dimension)
+        self.property = graph.iri(iri, TS.labelProperty)
+        self.root_kind = graph.iri(iri, TS.kindClass)
+        self.root_class = graph.iri(iri, TS.tuneClass)
+        self.labels = {
+            graph.text(label, TS.id).removeprefix(f"{self.id}/"): LabelIris(
+                label, graph.iri(label, TS.kindClass), graph.iri(label, TS.tuneClass)
+            )
+            for label in graph.having(TS.kindClass)
+            if graph.text(label, TS.id).startswith(f"{self.id}/")
+        }
+
+    @classmethod
+    def create(cls, kb: KnowledgeBase, name: str) -> "DimensionStore":
+        graph, base = kb.graph, kb.base
+        stem = first_free([slug(name)], lambda stem: f"{base}dimension_{stem}" in graph)
+        iri, tunes = f"{base}dimension_{stem}", f"{base}Tunes_{stem}"
+        link, kind = _STANDARD.get(name, (f"{base}has_{stem}", f"{base}Kind_{stem}"))
+        if name not in _STANDARD:
+            graph.add(link, RDF.type, OWL.ObjectProperty)
+            graph.add(link, RDFS.subPropertyOf, TS.hasLabel)
+            graph.set_name(link, f"has {name}")
+            graph.add(kind, RDF.type, OWL.Class)
+            graph.add(kind, RDFS.subClassOf, TS.Label)
+            graph.set_name(kind, name + KIND)
+        graph.add(tunes, RDF.type, OWL.Class)
+        graph.add(tunes, OWL.equivalentClass, some(link, kind))
+        graph.set_name(tunes, f"With any {name}")
+        kb.individual(iri, TS.Dimension)
+        graph.set_name(iri, name)
+        graph.set_values(iri, {TS.id: stem, TS.dimension: name, TS.fromField: name})
+        graph.add(iri, TS.labelProperty, link)
+        graph.add(iri, TS.kindClass, kind)
+        graph.add(iri, TS.tuneClass, tunes)
+        return cls(kb, iri)
+
+    def individuals(self) -> dict[str, str]:
+        """Each label's individual, by its class of tunes."""
+        return {iris.tunes: iris.individual for iris in self.labels.values()}
+
+    def field(self) -> str:
+        return self._graph.text(self.iri, TS.fromField) or self.name
+
+    def set_field(self, field: str) -> None:
+        self._graph.set_values(self.iri, {TS.fromField: field})
+
+    def taxonomy(self) -> Taxonomy:
+        graph = self._graph
+        keys = {iris.individual: key for key, iris in self.labels.items()}
+        taxonomy = Taxonomy(
+            {
+                key: Label(
+                    name=graph.given_name(iri) or graph.name(iri),
+                    synonyms=frozenset(graph.texts(iri, SKOS.altLabel)),
+                    parents=frozenset(
+                        keys[p] for p in graph.iris(iri, TS.followedParent) if p in keys
+                    ),
+                    listed=bool(graph.objects(iri, TS.listed)),
+                )
+                for iri, key in keys.items()
+            }
+        )
+        taxonomy.ignored = set(graph.texts(self.iri, TS.ignoredName))
+        return taxonomy
+
+    def save(self, taxonomy: Taxonomy) -> None:
+        """Write what differs from the stored taxonomy, so that edits made in Protégé stay."""
+        before = self.taxonomy().labels
+        self._graph.set(self.iri, TS.ignoredName, map(Literal, sorted(taxonomy.ignored)))
+        for key in taxonomy.labels.keys() - before.keys():
+            stem = f"{self.id}_{key}"
+            self.labels[key] = LabelIris(
+                *(self._kb.base + x + stem for x in ("label_", "Kind_", "Tunes_"))
+            )
+        for key, label in taxonomy.labels.items():
+            if key not in before:
+                self._declare(key)
+            if label != before.get(key):
+                self._describe(key, label, before.get(key))
+        for key in before.keys() - taxonomy.labels.keys():
+            for iri in self.labels.pop(key):
+                self._graph.facts.pop(iri, None)
+
+    def _declare(self, key: str) -> None:
+        graph = self._graph
+        individual, kind, tunes = self.labels[key]
+        self._kb.individual(individual, SKOS.Concept, kind)
+        graph.set_values(individual, {TS.id: f"{self.id}/{key}", TS.dimension: self.name})
+        graph.add(individual, TS.kindClass, kind)
+        graph.add(individual, TS.tuneClass, tunes)
+        graph.add(kind, RDF.type, OWL.Class)
+        graph.add(tunes, RDF.type, OWL.Class)
+        graph.add(tunes, OWL.equivalentClass, some(self.property, kind))
+
+    def _describe(self, key: str, label: Label, old: Label | None) -> None:
+        graph = self._graph
+        individual, kind, tunes = self.labels[key]
+        graph.set_name(individual, label.name)
+        graph.set_name(kind, label.name + KIND)
+        graph.set_name(tunes, label.name)
+        graph.set(individual, TS.listed, [literal(True)] if label.listed else ())
+        if old is None or label.synonyms != old.synonyms:
+            graph.discard(individual, SKOS.altLabel, *graph.objects(individual, TS.synonym))
+            own = graph.texts(individual, SKOS.altLabel)
+            ours = [Literal(synonym) for synonym in sorted(label.synonyms.difference(own))]
+            graph.add(individual, SKOS.altLabel, *ours)
+            graph.set(individual, TS.synonym, ours)
+        if old is None or label.parents != old.parents:
+            for parents, change in (
+                (old and old.parents, graph.discard),
+                (label.parents, graph.add),
+            ):
+                above = [self.labels[parent] for parent in sorted(parents or ())]
+                for predicate in (SKOS.broader, TS.followedParent):
+                    change(individual, predicate, *(iris.individual for iris in above))
+                change(kind, RDFS.subClassOf, *([iris.kind for iris in above] or [self.root_kind]))
+
+    def with_own_names(self, given: Taxonomy) -> None:
+        """Rename in a taxonomy what a user has renamed by hand, unless it lists both names."""
+        for iris in self.labels.values():
+            name = self._graph.given_name(iris.individual)
+            for former in self._graph.texts(iris.individual, TS.formerName):
+                for key in () if given.named(name) else given.named(former):
+                    label = given.labels[key]
+                    if fold(label.name) == fold(former):
+                        given.put(
+                            key, replace(label, name=name, synonyms=label.synonyms | {former})
+                        )
+
+    def with_own_edits(self, taxonomy: Taxonomy) -> None:
+        """Give back to a taxonomy the synonyms and parents that a user added by hand."""
+        keys = {iris.individual: key for key, iris in self.labels.items()}
+        for key, iris in self.labels.items():
+            added = {*self._graph.texts(iris.individual, SKOS.altLabel)}
+            added -= {*self._graph.texts(iris.individual, TS.synonym)}
+            parents = {
+                keys[p] for p in self._graph.iris(iris.individual, TS.ownParent) if p in keys
+            }
+            if (added or parents) and key in taxonomy.labels:
+                label = taxonomy.labels[key]
+                taxonomy.put(
+                    key,
+                    replace(
+                        label, synonyms=label.synonyms | added, parents=label.parents | parents
+                    ),
+                )
+
+    def names_of(self, tune: str) -> list[str]:
+        return sorted(map(self._graph.name, self._graph.iris(tune, self.property)))
+
+    def usage(self, tunes: Iterable[str]) -> Counter[str]:
+        """How many of these tunes have each label itself, by key."""
+        keys = {iris.individual: key for key, iris in self.labels.items()}
+        return Counter(
+            keys[iri]
+            for tune in tunes
+            for iri in self._graph.iris(tune, self.property)
+            if iri in keys
+        )
+
+    def prune(self) -> None:
+        """Drop the labels that no tune has, no taxonomy file lists and no user has touched."""
+        graph = self._graph
+        taxonomy = self.taxonomy()
+        wanted = mentioned(graph, skip={iri for iris in self.labels.values() for iri in iris})
+        for key, iris in self.labels.items():
+            above = [iri for parent in taxonomy.labels[key].parents for iri in self.labels[parent]]
+            ours = {iris.kind, self.root_kind, *above, *graph.objects(iris.individual, TS.synonym)}
+            for iri in iris:
+                for _, value in additions(graph, iri, ours):
+                    wanted.update([iri, *mentions(value)])
+            if own := graph.iris(iris.individual, TS.ownParent):
+                wanted.update([iris.individual, *own])
+        taxonomy.keep_only(key for key, iris in self.labels.items() if not wanted.isdisjoint(iris))
+        self.save(taxonomy)
+
+
+def dimensions(kb: KnowledgeBase) -> dict[str, DimensionStore]:
+    stores = [DimensionStore(kb, iri) for iri in kb.graph.of_type(TS.Dimension)]
+    standard = list(_STANDARD)
+    stores.sort(key=lambda s: (standard.index(s.name) if s.name in standard else 9, s.name))
+    return {store.name: store for store in stores}
+
+
+def dimension_named(known: Iterable[str], name: str) -> str | None:
+    return next((candidate for candidate in known if fold(candidate) == fold(name)), None)

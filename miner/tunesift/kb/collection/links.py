@@ -1,0 +1,89 @@
+"""Links to outside records: `skos:exactMatch`, annotated with its source and date.
+
+Every record that has been stored or turned down is also `ts:consideredMatch`. So a link that a
+user has rejected, or deleted in Protégé, is never made again.
+"""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from itertools import count
+
+from tunesift.kb.document import KnowledgeBase, is_iri
+from tunesift.kb.rdf.terms import DCTERMS, GEO, OWL, RDF, SKOS, TS, XSD, Blank, Literal
+from tunesift.model.labels.links import Record, address_of
+
+_BROUGHT_ALONG = (TS.musicBrainzId, TS.geoNamesId, GEO.lat, GEO.long)
+
+
+class LinkStore:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._graph = graph = kb.graph
+        self._notes = {
+            (graph.iri(note, OWL.annotatedSource), graph.iri(note, OWL.annotatedTarget)): note
+            for note in graph.facts
+            if isinstance(note, Blank) and graph.iri(note, OWL.annotatedProperty) == SKOS.exactMatch
+        }
+        self._fresh = (note for note in (Blank(f"link{n}") for n in count()) if note not in graph)
+
+    def matches(self, subject: str) -> list[str]:
+        return self._graph.iris(subject, SKOS.exactMatch)
+
+    def rejected(self, subject: str) -> set[str]:
+        return {*self._graph.iris(subject, TS.consideredMatch)} - {*self.matches(subject)}
+
+    def add(self, subject: str, record: Record, source: str, decided_by: str) -> bool:
+        """Tells whether the link is new."""
+        graph = self._graph
+        if record.iri in self.matches(subject):
+            return False
+        graph.add(subject, SKOS.exactMatch, record.iri)
+        graph.add(subject, TS.consideredMatch, record.iri)
+        note = self._notes.setdefault((subject, record.iri), next(self._fresh))
+        graph.add(note, RDF.type, OWL.Axiom)
+        graph.add(note, OWL.annotatedSource, subject)
+        graph.add(note, OWL.annotatedProperty, SKOS.exactMatch)
+        graph.add(note, OWL.annotatedTarget, record.iri)
+        graph.set_values(note, {DCTERMS.source: source, TS.decidedBy: decided_by})
+        graph.set(note, DCTERMS.date, [Literal(date.today().isoformat(), XSD.date)])
+        degrees = [Literal(f"{number:.5f}", XSD.decimal) for number in record.position or ()]
+        values = [Literal(record.musicbrainz), Literal(record.geonames), *degrees]
+        for predicate, value in zip(_BROUGHT_ALONG, values, strict=False):
+            if value.text and not graph.objects(subject, predicate):
+                graph.add(subject, predicate, value)
+                graph.add(note, TS.broughtAlong, Literal(predicate))
+        return True
+
+    def reject(self, subject: str, target: str) -> bool:
+        """Tells whether that is news."""
+        is_news = target not in self.rejected(subject)
+        self._remove(subject, target)
+        self._graph.add(subject, TS.consideredMatch, target)
+        return is_news
+
+    def _remove(self, subject: str, target: str) -> None:
+        self._graph.discard(subject, SKOS.exactMatch, target)
+        if note := self._notes.pop((subject, target), None):
+            for predicate in self._graph.texts(note, TS.broughtAlong):
+                self._graph.set(subject, predicate, ())
+            del self._graph.facts[note]
+
+    def mirror(self, source: str, given: Mapping[str, set[str]]) -> None:
+        """Make the links from one of the user's own sources equal to those that it now gives."""
+        for (subject, target), note in list(self._notes.items()):
+            if self._graph.text(note, DCTERMS.source) == source and target not in given.get(
+                subject, ()
+            ):
+                self._remove(subject, target)
+                self._graph.discard(subject, TS.consideredMatch, target)
+        for subject, targets in given.items():
+            for target in filter(is_iri, sorted(targets - self.rejected(subject))):
+                self.add(subject, Record(target), source, "user")
+
+    def pages(self, subject: str, kind: str) -> Iterator[str]:
+        """Web addresses for a subject. Another scheme, such as javascript:, is no link."""
+        ids = (("musicbrainz", TS.musicBrainzId), ("geonames", TS.geoNamesId))
+        derived = [
+            address_of(service, self._graph.text(subject, p), kind) or "" for service, p in ids
+        ]
+        addresses = dict.fromkeys([*self.matches(subject), *derived])
+        return (address for address in addresses if address.startswith(("http://", "https://")))

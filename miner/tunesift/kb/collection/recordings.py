@@ -1,0 +1,52 @@
+"""Recordings as individuals. Their features are one list, named by a feature set."""
+
+import hashlib
+import json
+from functools import cache
+
+from tunesift.kb.collection.items import ItemStore
+from tunesift.kb.rdf.terms import TS
+from tunesift.model.form import section_labels
+from tunesift.model.recording import Recording, Section
+
+
+@cache
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(json.loads(text))
+
+
+class RecordingStore(ItemStore[Recording]):
+    noun = "recording"
+    item_class = TS.Recording
+    marker = TS.features
+    content_properties = (TS.features, TS.seconds, TS.form)
+
+    def _parsed(self, iri: str) -> Recording:
+        graph = self._graph
+        names = _names(graph.text(graph.iri(iri, TS.featureSet), TS.featureNames))
+        features = tuple(map(float, graph.text(iri, TS.features).split()))
+        if len(features) != len(names):
+            raise ValueError("the features do not fit their set")
+        sections = (text.rpartition("@") for text in graph.text(iri, TS.sections).split())
+        seconds = graph.text(iri, TS.seconds)
+        form = tuple(Section(label, float(start)) for label, _, start in sections)
+        return Recording("", names, features, float(seconds) if seconds else None, form)
+
+    def _describe(self, iri: str, item: Recording) -> None:
+        names = json.dumps(item.feature_names, ensure_ascii=False)
+        feature_set = f"{self._kb.base}features_{hashlib.sha256(names.encode()).hexdigest()[:10]}"
+        if feature_set not in self._graph:
+            self._kb.individual(feature_set, TS.FeatureSet)
+            self._graph.set_values(feature_set, {TS.featureNames: names})
+        self._graph.set(iri, TS.featureSet, [feature_set])
+        self._graph.set_values(
+            iri,
+            {
+                TS.features: " ".join(map(repr, item.features)),
+                TS.form: " ".join(section_labels(item)),
+                TS.seconds: item.seconds,
+                TS.tempo: item.feature("tempo"),
+                TS.loudness: item.feature("loudness"),
+                TS.sections: " ".join(f"{label}@{start!r}" for label, start in item.form),
+            },
+        )

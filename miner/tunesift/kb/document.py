@@ -1,0 +1,97 @@
+"""A knowledge base in memory: its graph, its header and its copy of the schema."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from tunesift.errors import InputError, UsageError
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.parsing import parse_rdf
+from tunesift.kb.rdf.terms import DCTERMS, OWL, PREFIXES, RDF, RDFS, TS
+
+FORMAT_VERSION = 2
+_ALIGNING = (RDFS.subClassOf, RDFS.subPropertyOf)
+DEFAULT_BASE = "https://example.org/tunes#"
+
+
+@cache
+def schema() -> Graph:
+    folder = files("tunesift.ontology")
+    graph = parse_rdf(
+        b"".join((folder / name).read_bytes() for name in ("tunesift.ttl", "alignments.ttl"))
+    )
+    for ontology in graph.of_type(OWL.Ontology):
+        del graph.facts[ontology]
+    return graph
+
+
+def is_iri(text: str) -> bool:
+    try:
+        ox.NamedNode(text)
+    except ValueError:
+        return False
+    return True
+
+
+def checked_base(base: str) -> str:
+    base = base if base.endswith(("#", "/")) else base + "#"
+    if not is_iri(base):
+        raise UsageError(f"{base!r} is no base IRI; give one like https://example.org/my-tunes#")
+    return base
+
+
+class KnowledgeBase:
+    def __init__(self, graph: Graph, path: Path) -> None:
+        self.graph = graph
+        self.path = path
+        headers = graph.having(TS.formatVersion)
+        if not headers:
+            raise InputError("is not a tunesift knowledge base: it has no ts:formatVersion", path)
+        self.ontology = headers[0]
+        version = graph.text(self.ontology, TS.formatVersion)
+        if version not in map(str, range(1, FORMAT_VERSION + 1)):
+            raise InputError(
+                f"has format version {version}, and this tunesift reads up to {FORMAT_VERSION}; "
+                "install a newer tunesift",
+                path,
+            )
+        self.base = checked_base(graph.text(self.ontology, TS.baseIRI) or self.ontology)
+        graph.prefixes = {"": self.base} | PREFIXES | graph.prefixes
+
+    @classmethod
+    def new(cls, path: Path, base: str | None = None) -> "KnowledgeBase":
+        base = checked_base(base or DEFAULT_BASE)
+        graph = Graph()
+        graph.add(base.rstrip("#"), RDF.type, OWL.Ontology)
+        graph.set_values(base.rstrip("#"), {TS.formatVersion: FORMAT_VERSION, TS.baseIRI: base})
+        return cls(graph, path)
+
+    @property
+    def title(self) -> str:
+        return self.graph.text(self.ontology, DCTERMS.title)
+
+    @property
+    def terms(self) -> str:
+        """The licence's address, or the terms in words."""
+        licence = self.graph.iri(self.ontology, DCTERMS.license)
+        return self.graph.text(self.ontology, DCTERMS.rights) or (licence and f"Licence: {licence}")
+
+    def describe(self, title: str | None, licence: str | None) -> None:
+        if title is not None:
+            self.graph.set_values(self.ontology, {DCTERMS.title: title})
+        if licence is not None:
+            is_address = licence.startswith(("http://", "https://")) and is_iri(licence)
+            self.graph.set(self.ontology, DCTERMS.license, [licence] if is_address else ())
+            self.graph.set_values(self.ontology, {DCTERMS.rights: None if is_address else licence})
+
+    def complete_schema(self) -> None:
+        """Add whatever the file lacks of the schema, and leave what the user has changed."""
+        for subject, facts in schema().facts.items():
+            for predicate, values in facts.items():
+                if predicate in _ALIGNING or not self.graph.objects(subject, predicate):
+                    self.graph.add(subject, predicate, *values)
+
+    def individual(self, iri: str, *types: str) -> None:
+        self.graph.add(iri, RDF.type, OWL.NamedIndividual, *types)

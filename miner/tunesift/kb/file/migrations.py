@@ -1,0 +1,92 @@
+"""Bringing a knowledge base of an earlier format up to date, in memory.
+
+The file itself changes only when a command next has something to store.
+"""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from tunesift.kb.document import FORMAT_VERSION, KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import RDF, RDFS, SKOS, TS, local_name
+from tunesift.kb.results.figures import read_finding, write_figures
+from tunesift.prose.findings import headline
+
+# Format 1 recorded only a file's name. What `.xml` and `.txt` hold is learnt from the file later.
+_SOURCES = {
+    "ABC": (".abc",),
+    "MIDI": (".mid", ".midi", ".kar"),
+    "kern": (".krn", ".kern"),
+    "EsAC": (".sm", ".esac"),
+    "MusicXML": (".musicxml", ".mxl"),
+    "MEI": (".mei",),
+}
+
+
+def _from_1(graph: Graph) -> None:
+    """Format 2 has each tune's source and timing, results of the test with strata, and what
+    is needed to follow moves, edits and new names."""
+    sources = {ending: source for source, endings in _SOURCES.items() for ending in endings}
+    for tune in graph.having(TS.pitches):
+        ending = PurePosixPath(graph.text(tune, TS.sourceFile)).suffix.lower()
+        source = sources.get(ending, "") if graph.objects(tune, TS.staffSteps) else "MIDI"
+        graph.set_values(
+            tune, {TS.sourceFormat: source, TS.unchecked: source in ("", "MIDI") or None}
+        )
+    for run in graph.having(TS.inputDigest):
+        if {TS.MiningRun, TS.SuspectSearch} & {*graph.objects(run, RDF.type)}:
+            graph.set_values(run, {TS.needsNewRun: True})
+    for run in graph.having(TS.software):
+        if {TS.FamilySearch, TS.SuspectSearch} & {*graph.objects(run, RDF.type)} or graph.text(
+            run, TS.method
+        ) == "default":
+            graph.set_values(run, {TS.options: "{}"})
+        elif method := graph.text(run, TS.method):
+            graph.set_values(run, {TS.options: json.dumps({"method": method})})
+    _keep_leftovers(graph)
+    _record_hierarchy_and_names(graph)
+    for iri in graph.having(TS.pValue):
+        # Damaged figures are reported by whatever reads them, and must not keep the file shut.
+        with suppress(KeyError, ValueError):
+            finding = replace(read_finding(graph, iri), needs_new_run=True)
+            write_figures(graph, iri, finding)
+            graph.set_name(iri, headline(finding))
+
+
+def _keep_leftovers(graph: Graph) -> None:
+    """A tune that had left its file was kept as a former result, with its user's statements."""
+    for iri in graph.of_type(TS.FormerResult):
+        noun, _, item_id = local_name(iri).partition("_")
+        if noun in ("tune", "recording"):
+            graph.discard(iri, RDF.type, TS.FormerResult)
+            graph.add(iri, RDF.type, TS.AbsentItem)
+            graph.set_values(iri, {TS.formerId: item_id})
+
+
+def _record_hierarchy_and_names(graph: Graph) -> None:
+    """A `skos:broader` that no subclass axiom repeats is a user's, yet to be followed."""
+    labels = [
+        iri for iri in graph.having(TS.kindClass) if SKOS.Concept in graph.objects(iri, RDF.type)
+    ]
+    names = {iri: (graph.text(iri, TS.dimension), graph.given_name(iri)) for iri in labels}
+    sharing = Counter(names.values())
+    for label in labels:
+        above = graph.objects(graph.iri(label, TS.kindClass), RDFS.subClassOf)
+        parents = [
+            p for p in graph.iris(label, SKOS.broader) if graph.iri(p, TS.kindClass) in above
+        ]
+        graph.set(label, TS.followedParent, parents)
+        if sharing[names[label]] == 1:
+            graph.set_values(graph.iri(label, TS.tuneClass), {TS.nameInResults: names[label][1]})
+
+
+_STEPS = {1: _from_1}
+
+
+def migrate(kb: KnowledgeBase) -> None:
+    for version in range(int(kb.graph.text(kb.ontology, TS.formatVersion)), FORMAT_VERSION):
+        _STEPS[version](kb.graph)
+        kb.graph.set_values(kb.ontology, {TS.formatVersion: version + 1})

@@ -1,0 +1,78 @@
+"""Taking out of a graph what was stored for the work, and not meant to be published."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from tunesift.kb.collection.items import field_properties
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import OWL, TS, Blank, Literal, Subject, Term, mentions
+
+_LOCAL_PATH = re.compile(
+    r"(?<![\w/])(?:file:/|[A-Za-z]:[\\/]|\\\\\w|~[\\/]|/(?:home|Users|Volumes|media|mnt|root|tmp)/)"
+    r"|^/\w+/\S*\.\w+$"
+)
+# How tunesift finds its way back to files, sheets and earlier results.
+_BOOKKEEPING = (
+    TS.sourceFile,
+    TS.sourceDigest,
+    TS.copies,
+    TS.sheetRows,
+    TS.givenLabel,
+    TS.encodings,
+    TS.formerResults,
+    TS.unchecked,
+    TS.nameInResults,
+)
+
+
+class LeftOut(NamedTuple):
+    """The names of header fields, of sheet columns, and of kept ones that held a local path."""
+
+    header: list[str]
+    sheet: list[str]
+    with_paths: list[str]
+
+
+def drop_private(kb: KnowledgeBase, kept: Collection[str]) -> LeftOut:
+    """Of header fields and sheet columns, only those named in `kept` remain."""
+    graph, fields = kb.graph, field_properties(kb)
+    name_of = {p: name for by_name in fields.values() for name, p in by_name.items()}
+    dropped = {p for p, name in name_of.items() if name not in kept}
+    unwanted = dropped.union(_BOOKKEEPING)
+
+    def is_private(predicate: str, value: Term) -> bool:
+        if isinstance(value, Literal) and predicate in name_of and _LOCAL_PATH.search(value.text):
+            return True
+        return predicate in unwanted or _names_a_file(mentions(value))
+
+    private = [triple for triple in graph.triples() if is_private(*triple[1:])]
+    for subject in [s for s in graph.facts if _is_private_subject(graph, s, is_private)]:
+        del graph.facts[subject]
+    for subject, predicate, value in private:
+        graph.discard(subject, predicate, value)
+    for predicate in dropped:
+        graph.facts.pop(predicate, None)
+    graph.prefixes = {p: iri for p, iri in graph.prefixes.items() if not _names_a_file([iri])}
+    used = {predicate for _, predicate, _ in private}
+    header, sheet = (
+        [n for n, p in sorted(own.items()) if p in dropped & used] for own in fields.values()
+    )
+    return LeftOut(header, sheet, sorted({name_of[p] for p in (used - dropped) & name_of.keys()}))
+
+
+def _names_a_file(iris: Iterable[str]) -> bool:
+    return any(iri.startswith("file:") for iri in iris)
+
+
+def _is_private_subject(
+    graph: Graph, subject: Subject, is_private: Callable[[str, Term], bool]
+) -> bool:
+    """A remark on a statement repeats that statement."""
+    if isinstance(subject, Blank):
+        predicate = graph.iri(subject, OWL.annotatedProperty)
+        return any(
+            is_private(predicate, value) for value in graph.objects(subject, OWL.annotatedTarget)
+        )
+    return _names_a_file([subject])

@@ -1,0 +1,46 @@
+"""Making a graph fit to publish: described in VoID, and under its public base."""
+
+from datetime import date
+from importlib.metadata import version
+
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import DCTERMS, PROV, SKOS, TS, VOID, XSD, Blank, Literal
+
+
+def describe_dataset(kb: KnowledgeBase) -> None:
+    graph, dataset = kb.graph, f"{kb.base}dataset"
+    kb.individual(dataset, VOID.Dataset)
+    for predicate in (DCTERMS.title, DCTERMS.license, DCTERMS.rights):
+        graph.set(dataset, predicate, graph.objects(kb.ontology, predicate))
+    graph.set(dataset, DCTERMS.issued, [Literal(date.today().isoformat(), XSD.date)])
+    graph.set_values(
+        dataset,
+        {
+            VOID.uriSpace: kb.base,
+            VOID.entities: len(graph.of_type(TS.Tune)),
+            DCTERMS.provenance: f"Read and mined with tunesift {version('tunesift')}.",
+        },
+    )
+    graph.set(dataset, VOID.vocabulary, [TS.iri, SKOS.iri, PROV.iri])
+    graph.set(dataset, PROV.wasInfluencedBy, graph.having(TS.inputDigest))
+    sources = {
+        text
+        for note in graph.facts
+        if isinstance(note, Blank)
+        for text in graph.texts(note, DCTERMS.source)
+    }
+    graph.set(dataset, DCTERMS.source, map(Literal, sorted(sources)))
+
+
+def rebased(kb: KnowledgeBase, base: str) -> Graph:
+    def rename(iri: str) -> str:
+        if iri == kb.ontology:
+            return base.rstrip("#")
+        return base + iri.removeprefix(kb.base) if iri.startswith(kb.base) else iri
+
+    kb.graph.set_values(kb.ontology, {TS.baseIRI: base})
+    kb.graph.set_values(f"{kb.base}dataset", {VOID.uriSpace: base})
+    graph = kb.graph.renamed(rename)
+    graph.prefixes = {name: base if iri == kb.base else iri for name, iri in graph.prefixes.items()}
+    return graph

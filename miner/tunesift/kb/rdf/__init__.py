@@ -1,0 +1,1 @@
+"""Terms and graphs, and their text. Nothing here knows of tunes."""

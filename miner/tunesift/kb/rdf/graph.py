@@ -1,0 +1,163 @@
+"""An RDF graph that can be edited without changing anything else in it.
+
+A pyoxigraph store would rewrite literals, such as the `xsd:nonNegativeInteger` of a user's
+cardinality restriction, so it serves for queries only.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from tunesift.kb.rdf.terms import (
+    RDF,
+    RDFS,
+    SKOS,
+    Anonymous,
+    Items,
+    Literal,
+    Subject,
+    Term,
+    anonymous,
+    literal,
+    local_name,
+)
+
+Facts = dict[str, list[Term]]
+Value = str | int | float
+_NO_FACTS: Mapping[str, list[Term]] = {}
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.facts: dict[Subject, Facts] = {}
+        self.prefixes: dict[str, str] = {}
+
+    def __contains__(self, subject: Subject) -> bool:
+        return subject in self.facts
+
+    def objects(self, subject: Subject, predicate: str) -> Sequence[Term]:
+        return self.facts.get(subject, _NO_FACTS).get(predicate, ())
+
+    def iris(self, subject: Subject, predicate: str) -> list[str]:
+        return [term for term in self.objects(subject, predicate) if isinstance(term, str)]
+
+    def iri(self, subject: Subject, predicate: str) -> str:
+        return next(iter(self.iris(subject, predicate)), "")
+
+    def texts(self, subject: Subject, predicate: str) -> list[str]:
+        return [term.text for term in self.objects(subject, predicate) if isinstance(term, Literal)]
+
+    def text(self, subject: Subject, predicate: str) -> str:
+        for term in self.objects(subject, predicate):
+            if isinstance(term, Literal):
+                return term.text
+        return ""
+
+    def having(self, predicate: str, value: Term | None = None) -> list[str]:
+        """The named subjects with this predicate, and with this value if one is given."""
+        return [
+            subject
+            for subject, facts in self.facts.items()
+            if predicate in facts
+            and isinstance(subject, str)
+            and (value is None or value in facts[predicate])
+        ]
+
+    def of_type(self, iri: str) -> list[str]:
+        return self.having(RDF.type, iri)
+
+    def closure(self, iris: Iterable[str], predicate: str) -> list[str]:
+        """These, then all that the predicate leads to from them in any number of steps."""
+        found = list(iris)
+        for known in found:
+            found += [other for other in self.iris(known, predicate) if other not in found]
+        return found
+
+    def triples(self) -> Iterator[tuple[Subject, str, Term]]:
+        for subject, facts in self.facts.items():
+            for predicate, values in facts.items():
+                for value in values:
+                    yield subject, predicate, value
+
+    def add(self, subject: Subject, predicate: str, *values: Term) -> None:
+        if values:
+            known = self.facts.setdefault(subject, {}).setdefault(predicate, [])
+            known[:] = dict.fromkeys([*known, *values])
+
+    def set(self, subject: Subject, predicate: str, values: Iterable[Term]) -> None:
+        """Replace the values; their order is left alone if they are the same."""
+        new = list(dict.fromkeys(values))
+        old = self.objects(subject, predicate)
+        if new == old or (len(new) == len(old) and {*new} == {*old}):
+            return
+        if new:
+            self.facts.setdefault(subject, {})[predicate] = new
+        else:
+            del self.facts[subject][predicate]
+            if not self.facts[subject]:
+                del self.facts[subject]
+
+    def set_values(self, subject: Subject, values: Mapping[str, Value | None]) -> None:
+        """Give each predicate one literal, or none if its value is None or empty."""
+        for predicate, value in values.items():
+            self.set(subject, predicate, () if value is None or value == "" else [literal(value)])
+
+    def discard(self, subject: Subject, predicate: str, *values: Term) -> None:
+        unwanted = {*values}
+        self.set(
+            subject, predicate, [v for v in self.objects(subject, predicate) if v not in unwanted]
+        )
+
+    def set_name(
+        self, subject: str, name: str | None, *, recorded_in: str = SKOS.prefLabel
+    ) -> None:
+        """Set the `rdfs:label` that tunesift gives. Recording it twice tells it from a user's."""
+        former = [
+            v
+            for v in self.objects(subject, recorded_in)
+            if isinstance(v, Literal) and not v.language
+        ]
+        if name is not None and former == [Literal(name)]:
+            return
+        self.discard(subject, RDFS.label, *former)
+        self.discard(subject, recorded_in, *former)
+        if name is not None:
+            self.add(subject, RDFS.label, Literal(name))
+            self.add(subject, recorded_in, Literal(name))
+
+    def given_name(self, subject: str) -> str:
+        """The name that `set_name` gave."""
+        names = [v for v in self.objects(subject, SKOS.prefLabel) if isinstance(v, Literal)]
+        return min(names, key=lambda name: name.language).text if names else ""
+
+    def name(self, subject: str) -> str:
+        """A subject's label; of several, one in no language or else in English."""
+        names = [
+            value
+            for predicate in (RDFS.label, SKOS.prefLabel)
+            for value in self.objects(subject, predicate)
+            if isinstance(value, Literal)
+        ]
+        if not names:
+            return local_name(subject)
+        return min(names, key=lambda name: (name.language != "", name.language[:2] != "en")).text
+
+    def renamed(self, rename: Callable[[str], str]) -> "Graph":
+        copy = Graph()
+        copy.prefixes = dict(self.prefixes)
+        for subject, facts in self.facts.items():
+            for predicate, values in facts.items():
+                copy.add(
+                    rename(subject) if isinstance(subject, str) else subject,
+                    rename(predicate),
+                    *(renamed_term(value, rename) for value in values),
+                )
+        return copy
+
+
+def renamed_term(term: Term, rename: Callable[[str], str]) -> Term:
+    if isinstance(term, str):
+        return rename(term)
+    if isinstance(term, Anonymous):
+        return anonymous((rename(p), renamed_term(value, rename)) for p, value in term.facts)
+    if isinstance(term, Items):
+        return Items(tuple(renamed_term(item, rename) for item in term.items))
+    return term

@@ -1,0 +1,67 @@
+"""From a graph to Turtle that a person can read, with class expressions nested in place."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import RDF, XSD, Anonymous, Blank, Literal, Term
+
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]*")
+# JSON's escapes are all valid in Turtle.
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class _Spellings(dict[Term, str]):
+    def __init__(self, prefixes: Mapping[str, str]) -> None:
+        self._prefix_of = {iri: prefix for prefix, iri in reversed(list(prefixes.items()))}
+        self._blanks = 0
+
+    def __missing__(self, term: Term) -> str:
+        if isinstance(term, Literal):
+            text = self._literal(term)
+            if len(text) > 40:
+                return text
+        elif isinstance(term, str):
+            cut = max(term.rfind("#"), term.rfind("/")) + 1
+            prefix = self._prefix_of.get(term[:cut])
+            is_short = prefix is not None and _PLAIN_NAME.fullmatch(term, cut)
+            text = f"{prefix}:{term[cut:]}" if is_short else f"<{term}>"
+        elif isinstance(term, Blank):
+            self._blanks += 1
+            text = f"_:b{self._blanks}"
+        elif isinstance(term, Anonymous):
+            text = f"[ {' ; '.join([f'{self.verb(p)} {self[o]}' for p, o in term.facts])} ]"
+        else:
+            text = f"( {' '.join([self[item] for item in term.items])} )"
+        self[term] = text
+        return text
+
+    def _literal(self, term: Literal) -> str:
+        if term.language:
+            return f"{_quoted(term.text)}@{term.language}"
+        if term.datatype == XSD.string:
+            return _quoted(term.text)
+        if term.datatype == XSD.integer and _WHOLE_NUMBER.fullmatch(term.text):
+            return term.text
+        return f"{_quoted(term.text)}^^{self[term.datatype]}"
+
+    def verb(self, predicate: str) -> str:
+        return "a" if predicate == RDF.type else self[predicate]
+
+
+def turtle_blocks(graph: Graph) -> Iterator[str]:
+    spellings = _Spellings(graph.prefixes)
+    spell = spellings.__getitem__
+    yield "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in graph.prefixes.items())
+    for subject, facts in graph.facts.items():
+        lines = [
+            f"{spellings.verb(predicate)} {', '.join(map(spell, values))}"
+            for predicate, values in facts.items()
+        ]
+        yield f"\n{spell(subject)} " + " ;\n    ".join(lines) + " .\n"
+
+
+def to_turtle(graph: Graph) -> bytes:
+    return "".join(turtle_blocks(graph)).encode()

@@ -1,0 +1,1 @@
+"""What HermiT concludes."""

@@ -1,0 +1,230 @@
+"""What HermiT concludes from a knowledge base.
+
+Individuals with the same relevant facts share one representative. Where the axioms let nothing
+pass from one individual to another, the representative is a class, the intersection of those
+facts: its superclasses are the individual's types, and HermiT finds them far sooner.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tunesift.errors import ReasonerError
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.terms import (
+    BUILT_IN,
+    OWL,
+    RDF,
+    RDFS,
+    SWRL,
+    TS,
+    Literal,
+    Term,
+    all_of,
+    restriction,
+    some,
+)
+from tunesift.kb.reasoning.hermit import SECONDS, InconsistentError, Triple, inferred_edges
+from tunesift.kb.reasoning.logic import Logic, logical_part
+
+_REPRESENTATIVE = "urn:tunesift:representative:"
+# With any of these, what holds of one individual can depend on another that points to it.
+_ENTANGLING = {
+    OWL.allValuesFrom,
+    OWL.cardinality,
+    OWL.maxCardinality,
+    OWL.qualifiedCardinality,
+    OWL.maxQualifiedCardinality,
+    OWL.inverseOf,
+    OWL.hasKey,
+    OWL.hasSelf,
+    OWL.FunctionalProperty,
+    OWL.InverseFunctionalProperty,
+    OWL.SymmetricProperty,
+    OWL.AsymmetricProperty,
+    OWL.IrreflexiveProperty,
+    OWL.propertyDisjointWith,
+    OWL.AllDisjointProperties,
+    RDFS.range,
+    f"{SWRL}#Imp",
+}
+_DEEPEST_DESCRIPTION = 8
+_CLASS_AXIOMS = (RDFS.subClassOf, OWL.equivalentClass)
+_NOT_LABELS = (TS.contains, TS.tuneClass)
+
+
+@dataclass
+class Entailments:
+    _parents: dict[str, set[str]]
+    _representative: dict[str, str]
+    classes: set[str]
+    _above: dict[str, frozenset[str]] = field(default_factory=dict)
+
+    @property
+    def individuals(self) -> Iterable[str]:
+        return self._representative.keys()
+
+    def superclasses(self, iri: str) -> frozenset[str]:
+        """The named classes that contain a class, itself among them."""
+        if iri not in self._above:
+            found, waiting = {iri}, [iri]
+            while waiting:
+                new = self._parents.get(waiting.pop(), set()) - found
+                found |= new
+                waiting += new
+            self._above[iri] = frozenset(c for c in found if c in self.classes or c == OWL.Nothing)
+        return self._above[iri]
+
+    def types(self, individual: str) -> frozenset[str]:
+        if individual not in self._representative:
+            return frozenset()
+        return self.superclasses(self._representative[individual])
+
+
+def entail(kb: KnowledgeBase, *, whole: bool = False, seconds: float = SECONDS) -> Entailments:
+    """`whole` includes every pattern concept, and takes nothing from the cache."""
+    logic = logical_part(kb.graph, with_patterns=whole)
+    described = _as_classes(logic)
+    is_exact = described is not None and not _is_entangled(logic)
+    try:
+        entailments = _ask(
+            logic, described if described and is_exact else _as_individuals(logic), whole, seconds
+        )
+    except InconsistentError:
+        if described is None or is_exact:
+            raise _contradiction(kb, None) from None
+        try:
+            culprit = _impossible(_ask(logic, described, whole, seconds))
+        except InconsistentError:
+            culprit = None
+        raise _contradiction(kb, culprit) from None
+    if culprit := _impossible(entailments):
+        raise _contradiction(kb, culprit)
+    return entailments
+
+
+def _is_entangled(logic: Logic) -> bool:
+    if logic.used & _ENTANGLING or not logic.used.isdisjoint(logic.assertions):
+        return True
+    return any(
+        OWL.sameAs in facts or OWL.differentFrom in facts for facts in logic.assertions.values()
+    )
+
+
+_Representatives = tuple[list[Triple], dict[str, str]]
+
+
+def _as_classes(logic: Logic) -> _Representatives | None:
+    """None if the facts run in a circle, so that no class expression can hold them."""
+    known: dict[object, tuple[Term, ...]] = {}
+
+    def conjuncts(individual: str, depth: int) -> tuple[Term, ...]:
+        if depth > _DEEPEST_DESCRIPTION:
+            raise RecursionError
+        facts = logic.assertions.get(individual, {})
+        key = tuple([(predicate, *values) for predicate, values in facts.items()])
+        if key not in known:
+            parts: set[Term] = set()
+            for predicate, values in facts.items():
+                if predicate == RDF.type:
+                    parts.update(values)
+                elif not predicate.startswith(BUILT_IN):
+                    parts.update(described_value(predicate, value, depth) for value in values)
+            known[key] = tuple(sorted(parts, key=repr))
+        return known[key]
+
+    def described_value(predicate: str, value: Term, depth: int) -> Term:
+        if isinstance(value, Literal):
+            return restriction(predicate, OWL.hasValue, value)
+        if not isinstance(value, str):
+            raise RecursionError
+        return some(predicate, all_of(*conjuncts(value, depth + 1)))
+
+    try:
+        descriptions = {individual: conjuncts(individual, 0) for individual in logic.assertions}
+    except RecursionError:
+        return None
+    names: dict[tuple[Term, ...], str] = {}
+    triples: list[Triple] = []
+    for parts in sorted(set(descriptions.values()), key=repr):
+        if len(parts) == 1 and isinstance(parts[0], str):
+            names[parts] = parts[0]
+        else:
+            name = names[parts] = f"{_REPRESENTATIVE}{len(triples)}"
+            triples += [(name, RDF.type, OWL.Class), *((name, RDFS.subClassOf, p) for p in parts)]
+    return triples, {individual: names[parts] for individual, parts in descriptions.items()}
+
+
+def _as_individuals(logic: Logic) -> _Representatives:
+    pointed_at = logic.used.union(
+        value
+        for facts in logic.assertions.values()
+        for values in facts.values()
+        for value in values
+        if isinstance(value, str)
+    )
+    triples: list[Triple] = []
+    first_with: dict[frozenset[tuple[str, Term]], str] = {}
+    representative = {}
+    for individual, facts in sorted(logic.assertions.items()):
+        pairs = frozenset((p, value) for p, values in facts.items() for value in values)
+        stands_alone = individual in pointed_at or OWL.hasKey in logic.used
+        chosen = individual if stands_alone else first_with.setdefault(pairs, individual)
+        representative[individual] = chosen
+        if chosen == individual:
+            triples.append((individual, RDF.type, OWL.NamedIndividual))
+            triples += [(individual, p, value) for p, value in sorted(pairs, key=repr)]
+    return triples, representative
+
+
+def _ask(
+    logic: Logic, representatives: _Representatives, whole: bool, seconds: float
+) -> Entailments:
+    triples = logic.axioms + representatives[0]
+    edges = inferred_edges(triples, seconds=seconds, remember=not whole)
+    for subject, predicate, value in triples:
+        if isinstance(subject, str) and isinstance(value, str):
+            if predicate in (RDFS.subClassOf, OWL.equivalentClass, RDF.type):
+                edges.append((subject, value))
+            if predicate == OWL.equivalentClass:
+                edges.append((value, subject))
+    parents: dict[str, set[str]] = defaultdict(set)
+    classes = {
+        s for s, p, v in logic.axioms if isinstance(s, str) and (p, v) == (RDF.type, OWL.Class)
+    }
+    classes |= {s for s, p, _ in logic.axioms if isinstance(s, str) and p in _CLASS_AXIOMS}
+    classes |= {
+        name
+        for name in representatives[1].values()
+        if name not in logic.assertions and not name.startswith(_REPRESENTATIVE)
+    }
+    for below, above in edges:
+        if above == OWL.Nothing or not above.startswith((*BUILT_IN, _REPRESENTATIVE)):
+            classes.add(above)
+        parents[below].add(above)
+    properties = {s for s, p, v in logic.axioms if v in (OWL.ObjectProperty, OWL.DatatypeProperty)}
+    classes = {c for c in classes if c not in properties and not c.startswith(BUILT_IN)}
+    return Entailments(parents, representatives[1], classes)
+
+
+def _impossible(entailments: Entailments) -> str | None:
+    return next((i for i in entailments.individuals if OWL.Nothing in entailments.types(i)), None)
+
+
+def _contradiction(kb: KnowledgeBase, individual: str | None) -> ReasonerError:
+    if individual is None:
+        cause = "open it in Protégé, start HermiT and choose Explain to see which axioms clash"
+    else:
+        graph = kb.graph
+        named = [
+            graph.name(value)
+            for predicate in graph.facts[individual]
+            for value in graph.iris(individual, predicate)
+            if not value.startswith((*BUILT_IN, TS.iri)) and predicate not in _NOT_LABELS
+        ]
+        subject = f"{graph.name(individual)!r} ({graph.text(individual, TS.id) or individual})"
+        cause = (
+            f"{subject} cannot be {' and '.join(dict.fromkeys(named)) or 'what it is said to be'}; "
+            "change its labels, or the disjointness or other axiom that rules this out"
+        )
+    return ReasonerError(f"the ontology is inconsistent: {cause}", kb.path)

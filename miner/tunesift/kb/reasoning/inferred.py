@@ -1,0 +1,88 @@
+"""The memberships that queries see beside the file's own statements.
+
+Those of pattern concepts follow exactly from matching, which is far quicker than HermiT.
+"""
+
+from collections import defaultdict
+
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS
+from tunesift.kb.reasoning.entailments import Entailments
+from tunesift.kb.results.motifs import runs_inside, stored_motifs
+
+
+def memberships(kb: KnowledgeBase, entailments: Entailments) -> dict[str, set[str]]:
+    """Every named class that each individual is in."""
+    graph = kb.graph
+    inside = runs_inside(stored_motifs(graph))
+    concepts = _concepts(graph)
+    types = {
+        individual: set(entailments.types(individual)) for individual in entailments.individuals
+    }
+    for pattern, runs in inside.items():
+        classes = [TS.Pattern, *(run.motif_class for run in runs)]
+        types.setdefault(pattern, set()).update(classes, *map(entailments.superclasses, classes))
+    tune_classes = {pattern: [run.tune_class for run in runs] for pattern, runs in inside.items()}
+    for tune in graph.having(TS.contains):
+        own = types[tune]
+        has = {
+            c for pattern in graph.iris(tune, TS.contains) for c in tune_classes.get(pattern, ())
+        }
+        for tune_class in own & concepts.keys():
+            by_pattern = concepts[tune_class]
+            own.update([concept for c in has & by_pattern.keys() for concept in by_pattern[c]])
+        own |= has
+    return types
+
+
+def _concepts(graph: Graph) -> dict[str, dict[str, list[str]]]:
+    """The findings' concepts, by their class and then by their pattern's class of tunes."""
+    concepts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for concept in graph.having(TS.ofPattern):
+        if tune_class := graph.iri(concept, TS.class_):
+            with_pattern = graph.iri(graph.iri(concept, TS.ofPattern), TS.tuneClass)
+            concepts[tune_class][with_pattern].append(concept)
+    return concepts
+
+
+def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
+    """Memberships, subclass links, and what follows from subproperties, such as `mo:genre`."""
+    graph = kb.graph
+    inferred = Graph()
+    inferred.prefixes = graph.prefixes
+    for individual, types in memberships(kb, entailments).items():
+        if types := types.difference(graph.objects(individual, RDF.type)):
+            inferred.facts[individual] = {RDF.type: [*sorted(types)]}
+    above = {iri: set(entailments.superclasses(iri)) for iri in sorted(entailments.classes)}
+    inside = runs_inside(motifs := stored_motifs(graph))
+    for motif in (motif for by_pattern in motifs.values() for motif in by_pattern.values()):
+        runs = inside[motif.individual]
+        above.setdefault(motif.motif_class, set()).update(run.motif_class for run in runs)
+        above.setdefault(motif.tune_class, set()).update(run.tune_class for run in runs)
+    concepts = _concepts(graph)
+    for tune_class, by_pattern in concepts.items():
+        for with_pattern, named in by_pattern.items():
+            classes, patterns = above.get(tune_class, set()), above.get(with_pattern, set())
+            wider = [
+                c
+                for k in classes & concepts.keys()
+                for p in patterns
+                for c in concepts[k].get(p, ())
+            ]
+            for concept in named:
+                above.setdefault(concept, set()).update(classes, patterns, wider)
+    for iri, classes in above.items():
+        inferred.add(iri, RDFS.subClassOf, *sorted(classes - {iri, OWL.Nothing}))
+    for predicate in graph.of_type(OWL.ObjectProperty) + graph.of_type(OWL.DatatypeProperty):
+        if wider := _wider_properties(graph, predicate):
+            for subject in graph.having(predicate):
+                facts = inferred.facts.setdefault(subject, {})
+                for other in wider:
+                    facts[other] = [*facts.get(other, ()), *graph.objects(subject, predicate)]
+    return inferred
+
+
+def _wider_properties(graph: Graph, predicate: str) -> list[str]:
+    found = graph.closure([predicate], RDFS.subPropertyOf)
+    return [p for p in found[1:] if not p.startswith(OWL.iri)]

@@ -1,0 +1,135 @@
+"""The part of a knowledge base that bears on which classes things are in."""
+
+from dataclasses import dataclass
+
+from tunesift.kb.document import schema
+from tunesift.kb.rdf.graph import Facts, Graph
+from tunesift.kb.rdf.terms import BUILT_IN, OWL, RDF, RDFS, SKOS, TS, Subject, mentions
+from tunesift.kb.reasoning.hermit import Triple
+from tunesift.kb.results.motifs import runs_inside, stored_motifs
+from tunesift.kb.results.sweeping import pattern_vocabulary, reachable, user_statements
+
+_REMARKS = {
+    RDFS.label,
+    RDFS.comment,
+    RDFS.seeAlso,
+    RDFS.isDefinedBy,
+    OWL.deprecated,
+    OWL.versionInfo,
+}
+_NOT_LOGICAL = {OWL.Ontology, OWL.AnnotationProperty, OWL.Axiom, OWL.Annotation}
+_DECLARATIONS = {OWL.Class, OWL.ObjectProperty, OWL.DatatypeProperty, RDFS.Class, RDF.Property}
+_BETWEEN_INDIVIDUALS = {OWL.sameAs, OWL.differentFrom}
+
+
+@dataclass(frozen=True)
+class Logic:
+    """`assertions` holds, for each individual, its types and the facts that some axiom uses.
+    `used` is every IRI in an axiom that is more than a declaration or part of the schema."""
+
+    axioms: list[Triple]
+    assertions: dict[str, Facts]
+    used: set[str]
+
+
+def logical_part(graph: Graph, *, with_patterns: bool) -> Logic:
+    """Without patterns, only those remain that a user's own axioms refer to."""
+    remarks = _REMARKS | {*graph.of_type(OWL.AnnotationProperty)}
+    generated = set() if with_patterns else pattern_vocabulary(graph)
+    axioms: list[Triple] = []
+    stated: dict[str, Facts] = {}
+    for subject in graph.facts:
+        if subject not in generated:
+            _sort_statements(graph, subject, remarks, axioms, stated)
+    used = _used_by(axioms, stated)
+    if generated:
+        touched = [
+            iri
+            for iri in generated
+            if any(predicate not in remarks for predicate, _ in user_statements(graph, iri))
+        ]
+        wanted = reachable(graph, [*used, *touched], generated)
+        if _looks_inside_patterns(used, generated, graph):
+            wanted = generated
+        for subject in wanted:
+            _sort_statements(graph, subject, remarks, axioms, stated)
+        used = _used_by(axioms, stated)
+        if TS.contains in used and wanted != generated:
+            _restate_contained(graph, stated, generated - wanted)
+    kept = used | {RDF.type} | _BETWEEN_INDIVIDUALS
+    assertions = {
+        individual: {predicate: values for predicate, values in facts.items() if predicate in kept}
+        for individual, facts in stated.items()
+    }
+    return Logic(sorted(axioms, key=repr), assertions, used)
+
+
+def _sort_statements(
+    graph: Graph,
+    subject: Subject,
+    remarks: set[str],
+    axioms: list[Triple],
+    stated: dict[str, Facts],
+) -> None:
+    facts = graph.facts[subject]
+    types = facts.get(RDF.type, ())
+    if not _NOT_LOGICAL.isdisjoint(types):
+        return
+    if not isinstance(subject, str):
+        axioms += [
+            (subject, p, v) for p, values in facts.items() if p not in remarks for v in values
+        ]
+        return
+    asserted: Facts = {}
+    for predicate, values in facts.items():
+        if predicate in remarks:
+            continue
+        if predicate == RDF.type:
+            kinds = [v for v in values if isinstance(v, str) and v.startswith(BUILT_IN)]
+            axioms += [
+                (subject, predicate, k) for k in kinds if k not in (OWL.NamedIndividual, OWL.Thing)
+            ]
+            if len(kinds) < len(values) or OWL.NamedIndividual in kinds:
+                # That a label is a concept follows from its kind, and would cost a representative.
+                kinds += [SKOS.Concept] * (TS.kindClass in facts)
+                asserted[predicate] = [value for value in values if value not in kinds]
+        elif predicate.startswith(BUILT_IN) and predicate not in _BETWEEN_INDIVIDUALS:
+            axioms += [(subject, predicate, value) for value in values]
+        else:
+            asserted[predicate] = values
+    if asserted and (RDF.type in asserted or _DECLARATIONS.isdisjoint(types)):
+        stated[subject] = asserted
+
+
+def _used_by(axioms: list[Triple], stated: dict[str, Facts]) -> set[str]:
+    standard = schema()
+    used: set[str] = set()
+    for subject, predicate, value in axioms:
+        is_declaration = predicate == RDF.type and value in _DECLARATIONS
+        if not is_declaration and value not in standard.objects(subject, predicate):
+            used.update(mentions(subject), [predicate], mentions(value))
+    for value in {value for facts in stated.values() for value in facts.get(RDF.type, ())}:
+        used.update(mentions(value))
+    return used
+
+
+def _looks_inside_patterns(used: set[str], generated: set[str], graph: Graph) -> bool:
+    """Whether a user's axiom can hold of patterns that it does not name."""
+    named = used & generated
+    if {TS.hasEvent, TS.next, TS.Event, TS.Pattern, TS.notation, TS.patternLength} & used:
+        return True
+    return any(TS.Event in graph.objects(iri, RDFS.subClassOf) for iri in named) or (
+        TS.contains in used and not named
+    )
+
+
+def _restate_contained(graph: Graph, stated: dict[str, Facts], absent: set[str]) -> None:
+    """Replace each absent pattern in a tune by the runs inside it that are present."""
+    present = {
+        pattern: [run.individual for run in runs if run.individual not in absent]
+        for pattern, runs in runs_inside(stored_motifs(graph)).items()
+    }
+    for facts in stated.values():
+        if TS.contains in facts:
+            runs = {run for p in facts[TS.contains] for run in present.get(str(p), [str(p)])}
+            facts[TS.contains] = [*sorted(runs)]

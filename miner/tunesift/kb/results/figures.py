@@ -1,0 +1,136 @@
+"""A finding's figures as statements. Its tables by group and its sharper form are nested nodes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from tunesift.kb.rdf.graph import Graph, Value
+from tunesift.kb.rdf.terms import RDF, TS, Anonymous, Literal, anonymous, literal
+from tunesift.model.melody.viewpoints import stored_pattern
+from tunesift.model.results.finding import ANTIPATTERN, PATTERN, WAYS, Cause, Confounded, Finding
+from tunesift.model.results.rates import ByGroup, Group, Rates
+
+_COUNTS = {
+    "in_class": TS.inClass,
+    "class_size": TS.classSize,
+    "in_background": TS.inBackground,
+    "background_size": TS.backgroundSize,
+}
+_MEASURES = {
+    "p": TS.pValue,
+    "p_adjusted": TS.pAdjusted,
+    "odds_ratio": TS.oddsRatio,
+    "odds_low": TS.oddsLow,
+    "odds_high": TS.oddsHigh,
+}
+# These follow from the others, and are stored for queries.
+_DERIVED = {
+    "expected": TS.expected,
+    "confidence": TS.confidence,
+    "class_rate": TS.classRate,
+    "background_rate": TS.backgroundRate,
+    "verdict": TS.verdict,
+}
+
+
+def _values(source: Rates, properties: Mapping[str, str]) -> dict[str, Value | None]:
+    return {predicate: getattr(source, name) for name, predicate in properties.items()}
+
+
+def _node(values: Mapping[str, Value | None]) -> Anonymous:
+    return anonymous((p, literal(value)) for p, value in values.items() if value not in (None, ""))
+
+
+def _nodes(graph: Graph, subject: str, predicate: str) -> Iterator[dict[str, str]]:
+    for node in graph.objects(subject, predicate):
+        if isinstance(node, Anonymous):
+            yield {p: value.text for p, value in node.facts if isinstance(value, Literal)}
+
+
+def write_figures(graph: Graph, iri: str, finding: Finding) -> None:
+    figures = _COUNTS | _MEASURES | _DERIVED
+    graph.set_values(
+        iri, _values(finding, figures) | {TS.needsNewRun: finding.needs_new_run or None}
+    )
+    graph.set(iri, TS.caveat, map(Literal, finding.caveats))
+    graph.set_values(iri, {TS.note: "; ".join(finding.notes)})
+    if form := finding.sharper:
+        named = {TS.notation: form.notation, TS.example: form.example}
+        graph.set(iri, TS.sharperForm, [_node(named | _values(form, figures))])
+    for table in finding.controls:
+        control = {TS.control: table.control}
+        tally = {TS.groupsAgreeing: table.agreeing, TS.groupsCompared: len(table.groups)}
+        graph.add(iri, TS.byControl, _node({**control, **tally, TS.restsOn: table.rests_on}))
+        rows = (control | {TS.groupName: g.name} | _values(g, _COUNTS) for g in table.groups)
+        graph.add(iri, TS.byGroup, *map(_node, rows))
+
+
+def _counts(texts: Mapping[str, str]) -> dict[str, Any]:
+    counts = {name: int(texts[predicate]) for name, predicate in _COUNTS.items()}
+    if min(counts.values()) < 0 or not counts["class_size"] * (
+        counts["in_class"] + counts["in_background"]
+    ):
+        raise ValueError("the counts are impossible")
+    return counts
+
+
+def _figures(texts: Mapping[str, str]) -> dict[str, Any]:
+    return _counts(texts) | {
+        name: float(texts[p]) for name, p in _MEASURES.items() if p in texts or name == "p"
+    }
+
+
+def read_finding(graph: Graph, iri: str) -> Finding:
+    """Raises KeyError or ValueError if its figures are damaged."""
+    pattern = graph.iri(iri, TS.pattern)
+    finding = Finding(
+        kind=ANTIPATTERN if TS.Antipattern in graph.objects(iri, RDF.type) else PATTERN,
+        dimension=graph.text(iri, TS.dimension),
+        class_label=graph.text(iri, TS.className),
+        class_iri=graph.iri(iri, TS.class_),
+        viewpoint=graph.text(pattern, TS.viewpoint),
+        pattern=stored_pattern(graph.text(pattern, TS.notation)),
+        **_figures({predicate: graph.text(iri, predicate) for predicate in graph.facts[iri]}),
+    )
+    forms = (
+        replace(finding, pattern=stored_pattern(node[TS.notation]), **_figures(node))
+        for node in _nodes(graph, iri, TS.sharperForm)
+    )
+    rows = list(_nodes(graph, iri, TS.byGroup))
+    controls = [
+        ByGroup.of(
+            node[TS.control],
+            WAYS[finding.kind],
+            [
+                Group(r[TS.groupName], **_counts(r))
+                for r in rows
+                if r[TS.control] == node[TS.control]
+            ],
+            node.get(TS.restsOn, ""),
+        )
+        for node in _nodes(graph, iri, TS.byControl)
+    ]
+    return replace(
+        finding,
+        caveats=tuple(sorted(graph.texts(iri, TS.caveat))),
+        controls=tuple(sorted(controls, key=lambda table: table.control)),
+        sharper=next(forms, None),
+        needs_new_run=bool(graph.objects(iri, TS.needsNewRun)),
+        concept=graph.iri(iri, TS.concept),
+    )
+
+
+def confounded_node(confounded: Confounded) -> Anonymous:
+    label, size, (cause, control) = confounded
+    return _node({TS.className: label, TS.classSize: size, TS.cause: cause, TS.control: control})
+
+
+def read_confounded(graph: Graph, run: str) -> tuple[Confounded, ...]:
+    return tuple(
+        sorted(
+            Confounded(
+                n[TS.className], int(n[TS.classSize]), Cause(n[TS.cause], n.get(TS.control, ""))
+            )
+            for n in _nodes(graph, run, TS.confounded)
+        )
+    )

@@ -1,0 +1,58 @@
+"""Clearing away results, and the pattern concepts that nothing needs any more."""
+
+from collections.abc import Iterable
+
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.ownership import additions, is_our_property, mentioned
+from tunesift.kb.rdf.terms import RDF, RDFS, TS, Term, mentions
+
+
+def pattern_vocabulary(graph: Graph) -> set[str]:
+    """Pattern individuals, event classes, and the concepts defined from them."""
+    events = [c for c in graph.having(RDFS.subClassOf, TS.Event) if graph.objects(c, TS.viewpoint)]
+    return {*graph.having(TS.motifClass), *graph.having(TS.ofPattern), *events}
+
+
+def user_statements(graph: Graph, generated: str) -> list[tuple[str, Term]]:
+    return additions(graph, generated, {TS.Event, *graph.objects(generated, TS.motifClass)})
+
+
+def reachable(graph: Graph, roots: Iterable[str], among: set[str]) -> set[str]:
+    """The roots that are among these, and all among these that their descriptions lead to."""
+    found: set[str] = set()
+    waiting = [root for root in roots if root in among]
+    while waiting:
+        if (iri := waiting.pop()) not in found:
+            found.add(iri)
+            values = (value for values in graph.facts[iri].values() for value in values)
+            waiting += [other for value in values for other in mentions(value) if other in among]
+    return found
+
+
+def withdraw_result(kb: KnowledgeBase, result: str) -> None:
+    """Take a result's figures away. `sweep` removes what is left unless a user wrote about it."""
+    graph = kb.graph
+    for predicate in [p for p in graph.facts[result] if is_our_property(p)]:
+        graph.set(result, predicate, ())
+    graph.discard(
+        result, RDF.type, *(t for t in graph.iris(result, RDF.type) if t.startswith(TS.iri))
+    )
+    graph.add(result, RDF.type, TS.FormerResult)
+
+
+def sweep(kb: KnowledgeBase) -> set[str]:
+    """Remove what no current result and no user needs. Returns the IRIs that went."""
+    graph = kb.graph
+    candidates = pattern_vocabulary(graph) | {*graph.of_type(TS.FormerResult)}
+    touched = [iri for iri in candidates if user_statements(graph, iri)]
+    needed = reachable(graph, [*touched, *mentioned(graph, skip=candidates)], candidates)
+    gone = candidates - needed
+    for iri in gone:
+        del graph.facts[iri]
+    if gone:
+        for tune in graph.having(TS.contains):
+            graph.set(
+                tune, TS.contains, [p for p in graph.objects(tune, TS.contains) if p not in gone]
+            )
+    return gone

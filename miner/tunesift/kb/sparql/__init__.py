@@ -1,0 +1,1 @@
+"""Queries, to the knowledge base and to outside graphs."""

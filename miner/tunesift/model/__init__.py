@@ -1,0 +1,1 @@
+"""Plain values. Nothing here reads a file or words a result."""

@@ -1,0 +1,1 @@
+"""Labels, their hierarchies, and the outside records that they are linked to."""

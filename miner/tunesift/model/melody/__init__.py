@@ -1,0 +1,1 @@
+"""Melodies, and the viewpoints that turn them into features."""

@@ -1,0 +1,102 @@
+"""One line of notes as it sounds. Times are whole ticks, so that they stay exact."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from tunesift.model.melody.pitch import Key
+
+Setting = TypeVar("Setting")
+
+
+class Metre(NamedTuple):
+    beats: int
+    unit: int
+
+    def __str__(self) -> str:
+        return f"{self.beats}/{self.unit}"
+
+    @property
+    def quarters(self) -> Fraction:
+        return Fraction(4 * self.beats, self.unit)
+
+
+@dataclass(frozen=True, slots=True)
+class Melody:
+    """Parallel columns with one entry a note, and the bars that the notes fall in.
+
+    Repeats are played out, so `bar_numbers`, which count bars as they are written, may recur.
+    `metres` and `keys` list changes as (index of the bar, new value); None means "not given".
+    `steps` is empty where the file does not spell its notes. A melody `is_off_beat` if it was
+    played without regard to its file's beat, so that its times say little about its rhythm.
+    """
+
+    pitches: tuple[int, ...]
+    onsets: tuple[int, ...]
+    lengths: tuple[int, ...]
+    ticks_per_quarter: int
+    steps: tuple[int, ...] = ()
+    bar_starts: tuple[int, ...] = (0,)
+    bar_numbers: tuple[int, ...] = (1,)
+    metres: tuple[tuple[int, Metre | None], ...] = ()
+    keys: tuple[tuple[int, Key | None], ...] = ()
+    is_off_beat: bool = False
+
+    def __len__(self) -> int:
+        return len(self.pitches)
+
+    @property
+    def durations(self) -> list[Fraction]:
+        """Each note's length in quarter notes."""
+        return [Fraction(length, self.ticks_per_quarter) for length in self.lengths]
+
+    @property
+    def metre(self) -> Metre | None:
+        return self.metres[0][1] if self.metres else None
+
+    @property
+    def key(self) -> Key | None:
+        return self.keys[0][1] if self.keys else None
+
+    def each_bar(self, changes: Sequence[tuple[int, Setting | None]]) -> list[Setting | None]:
+        """Spell out `metres` or `keys`, one entry for each played bar."""
+        values: list[Setting | None] = [None] * len(self.bar_starts)
+        for (start, value), (stop, _) in pairwise([*changes, (len(values), None)]):
+            values[start:stop] = [value] * len(values[start:stop])
+        return values
+
+    def bar_notes(self) -> list[range]:
+        """The notes that begin in each played bar."""
+        firsts = [bisect_left(self.onsets, start) for start in self.bar_starts[1:]]
+        return [range(first, stop) for first, stop in pairwise([0, *firsts, len(self)])]
+
+    def downbeats(self) -> list[int]:
+        """The tick of each played bar's first beat, which lies before the start of an upbeat."""
+        downbeats = list(self.bar_starts)
+        sizes = [stop - start for start, stop in pairwise(self.bar_starts)]
+        for bar, (size, metre) in enumerate(zip(sizes, self.each_bar(self.metres), strict=False)):
+            full = 4 * self.ticks_per_quarter * metre.beats // metre.unit if metre else 0
+            if size < full:
+                completes = bar and self.bar_starts[bar] - downbeats[bar - 1] + size == full
+                if (
+                    bar == 0
+                    or completes
+                    or (2 * size < full and [*sizes[bar + 1 : bar + 2], full][0] >= full)
+                ):
+                    downbeats[bar] -= full - size
+        return downbeats
+
+    def written_pitches(self) -> list[int]:
+        """The pitches with each bar taken once, however often it is repeated."""
+        bars = zip(self.bar_numbers, self.bar_notes(), strict=True)
+        once = dict.fromkeys(
+            (number, self.pitches[notes.start : notes.stop]) for number, notes in bars
+        )
+        return [pitch for _, pitches in once for pitch in pitches]
+
+    def bar_index(self, note: int) -> int:
+        """Which of the bars, as played, a note begins in."""
+        return bisect_right(self.bar_starts, self.onsets[note]) - 1

@@ -1,0 +1,246 @@
+"""Viewpoints: ways to turn a melody into a sequence of features.
+
+A feature is a short text with no comma or space, such as `+2`. The sequence has one for each
+note, but may lack the first note's (an interval needs a note before it), so sequences line up at
+their ends. To add a viewpoint, write one function under `@_viewpoint`.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+from math import gcd
+from operator import sub
+
+from tunesift.errors import UsageError
+from tunesift.model.melody import examples
+from tunesift.model.melody.melody import Melody
+
+Pattern = tuple[str, ...]
+Features = Callable[[Melody], Sequence[str] | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Viewpoint:
+    """`features` gives None for a melody that lacks what the viewpoint `needs`. `form` is a
+    regular expression for one feature, and `parts` are the viewpoints that a linked one joins."""
+
+    name: str
+    features: Features
+    form: str
+    example: Callable[[Pattern], str]
+    notes_before: int = 0
+    needs: tuple[str, ...] = ()
+    parts: tuple["Viewpoint", ...] = ()
+
+    def notes_of(self, start: int, length: int) -> range:
+        """The notes that make up a run of features."""
+        return range(start, start + length + self.notes_before)
+
+
+VIEWPOINTS: dict[str, Viewpoint] = {}
+DEFAULT_VIEWPOINTS = ("interval", "duration-ratio")
+_BEAT = "timing that follows its file's beat"
+_DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
+
+
+def _viewpoint(
+    form: str,
+    example: Callable[[Pattern], str] = " ".join,
+    *,
+    notes_before: int = 0,
+    needs: Sequence[str] = (),
+) -> Callable[[Features], Features]:
+    def register(features: Features) -> Features:
+        name = features.__name__.replace("_", "-")
+        VIEWPOINTS[name] = Viewpoint(name, features, form, example, notes_before, tuple(needs))
+        return features
+
+    return register
+
+
+@cache
+def _signed(number: int) -> str:
+    return f"{number:+d}" if number else "0"
+
+
+@cache
+def _ordinal(steps: int) -> str:
+    size = abs(steps) + 1
+    ending = "th" if size // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(size % 10, "th")
+    return f"{'+' if steps > 0 else '-'}{size}{ending}" if steps else "0"
+
+
+@cache
+def _ratio(length: int, before: int) -> str:
+    common = gcd(length, before)
+    return f"{length // common}:{before // common}"
+
+
+@cache
+def _quarters(length: int, ticks_per_quarter: int) -> str:
+    return str(Fraction(length, ticks_per_quarter))
+
+
+@cache
+def _beat(units: int, ticks_per_whole: int) -> str:
+    return f"{1 + units / ticks_per_whole:.2f}".rstrip("0").rstrip(".")
+
+
+@_viewpoint(r"0|[+-][1-9]\d{0,2}", examples.of_intervals, notes_before=1)
+def interval(melody: Melody) -> list[str]:
+    """The step from the note before, in semitones."""
+    return list(map(_signed, map(sub, melody.pitches[1:], melody.pitches)))
+
+
+@_viewpoint(r"[1-9]\d*:[1-9]\d*", examples.of_ratios, notes_before=1, needs=[_BEAT])
+def duration_ratio(melody: Melody) -> list[str] | None:
+    """A note's duration over that of the note before."""
+    return None if melody.is_off_beat else list(map(_ratio, melody.lengths[1:], melody.lengths))
+
+
+@_viewpoint(r"[+0-]", examples.of_contour, notes_before=1)
+def contour(melody: Melody) -> list[str]:
+    return [
+        "+" if new > old else "-" if new < old else "0" for old, new in pairwise(melody.pitches)
+    ]
+
+
+@_viewpoint(
+    r"0|[+-][1-9]\d?(st|nd|rd|th)",
+    examples.of_diatonic_intervals,
+    notes_before=1,
+    needs=["spelt notes"],
+)
+def diatonic_interval(melody: Melody) -> list[str] | None:
+    """The step on the staff, so that a major and a minor third are alike."""
+    return list(map(_ordinal, map(sub, melody.steps[1:], melody.steps))) if melody.steps else None
+
+
+@_viewpoint("|".join(_DEGREES), examples.of_degrees, needs=["a key with its tonic"])
+def scale_degree(melody: Melody) -> list[str] | None:
+    """Semitones above the tonic in force, named as degrees of the major scale."""
+    degrees: list[str] = []
+    for key, notes in zip(melody.each_bar(melody.keys), melody.bar_notes(), strict=True):
+        if key is None or key.tonic is None:
+            return None
+        degrees += [_DEGREES[(melody.pitches[note] - 7 * key.tonic) % 12] for note in notes]
+    return degrees
+
+
+@_viewpoint(r"[1-9]\d*(/[1-9]\d*)?", examples.of_durations, needs=[_BEAT])
+def duration(melody: Melody) -> list[str] | None:
+    """In quarter notes."""
+    if melody.is_off_beat:
+        return None
+    return [_quarters(length, melody.ticks_per_quarter) for length in melody.lengths]
+
+
+@_viewpoint(r"[1-9]\d*(\.\d\d?)?", examples.of_positions, needs=["a metre", _BEAT])
+def metric_position(melody: Melody) -> list[str] | None:
+    """The beat on which a note begins, counted in the metre's unit: 1 to 6 in 6/8."""
+    if melody.is_off_beat:
+        return None
+    whole = 4 * melody.ticks_per_quarter
+    beats: list[str] = []
+    bars = zip(melody.each_bar(melody.metres), melody.bar_notes(), melody.downbeats(), strict=True)
+    for metre, notes, downbeat in bars:
+        if metre is None:
+            return None
+        full = metre.beats * whole
+        beats += [_beat((melody.onsets[n] - downbeat) * metre.unit % full, whole) for n in notes]
+    return beats
+
+
+@_viewpoint(r"[1-9]\d*/[1-9]\d*", needs=["a metre"])
+def metre(melody: Melody) -> list[str] | None:
+    """The time signature in force."""
+    bars = list(zip(melody.each_bar(melody.metres), melody.bar_notes(), strict=True))
+    if any(signature is None for signature, _ in bars):
+        return None
+    return [name for signature, notes in bars for name in [str(signature)] * len(notes)]
+
+
+@_viewpoint(
+    r"[1-8]", lambda bars: f"in bar {', '.join(dict.fromkeys(bars))} of 8", needs=["a metre", _BEAT]
+)
+def phrase_bar(melody: Melody) -> list[str] | None:
+    """The bar's place in a phrase of eight, counted from the first full bar as played."""
+    if melody.metre is None or melody.is_off_beat:
+        return None
+    downbeats = melody.downbeats()
+    order = {downbeat: place for place, downbeat in enumerate(dict.fromkeys(downbeats))}
+    upbeat = downbeats[0] < melody.bar_starts[0]
+    bars = zip(downbeats, melody.bar_notes(), strict=True)
+    return [str((order[downbeat] - upbeat) % 8 + 1) for downbeat, notes in bars for _ in notes]
+
+
+@_viewpoint(r"[a-g][#b]*(-[a-z]+)?", needs=["a key with its tonic"])
+def key(melody: Melody) -> list[str] | None:
+    """The key in force, as in `bb-major`."""
+    names: list[str] = []
+    for signed, notes in zip(melody.each_bar(melody.keys), melody.bar_notes(), strict=True):
+        if signed is None or signed.name is None:
+            return None
+        names += [signed.name.lower().replace(" ", "-")] * len(notes)
+    return names
+
+
+@_viewpoint(r"\d{1,3}", lambda pitches: " ".join(examples.note_name(int(p)) for p in pitches))
+def pitch(melody: Melody) -> list[str]:
+    """The MIDI number."""
+    return [_quarters(number, 1) for number in melody.pitches]
+
+
+@cache
+def _joined(*features: str) -> str:
+    return f"({' '.join(features)})"
+
+
+def link(sequences: Sequence[Sequence[str] | None]) -> list[str] | None:
+    """Several viewpoints' features of one melody, taken together."""
+    present = [sequence for sequence in sequences if sequence is not None]
+    if len(present) < len(sequences):
+        return None
+    shortest = min(map(len, present))
+    return list(map(_joined, *(sequence[len(sequence) - shortest :] for sequence in present)))
+
+
+def _linked(parts: tuple[Viewpoint, ...]) -> Viewpoint:
+    def example(pattern: Pattern) -> str:
+        columns = zip(*(feature[1:-1].split() for feature in pattern), strict=True)
+        return "; ".join(part.example(column) for part, column in zip(parts, columns, strict=True))
+
+    return Viewpoint(
+        name="+".join(part.name for part in parts),
+        features=lambda melody: link([part.features(melody) for part in parts]),
+        form=r"\(" + " ".join(f"({part.form})" for part in parts) + r"\)",
+        example=example,
+        notes_before=max(part.notes_before for part in parts),
+        needs=tuple(dict.fromkeys(need for part in parts for need in part.needs)),
+        parts=parts,
+    )
+
+
+@cache
+def viewpoint_named(name: str) -> Viewpoint:
+    """Names joined by `+` give a linked viewpoint, whose parts stand in the order defined here."""
+    names = {"-".join(re.split(r"[\s_-]+", part.strip().lower())) for part in name.split("+")}
+    if unknown := sorted(names - VIEWPOINTS.keys()):
+        raise UsageError(
+            f"there is no viewpoint {unknown[0]!r}; choose from {', '.join(VIEWPOINTS)}, "
+            "or link several, as in interval+duration-ratio"
+        )
+    parts = tuple(viewpoint for known, viewpoint in VIEWPOINTS.items() if known in names)
+    return _linked(parts) if parts[1:] else parts[0]
+
+
+def pattern_text(pattern: Pattern) -> str:
+    return f"[{','.join(pattern)}]"
+
+
+def stored_pattern(text: str) -> Pattern:
+    """The inverse of `pattern_text`."""
+    return tuple(text[1:-1].split(","))

@@ -1,0 +1,1 @@
+"""What analyses find, and the settings that they were run with."""

@@ -1,0 +1,100 @@
+"""A stored analysis of any kind, with what is needed to run it again."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from tunesift.model.results.finding import DEFAULT_ALPHA, Settings
+
+FINDINGS, FAMILIES, SUSPECTS, OUTLIERS = "findings", "families", "suspects", "outliers"
+STYLE_MODEL, STYLE_EVALUATION = "style model", "style evaluation"
+_COMMANDS = {
+    FINDINGS: "mine",
+    SUSPECTS: "suspects",
+    OUTLIERS: "outliers",
+    STYLE_MODEL: "style train",
+    STYLE_EVALUATION: "style evaluate",
+}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`options` are its function's keywords that differ from their defaults, or None if format 1
+    did not record them. `results` names what it found, or had found when it was withdrawn."""
+
+    iri: str
+    kind: str
+    dimension: str
+    options: Mapping[str, object] | None
+    date: str
+    is_outdated: bool
+    needs_new_run: bool
+    results: Mapping[str, str]
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind} by {self.dimension}" if self.dimension else self.kind
+
+    @property
+    def state(self) -> str:
+        return (
+            "outdated"
+            if self.is_outdated
+            else "needs a new run"
+            if self.needs_new_run
+            else "current"
+        )
+
+    @property
+    def settings(self) -> str:
+        """As they are typed."""
+        return "(not recorded)" if self.options is None else typed(self.options)
+
+    def command(self, kb: object) -> str:
+        by = typed({"by": self.dimension, **(self.options or {})})
+        return f"tunesift {_COMMANDS[self.kind]} {shlex.quote(str(kb))} {by}"
+
+
+def typed(options: Mapping[str, object]) -> str:
+    words = []
+    for keyword, value in options.items():
+        option = {"classes": "class"}.get(keyword, keyword).replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{'' if value else 'no-'}{option}")
+            continue
+        for one in value if isinstance(value, list | tuple) else [value]:
+            words += [f"--{option}", str(one)]
+    return shlex.join(words)
+
+
+def changed_options(
+    given: Mapping[str, object], defaults: Mapping[str, object]
+) -> dict[str, object]:
+    return {name: value for name, value in given.items() if value not in (defaults[name], [], ())}
+
+
+def mining_options(viewpoint: str, settings: Settings) -> dict[str, object]:
+    usual = Settings(alpha=DEFAULT_ALPHA[settings.correction])
+    given, defaults = (
+        {
+            "control": own.controls,
+            "family": own.family,
+            "ignore": own.ignored,
+            "kind": "both" if own.kinds[1:] else own.kinds[0],
+            "correction": own.correction,
+            "alpha": own.alpha,
+            "max_length": own.max_length,
+            **(
+                {"permutations": own.permutations, "seed": own.seed}
+                if settings.is_corrected
+                else {}
+            ),
+        }
+        for own in (settings, usual)
+    )
+    return {"viewpoint": viewpoint, **changed_options(given, defaults)}
+
+
+def given_options(function: Callable[..., object], **options: object) -> dict[str, object]:
+    """Those of a function's keywords that differ from their defaults, to store with its results."""
+    return changed_options(options, function.__kwdefaults__ or {})

@@ -1,0 +1,192 @@
+"""What mining takes and what it gives: classes of tunes, settings and findings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tunesift.model.melody.viewpoints import Pattern, pattern_text, viewpoint_named
+from tunesift.model.results.rates import ByGroup, Rates
+
+ANTIPATTERN = "antipattern"
+PATTERN = "pattern"
+WAYS = {ANTIPATTERN: -1, PATTERN: 1}
+
+AVOIDS, LESS_OFTEN, FAVOURS = VERDICTS = "avoids", "less often", "favours"
+
+UNEVEN = "uneven"
+CONTROL, LENGTH, SOURCE, VARIANTS = "control", "length", "source", "variants"
+LEFT_OUT, TOO_FEW = "left out", "too few"
+DEFAULT_ALPHA = {"permutation": 0.05, "none": 0.01}
+NO_FAMILIES = "none"
+NEEDS_NEW_RUN = "needs a new run"
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`family` is a dimension whose classes count as families too, or `NO_FAMILIES`. `ignored`
+    holds `SOURCE` or `LENGTH` if the test is not to allow for it."""
+
+    kinds: tuple[str, ...] = (ANTIPATTERN, PATTERN)
+    correction: str = "permutation"
+    alpha: float = 0.05
+    max_length: int = 16
+    permutations: int = 1000
+    seed: int = 0
+    controls: tuple[str, ...] = ()
+    family: str = ""
+    ignored: tuple[str, ...] = ()
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.correction == "permutation"
+
+    @property
+    def other_dimensions(self) -> tuple[str, ...]:
+        """Those that results depend on, besides the one that is mined."""
+        return *self.controls, *({self.family} - {"", NO_FAMILIES})
+
+
+@dataclass(frozen=True, slots=True)
+class Finding(Rates):
+    """Counts and `p` are of all tunes; the odds and `p_adjusted` allow for what the test does.
+
+    `concept` is the IRI of the class's tunes that have the pattern. `sharper` is the longer form
+    with the strongest effect, if one passes the test and is stronger.
+    """
+
+    kind: str
+    dimension: str
+    class_label: str
+    class_iri: str
+    viewpoint: str
+    pattern: Pattern
+    in_class: int
+    class_size: int
+    in_background: int
+    background_size: int
+    p: float
+    p_adjusted: float | None = None
+    odds_ratio: float | None = None
+    odds_low: float | None = None
+    odds_high: float | None = None
+    caveats: tuple[str, ...] = ()
+    controls: tuple[ByGroup, ...] = ()
+    sharper: "Finding | None" = None
+    needs_new_run: bool = False
+    concept: str = ""
+
+    @property
+    def notation(self) -> str:
+        return pattern_text(self.pattern)
+
+    @property
+    def example(self) -> str:
+        return viewpoint_named(self.viewpoint).example(self.pattern)
+
+    @property
+    def confidence(self) -> float:
+        """How often the rule "pattern, so not this class" (or "so this class") holds."""
+        holds = self.in_background if self.kind == ANTIPATTERN else self.in_class
+        return holds / (self.in_class + self.in_background)
+
+    @property
+    def verdict(self) -> str:
+        """A class avoids a motif only if its rate there is at most half of that elsewhere."""
+        if self.kind == PATTERN:
+            return FAVOURS
+        is_rare = 2 * self.in_class * self.background_size <= self.in_background * self.class_size
+        return AVOIDS if is_rare else LESS_OFTEN
+
+    @property
+    def strength(self) -> float:
+        """How many times greater or smaller the odds are, at the interval's cautious end."""
+        if not (self.odds_low and self.odds_high):
+            return 0.0
+        return self.odds_low if self.kind == PATTERN else 1 / self.odds_high
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know besides the figures. Unlike a caveat, it hides nothing."""
+        notes = [f"rests on one {c.control}: {c.rests_on}" for c in self.controls if c.rests_on]
+        if WAYS[self.kind] * self.lead <= 0:
+            notes.append("only among comparable tunes")
+        return notes + [NEEDS_NEW_RUN] * self.needs_new_run
+
+    def figures(self) -> dict[str, object]:
+        return {
+            "pattern": self.notation,
+            "example": self.example,
+            **self.counts(),
+            "expected": self.expected,
+            "p": self.p,
+            "confidence": self.confidence,
+            "verdict": self.verdict,
+            "class_rate": self.class_rate,
+            "background_rate": self.background_rate,
+            "odds_ratio": self.odds_ratio,
+            "odds_low": self.odds_low,
+            "odds_high": self.odds_high,
+            "p_adjusted": self.p_adjusted,
+        }
+
+    def as_record(self) -> dict[str, object]:
+        return {
+            "kind": self.kind,
+            "dimension": self.dimension,
+            "class": self.class_label,
+            "viewpoint": self.viewpoint,
+            **self.figures(),
+            "caveats": list(self.caveats),
+            "notes": self.notes,
+            "controls": [control.as_record() for control in self.controls],
+            "sharper": self.sharper and self.sharper.figures(),
+            "concept": self.concept,
+        }
+
+    def as_row(self) -> dict[str, object]:
+        """The record for a spreadsheet, where a cell can hold no table."""
+        return self.as_record() | {
+            "controls": {control.control: control.tally for control in self.controls},
+            "sharper": self.sharper and self.sharper.notation,
+        }
+
+
+def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (-round(f.strength, 9), f.p, f.class_label, f.pattern))
+
+
+class Cause(NamedTuple):
+    """`kind` is `SOURCE`, `LENGTH`, `VARIANTS`, `LEFT_OUT`, `TOO_FEW`, or `CONTROL` with that
+    control's name."""
+
+    kind: str
+    control: str = ""
+
+
+class Confounded(NamedTuple):
+    """A class of which the test can tell little or nothing."""
+
+    class_label: str
+    class_size: int
+    cause: Cause
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """The mining of a dimension in one viewpoint; `left_out` tunes lack what that needs.
+
+    Of its `population`, the test counted `units` tunes in `strata` sets of comparable ones. `scope`
+    lists the dimension and viewpoint of each search that shared its threshold.
+    """
+
+    dimension: str
+    viewpoint: str
+    settings: Settings
+    population: int
+    findings: tuple[Finding, ...] = ()
+    left_out: int = 0
+    units: int = 0
+    strata: int = 0
+    scope: tuple[tuple[str, str], ...] = ()
+    confounded: tuple[Confounded, ...] = ()
+    needs_new_run: bool = False

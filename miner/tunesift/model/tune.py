@@ -1,0 +1,34 @@
+"""A tune: its melody, where it came from, and what its file and its sheet say of it."""
+
+from dataclasses import dataclass, field
+
+from tunesift.model.melody.melody import Melody
+from tunesift.model.origin import Copy, Fields, SheetRow
+
+
+@dataclass(frozen=True, slots=True)
+class Tune:
+    """`number` is the file's own name for the tune, such as ABC's `X:`; `id` is tunesift's.
+
+    `sheet` is what its `rows` come to, the latest last.
+    `source` is the file's format. A tune `is_unchecked` if it was stored with no record of that, or
+    of whether it keeps the beat.
+    """
+
+    title: str
+    melody: Melody
+    header: Fields = field(default_factory=dict)
+    sheet: Fields = field(default_factory=dict)
+    number: str = ""
+    file: str = ""
+    line: int | None = None
+    id: str = ""
+    file_digest: str = ""
+    copies: tuple[Copy, ...] = ()
+    rows: tuple[SheetRow, ...] = ()
+    source: str = ""
+    is_unchecked: bool = False
+
+    @property
+    def content(self) -> Melody:
+        return self.melody

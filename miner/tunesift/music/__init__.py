@@ -1,1 +1,0 @@
-"""Plain values: melodies, tunes, labels, viewpoints and findings. Nothing here reads a file."""

@@ -1,0 +1,1 @@
+"""How close two melodies are."""

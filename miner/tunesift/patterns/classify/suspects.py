@@ -1,0 +1,112 @@
+"""Ranking tunes by the evidence against their labels. No tune is evidence for itself."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from tunesift.model.arrays import Floats, Ints, Mask
+from tunesift.model.results.finding import Finding
+from tunesift.model.results.suspects import Accuracy, Neighbour, RuleEvidence, Suspect, Suspects
+from tunesift.model.tune import Tune
+from tunesift.patterns.alignment.similarity import Resemblances, nearest, resemblances, similarities
+from tunesift.patterns.classify.calibration import true_class_chances
+from tunesift.patterns.classify.classifier import fold_models
+from tunesift.patterns.classify.motif_counts import MotifCounts
+from tunesift.patterns.classify.targets import Targets, deal_folds
+
+_CONFIDENT = 0.9
+_CHANCE_SIMILARITY = 0.5  # Unrelated tunes seldom come closer than this.
+_SHOWN = 3
+_RIDGE = 0.5  # Stiffer than for classifying, since some training labels are taken to be wrong.
+
+
+@dataclass(frozen=True)
+class Collection:
+    """The tunes of `targets`, in its order. `labels` are their names as a user would give them."""
+
+    dimension: str
+    is_decided: Mask
+    tunes: Sequence[Tune]
+    labels: Sequence[Sequence[str]]
+    texts: Sequence[str]
+    family: Ints
+    motifs: MotifCounts
+    targets: Targets
+
+
+def confident_rules(exceptions: Mapping[Finding, Sequence[int]]) -> dict[int, list[RuleEvidence]]:
+    """For each tune, the negative rules that it breaks, with their figures less the tune itself."""
+    rules: dict[int, list[RuleEvidence]] = defaultdict(list)
+    for finding, tunes in exceptions.items():
+        rule = RuleEvidence.without_one_exception(finding)
+        # In a small class any motif gives a high confidence, so the motif must be rare there too.
+        if rule.confidence >= _CONFIDENT and rule.rarity >= 3:
+            for tune in tunes:
+                rules[tune].append(rule)
+    return {tune: sorted(own, key=lambda rule: -rule.rarity) for tune, own in rules.items()}
+
+
+def _neighbour_votes(close: Resemblances, targets: Targets) -> Floats:
+    """For each tune and class, how far the closest other tune of that class is beyond chance."""
+    votes = np.zeros(targets.own.shape)
+    excess = np.maximum(close.similarity - _CHANCE_SIMILARITY, 0)[:, None]
+    for tunes, others in ((close.first, close.second), (close.second, close.first)):
+        np.maximum.at(votes, tunes, excess * targets.own[others])
+    return votes
+
+
+def rank_suspects(
+    collection: Collection, rules: Mapping[int, list[RuleEvidence]], *, top: int, seed: int
+) -> Suspects:
+    """The rules are only cited: the model behind the score already has their motifs."""
+    targets = collection.targets
+    folds = deal_folds(targets, collection.family, seed)
+    held_out = np.zeros(targets.own.shape)
+    model_of = {}
+    for tunes, model in fold_models(collection.motifs, targets, folds, _RIDGE):
+        held_out[tunes] = model.scores(tunes)
+        model_of.update(dict.fromkeys(tunes.tolist(), model))
+    votes = _neighbour_votes(resemblances(collection.texts), targets)
+    chances = true_class_chances(held_out, votes, targets, folds)
+    for_others = np.where(targets.allowed, -np.inf, chances)
+    for_own = np.where(targets.allowed, chances, -np.inf)
+    scores = for_others.max(axis=1) - logsumexp(for_own, axis=1)
+    scores[collection.is_decided] = -np.inf
+    ranked = [
+        t for t in np.argsort(-scores, kind="stable")[:top].tolist() if np.isfinite(scores[t])
+    ]
+    own_classes = targets.own[targets.trainable]
+    is_right = own_classes[np.arange(len(own_classes)), held_out[targets.trainable].argmax(axis=1)]
+    accuracy = Accuracy(float(is_right.mean()), float(own_classes.mean(axis=0).max()))
+    suspects = Suspects([], accuracy)
+    for tune in ranked:
+        proposed, own = int(for_others[tune].argmax()), int(for_own[tune].argmax())
+        (row,) = similarities([collection.texts[tune]], collection.texts)
+        suspects.append(
+            Suspect(
+                id=collection.tunes[tune].id,
+                title=collection.tunes[tune].title,
+                dimension=collection.dimension,
+                label="; ".join(collection.labels[tune]),
+                compared=targets.classes[own].label,
+                proposed=targets.classes[proposed],
+                score=float(scores[tune]),
+                chance=float(np.exp(chances[tune, proposed])),
+                model_accuracy=accuracy.right,
+                rules=tuple(rules.get(tune, [])[:_SHOWN]),
+                motifs=tuple(model_of[tune].speaking_for(tune, proposed, own, _SHOWN)),
+                neighbours=tuple(
+                    Neighbour(
+                        collection.tunes[n].id,
+                        collection.tunes[n].title,
+                        float(row[n]),
+                        tuple(collection.labels[n]),
+                    )
+                    for n in nearest(row, _SHOWN, besides=tune)
+                ),
+            )
+        )
+    return suspects

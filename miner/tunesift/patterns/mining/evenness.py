@@ -1,0 +1,26 @@
+"""The paper's χ² filter: whether the other classes use a pattern about equally."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import chdtrc
+
+from tunesift.model.arrays import Mask
+from tunesift.patterns.mining.classes import Classes
+
+_LIMIT = 0.001
+
+
+def is_uneven(having: sparse.csr_array, inside: Mask, classes: Classes) -> Mask:
+    """For each row of `having`, a pattern's tunes: whether those outside the class fall on the
+    top-level classes out of proportion to their sizes."""
+    shares = sparse.csr_array(classes.top_level_shares * ~inside[:, None])
+    sizes = shares.sum(axis=0)
+    shares, sizes = shares[:, sizes > 0], sizes[sizes > 0]
+    if len(sizes) < 2:
+        return np.zeros(having.shape[0], np.bool_)
+    observed = having @ shares
+    total = observed.sum(axis=1)
+    # Σ (o - e)² / e = Σ o² / e - Σ o, which needs no entry for a class without the pattern.
+    statistic = (observed * observed) @ (sizes.sum() / sizes) / np.maximum(total, 1e-300) - total
+    uneven: Mask = chdtrc(len(sizes) - 1, np.maximum(statistic, 0)) <= _LIMIT
+    return uneven

@@ -1,0 +1,97 @@
+"""An index of every pattern that occurs in enough tunes, built one length at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from tunesift.model.arrays import Ints
+from tunesift.model.melody.corpus import END, Corpus
+from tunesift.model.melody.viewpoints import Pattern
+
+
+@dataclass(frozen=True)
+class PatternIndex:
+    """Patterns are numbered from short to long; `level_starts[k]` is the first of length k + 1.
+
+    `prefix` and `suffix` give the pattern without its last and without its first feature, or -1.
+    `tunes` has a row for each pattern and a column for each tune.
+    """
+
+    corpus: Corpus
+    level_starts: Ints
+    position: Ints
+    prefix: Ints
+    suffix: Ints
+    tunes: sparse.csr_array
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    @cached_property
+    def support(self) -> Ints:
+        support: Ints = np.diff(self.tunes.indptr).astype(np.int64)
+        return support
+
+    def pattern(self, number: int) -> Pattern:
+        length = int(np.searchsorted(self.level_starts, number, side="right"))
+        start = self.position[number]
+        return tuple(self.corpus.features[s] for s in self.corpus.symbols[start : start + length])
+
+    @cached_property
+    def novel(self) -> Ints:
+        """All but the patterns with the very tunes of a run inside them, which are no findings."""
+        padded = np.append(self.support, -1)
+        return np.flatnonzero(
+            (self.support != padded[self.prefix]) & (self.support != padded[self.suffix])
+        )
+
+
+def build_index(corpus: Corpus, *, min_support: int, max_length: int) -> PatternIndex:
+    symbols, tune_at = corpus.symbols, corpus.tune_at
+    position_bits = len(symbols).bit_length()
+    # The pattern of the last length that begins at each position, or -1.
+    pattern_at = np.full(len(symbols) + 1, -1, np.int64)
+    positions = np.flatnonzero(symbols != END)
+    keys = symbols[positions]
+    levels: list[tuple[NDArray[np.integer], ...]] = [(np.empty(0, np.int32),) * 5]
+    level_starts = [0]
+    for length in range(1, max_length + 1):
+        if not len(positions):
+            break
+        if int(keys.max()).bit_length() + position_bits < 63:
+            # Sorting values is several times faster than sorting indices.
+            packed = np.sort(keys << position_bits | positions)
+            keys, positions = packed >> position_bits, packed & ((1 << position_bits) - 1)
+        else:
+            order = np.lexsort((positions, keys))
+            keys, positions = keys[order], positions[order]
+        tunes = tune_at[positions]
+        new_pattern = np.append(True, keys[1:] != keys[:-1])
+        new_tune = new_pattern | np.append(True, tunes[1:] != tunes[:-1])
+        firsts = np.flatnonzero(new_pattern)
+        support = np.add.reduceat(new_tune, firsts, dtype=np.int64)
+        frequent = support >= min_support
+        sizes = np.diff(firsts, append=len(keys))
+        kept = np.repeat(frequent, sizes)
+        first = positions[firsts[frequent]]
+        members = tunes[kept & new_tune].astype(np.int32)
+        levels.append((first, pattern_at[first], pattern_at[first + 1], support[frequent], members))
+
+        positions = positions[kept]
+        numbers = np.repeat(np.arange(len(first)), sizes[frequent])
+        pattern_at.fill(-1)
+        pattern_at[positions] = level_starts[-1] + numbers
+        level_starts.append(level_starts[-1] + len(first))
+        # A longer pattern can be frequent only if the one that begins a note later is.
+        extends = pattern_at[positions + 1] >= 0
+        positions = positions[extends]
+        keys = numbers[extends] * len(corpus.features) + symbols[positions + length]
+    position, prefix, suffix, support, members = map(np.concatenate, zip(*levels, strict=True))
+    rows = np.append(0, np.cumsum(support))
+    incidence = sparse.csr_array(
+        (np.ones(len(members), np.int8), members, rows), shape=(len(position), len(corpus))
+    )
+    return PatternIndex(corpus, np.array(level_starts), position, prefix, suffix, incidence)

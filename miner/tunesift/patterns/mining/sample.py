@@ -1,0 +1,178 @@
+"""Which tunes a test counts, and which it compares with which.
+
+A *unit* is the one tune that stands for its family. A *stratum* is a set of units that are alike in
+their controls' classes, their source and their length. Labels play no part in choosing either.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from tunesift.model.arrays import Ints
+from tunesift.model.labels.dimension import Dimension, class_sizes
+from tunesift.model.results.finding import (
+    CONTROL,
+    LEFT_OUT,
+    LENGTH,
+    SOURCE,
+    TOO_FEW,
+    VARIANTS,
+    Cause,
+    Confounded,
+    Settings,
+)
+from tunesift.patterns.mining.classes import Classes
+from tunesift.patterns.mining.statistic import FEWEST_UNITS
+
+_UNITS_IN_A_BIN = 25
+_MOST_BINS = 20
+_WIDEST_BIN, _WIDEST_LARGE_BIN = 1.5, 1.25  # Its longest tune over its shortest.
+_MANY_VARIANTS = 10
+_LITTLE_OVERLAP = 0.2
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What a test allows for, by tune id. Of a family, the tune with the lowest `lot` counts.
+
+    A tune has two lengths in notes: as played, and without its repeats. By the first alone, a book
+    that leaves out repeats would seem to favour every motif.
+    """
+
+    family: Mapping[str, int]
+    lot: Mapping[str, bytes]
+    length: Mapping[str, tuple[int, int]]
+    source: Mapping[str, str]
+    controls: Sequence[Dimension] = ()
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`tunes` are all that a search sees, and `units` those that its test counts, stratum by
+    stratum. `unrepeated_strata` go by the other length. `factors` gives each unit's group by each
+    thing that the strata allow for."""
+
+    dimension: Dimension
+    tunes: list[str]
+    units: list[str]
+    strata: Ints
+    unrepeated_strata: Ints
+    factors: Mapping[Cause, Ints]
+
+    @classmethod
+    def of(
+        cls, dimension: Dimension, tunes: list[str], known: Circumstances, settings: Settings
+    ) -> "Sample":
+        if not settings.is_corrected:
+            alike = np.zeros(len(tunes), np.int64)
+            return cls(dimension, tunes, tunes, alike, alike, {})
+        first: dict[int, str] = {}
+        for tune in sorted(tunes, key=known.lot.__getitem__):
+            first.setdefault(known.family[tune], tune)
+        units = list(first.values())
+        causes = {
+            Cause(CONTROL, c.name): numbered(map(c.members.get, units)) for c in known.controls
+        }
+        if SOURCE not in settings.ignored:
+            causes[Cause(SOURCE)] = numbered(known.source[tune] for tune in units)
+        strata = numbered(zip([0] * len(units), *causes.values(), strict=True))
+        unrepeated = strata
+        if LENGTH not in settings.ignored:
+            lengths = np.array([known.length[tune] for tune in units], np.int64).reshape(-1, 2).T
+            causes[Cause(LENGTH)] = _cut_by_length(np.zeros_like(strata), lengths[0])
+            strata, unrepeated = (_cut_by_length(strata, own) for own in lengths)
+        order = np.argsort(strata, kind="stable")
+        ordered = {cause: groups[order] for cause, groups in causes.items()}
+        return cls(
+            dimension, tunes, [units[n] for n in order], strata[order], unrepeated[order], ordered
+        )
+
+    @cached_property
+    def classes(self) -> Classes:
+        """Over the units."""
+        return Classes.of(self.dimension, self.units)
+
+    @cached_property
+    def unit_places(self) -> Ints:
+        """Where each unit stands among the tunes."""
+        place = {tune: number for number, tune in enumerate(self.tunes)}
+        return np.array([place[unit] for unit in self.units], np.int64)
+
+    @cached_property
+    def tune_classes(self) -> Classes:
+        return Classes.of(self.dimension, self.tunes)
+
+    def confounded(self) -> tuple[Confounded, ...]:
+        """The classes that have next to nothing left to be compared with, by name."""
+        found, sizes = [], class_sizes(self.dimension)
+        for number, tunes in enumerate(self.tune_classes.members):
+            if len(tunes) <= _LITTLE_OVERLAP * sizes[number] and sizes[number] >= FEWEST_UNITS:
+                found.append(
+                    Confounded(self.dimension.classes[number].label, sizes[number], Cause(LEFT_OUT))
+                )
+        testable = self.tune_classes.testable if self.units is not self.tunes else []
+        is_tiny = all(
+            len(self.tune_classes.members[n])
+            not in range(FEWEST_UNITS, len(self.tunes) - FEWEST_UNITS + 1)
+            for n in testable
+        )
+        for number in testable:
+            members, label = self.classes.members[number], self.dimension.classes[number].label
+            size = len(self.tune_classes.members[number])
+            units = min(len(members), len(self.units) - len(members))
+            if is_tiny:
+                found.append(Confounded(label, size, Cause(TOO_FEW)))
+            elif units < FEWEST_UNITS:
+                if min(size, len(self.tunes) - size) >= _MANY_VARIANTS:
+                    found.append(Confounded(label, size, Cause(VARIANTS)))
+            elif _matched(members, self.strata) <= _LITTLE_OVERLAP * units:
+                cause = min(self.factors, key=lambda one: _matched(members, self.factors[one]))
+                found.append(Confounded(label, size, cause))
+        return tuple(sorted(found))
+
+
+def numbered(values: Iterable[Hashable]) -> Ints:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
+
+
+def totals(having: sparse.csr_array, groups: Ints, weights: Ints | None = None) -> sparse.csr_array:
+    """For each row of `having`, a pattern's tunes: how many lie in each group."""
+    values = np.ones(len(groups), np.int32) if weights is None else weights
+    return having @ sparse.csr_array((values, groups, np.arange(len(groups) + 1)))
+
+
+def _matched(members: Ints, groups: Ints) -> int:
+    """How many of a class's units can each be paired with another from outside it, in its group."""
+    sizes = np.bincount(groups)
+    inside = np.bincount(groups[members], minlength=len(sizes))
+    return int(np.minimum(inside, sizes - inside).sum())
+
+
+def _cut_by_length(groups: Ints, lengths: Ints) -> Ints:
+    """Tunes of one group and of equal length always share a bin."""
+    bins = np.empty(len(groups), np.int64)
+    order, made = np.lexsort((lengths, groups)), 0
+    for own in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(order) else ():
+        rising = lengths[own]
+        count = min(max(round(len(own) / _UNITS_IN_A_BIN), 1), _MOST_BINS)
+        starts = np.unique(rising[np.arange(count) * len(own) // count])
+        parts = np.split(rising, np.searchsorted(rising, starts[1:]))
+        shortest = [length for part in parts for length in _narrowed(part)]
+        bins[own] = made + np.searchsorted(shortest, rising, side="right") - 1
+        made += len(shortest)
+    return bins
+
+
+def _narrowed(rising: Ints) -> list[int]:
+    """The shortest length of each part of a bin. The outer bins are wide, and so is the one bin of
+    a small group. There a class of long tunes would still be the longer within its own."""
+    widest = _WIDEST_LARGE_BIN if len(rising) >= 2 * _UNITS_IN_A_BIN else _WIDEST_BIN
+    if rising[-1] <= widest * rising[0]:
+        return [rising[0]]
+    middle = rising[len(rising) // 2]
+    cut = np.searchsorted(rising, middle) or np.searchsorted(rising, middle, side="right")
+    return _narrowed(rising[:cut]) + _narrowed(rising[cut:])

@@ -1,0 +1,1 @@
+"""Results in words, the same for the terminal, the pages and the knowledge base."""

@@ -1,0 +1,34 @@
+"""A dimension written as the outline that `add` takes as a taxonomy."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from tunesift.model.labels.dimension import Dimension, class_sizes, restricted, tree_order
+from tunesift.model.labels.fields import PLACE, fold
+from tunesift.model.labels.taxonomy import Taxonomy
+
+
+def _quoted(name: str) -> str:
+    is_plain = not re.search(r'[=,;"]|(^|\s)#|^[-*•–]\s', name)
+    return name if is_plain else '"' + name.replace('"', '""') + '"'
+
+
+def outline_text(dimension: Dimension, taxonomy: Taxonomy, keys: Mapping[str, str]) -> str:
+    """`keys` gives the label of each class that has one; a user's own classes are left out."""
+    labels_only = restricted(dimension, keys)
+    sizes = class_sizes(labels_only)
+    sharing = Counter(fold(label.name) for label in taxonomy.labels.values())
+    lines = [f"# {dimension.name}: indent a label under its parent; synonyms follow an = sign"]
+    for number, depth in tree_order(labels_only):
+        tune_class = labels_only.classes[number]
+        label = taxonomy.labels[keys[tune_class.iri]]
+        name, synonyms = label.name, sorted(label.synonyms)
+        # Outside places, a name that recurs in an outline would be one label with two parents.
+        if sharing[fold(name)] > 1 and dimension.name != PLACE and tune_class.label != name:
+            name, synonyms = tune_class.label, [name, *synonyms]
+        others = f" = {', '.join(map(_quoted, synonyms))}" if synonyms else ""
+        lines.append(f"{'  ' * depth}{_quoted(name)}{others}  # {sizes[number]}")
+    if taxonomy.ignored:
+        lines.append(f"??? = {', '.join(map(_quoted, sorted(taxonomy.ignored)))}")
+    return "\n".join(lines) + "\n"
