@@ -204,7 +204,7 @@ class Archive:
             if self.rng.random() < 0.5 or len(rows) == 1:
                 song.is_worked_on = True
                 append_turtle(self.kb, f':tune_{item.id} rdfs:comment "{song.name}" .')
-                rows.append(f"{item.id},reel,,")
+                rows.append(f"{item.id},yes,reel,")
         (sheet := self.kb.with_name("decisions.csv")).write_text("\n".join(rows))
         tunesift.add(self.kb, labels=sheet)
 

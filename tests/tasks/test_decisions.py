@@ -88,6 +88,19 @@ def test_the_reports_sheet_of_suspects_can_be_filled_in(small, tmp_path, word, g
     assert sheet.with_stem("suspects-edited").read_bytes() == filled
 
 
+def test_a_sheet_of_suspects_speaks_once_and_only_of_known_classes(small):
+    sheet = (
+        "decision,id,label,proposed,score\n{},tunes-1,Jig,Reel,2\n{},tunes-2,Jig,Reel,1\n".format
+    )
+    with pytest.raises(InputError, match="line 3: the decision 'ask Mary'"):
+        give(small, sheet("yes", "ask Mary"))
+    give(small, sheet("yes", "yes"))
+    tunesift.label(small, "tunes-1", {"genre": "Slide"})
+    assert len(give(small, sheet("yes", "no")).decisions) == 1
+    assert (genres(small, "tunes-1"), genres(small, "tunes-2")) == (["Slide"], ["Jig"])
+    assert give(small, sheet("none", "no")).dimensions["genre"].labelled == 69
+
+
 def test_a_short_sheet_does_not_list_the_other_tunes(small):
     small.with_name("s.csv").write_text("id,genre\ntunes-50,slide\n")
     told = run("add", small, "--labels", small.with_name("s.csv")).stderr

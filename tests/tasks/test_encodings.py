@@ -67,6 +67,18 @@ def test_each_file_keeps_its_own_encoding(tmp_path):
     assert titles(kb) == set(words.values())
 
 
+def test_the_option_for_one_file_of_a_folder_spares_those_that_have_had_theirs(tmp_path):
+    kb, right = tmp_path / "kb.ttl", set()
+    for encoding in ("cp1250", "cp1251"):
+        shutil.copy(CASES / f"{encoding}.abc", tmp_path)
+        right |= written_titles(f"{encoding}.abc", encoding)
+        for named in (None, encoding, encoding):
+            tunesift.add(kb, tmp_path, encoding=named)
+        assert titles(kb) == right
+    tunesift.add(kb, tmp_path / "cp1250.abc", encoding="cp1251")
+    assert titles(kb) >= written_titles("cp1250.abc", "cp1251")
+
+
 def test_an_accent_at_the_very_end_is_not_taken_for_unicode(small):
     small.with_name("s.csv").write_bytes("id,genre\ntunes-1,frappé".encode("cp1252"))
     assert "frappé" in tunesift.add(small, labels=small.with_name("s.csv")).encodings[0].message

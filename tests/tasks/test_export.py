@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import rdflib
 
@@ -70,10 +72,23 @@ def test_keep_adds_columns_but_never_a_path(private, tmp_path, caplog):
     ]
     out = tunesift.export(private, tmp_path / "a.ttl", keep="all")
     assert [secret for secret in SECRETS if secret in out.read_text("utf-8")] == list(SECRETS[:3])
-    assert "local path are left out of: scan, url" in caplog.text
+    assert "Local paths are left out of: scan, url" in caplog.text
     assert owl_api.dl_violations(out) == []
     with pytest.raises(InputError, match="no column or header field 'fone'"):
         tunesift.export(private, out, keep="fone")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [r"C:\Users\mary\a.mus", "/srv/archive/mary b/scan 1.tif", r"..\Users\mary\x", "~/mary/x.png"],
+)
+def test_no_text_carries_a_path_out(tmp_path, path):
+    kb, innocent = tmp_path / "kb.ttl", "In 6/8 and/or 9/8; https://example.org/a/b.html"
+    (tmp_path / "a.abc").write_text(abc_tune(1, "CDEF", T=path, N=f"see {path}"))
+    tunesift.add(kb, tmp_path / "a.abc")
+    append_turtle(kb, f':tune_a rdfs:comment {json.dumps(f"Scan in {path}")}, "{innocent}" .')
+    text = tunesift.export(kb, tmp_path / "out.ttl", keep="all").read_text("utf-8")
+    assert ("mary" in text, "Scan in [path" in text, innocent in text) == (False, True, True)
 
 
 def test_an_export_can_be_worked_in(small, tmp_path):

@@ -84,6 +84,39 @@ def test_renumbered_midi_files_keep_their_genres_and_comments(kb, tmp_path, key,
     assert bool(result.warnings) == ((key, sheet_again) == ("file", "jig reel air"))
 
 
+@pytest.mark.parametrize("name", ["s.csv", "a copy.csv"])
+def test_a_stale_sheet_keeps_to_its_melodies_when_it_grows_or_is_copied(kb, tmp_path, name):
+    write_numbered(tmp_path / "m", "jig", "reel", "air")
+    (tmp_path / "s.csv").write_text("file,genre\n01.mid,jig\n02.mid,reel\n03.mid,air\n")
+    tunesift.add(kb, tmp_path / "m", labels=tmp_path / "s.csv")
+    append_turtle(kb, ':tune_01 rdfs:comment "j" . :tune_03 rdfs:comment "a" .')
+    write_numbered(tmp_path / "m", "waltz", "jig", "reel", "air")
+    (tmp_path / name).write_text(
+        "file,genre,by\n01.mid,jig,A\n02.mid,reel,B\n03.mid,air,C\n04.mid,waltz,D\n"
+    )
+    result = tunesift.add(kb, tmp_path / "m", labels=tmp_path / name)
+    assert worked(kb) == {"j": ("02", "jig"), "a": ("04", "air")}
+    assert counts(kb) == {"jig": 1, "reel": 1, "air": 1}
+    assert [notice.line for notice in result.warnings] == [None, 5]
+
+
+def test_a_copy_that_was_edited_is_asked_about_once_its_original_is_gone(kb, book, tmp_path):
+    edited = (2, "Gan Ainm", f"c' {B[2:]}")
+    copy = write_book(tmp_path / "copy" / "book.abc", (1, "One", A), edited)
+    tunesift.add(kb, copy)
+    book.unlink()
+    assert [question.old for question in tunesift.add(kb, copy).questions] == ["book-2"]
+
+
+def test_a_tune_that_a_sheet_corrects_is_not_removed_as_gone(kb, book, tmp_path):
+    (tmp_path / "s.csv").write_text("id,genre\nbook-1,fling\nbook-3,Reel\n")
+    tunesift.add(kb, write_book(tmp_path / "other.abc", (1, "Other", D)))
+    tunesift.add(kb, labels=tmp_path / "s.csv")
+    book.unlink()
+    result = tunesift.remove(kb, gone=True)
+    assert (result.removed, result.spared) == (["book-3"], ["book-1", "book-2"])
+
+
 def test_an_unrelated_tune_in_a_deleted_ones_place_inherits_nothing_unless_the_user_says_so(
     kb, book
 ):

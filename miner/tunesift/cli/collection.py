@@ -199,6 +199,7 @@ def remove(
 ) -> None:
     """Remove tunes or recordings, with everything that is said of them."""
     result = tunesift.remove(kb, ids or (), gone=gone)
+    tell_list("Removed", result.removed if gone else ())
     tell_list(
         "Kept, since they have your work; name them to remove them", result.spared, everything=True
     )

@@ -15,7 +15,7 @@ from tunesift.readers.labels import label_paths
 from tunesift.readers.sheet import Sheet
 from tunesift.readers.sheet_matching import Lookup
 
-_ACCEPTING = {"yes", "y", "x", "accept", "accepted", "true", "1", "✓"}
+_ACCEPTING = {"yes", "y", "x", "ok", "accept", "accepted", "true", "1", "✓"}
 _KEEPING = {"no", "n", "keep", "confirm", "confirmed", "reject", "false", "0"}
 _SLIP = 0.8
 
@@ -82,6 +82,15 @@ class Decider:
             item, items[item].title, store.name, outcome, before, store.names_of(items.iris[item])
         )
 
+    def knows(self, dimension: str, text: str) -> bool:
+        shown, taxonomy = self._shown(dimension), self._workspace.store(dimension).taxonomy()
+
+        def is_known(name: str) -> bool:
+            return fold(name) in shown or bool(taxonomy.named(name))
+
+        paths = label_paths(dimension, text, in_header=False, is_known=is_known)
+        return fold(text) == "none" or (bool(paths) and all(is_known(path[-1]) for path in paths))
+
     def _keys(self, store: DimensionStore, text: str, *, is_new: bool) -> list[str]:
         shown, taxonomy = self._shown(store.name), store.taxonomy()
         keys = []
@@ -122,25 +131,39 @@ def decide_from_sheet(
     if sheet.problems:
         raise InputError(sheet.problems[0].message, sheet.path, sheet.problems[0].line)
     decider, changes, unmatched = Decider(workspace), [], []
+    is_filled = False
     for row in sheet.rows:
         try:
             cells = {name: "; ".join(texts) for name, texts in row.fields.items()}
             dimension = workspace.store(cells.get("dimension")).name
             if not (word := cells.get("decision") or cells.get(dimension)):
                 continue
+            is_filled = True
             places, _ = lookup.tunes_for(row)
             if len(places) != 1:
                 unmatched.append(Notice(f"no one tune has {row.name}", str(sheet.path), row.line))
-            elif word.lower() in _KEEPING:
-                changes.append(decider.confirm(ids[min(places)], dimension))
-            else:
-                text = cells.get("proposed", "") if word.lower() in _ACCEPTING else word
-                if not any(map(str.isalnum, text)):
-                    raise InputError(f"the decision {word!r} should be yes, no, a class or empty")
-                changes.append(decider.correct(ids[min(places)], dimension, text))
+                continue
+            item, proposed = ids[min(places)], cells.get("proposed", "")
+            labels, iri = workspace.labels(workspace.store(dimension)), workspace.items.iris[item]
+            # A row speaks once, so that an old sheet does not undo what was decided since.
+            said = labels.note_row(iri, f"{cells.get('label')} {proposed}", word.lower())
+            if said == word.lower():
+                continue
+            if said:
+                labels.undo(iri)
+            if word.lower() in _KEEPING:
+                changes.append(decider.confirm(item, dimension))
+                continue
+            text = proposed if word.lower() in _ACCEPTING else word
+            if not (text == proposed != "" or decider.knows(dimension, text)):
+                raise InputError(
+                    f"the decision {word!r} should be yes, no, a known class or empty; "
+                    "`tunesift label` makes a new class"
+                )
+            changes.append(decider.correct(item, dimension, text))
         except InputError as error:
             raise InputError(error.message, sheet.path, row.line) from None
-    if not (changes or unmatched):
+    if not is_filled:
         raise InputError(
             "lists suspects, but no decision. In the column `decision`, write yes for the proposed "
             "label, no to keep the tune's own, or the right class",

@@ -125,15 +125,20 @@ def _relabel(
         for tune, iri, own in zip(tunes, iris, paths, strict=True)
         if labels.relabel(iri, [resolved[path] for path in own])
     ]
-    usage = store.usage(iris)
     return LabelSummary(
-        labelled=sum(bool(workspace.kb.graph.objects(iri, store.property)) for iri in iris),
-        labels=len(usage),
-        unlisted=_unlisted(taxonomy, usage),
         ambiguous=sorted(taxonomy.ambiguous),
         conflicts=sorted(map(str, taxonomy.conflicts)),
         overruled=overruled,
     )
+
+
+def count_labels(workspace: Workspace, summaries: Mapping[str, LabelSummary]) -> None:
+    iris = list(workspace.items.iris.values())
+    for name, summary in summaries.items():
+        store = workspace.stores[name]
+        usage = store.usage(iris)
+        summary.labelled = sum(bool(workspace.kb.graph.objects(i, store.property)) for i in iris)
+        summary.labels, summary.unlisted = len(usage), _unlisted(store.taxonomy(), usage)
 
 
 def _drop_heading(outline: Taxonomy, in_use: set[str]) -> None:

@@ -98,7 +98,9 @@ def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> 
     removed = [now.pop(item_id) for item_id in placed.removed]
     staying = list(now.values())
     placed.same_melody = _same_melodies(staying, {item.id for item in new})
-    placed.questions = _questions(workspace, found, new, removed, staying)
+    fileless = [item for item in staying if disk.is_gone(item.file) and not item.copies]
+    present = [item for item in staying if not disk.is_gone(item.file)]
+    placed.questions = _questions(workspace, found, new, [*removed, *fileless], present)
     inventory.set_aside(placed.removed)
     return placed
 

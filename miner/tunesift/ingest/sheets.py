@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tunesift.errors import Notice
-from tunesift.model.origin import SheetRow, filled
+from tunesift.model.origin import Fields, SheetRow, filled
 from tunesift.model.recording import Item
 from tunesift.readers.sheet import Row, Sheet
 from tunesift.readers.sheet_matching import Lookup, SheetMatch, match_rows
@@ -35,11 +35,10 @@ def apply_sheet(
     """`name` is the sheet's path as it is stored."""
     match = match_rows(sheet, items, lookup.tunes_for)
     former = _former_name(name, items, match, is_gone)
-    earlier = {item.id: row for item in items for row in item.rows if row.sheet == former}
-    retired = [
-        key for item in absent for row in item.rows if row.sheet == former for key in row.keys
-    ]
-    match = _likeliest_match(sheet, items, lookup, match, earlier, retired)
+    earlier = _rows_from(former, items)
+    model = former if earlier else _original_of(sheet, items)
+    retired = [key for row in _rows_from(model, absent).values() for key in row.keys]
+    match = _likeliest_match(sheet, items, lookup, match, _rows_from(model, items), retired)
     changed = [_with_row(item, name, earlier.get(item.id), match) for item in items]
     emptied = [
         new.id
@@ -47,6 +46,26 @@ def apply_sheet(
         if old.sheet.keys() - new.sheet.keys()
     ]
     return Applied(changed, match, emptied)
+
+
+def _rows_from(sheet: str, items: Sequence[Item]) -> dict[str, SheetRow]:
+    return {item.id: row for item in items for row in item.rows if row.sheet == sheet}
+
+
+def _cells(fields: Fields) -> set[str]:
+    """Whatever their columns, which may have been renamed."""
+    return {text for texts in fields.values() for text in texts}
+
+
+def _original_of(sheet: Sheet, items: Sequence[Item]) -> str:
+    """The sheet that a new one is a copy of: it still says all that most of that one's rows did."""
+    now = {row.name: _cells(row.fields) for row in sheet.rows}
+    rows = [row for item in items for row in item.rows if row.fields]
+    sizes = Counter(row.sheet for row in rows)
+    kept = Counter(
+        row.sheet for row in rows if any(_cells(row.fields) <= now.get(k, set()) for k in row.keys)
+    )
+    return next((name for name, count in kept.most_common() if 2 * count > sizes[name]), "")
 
 
 def _former_name(
@@ -75,25 +94,33 @@ def _likeliest_match(
     retired: Sequence[str],
 ) -> SheetMatch:
     """After files are renumbered, a sheet may use the old names or the new, and a new name may be
-    another tune's id. The reading that changes the fewest tunes is taken. `retired` are the keys
+    another tune's id. The reading that changes the fewest cells is taken. `retired` are the keys
     of rows whose tunes are absent."""
     named: dict[str, set[int]] = defaultdict(set, {key: set() for key in retired})
     for place, item in enumerate(items):
         for key in earlier[item.id].keys if item.id in earlier else ():
             named[key].add(place)
 
+    claimed = set[int]().union(*(named.get(row.name, ()) for row in sheet.rows))
+    clashing = []
+
     def as_before(row: Row) -> tuple[set[int], bool]:
         now, means_all = lookup.tunes_for(row)
-        if row.name not in named:
-            return now, means_all
-        # A row for a whole book is also for the tunes that have been added to it.
-        added = {n for n in now if len(now) > 1 and means_all and items[n].id not in earlier}
-        return named[row.name] | added, True
+        if row.name in named:
+            # A row for a whole book is also for the tunes that have been added to it.
+            added = {n for n in now if len(now) > 1 and means_all and items[n].id not in earlier}
+            return named[row.name] | added, True
+        if len(now) == 1 and now <= claimed:
+            clashing.append((row, items[min(now)].id))
+            return set(), False
+        return now, means_all
 
     def unchanged(match: SheetMatch) -> int:
-        return sum(filled(match.fields.get(i, {})) == row.fields for i, row in earlier.items())
+        return sum(
+            len(_cells(match.fields.get(i, {})) & _cells(row.fields)) for i, row in earlier.items()
+        )
 
-    if unchanged(plain) == len(earlier):
+    if all(filled(plain.fields.get(i, {})) == row.fields for i, row in earlier.items()):
         return plain
     by_names = match_rows(sheet, items, lambda row: lookup.tunes_for(row, names_first=True))
     stale = match_rows(sheet, items, as_before)
@@ -101,10 +128,17 @@ def _likeliest_match(
     if best is stale:
         message = (
             "names tunes as they were before their files, numbers or titles changed, so each row "
-            "stays with its melody. To mean the tunes that have those names now, save it under "
-            "another name"
+            "stays with its melody. To mean other tunes, name them by the ids that "
+            "`tunesift query KB tunes` lists"
         )
         best.doubts.append(Notice(message, str(sheet.path)))
+        lines = {row.line for row, _ in clashing}
+        best.unmatched = [notice for notice in best.unmatched if notice.line not in lines]
+        for row, tune in clashing:
+            message = (
+                f"{row.name} is {tune}, which has a row under its earlier name; it is left out"
+            )
+            best.doubts.append(Notice(message, str(sheet.path), row.line))
     return best
 
 

@@ -67,10 +67,18 @@ class Sources:
         """
         taken = {path: text.encoding for path, text in self._legacy.items() if text}
         names = {path: disk.name_of(path) for path in taken}
+        digests = {path: disk.digest(name) for path, name in names.items()}
+        remembered = {path: encodings.of(names[path], digests[path]) for path in taken}
+        chosen = set(encodings.chosen)
+        if self._encoding:
+            # An encoding that was named for a file gives way only if no other file can be meant.
+            settled = [p for p in taken if digests[p] in chosen and remembered[p] != self._encoding]
+            remembered = {path: remembered[path] for path in settled if len(settled) < len(taken)}
+            encodings.chosen = sorted(chosen.union(digests.values()))
         again = defaultdict(list)
-        for path, name in () if self._encoding else names.items():
-            if (remembered := encodings.of(name, disk.digest(name))) not in (None, taken[path]):
-                again[remembered].append(path)
+        for path, encoding in remembered.items():
+            if encoding not in (None, taken[path]):
+                again[encoding].append(path)
         for encoding, paths in again.items():
             self._read_tables(paths, encoding)
             self._read_music(
@@ -78,7 +86,5 @@ class Sources:
             )
         encodings.latest = self._encoding or encodings.latest
         texts = {path: text for path in names if (text := self._legacy[path])}
-        encodings.files |= {
-            names[p]: (text.encoding, disk.digest(names[p])) for p, text in texts.items()
-        }
+        encodings.files |= {names[p]: (text.encoding, digests[p]) for p, text in texts.items()}
         return [text.notice(printable_path(path)) for path, text in texts.items()]

@@ -50,7 +50,7 @@ class LegacyText(NamedTuple):
     def notice(self, file: str) -> Notice:
         return Notice(
             f"is not Unicode, and was read as {self.encoding}, as in “{self.word}”; if that is "
-            "garbled, give --encoding, such as cp1250, cp1251, mac_roman or shift_jis",
+            "garbled, give that file --encoding, such as cp1250, cp1251, mac_roman or shift_jis",
             file,
         )
 

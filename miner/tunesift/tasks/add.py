@@ -10,7 +10,7 @@ from tunesift.errors import InputError, Notice, UsageError
 from tunesift.ingest.decisions import LabelChange, decide_from_sheet, is_decision_sheet
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.identifiers import keep_identifiers
-from tunesift.ingest.labelling import LabelSummary, label_tunes
+from tunesift.ingest.labelling import LabelSummary, count_labels, label_tunes
 from tunesift.ingest.performances import tie_performances
 from tunesift.ingest.placing import Duplicate, Move, Question, SameMelody, join, place
 from tunesift.ingest.reading import label_fields
@@ -125,6 +125,7 @@ def add(
             result.decisions, result.rows_without_tune = decide_from_sheet(
                 workspace, sources.sheet, lookup, [item.id for item in stored]
             )
+        count_labels(workspace, result.dimensions)
         keep_identifiers(workspace, stored)
         result.warnings += tie_performances(workspace)
         progress("Checking the new data", 0, 0)

@@ -106,7 +106,7 @@ def _tell_left_out(left_out: LeftOut, absent: list[str], labelling: set[str]) ->
     for what, names in (
         ("Header fields left out", header),
         ("Sheet columns left out", sheet),
-        ("Texts that hold a local path are left out of", left_out.with_paths),
+        ("Local paths are left out of", left_out.with_paths),
         ("Left out with your notes, since they have left their files", absent),
     ):
         if names:

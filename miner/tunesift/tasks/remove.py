@@ -10,6 +10,7 @@ from tunesift.ingest.disk import Disk
 from tunesift.kb.file import storage
 from tunesift.kb.results.sweeping import sweep
 from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import field_texts, fold
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,26 @@ def remove(kb: PathLike, ids: str | Iterable[str] = (), *, gone: bool = False) -
         workspace = Workspace(opened)
         named = [workspace.item_id(name, absent=True) for name in as_names(ids)]
         missing = _gone(workspace) if gone else []
-        spared = workspace.items.worked_on(missing) - {*named}
+        spared = (workspace.items.worked_on(missing) | _overruled(workspace, missing)) - {*named}
         removed = [item for item in dict.fromkeys(named + missing) if item not in spared]
         workspace.items.erase(removed)
         withdrawn = workspace.settle([])
         sweep(opened)
     workspace.warn_of_withdrawn()
     return RemoveResult(removed, withdrawn, len(workspace.items.iris), sorted(spared))
+
+
+def _overruled(workspace: Workspace, ids: list[str]) -> set[str]:
+    """Those whose header a sheet corrects."""
+    inventory = workspace.items
+    items = [*inventory.all_absent(), *(inventory[i] for i in ids if i in inventory.iris)]
+    return {
+        item.id
+        for item in (items if ids else ())
+        for store in workspace.stores.values()
+        for sheet, header in [field_texts(item, store.field())]
+        if sheet and header and {*map(fold, sheet)} != {*map(fold, header)}
+    }
 
 
 def _gone(workspace: Workspace) -> list[str]:

@@ -11,10 +11,11 @@ from tunesift.kb.rdf.terms import TS
 @dataclass
 class Encodings:
     """`files` gives each file's encoding and the digest of its bytes. `latest` is the encoding
-    that the user last named."""
+    that the user last named, and `chosen` are the digests of the files that one was named for."""
 
     latest: str | None = None
     files: dict[str, tuple[str, str]] = field(default_factory=dict)
+    chosen: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._by_digest = {digest: encoding for encoding, digest in self.files.values()}

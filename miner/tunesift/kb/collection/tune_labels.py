@@ -1,5 +1,6 @@
 """Tunes' labels in one dimension: as files and sheets give them, and as users decide."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from datetime import date
 
@@ -87,6 +88,14 @@ class TuneLabels:
             self._graph.set(tune, self._store.property, sorted(decision.otherwise))
             set_decision(self._graph, tune, self._store.name, None)
         return decision is not None
+
+    def note_row(self, tune: str, row: str, word: str) -> str:
+        """Record what a row of a sheet of suspects says. Returns what it last said."""
+        key = f"{self._prefix}{hashlib.sha256(row.encode()).hexdigest()[:8]}="
+        earlier = [t for t in self._graph.texts(tune, TS.decidedBySheet) if t.startswith(key)]
+        self._graph.discard(tune, TS.decidedBySheet, *map(Literal, earlier))
+        self._graph.add(tune, TS.decidedBySheet, Literal(key + word))
+        return "".join(earlier[:1]).removeprefix(key)
 
     def hand_over(self, giver: str, taker: str) -> None:
         """Pass a correction on to a tune that has none."""

@@ -7,12 +7,25 @@ from typing import NamedTuple
 from tunesift.kb.collection.items import field_properties
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import OWL, TS, Blank, Literal, Subject, Term, mentions
-
-_LOCAL_PATH = re.compile(
-    r"(?<![\w/])(?:file:/|[A-Za-z]:[\\/]|\\\\\w|~[\\/]|/(?:home|Users|Volumes|media|mnt|root|tmp)/)"
-    r"|^/\w+/\S*\.\w+$"
+from tunesift.kb.rdf.terms import (
+    OWL,
+    TS,
+    Anonymous,
+    Blank,
+    Literal,
+    Subject,
+    Term,
+    anonymous,
+    local_name,
+    mentions,
 )
+
+# A path may hold spaces, so it runs to the last file ending in its line, or else to the line's end.
+_LOCAL_PATH = re.compile(
+    r"(?<![\w/:.])(?:file:/|[A-Za-z]:[\\/]|\\\\\w|(?:~|\.\.)[\\/]\w|/[A-Za-z][\w.-]+/\w)"
+    r'(?:[^"\n]{0,400}\.[A-Za-z]\w{1,7}\b(?![\\/])|[^"\n]*)'
+)
+_PATH_MARK = "[path left out]"
 # How tunesift finds its way back to files, sheets and earlier results.
 _BOOKKEEPING = (
     TS.sourceFile,
@@ -20,15 +33,17 @@ _BOOKKEEPING = (
     TS.copies,
     TS.sheetRows,
     TS.givenLabel,
+    TS.decidedBySheet,
     TS.encodings,
     TS.formerResults,
     TS.unchecked,
     TS.nameInResults,
 )
+_JSON = (TS.modelData, TS.featureNames, TS.confusion, TS.options)
 
 
 class LeftOut(NamedTuple):
-    """The names of header fields, of sheet columns, and of kept ones that held a local path."""
+    """The names of header fields, of sheet columns, and of properties that held a local path."""
 
     header: list[str]
     sheet: list[str]
@@ -59,7 +74,24 @@ def drop_private(kb: KnowledgeBase, kept: Collection[str]) -> LeftOut:
     header, sheet = (
         [n for n, p in sorted(own.items()) if p in dropped & used] for own in fields.values()
     )
-    return LeftOut(header, sheet, sorted({name_of[p] for p in (used - dropped) & name_of.keys()}))
+    with_paths = {name_of[p] for p in (used - dropped) & name_of.keys()}
+    return LeftOut(header, sheet, sorted(with_paths.union(map(local_name, _mask_paths(graph)))))
+
+
+def _mask_paths(graph: Graph) -> set[str]:
+    """In titles, comments and all other texts. Returns the predicates that had any."""
+
+    def masked(term: Term) -> Term:
+        if isinstance(term, Anonymous):
+            return anonymous((predicate, masked(value)) for predicate, value in term.facts)
+        if isinstance(term, Literal) and ("/" in term.text or "\\" in term.text):
+            return term._replace(text=_LOCAL_PATH.sub(_PATH_MARK, term.text))
+        return term
+
+    found = [(s, p) for s, p, value in graph.triples() if p not in _JSON and masked(value) != value]
+    for subject, predicate in found:
+        graph.set(subject, predicate, map(masked, graph.objects(subject, predicate)))
+    return {predicate for _, predicate in found}
 
 
 def _names_a_file(iris: Iterable[str]) -> bool:
