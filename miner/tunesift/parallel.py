@@ -33,8 +33,7 @@ def map_in_order(
     if len(items) < 2 or local == "none":
         return map(function, items)
     if local == "threads":
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            return pool.map(function, items)
+        return map_on_threads(function, items)
     # Unlike multiprocessing's, joblib's workers need no `__main__` guard in the user's script.
     from joblib import Parallel, delayed
 
@@ -42,6 +41,14 @@ def map_in_order(
         delayed(function)(item) for item in items
     )
     return results
+
+
+def map_on_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], *, most: int | None = None
+) -> Iterator[Result]:
+    """On this machine, whether or not there is a cluster. `most` bounds the memory in use."""
+    with ThreadPoolExecutor(min(filter(None, [cpu_count() or 1, most]))) as pool:
+        yield from pool.map(function, items)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """How long work reports on itself. Warnings go to the `tunesift` logger."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 log = logging.getLogger("tunesift")
 
@@ -11,3 +11,8 @@ Progress = Callable[[str, int, int], None]
 
 def silent(activity: str, done: int, total: int) -> None:
     """Report nothing."""
+
+
+def warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        log.warning("%s", sentence)

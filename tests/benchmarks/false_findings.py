@@ -13,6 +13,7 @@ from statistics import mean
 import tunesift
 from support import experiments, meaningless
 from support.meaningless import Relabelled
+from tunesift.patterns.melodies import families_among
 from tunesift.tasks.demo import corpus_folder
 
 DATA, RUNS = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200
@@ -39,7 +40,7 @@ def families():
     everything, original = meaningless.with_near_copies(tunes, random.Random(0))
     ryans = Relabelled(experiments.stored(FOLDER / "copies.ttl", everything))
     # The book's own families, found without the copies; each copy belongs with its original.
-    own = ryans.melodies.families(tune.id for tune in tunes)
+    own = families_among(ryans.workspace, [tune.id for tune in tunes])
     family, genre = {t: own[of] for t, of in original.items()}, ryans.workspace.dimension("genre")
     return (
         ryans,

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import tunesift
 from support import meaningless
-from tunesift.patterns.mining.search import mine_together
+from tunesift.model.melody.corpus import FeatureTable
+from tunesift.patterns.melodies import families_among
+from tunesift.patterns.mining.runs import mine_together
 
 # A class, the motif's rate outside it, and three odds ratios.
 PLANTED = (
@@ -63,7 +65,7 @@ def power(genre, features, findings_in):
 
 def replication(stored, names):
     """Whole families go to one half, so that no copy of a tune confirms it."""
-    family = stored.melodies.families(stored.workspace.tunes.iris)
+    family = families_among(stored.workspace, stored.workspace.tunes.iris)
     rng, agreeing, total = random.Random(2013), 0, 0
     for _ in range(SPLITS):
         chosen = {own for own in sorted(set(family.values())) if rng.random() < 0.5}
@@ -110,7 +112,7 @@ if __name__ == "__main__":
         lambda dimension, features: (
             mine_together(
                 [
-                    replace(interval, dimension=dimension, features=features),
+                    replace(interval, dimension=dimension, features=FeatureTable.of(features)),
                     replace(rhythm, dimension=dimension),
                 ]
             )[0].findings

@@ -19,11 +19,10 @@ import numpy as np
 
 import tunesift
 from support.running import COMMAND
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import Settings
-from tunesift.patterns.melodies import Melodies
-from tunesift.patterns.mining.search import mine_together
+from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.searches import searches_of
 from tunesift.readers.files import read_file
 from tunesift.readers.labels import tune_paths
@@ -99,10 +98,10 @@ def search():
     from sklearn.feature_extraction.text import CountVectorizer
 
     essen()
-    workspace = Workspace.for_reading(FOLDER / "essen" / "kb.ttl")
+    workspace = Snapshot(FOLDER / "essen" / "kb.ttl").workspace
     genres = workspace.dimension("genre")
-    melodies, interval = Melodies(workspace), viewpoint_named("interval")
-    features = melodies.features(interval, genres.members)
+    interval = viewpoint_named("interval")
+    features = {t: workspace.features(interval)[t] for t in genres.members}
     counter = CountVectorizer(
         tokenizer=str.split, token_pattern=None, lowercase=False, ngram_range=(1, 8), binary=True
     )
@@ -110,7 +109,7 @@ def search():
     peer = timed(lambda: counter.fit_transform(texts))
     for correction, alpha in (("none", 0.01), ("permutation", 0.05)):
         settings = Settings(correction=correction, alpha=alpha, max_length=8)
-        (search,) = searches_of(workspace, melodies, [genres], [interval], settings)
+        (search,) = searches_of(workspace, [genres], [interval], settings)
         ours = timed(lambda search=search: mine_together([replace(search)]), 2)
         print(
             f"Search, correction {correction}: {ours:.2f} s; {ours / peer:.2f} of CountVectorizer's {peer:.2f} s"

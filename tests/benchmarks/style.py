@@ -11,8 +11,9 @@ import soxr
 
 import tunesift
 from tunesift.audio.style import svm
-from tunesift.audio.style.examples import examples_of, usual_features
-from tunesift.kb.workspace import Workspace
+from tunesift.audio.style.examples import usual_features
+from tunesift.kb import Snapshot
+from tunesift.tasks.style import stored_examples
 
 data = Path(sys.argv[1])
 with tempfile.TemporaryDirectory() as name:
@@ -60,8 +61,8 @@ with tempfile.TemporaryDirectory() as name:
             flush=True,
         )
 
-    workspace = Workspace.for_reading(table)
-    examples = examples_of(
+    workspace = Snapshot(table).workspace
+    examples = stored_examples(
         workspace,
         "genre",
         usual_features(workspace.recordings.all(), "all"),

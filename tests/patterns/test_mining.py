@@ -6,11 +6,12 @@ import pytest
 
 from support import brute_force, plain
 from tunesift.model.labels.dimension import Dimension, TuneClass
-from tunesift.model.melody.corpus import Corpus
+from tunesift.model.melody.corpus import Corpus, FeatureTable
 from tunesift.model.melody.matching import containing, most_specific
 from tunesift.model.results.finding import Settings
+from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.sample import Circumstances
-from tunesift.patterns.mining.search import Search, mine_together
+from tunesift.patterns.mining.search import Search
 
 
 def generated(seed, most_tunes):
@@ -52,7 +53,9 @@ def search_of(sequences, memberships, ancestors, settings):
         source=source,
         controls=[control] * bool(places),
     )
-    return Search(dimension, "v", dict(zip(ids, sequences, strict=True)), known, settings)
+    return Search(
+        dimension, "v", FeatureTable.of(dict(zip(ids, sequences, strict=True))), known, settings
+    )
 
 
 def mined(*corpus):
@@ -80,7 +83,12 @@ def two_searches(seed):
         alpha=[0.05, 0.2][seed % 2], max_length=1 + seed % 4, permutations=99, seed=seed
     )
     first, second = (search_of(*generated(n, 400), settings) for n in (seed, 1000 + seed))
-    return [first, replace(second, viewpoint="w", features=dict(list(second.features.items())[2:]))]
+    return [
+        first,
+        replace(
+            second, viewpoint="w", features=FeatureTable.of(dict(list(second.features.items())[2:]))
+        ),
+    ]
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -4,9 +4,10 @@ import pytest
 from support import plain
 from tunesift.model.labels.dimension import Dimension, TuneClass
 from tunesift.model.melody.corpus import Corpus
+from tunesift.patterns.index import build_index
 from tunesift.patterns.mining.classes import Classes
-from tunesift.patterns.mining.index import build_index
-from tunesift.patterns.mining.permutation import Maxima, Shuffles
+from tunesift.patterns.mining.permutation import raise_maxima
+from tunesift.patterns.mining.shuffles import Maxima, Shuffles
 
 
 @pytest.mark.parametrize("alpha", [0.05, 1])
@@ -28,7 +29,7 @@ def test_adjusted_p_values_are_those_of_counting_everything_in_every_shuffle(siz
         [abs(plain.deviates(has, dealt == n, stratum)).max(axis=1) for n in range(len(sizes))], 0
     )
     maxima = Maxima(alpha=alpha, permutations=299, seed=1)
-    maxima.include(having, classes, stratum)
+    raise_maxima(maxima, having, classes, stratum)
     expected = (1 + (largest >= largest[:, None] * (1 - 1e-9)).sum(axis=1)) / 300
     exact = expected <= alpha
     assert maxima.adjusted(largest[exact]) == pytest.approx(expected[exact])

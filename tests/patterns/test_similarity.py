@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from tunesift.patterns.alignment.similarity import families, resemblances
+from tunesift.patterns.alignment.families import families, resemblances
 
 
 def test_families_are_those_that_comparing_every_pair_gives():

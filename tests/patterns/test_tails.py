@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import hypergeom
 
 from tunesift.model.results.finding import Finding
-from tunesift.patterns.mining.tails import critical_counts, log_factorials, lower_tail, upper_tail
+from tunesift.patterns.mining.bounds import critical_counts
+from tunesift.patterns.mining.tails import log_factorials, lower_tail, upper_tail
 
 # Conklin (2013), figure 2 and table 3: c, n, b and p, among 1,561 tunes.
 PUBLISHED = [

@@ -183,7 +183,7 @@ class Archive:
     def stored(self):
         """Each stored or absent tune's song, by its melody alone; with its comments and genres."""
         workspace = Workspace(storage.load(self.kb))
-        holdings, graph = workspace.items, workspace.kb.graph
+        holdings, graph = workspace.items, workspace.document.graph
         songs = {
             tuple(PITCHES[p] for p in notes): song for song in self.songs for notes in song.versions
         }

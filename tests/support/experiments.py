@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tunesift.ingest.labelling import label_tunes
-from tunesift.kb.file import storage
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot, editing
 from tunesift.model.labels.fields import fold
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.patterns.classify.targets import choose_targets
@@ -15,8 +14,7 @@ from tunesift.patterns.classify.targets import choose_targets
 
 def stored(kb, tunes):
     """A knowledge base of tunes that are already in memory."""
-    with storage.editing(kb, create=True) as opened:
-        workspace = Workspace(opened)
+    with editing(kb, create=True) as workspace:
         for tune in tunes:
             workspace.tunes.put(tune)
         label_tunes(workspace, {}, {})
@@ -102,7 +100,7 @@ def _baseline(kb, folds, largest):
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
-    workspace = Workspace.for_reading(kb)
+    workspace = Snapshot(kb).workspace
     targets = choose_targets(workspace.label_dimension("genre"), largest=largest)
     ids = [targets.tunes[tune] for tune in targets.trainable]
     own, fold_of = targets.own[targets.trainable], np.array([folds[tune] for tune in ids])

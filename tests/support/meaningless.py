@@ -4,12 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 
 from support.experiments import with_pitches
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot
 from tunesift.model.labels.dimension import Dimension, TuneClass
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
 from tunesift.model.results.finding import Settings
-from tunesift.patterns.melodies import Melodies
-from tunesift.patterns.mining.search import mine_together
+from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.searches import searches_of
 
 
@@ -17,14 +16,11 @@ class Relabelled:
     """A stored collection, mined as `mine` does it but under labels that are given afresh."""
 
     def __init__(self, kb):
-        self.workspace = Workspace.for_reading(kb)
-        self.melodies = Melodies(self.workspace)
+        self.workspace = Snapshot(kb).workspace
 
     def searches(self, dimensions, **settings):
         viewpoints = list(map(viewpoint_named, DEFAULT_VIEWPOINTS))
-        return searches_of(
-            self.workspace, self.melodies, dimensions, viewpoints, Settings(**settings)
-        )
+        return searches_of(self.workspace, dimensions, viewpoints, Settings(**settings))
 
     def shown(self, dimensions, **settings):
         runs = mine_together(self.searches(dimensions, **settings))

@@ -12,7 +12,7 @@ from scipy.special import xlogy
 from scipy.stats import norm
 
 from support.brute_force import is_uneven, runs
-from tunesift.patterns.mining.permutation import Shuffles
+from tunesift.patterns.mining.shuffles import Shuffles
 
 
 def _halved(tunes, length):

@@ -16,7 +16,7 @@ from tunesift.kb.rdf.terms import RDFS, Literal
 
 def _write_for_ever(kb, ready):
     while True:
-        with storage.editing(kb) as opened:
+        with storage.rewriting(kb) as opened:
             count = int(opened.graph.text(opened.ontology, RDFS.comment) or 0)
             opened.graph.set(opened.ontology, RDFS.comment, [Literal(str(count + 1))])
         ready.set()

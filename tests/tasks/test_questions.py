@@ -123,6 +123,7 @@ def test_the_commands_print_tables(small):
     assert run_json("suspects", small, "--top", "2")[0].keys() == {
         "id",
         "title",
+        "dimension",
         "label",
         "proposed",
         "score",

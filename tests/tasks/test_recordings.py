@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -157,7 +158,10 @@ def test_a_feature_table_keeps_its_numbers_and_names_a_shifted_row(tmp_path):
 
 
 def test_without_the_extra_the_commands_say_how_to_install_it(kb, monkeypatch):
-    monkeypatch.setattr("tunesift.ingest.listening.find_spec", lambda name: None)
+    monkeypatch.setattr("tunesift.audio.extra.find_spec", lambda name: None)
+    for module in ("tunesift.tasks.style", "tunesift.audio.style"):
+        monkeypatch.delitem(sys.modules, module, raising=False)
+    monkeypatch.delitem(vars(tunesift), "style_train", raising=False)
     for command in (lambda: tunesift.style_train(kb), lambda: tunesift.add(kb, kb.parent)):
         with pytest.raises(tunesift.InputError, match=r"pip install .*\[audio\]"):
             command()

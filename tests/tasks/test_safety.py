@@ -101,7 +101,7 @@ def test_a_full_disk_leaves_the_old_file(small):
 def test_a_save_by_another_program_meanwhile_is_not_overwritten(small):
     with (
         pytest.raises(InputError, match="changed by another program"),
-        storage.editing(small) as kb,
+        storage.rewriting(small) as kb,
     ):
         kb.individual(kb.base + "ours")
         append_turtle(small, ":theirs a owl:Class .")

@@ -48,7 +48,7 @@ def query(
     else:
         print_records(output, result.rows, result.variables)
     if output == Format.table and result.answer is None:
-        tell(counted(len(result.nodes), "row"))
+        tell(counted(len(result.rows), "row"))
 
 
 @app.command(rich_help_panel=_PANEL)

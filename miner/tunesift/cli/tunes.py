@@ -154,6 +154,7 @@ def suspects(
 ) -> None:
     """Rank tunes by the evidence against their label. No label is changed."""
     from tunesift.model.results.suspects import WORTH_A_LOOK
+    from tunesift.prose.accuracy import accuracy_sentence
     from tunesift.prose.words import percent
 
     with progress_display() as progress:
@@ -169,7 +170,7 @@ def suspects(
             f"{suspect.proposed.label}; chance {percent(suspect.chance)}, score {suspect.score:.1f}"
         )
         print_lines(suspect.evidence)
-    tell(found.accuracy.sentence())
+    tell(accuracy_sentence(found.accuracy))
     tell(
         "The chances allow for that accuracy. Each is a reason to look, not a proof: a tune may be "
         "rightly labelled and still be written like another class."

@@ -6,9 +6,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from tunesift.errors import InputError, Notice
-from tunesift.kb.collection.labels import DimensionStore
-from tunesift.kb.results.suspects import withdraw_suspect
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import DimensionStore, Workspace
 from tunesift.model.labels.fields import fold
 from tunesift.progress import log
 from tunesift.readers.labels import label_paths
@@ -69,7 +67,7 @@ class Decider:
         iri = self._workspace.items.iris[item]
         before = store.names_of(iri)
         self._workspace.labels(store).decide(iri, keys)
-        withdraw_suspect(self._workspace.kb, store, item)
+        self._workspace.results.withdraw("suspects", store.name, {"tune": item})
         return self._change(
             item, store, "confirmed" if store.names_of(iri) == before else "corrected", before
         )
@@ -79,7 +77,7 @@ class Decider:
     ) -> LabelChange:
         items = self._workspace.items
         return LabelChange(
-            item, items[item].title, store.name, outcome, before, store.names_of(items.iris[item])
+            item, items.title(item), store.name, outcome, before, store.names_of(items.iris[item])
         )
 
     def knows(self, dimension: str, text: str) -> bool:

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from tunesift.kb.collection.links import LinkStore
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Workspace
 from tunesift.model.labels.links import TUNE, address_of
 from tunesift.model.recording import Item
 
@@ -35,7 +34,6 @@ def _meaning(field: str) -> tuple[str, str] | None:
 
 
 def keep_identifiers(workspace: Workspace, tunes: Sequence[Item]) -> None:
-    graph = workspace.kb.graph
     given: dict[str, set[str]] = defaultdict(set)
     for tune in tunes:
         iri = workspace.items.iris[tune.id]
@@ -44,12 +42,10 @@ def keep_identifiers(workspace: Workspace, tunes: Sequence[Item]) -> None:
         for field, texts in (*tune.header.items(), *tune.sheet.items()):
             if (meaning := _meaning(field)) and meaning[0] in owners:
                 owner, service = meaning
-                subjects = (
-                    [iri] if owner == TUNE else graph.iris(iri, workspace.stores[owner].property)
-                )
+                subjects = [iri] if owner == TUNE else workspace.stores[owner].labels_of(iri)
                 # With two labels, there is no telling which the identifier belongs to.
                 if len(subjects) == 1:
                     given[subjects[0]].update(
                         filter(None, (address_of(service, text, owner) for text in texts))
                     )
-    LinkStore(workspace.kb).mirror("the collection's own files", given)
+    workspace.links().mirror("the collection's own files", given)

@@ -9,16 +9,14 @@ from pathlib import Path
 
 from tunesift.errors import InputError, unknown
 from tunesift.ingest.reading import require_fields
-from tunesift.kb.collection.labels import DimensionStore, dimension_named
-from tunesift.kb.collection.links import LinkStore
-from tunesift.kb.collection.taxonomy_files import (
-    RDF_ENDINGS,
-    RdfTaxonomy,
-    read_rdf_taxonomy,
-    replace_axioms,
+from tunesift.kb import RDF_ENDINGS, DimensionStore, RdfTaxonomy, Workspace, read_rdf_taxonomy
+from tunesift.model.labels.fields import (
+    PLACE,
+    STANDARD_DIMENSIONS,
+    dimension_named,
+    field_name,
+    fold,
 )
-from tunesift.kb.workspace import Workspace
-from tunesift.model.labels.fields import PLACE, STANDARD_DIMENSIONS, field_name, fold
 from tunesift.model.labels.taxonomy import Taxonomy
 from tunesift.model.recording import Item
 from tunesift.readers.labels import tune_paths
@@ -69,7 +67,7 @@ def label_tunes(
     workspace: Workspace, named: Mapping[str, str], taxonomies: Mapping[str, RdfTaxonomy]
 ) -> dict[str, LabelSummary]:
     """`named` gives the fields of new dimensions, or new fields for old ones."""
-    tunes = workspace.items.all()
+    tunes = workspace.items.described()
     require_fields(named, tunes)
     stores = workspace.stores
     given = {}
@@ -82,7 +80,7 @@ def label_tunes(
             if not (has_labels or name in named or name in STANDARD_DIMENSIONS or not tunes):
                 raise unknown("dimension", name, {*stores, *STANDARD_DIMENSIONS})
             known = name
-            stores[name] = DimensionStore.create(workspace.kb, name)
+            workspace.add_dimension(name)
         if name in named:
             stores[known].set_field(named[name])
         if name in taxonomies:
@@ -113,10 +111,7 @@ def _relabel(
     taxonomy.top_down()
     store.save(taxonomy)
     if given:
-        replace_axioms(workspace.kb, store, given.axioms, keys)
-        matches = {store.labels[keys[key]].individual: iris for key, iris in given.matches.items()}
-        if matches:
-            LinkStore(workspace.kb).mirror(f"the taxonomy of {store.name}", matches)
+        workspace.adopt_axioms(store, given, keys)
     iris = [workspace.items.iris[tune.id] for tune in tunes]
     labels = workspace.labels(store)
     labels.merge(taxonomy.heirs())
@@ -137,7 +132,7 @@ def count_labels(workspace: Workspace, summaries: Mapping[str, LabelSummary]) ->
     for name, summary in summaries.items():
         store = workspace.stores[name]
         usage = store.usage(iris)
-        summary.labelled = sum(bool(workspace.kb.graph.objects(i, store.property)) for i in iris)
+        summary.labelled = sum(bool(store.labels_of(iri)) for iri in iris)
         summary.labels, summary.unlisted = len(usage), _unlisted(store.taxonomy(), usage)
 
 

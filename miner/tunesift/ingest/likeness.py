@@ -13,7 +13,6 @@ from rapidfuzz.distance.Levenshtein import normalized_similarity
 from tunesift.model.labels.fields import fold
 from tunesift.model.recording import Item, Recording
 from tunesift.model.tune import Tune
-from tunesift.patterns.alignment.similarity import interval_text, resemblances, unrepeated_text
 
 _FEW_PAIRS = 40_000
 _FEATURE_TOLERANCE = 0.1
@@ -41,6 +40,8 @@ def likely_pairs(old: Sequence[Item], new: Sequence[Item]) -> list[Pair]:
     """Of long lists, only the pairs that share a name or runs of intervals are compared."""
     if not (old and new):
         return []
+    from tunesift.patterns.alignment.similarity import interval_text, unrepeated_text
+
     items = [*old, *new]
     names = list(map(_names, items))
 
@@ -69,6 +70,8 @@ def likely_pairs(old: Sequence[Item], new: Sequence[Item]) -> list[Pair]:
     if len(old) * len(new) <= _FEW_PAIRS:
         pairs = set(product(range(len(old)), range(len(old), len(items))))
     else:
+        from tunesift.patterns.alignment.families import resemblances
+
         pairs = set(_sharing_a_name(names, len(old)))
         tunes = [place for place, item in enumerate(items) if isinstance(item, Tune)]
         close = resemblances([texts(place)[0] for place in tunes])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError
-from tunesift.kb.document import is_iri
+from tunesift.kb import is_iri
 from tunesift.linking.matching import Verdict
 from tunesift.model.labels.links import Item, Record, address_of, position_of
 from tunesift.readers.sheet import read_sheet

@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from tunesift.atomic import replace_file
-from tunesift.cache import cache_file
+from tunesift import cache
+from tunesift.audio.extra import NEEDS_EXTRA, require_audio
 from tunesift.errors import InputError, Notice
 from tunesift.model.recording import Recording, Section
 from tunesift.parallel import map_in_order
@@ -16,22 +14,13 @@ from tunesift.readers.files import UNREAD_AUDIO_ENDINGS, printable_path
 from tunesift.readers.reading import Reading
 from tunesift.readers.text import file_digest
 
-_NEEDS_EXTRA = (
-    'recordings need the audio extra: in tunesift\'s folder, run `pip install ".[audio]"`'
-)
-
-
-def require_audio() -> None:
-    if not all(map(find_spec, ("soundfile", "soxr", "sklearn"))):
-        raise InputError(_NEEDS_EXTRA)
-
 
 def listen(files: Sequence[Path]) -> Iterator[Reading]:
     """One reading for each file, in order."""
     try:
         require_audio()
     except InputError:
-        return (Reading(skipped=[Notice(_NEEDS_EXTRA, printable_path(file))]) for file in files)
+        return (Reading(skipped=[Notice(NEEDS_EXTRA, printable_path(file))]) for file in files)
     return map_in_order(_listen_to, files)
 
 
@@ -61,12 +50,10 @@ def _analysis(path: Path) -> Any:
 
     if path.suffix.lower() in UNREAD_AUDIO_ENDINGS:
         raise InputError("is in a format that tunesift does not read; convert it to FLAC or WAV")
-    digest = file_digest(path)
-    kept = cache_file(f"audio-{features.VERSION}/{digest[:2]}", f"{digest}.json")
-    with suppress(OSError, ValueError):
-        return json.loads(kept.read_bytes())
+    kept = cache.entry("audio", f"{features.VERSION} {file_digest(path)}")
+    if text := cache.read(kept):
+        return json.loads(text)
     with opened_sound(path, RATE) as (tags, samples):
         heard = {"tags": tags, **features.analyse(samples)._asdict()}
-    with suppress(InputError):
-        replace_file(kept, json.dumps(heard).encode())
+    cache.write(kept, json.dumps(heard).encode())
     return heard

@@ -3,8 +3,7 @@
 from collections import defaultdict
 
 from tunesift.errors import Notice
-from tunesift.kb.rdf.terms import TS
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Workspace
 from tunesift.model.labels.fields import field_texts, fold
 
 _COLUMNS = ("performs", "tune")
@@ -23,7 +22,7 @@ def tie_performances(workspace: Workspace) -> list[Notice]:
         for name in names:
             found = [name.lower()] if name.lower() in tunes.iris else titled[fold(name)]
             if len(found) == 1:
-                performed.append(tunes.iris[found[0]])
+                performed.append(found[0])
             else:
                 cause = (
                     f"fits several tunes; give one of {', '.join(found[:5])}"
@@ -32,5 +31,5 @@ def tie_performances(workspace: Workspace) -> list[Notice]:
                 )
                 doubts.append(Notice(f"{name!r}, which it performs, {cause}", recording.file))
         if names:
-            workspace.kb.graph.set(recordings.iris[recording.id], TS.performs, performed)
+            workspace.items.set_performed(recording.id, performed)
     return doubts

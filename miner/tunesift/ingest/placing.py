@@ -1,7 +1,7 @@
 """Giving what `add` has read its ids, and saying what has moved, doubled or gone."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -9,8 +9,9 @@ from tunesift.errors import InputError, Notice
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.identity import Identified, description, identify, near_copies
 from tunesift.ingest.ids import with_new_ids
-from tunesift.kb.workspace import Workspace
-from tunesift.model.recording import Item
+from tunesift.kb import Workspace
+from tunesift.model.recording import Item, Recording
+from tunesift.model.tune import Tune
 from tunesift.readers.reading import Reading
 
 
@@ -71,7 +72,7 @@ def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> 
         for file, reading in readings.items()
         for item in reading.items
     ]
-    stored, absent = inventory.all(), inventory.all_absent()
+    stored, absent = _concerned(workspace, entries, readings, disk), inventory.all_absent()
     before = {item.id: item for item in (*stored, *absent)}
     found = identify(entries, stored, absent, readings, disk)
     new = _with_ids(workspace, found.new, entries)
@@ -99,10 +100,31 @@ def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> 
     staying = list(now.values())
     placed.same_melody = _same_melodies(staying, {item.id for item in new})
     fileless = [item for item in staying if disk.is_gone(item.file) and not item.copies]
-    present = [item for item in staying if not disk.is_gone(item.file)]
+
+    def present() -> list[Item]:
+        others = [inventory[item] for item in inventory.iris if item not in before]
+        return [item for item in (*staying, *others) if not disk.is_gone(item.file)]
+
     placed.questions = _questions(workspace, found, new, [*removed, *fileless], present)
     inventory.set_aside(placed.removed)
     return placed
+
+
+def _concerned(
+    workspace: Workspace, entries: Sequence[Item], read: Container[str], disk: Disk
+) -> list[Item]:
+    """The stored items that an entry may be. That is none of the tunes that have other pitches and
+    still lie in a file that has not changed, so those are not even decoded."""
+    alike = workspace.tunes.with_pitches_of(e.melody for e in entries if isinstance(e, Tune))
+    return [
+        workspace.items[item.id]
+        for item in workspace.items.described()
+        if item.id in alike
+        or item.file in read
+        or item.copies
+        or isinstance(item, Recording)
+        or not (item.file_digest and item.file_digest == disk.digest(item.file))
+    ]
 
 
 def _with_ids(workspace: Workspace, new: Sequence[Item], entries: Sequence[Item]) -> list[Item]:
@@ -130,13 +152,13 @@ def _questions(
     found: Identified,
     new: Sequence[Item],
     removed: Sequence[Item],
-    staying: Sequence[Item],
+    staying: Callable[[], Sequence[Item]],
 ) -> list[Question]:
     """Only where there is work to lose."""
     doubts = {old: new[place].id for old, place in found.doubts}
     worked_on = workspace.items.worked_on([*doubts, *(item.id for item in removed)])
     unasked = [item for item in removed if item.id in worked_on and item.id not in doubts]
-    doubts |= near_copies(unasked, staying)
+    doubts |= near_copies(unasked, staying()) if unasked else {}
     return [Question(old, new) for old, new in doubts.items() if old in worked_on]
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Workspace
 from tunesift.progress import log
 from tunesift.readers.files import read_files
 from tunesift.readers.reading import ReadOptions
 
 
 def check_sources(workspace: Workspace) -> None:
-    folder, tunes = workspace.kb.path.resolve().parent, workspace.tunes
+    folder, tunes = workspace.path.resolve().parent, workspace.tunes
     files = sorted({tunes[tune].file for tune in tunes.unchecked()})
     present = [file for file in files if (folder / file).is_file()]
     readings = read_files([folder / file for file in present], ReadOptions())
@@ -21,6 +21,8 @@ def check_sources(workspace: Workspace) -> None:
     for tune in map(tunes.__getitem__, tunes.unchecked()):
         if now := read.get((tune.file, tune.melody)):
             tunes.put(replace(tune, melody=now.melody, source=now.source, is_unchecked=False))
+    if read:
+        workspace.changed()
     if unknown := [tune for tune in tunes.unchecked() if tunes[tune].source == "MIDI"]:
         log.warning(
             "%d MIDI tunes, such as %s, were stored with no record of whether they follow their "

@@ -143,6 +143,8 @@ def _likeliest_match(
 
 
 def _with_row(item: Item, name: str, before: SheetRow | None, match: SheetMatch) -> Item:
+    if not (before or item.id in match.fields):
+        return item
     given = match.fields.get(item.id, {})
     old, new = before.fields if before else {}, filled(given)
     rows = [row for row in item.rows if row is not before]

@@ -8,8 +8,7 @@ from tunesift.errors import Notice
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.labelling import read_taxonomy
 from tunesift.ingest.reading import read_paths
-from tunesift.kb.collection.encodings import Encodings
-from tunesift.kb.collection.taxonomy_files import RdfTaxonomy
+from tunesift.kb import Encodings, RdfTaxonomy
 from tunesift.model.labels.fields import field_name
 from tunesift.progress import Progress
 from tunesift.readers.files import printable_path

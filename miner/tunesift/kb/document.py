@@ -1,5 +1,6 @@
 """A knowledge base in memory: its graph, its header and its copy of the schema."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -23,7 +24,7 @@ def schema() -> Graph:
         b"".join((folder / name).read_bytes() for name in ("tunesift.ttl", "alignments.ttl"))
     )
     for ontology in graph.of_type(OWL.Ontology):
-        del graph.facts[ontology]
+        graph.remove(ontology)
     return graph
 
 
@@ -43,8 +44,11 @@ def checked_base(base: str) -> str:
 
 
 class KnowledgeBase:
-    def __init__(self, graph: Graph, path: Path) -> None:
+    """`block_sizes` are known if the file's text is just as `turtle_blocks` gave it."""
+
+    def __init__(self, graph: Graph, path: Path, block_sizes: Sequence[int] = ()) -> None:
         self.graph = graph
+        self.block_sizes = block_sizes
         self.path = path
         headers = graph.having(TS.formatVersion)
         if not headers:

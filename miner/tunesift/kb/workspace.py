@@ -1,173 +1,212 @@
 """A knowledge base with what the reasoner makes of it, kept in step as it changes."""
 
-import shlex
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from functools import cached_property
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from tunesift.arguments import PathLike
-from tunesift.errors import InputError, unknown
+from tunesift.kb.collection.arrays import MelodyArrays
+from tunesift.kb.collection.encodings import Encodings
 from tunesift.kb.collection.hand_edits import follow_hand_edits
 from tunesift.kb.collection.inventory import Inventory
-from tunesift.kb.collection.labels import DimensionStore, dimension_named, dimensions
+from tunesift.kb.collection.labels import DimensionStore, dimensions, prune_labels
+from tunesift.kb.collection.links import LinkStore
+from tunesift.kb.collection.taxonomy_files import RdfTaxonomy, replace_axioms
 from tunesift.kb.collection.tune_labels import TuneLabels
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.file import storage
+from tunesift.kb.file.index import Index
+from tunesift.kb.file.shapes import Violation, violations
 from tunesift.kb.rdf.terms import TS
 from tunesift.kb.reasoning.dimensions import classified
 from tunesift.kb.reasoning.entailments import Entailments, entail
-from tunesift.kb.results.history import stored_analyses
-from tunesift.kb.results.motifs import set_contained, stored_motifs
-from tunesift.kb.results.renaming import refresh_class_names
-from tunesift.kb.results.runs import input_digest, withdraw_outdated
+from tunesift.kb.results.digests import input_digest
+from tunesift.kb.results.motifs import example_tunes, set_contained, stored_motifs
+from tunesift.kb.results.renaming import refresh_class_names, refresh_titles
+from tunesift.kb.results.store import ResultStore
 from tunesift.kb.results.sweeping import sweep
-from tunesift.model.labels.dimension import Dimension, restricted
-from tunesift.model.labels.fields import fold
-from tunesift.model.melody.viewpoints import viewpoint_named
-from tunesift.model.results.analysis import STYLE_MODEL, Analysis
-from tunesift.model.results.finding import NO_FAMILIES
-from tunesift.progress import log
-from tunesift.prose.analyses import named_together
+from tunesift.model.collection import Derived, ListedTune, TuneCollection
+from tunesift.model.labels.dimension import Dimension
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import Pattern, viewpoint_named
+from tunesift.model.results.analysis import FINDINGS
+from tunesift.progress import warn
+from tunesift.prose.analyses import replacement_notice, withdrawal_notices
 
 
-class Workspace:
-    def __init__(self, kb: KnowledgeBase) -> None:
-        self.kb = kb
-        self.stores = dimensions(kb)
-        for store in self.stores.values():
-            follow_hand_edits(kb, store)
-        self.items = Inventory(kb, self.stores)
+class Workspace(TuneCollection):
+    """`warnings` are about edits in another program that cannot be followed."""
+
+    def __init__(self, document: KnowledgeBase) -> None:
+        self.document, self.path = document, document.path
+        self.stores = dimensions(document)
+        self.warnings = [w for s in self.stores.values() for w in follow_hand_edits(document, s)]
+        self.items = Inventory(document, self.stores)
         self.tunes, self.recordings = self.items.tunes, self.items.recordings
+        self._digest = cache(self._input_digest)
+        self.results = ResultStore(document, self.stores, self.items.iris, self._digest)
         self._dimensions: dict[tuple[str, bool], Dimension] = {}
-        self._unannounced: set[str] = set()
-        self._announced: set[str] = set()
+        self._derived: dict[str, Any] = {}
 
-    @classmethod
-    def for_reading(cls, path: PathLike) -> "Workspace":
-        """Results that an edit in another program has outdated are left out."""
-        workspace = cls(storage.load(Path(path)))
-        workspace.withdraw_stale()
-        workspace.warn_of_withdrawn()
-        if old := [
-            analysis for analysis in stored_analyses(workspace.kb) if analysis.needs_new_run
-        ]:
-            workspace._point_to_rerun(
-                "From an earlier test, which overstates its evidence, and in need of a new run", old
-            )
-        return workspace
+    @property
+    def base(self) -> str:
+        return self.document.base
+
+    @property
+    def title(self) -> str:
+        return self.document.title
+
+    @property
+    def terms(self) -> str:
+        return self.document.terms
+
+    def describe(self, title: str | None, licence: str | None) -> None:
+        self.document.describe(title, licence)
+
+    @property
+    def dimension_names(self) -> list[str]:
+        return list(self.stores)
+
+    @property
+    def absent(self) -> Mapping[str, str]:
+        return self.items.absent
+
+    @cached_property
+    def listing(self) -> Mapping[str, ListedTune]:
+        return self.tunes.listing()
+
+    @cached_property
+    def melodies(self) -> Mapping[str, Melody]:
+        def packed() -> MelodyArrays:
+            return MelodyArrays.of({tune: self.tunes.melody(tune) for tune in self.tunes.iris})
+
+        return self.derived("melodies", packed)
+
+    @cached_property
+    def melodies_digest(self) -> str:
+        digest = hashlib.sha256()
+        for tune in self.tunes.iris:
+            digest.update(self.tunes.content(tune) + b"\0")
+        return digest.hexdigest()
+
+    def derived(self, name: str, derive: Callable[[], Derived]) -> Derived:
+        if name not in self._derived:
+            self._derived[name] = Index(self.path).value(name, self.melodies_digest, derive)
+        found: Derived = self._derived[name]
+        return found
 
     @cached_property
     def entailments(self) -> Entailments:
-        return entail(self.kb)
+        return entail(self.document)
 
     def changed(self) -> None:
         """Call after a change to tunes or labels."""
-        self.__dict__.pop("entailments", None)
+        for name in ("entailments", "listing", "melodies", "melodies_digest"):
+            self.__dict__.pop(name, None)
+        self._digest.cache_clear()
         self._dimensions.clear()
-
-    def usual_dimensions(self) -> list[str]:
-        return [name for name in ("genre", "place") if name in self.stores]
+        self._derived.clear()
 
     def store(self, name: str | None) -> DimensionStore:
-        """With no name, genre or else the first dimension that there is."""
-        name = name or next(iter(self.stores), "genre")
-        known = dimension_named(self.stores, name)
-        if known is None:
-            raise unknown("dimension", name, self.stores, self.kb.path)
-        return self.stores[known]
+        return self.stores[self.dimension_name(name)]
+
+    def add_dimension(self, name: str) -> None:
+        self.stores[name] = DimensionStore.create(self.document, name)
 
     def labels(self, store: DimensionStore) -> TuneLabels:
-        return TuneLabels(self.kb.graph, store)
+        return TuneLabels(self.document.graph, store)
 
-    def tune_id(self, name: str, *, by_title: bool = False) -> str:
-        """The id of the tune that has this id or IRI or, if allowed, this title."""
-        return self._id_among(self.tunes.iris, name, by_title=by_title)
+    def links(self) -> LinkStore:
+        return LinkStore(self.document)
+
+    def adopt_axioms(self, store: DimensionStore, given: RdfTaxonomy, keys: dict[str, str]) -> None:
+        """Those of a taxonomy file, and its links. `keys` gives the stored key for each of its."""
+        replace_axioms(self.document, store, given.axioms, keys)
+        matches = {store.labels[keys[key]].individual: iris for key, iris in given.matches.items()}
+        if matches:
+            self.links().mirror(f"the taxonomy of {store.name}", matches)
+
+    @contextmanager
+    def encodings(self) -> Iterator[Encodings]:
+        yield (encodings := Encodings.stored(self.document))
+        encodings.save(self.document)
 
     def item_id(self, name: str, *, by_title: bool = False, absent: bool = False) -> str:
-        """The same for a tune or a recording; if allowed, for one that has left its file."""
+        """The id of the tune or recording that has this id or IRI or, if allowed, this title. If
+        allowed, it may have left its file."""
         iris = {**self.items.iris, **(self.items.absent if absent else {})}
-        return self._id_among(iris, name, by_title=by_title)
-
-    def _id_among(self, iris: Mapping[str, str], name: str, *, by_title: bool) -> str:
-        wanted = name.strip().lower()
-        wanted = next((item for item, iri in iris.items() if iri.lower() == wanted), wanted)
-        if by_title and wanted not in iris:
-            titled = [
-                i
-                for i, iri in iris.items()
-                if fold(self.kb.graph.text(iri, TS.title)) == fold(name)
-            ]
-            if titled[1:]:
-                raise InputError(f"several tunes have that title; give one of {', '.join(titled)}")
-            wanted = titled[0] if titled else wanted
-        if wanted in self.items.absent and wanted not in iris:
-            raise InputError(
-                f"{wanted} has left its file; add the file that has it now", self.kb.path
-            )
-        if wanted not in iris:
-            raise unknown("tune with the id", name, iris, self.kb.path)
-        return wanted
+        return self._id_among(iris, name, self.items.title if by_title else None)
 
     def dimension(self, name: str, *, recordings: bool = False) -> Dimension:
-        """Its members are the tunes, or else the recordings."""
         store = self.store(name)
         if (key := (store.name, recordings)) not in self._dimensions:
             members = (self.recordings if recordings else self.tunes).iris
-            self._dimensions[key] = classified(self.kb, store, members, self.entailments)
+            self._dimensions[key] = classified(self.document, store, members, self.entailments)
         return self._dimensions[key]
 
-    def label_dimension(self, name: str, *, recordings: bool = False) -> Dimension:
-        """A dimension without the classes that a user has defined."""
-        dimension = self.dimension(name, recordings=recordings)
-        return restricted(dimension, {c.iri for c in dimension.classes if c.is_label})
-
-    def digest(self, *names: str, recordings: bool = False) -> str:
+    def _input_digest(self, names: tuple[str, ...], recordings: bool) -> str | None:
+        if not {*names} <= self.stores.keys():
+            return None
         used = [self.dimension(name, recordings=recordings) for name in names]
-        return input_digest(self.kb, self.recordings if recordings else self.tunes, used)
+        return input_digest(self.document, self.recordings if recordings else self.tunes, used)
 
     def withdraw_stale(self) -> list[str]:
         """Withdraw results whose tunes, recordings or classes have changed. Returns the dimensions
         that have lost their findings. The other results get their classes' present names."""
-        graph = self.kb.graph
-        runs = {
-            run: (
-                *graph.texts(run, TS.dimension),
-                *sorted(graph.texts(run, TS.control)),
-                *({*graph.texts(run, TS.familiesFrom)} - {NO_FAMILIES}),
-            )
-            for run in graph.having(TS.inputDigest)
-        }
-        inputs = {run: (runs[run], bool(graph.objects(run, TS.ofRecordings))) for run in runs}
-        digests = {
-            (names, recordings): self.digest(*names, recordings=recordings)
-            for names, recordings in set(inputs.values())
-            if {*names} <= self.stores.keys()
-        }
-        stale = [run for run in runs if graph.text(run, TS.inputDigest) != digests.get(inputs[run])]
-        refresh_class_names(self.kb, map(self.dimension, self.stores))
-        withdraw_outdated(self.kb, stale)
-        self._unannounced.update(stale)
+        graph, stale = self.document.graph, self.results.stale()
+        refresh_class_names(self.document, map(self.dimension, self.stores))
+        self.results.withdraw_runs(stale)
         if stale:
-            self.match_patterns(self.tunes.iris if sweep(self.kb) else ())
+            self.sweep()
             self.changed()
-        return sorted({runs[run][0] for run in stale if graph.objects(run, TS.viewpoint)})
+        return sorted(
+            {graph.text(run, TS.dimension) for kind, run in stale if kind.name == FINDINGS}
+        )
 
-    def match_patterns(self, tune_ids: Iterable[str]) -> None:
-        """State which of the stored patterns these tunes contain."""
-        tune_ids = [tune for tune in tune_ids if tune in self.tunes.iris]
-        for name, motifs in stored_motifs(self.kb.graph).items() if tune_ids else ():
+    def sweep(self) -> None:
+        """Clear away what no current result and no user needs."""
+        sweep(self.document)
+
+    def match_patterns(self, tune_ids: Iterable[str] | None = None) -> None:
+        """State which of the stored patterns these tunes contain, or else all."""
+        tunes = [
+            t for t in (self.tunes.iris if tune_ids is None else tune_ids) if t in self.tunes.iris
+        ]
+        for name, motifs in stored_motifs(self.document.graph).items() if tunes else ():
             from tunesift.model.melody.corpus import Corpus
             from tunesift.model.melody.matching import most_specific
 
-            features = viewpoint_named(name).features
-            corpus = Corpus.of([features(self.tunes[tune].melody) or () for tune in tune_ids])
+            view = viewpoint_named(name)
+            if tune_ids is None:
+                corpus = self.features(view).corpus_of(tunes)
+            else:
+                corpus = Corpus.of([view.features(self.tunes.melody(tune)) or () for tune in tunes])
             individuals = [motif.individual for motif in motifs.values()]
             contained = {
                 self.tunes.iris[tune]: [individuals[number] for number in numbers]
-                for tune, numbers in zip(tune_ids, most_specific(corpus, list(motifs)), strict=True)
+                for tune, numbers in zip(tunes, most_specific(corpus, list(motifs)), strict=True)
             }
-            set_contained(self.kb.graph, contained, individuals)
+            set_contained(self.document.graph, contained, individuals)
+
+    def example_melodies(self) -> dict[tuple[str, Pattern], Melody]:
+        """For each stored pattern and its viewpoint, a melody that has it."""
+        tunes = example_tunes(self.document.graph)
+        return {(m.viewpoint, m.pattern): self.melodies[tune] for m, tune in tunes.items()}
+
+    def retitle(self, former: Mapping[str, str]) -> None:
+        """Give results the new titles of these items, whose earlier ones are given by id."""
+        refresh_titles(self.document, former, self.items.iris)
+
+    def violations(self, item_ids: Iterable[str]) -> list[Violation]:
+        """Of these items, and of the labels that have changed."""
+        graph = self.document.graph
+        labels = [
+            s for s in graph.changed() if isinstance(s, str) and graph.objects(s, TS.kindClass)
+        ]
+        return violations(self.document, [*map(self.items.iris.__getitem__, item_ids), *labels])
 
     def settle(self, changed_tunes: Iterable[str]) -> list[str]:
         """Bring everything in line with changed tunes or labels, and check that it is consistent.
@@ -176,62 +215,31 @@ class Workspace:
         """
         self.match_patterns(changed_tunes)
         self.changed()
-        stale = self.withdraw_stale()
-        for store in self.stores.values():
-            store.prune()
-        self.changed()
         _ = self.entailments
+        stale = self.withdraw_stale()
+        prune_labels(self.document.graph, self.stores.values())
+        self.changed()
         return stale
 
-    def analyses(self) -> list[Analysis]:
-        """A style model is never withdrawn, but it is outdated when its recordings have changed."""
 
-        def is_behind(model: Analysis) -> bool:
-            trained_on = self.kb.graph.text(model.iri, TS.trainedOn)
-            return model.dimension in self.stores and trained_on != self.digest(
-                model.dimension, recordings=True
-            )
+@contextmanager
+def editing(
+    path: PathLike, *, create: bool = False, base: str | None = None, is_quiet: bool = False
+) -> Iterator[Workspace]:
+    """Under the file's lock. What has changed is saved unless an exception ends the block.
 
-        return [
-            replace(analysis, is_outdated=is_behind(analysis))
-            if analysis.kind == STYLE_MODEL
-            else analysis
-            for analysis in stored_analyses(self.kb)
-        ]
-
-    def warn_of_withdrawn(self) -> None:
-        """Of the results that this command has withdrawn, and not made anew."""
-        if self._unannounced:
-            self._warn_of(lambda analysis: analysis.iri in self._unannounced)
-
-    def warn_of_outdated(self) -> None:
-        """Of all withdrawn results, for a command whose answer lacks them."""
-        self._warn_of(lambda analysis: analysis.iri not in self._announced)
-
-    def warn_of_replaced(self, earlier: Iterable[Analysis]) -> None:
-        """Of the analyses that have given way to one with other settings."""
-        now = {analysis.iri: analysis for analysis in stored_analyses(self.kb)}
-        for old in earlier:
-            new = now[old.iri]
-            if old.options is not None and (old.dimension, old.options) != (
-                new.dimension,
-                new.options,
-            ):
-                log.warning(
-                    "This replaces the %s that had other settings. To have those back: `%s`",
-                    old.name,
-                    old.command(self.kb.path),
-                )
-
-    def _warn_of(self, is_meant: Callable[[Analysis], bool]) -> None:
-        if meant := [a for a in stored_analyses(self.kb) if a.is_outdated and is_meant(a)]:
-            self._point_to_rerun("Withdrawn, because tunes or labels have changed", meant)
-            self._announced.update(analysis.iri for analysis in meant)
-
-    def _point_to_rerun(self, state: str, analyses: list[Analysis]) -> None:
-        log.warning(
-            "%s: %s. `tunesift rerun %s` repeats each with its own settings.",
-            state,
-            named_together(analyses),
-            shlex.quote(str(self.kb.path)),
+    Unless it `is_quiet`, it then warns of the results that were withdrawn or replaced.
+    """
+    with storage.rewriting(Path(path), create=create, base=base) as document:
+        workspace = Workspace(document)
+        warn(workspace.warnings)
+        yield workspace
+        results = workspace.results
+        withdrawn = (
+            [a for a in results.analyses() if a.iri in results.withdrawn]
+            if results.withdrawn
+            else []
         )
+    if not is_quiet:
+        warn(withdrawal_notices(withdrawn, document.path))
+        warn(replacement_notice(old, document.path) for old in results.replaced)

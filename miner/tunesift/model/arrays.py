@@ -7,3 +7,5 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 Mask = NDArray[np.bool_]
+
+Ints32 = NDArray[np.int32]

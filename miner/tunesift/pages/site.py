@@ -18,7 +18,8 @@ from tunesift.pages.content import ClassEntry, Collection, Content, FindingEntry
 from tunesift.pages.engraving import engraved, glyph_script
 from tunesift.pages.motifs import Figure, figure_of
 from tunesift.pages.scores import score_data
-from tunesift.prose import findings as methods
+from tunesift.prose import findings
+from tunesift.prose.accuracy import accuracy_sentence, evaluation_sentence
 from tunesift.prose.analyses import named_together
 from tunesift.prose.words import percent
 from tunesift.tables import csv_text
@@ -53,15 +54,17 @@ def templates() -> Environment:
         "p": _p_text,
         "count": "{:,}".format,
         "percent": percent,
-        "odds": lambda f: methods.odds_text(f.odds_ratio, f.odds_low, f.odds_high),
-        "verb": methods.verb,
-        "note": methods.note_sentence,
+        "odds": lambda f: findings.odds_text(f.odds_ratio, f.odds_low, f.odds_high),
+        "verb": findings.verb,
+        "note": findings.note_sentence,
+        "accurate": accuracy_sentence,
+        "evaluated": evaluation_sentence,
         "together": named_together,
-        "methods": methods.method_paragraphs,
-        "caveat": methods.caveat_sentence,
-        "method": methods.method_sentence,
-        "sentence": methods.finding_sentence,
-        "definition": methods.definition,
+        "methods": findings.method_paragraphs,
+        "caveat": findings.caveat_sentence,
+        "method": findings.method_sentence,
+        "sentence": findings.finding_sentence,
+        "definition": findings.definition,
         "colour": figures.colour_of,
         "host": lambda url: urlsplit(url).hostname,
     }
@@ -71,7 +74,7 @@ def templates() -> Environment:
         "LESS_OFTEN": LESS_OFTEN,
         "FAVOURS": FAVOURS,
         "NEUTRAL": figures.NEUTRAL,
-        "EARLIER_TEST": methods.EARLIER_TEST,
+        "EARLIER_TEST": findings.EARLIER_TEST,
     }
     return environment
 
@@ -183,7 +186,7 @@ class Site:
     def untold(self, tune_class: ClassEntry | None = None) -> list[str]:
         """Why little can be told of this class, or of any."""
         sentences = (
-            methods.confounded_sentences(
+            findings.confounded_sentences(
                 run.dimension,
                 [c for c in run.confounded if not tune_class or c.class_label == tune_class.name],
             )

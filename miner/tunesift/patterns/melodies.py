@@ -1,47 +1,51 @@
-"""What several commands compute from stored melodies."""
+"""What several analyses compute from a collection's melodies. The collection remembers each."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b, sha256
+from typing import NamedTuple
 
-from tunesift.kb.workspace import Workspace
+from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoints import Viewpoint, viewpoint_named
-from tunesift.patterns.alignment.similarity import families, interval_text, unrepeated_text
-from tunesift.patterns.classify.motif_counts import MotifCounts, count_motifs
+from tunesift.patterns.alignment.similarity import interval_text, unrepeated_text
 
 
-class Melodies:
-    def __init__(self, workspace: Workspace) -> None:
-        self._tunes = workspace.tunes
-        self._text = cache(lambda tune: interval_text(self._tunes[tune].melody))
-        self._unrepeated = cache(lambda tune: unrepeated_text(self._tunes[tune].melody))
-        self._features: dict[str, dict[str, Sequence[str] | None]] = defaultdict(dict)
-        self._families: dict[tuple[str, ...], dict[str, int]] = {}
+class Profile(NamedTuple):
+    """`text` and `unrepeated` are the forms in which a melody is compared. The `lot` is drawn from
+    its notes, since names follow labels and change when files are moved."""
 
-    def texts(self, ids: Iterable[str]) -> list[str]:
-        """The form in which melodies are compared."""
-        return list(map(self._text, ids))
+    text: str
+    unrepeated: str
+    notes: int
+    lot: bytes
 
-    def features(self, viewpoint: Viewpoint, ids: Iterable[str]) -> dict[str, Sequence[str]]:
-        """By id, for those of these tunes that have what the viewpoint needs."""
-        ids, known = list(ids), self._features[viewpoint.name]
-        known |= {t: viewpoint.features(self._tunes[t].melody) for t in ids if t not in known}
-        return {tune: found for tune in ids if (found := known[tune]) is not None}
 
-    def unrepeated_length(self, tune: str) -> int:
-        return len(self._unrepeated(tune)) + 1
+def _profile(tune: str, melody: Melody) -> Profile:
+    texts = f"{melody.pitches}{melody.lengths}", tune
+    lot = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts)
+    return Profile(interval_text(melody), unrepeated_text(melody), len(melody), lot)
 
-    def families(self, ids: Iterable[str]) -> dict[str, int]:
-        """Each tune's family among these tunes alone."""
-        key = tuple(sorted(ids))
-        if key not in self._families:
-            numbers = families(self.texts(key), list(map(self._unrepeated, key))).tolist()
-            self._families[key] = dict(zip(key, numbers, strict=True))
-        return self._families[key]
 
-    def motifs(
-        self, ids: Sequence[str], longest: Mapping[str, int], others: Sequence[Melody] = ()
-    ) -> MotifCounts:
-        melodies = [*(self._tunes[tune].melody for tune in ids), *others]
-        return count_motifs(melodies, [(viewpoint_named(n), most) for n, most in longest.items()])
+def profiles(collection: TuneCollection) -> Mapping[str, Profile]:
+    return collection.derived(
+        "profiles", lambda: {t: _profile(t, melody) for t, melody in collection.melodies.items()}
+    )
+
+
+def texts_of(collection: TuneCollection, tunes: Iterable[str]) -> list[str]:
+    known = profiles(collection)
+    return [known[tune].text for tune in tunes]
+
+
+def families_among(collection: TuneCollection, tunes: Iterable[str]) -> dict[str, int]:
+    """Each tune's family among these tunes alone."""
+    ids = sorted(tunes)
+
+    def grouped() -> list[int]:
+        from tunesift.patterns.alignment.families import families
+
+        own = list(map(profiles(collection).__getitem__, ids))
+        numbers: list[int] = families([p.text for p in own], [p.unrepeated for p in own]).tolist()
+        return numbers
+
+    name = f"families-{sha256(' '.join(ids).encode()).hexdigest()[:24]}"
+    return dict(zip(ids, collection.derived(name, grouped), strict=True))

@@ -1,7 +1,9 @@
 """Stored analyses in words."""
 
+import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from tunesift.model.results.analysis import Analysis
 from tunesift.prose.words import listed
@@ -17,4 +19,26 @@ def named_together(analyses: Iterable[Analysis]) -> str:
             f"the {kind}" + f" by {listed([*names])}" * any(names)
             for kind, names in dimensions.items()
         ]
+    )
+
+
+def _pointing_to_rerun(state: str, analyses: Sequence[Analysis], kb: Path) -> list[str]:
+    command = f"`tunesift rerun {shlex.quote(str(kb))}` repeats each with its own settings"
+    return [f"{state}: {named_together(analyses)}. {command}."] if analyses else []
+
+
+def withdrawal_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:
+    withdrawn = [analysis for analysis in analyses if analysis.is_withdrawn]
+    return _pointing_to_rerun("Withdrawn, because tunes or labels have changed", withdrawn, kb)
+
+
+def earlier_test_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:
+    state = "From an earlier test, which overstates its evidence, and in need of a new run"
+    return _pointing_to_rerun(state, [a for a in analyses if a.needs_new_run], kb)
+
+
+def replacement_notice(old: Analysis, kb: Path) -> str:
+    return (
+        f"This replaces the {old.name} that had other settings. To have those back: "
+        f"`{old.command_line(kb)}`"
     )

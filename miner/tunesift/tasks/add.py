@@ -16,11 +16,7 @@ from tunesift.ingest.placing import Duplicate, Move, Question, SameMelody, join,
 from tunesift.ingest.reading import label_fields
 from tunesift.ingest.sheets import apply_sheet
 from tunesift.ingest.sources import Sources
-from tunesift.kb.collection.encodings import Encodings
-from tunesift.kb.file import storage
-from tunesift.kb.file.shapes import violations
-from tunesift.kb.results.renaming import refresh_titles
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Workspace, editing
 from tunesift.model.recording import Item
 from tunesift.model.tune import Tune
 from tunesift.parallel import using_cluster
@@ -109,38 +105,38 @@ def add(
             progress=progress,
         )
     progress("Storing tunes", 0, 0)
-    with storage.editing(path, create=True, base=base) as opened:
-        opened.describe(title and plain_line(title), license and plain_line(license))
-        workspace, disk, encodings = Workspace(opened), Disk(path), Encodings.stored(opened)
-        result = AddResult(encodings=sources.recall(encodings, disk))
-        encodings.save(opened)
-        former_titles = {i: workspace.items[i].title for i in workspace.items.iris}
+    with editing(path, create=True, base=base) as workspace:
+        workspace.describe(title and plain_line(title), license and plain_line(license))
+        disk = Disk(path)
+        with workspace.encodings() as encodings:
+            result = AddResult(encodings=sources.recall(encodings, disk))
+        former_titles = {item: workspace.items.title(item) for item in workspace.items.iris}
         result.updated += join(workspace, same or {})
         _store(workspace, sources, disk, result)
         result.dimensions = label_tunes(workspace, named, sources.taxonomies)
-        stored = workspace.items.all()
+        stored = workspace.items.described()
         if sources.sheet and is_decision_sheet(sources.sheet):
             workspace.changed()
             lookup = Lookup(stored, disk.folder, sources.sheet.path.parent)
             result.decisions, result.rows_without_tune = decide_from_sheet(
                 workspace, sources.sheet, lookup, [item.id for item in stored]
             )
+            workspace.sweep()
         count_labels(workspace, result.dimensions)
         keep_identifiers(workspace, stored)
         result.warnings += tie_performances(workspace)
         progress("Checking the new data", 0, 0)
         changed = result.added + result.updated + result.restored
-        if problems := violations(opened, [workspace.items.iris[item] for item in changed]):
+        if problems := workspace.violations(changed):
             raise InputError(f"nothing was added, because {problems[0]}", path)
         result.withdrawn = workspace.settle(changed)
         retitled = {
             i.id: former_titles[i.id] for i in stored if former_titles.get(i.id, i.title) != i.title
         }
-        refresh_titles(opened, retitled, workspace.items.iris)
+        workspace.retitle(retitled)
         result.gone_files = dict(Counter(i.file for i in stored if files and disk.is_gone(i.file)))
         result.total = len(workspace.items.iris)
         result.recordings = len(workspace.recordings.iris)
-    workspace.warn_of_withdrawn()
     return result
 
 
@@ -156,10 +152,13 @@ def _store(workspace: Workspace, sources: Sources, disk: Disk, result: AddResult
     items, inventory = {item.id: item for item in placed.items}, workspace.items
     if sources.sheet and not is_decision_sheet(sources.sheet):
         # Rows are matched with the tunes just read or, if none were, with all that are stored.
-        meant = [items[i] for i in items if i in placed.read] or inventory.all()
-        items |= {
-            item.id: item for item in _with_rows(workspace, meant, sources.sheet, disk, result)
-        }
+        meant = [items[i] for i in items if i in placed.read] or inventory.described()
+        with_rows = _with_rows(workspace, meant, sources.sheet, disk, result)
+        for before, item in zip(meant, with_rows, strict=True):
+            if item != before:
+                items[item.id] = inventory.completed(item)
+            elif item.id not in items:
+                result.unchanged += [item.id] * (not readings)
     for item in items.values():
         if item.id not in inventory.iris:
             (result.restored if item.id in inventory.absent else result.added).append(item.id)

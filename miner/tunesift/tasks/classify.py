@@ -7,9 +7,10 @@ import numpy as np
 
 from tunesift.arguments import PathLike
 from tunesift.errors import Notice, UsageError
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot
 from tunesift.model.arrays import Ints
-from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.melody.corpus import Corpus
+from tunesift.model.melody.viewpoints import Viewpoint, viewpoint_named
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.model.tune import Tune
 from tunesift.patterns.classify.classifier import (
@@ -20,9 +21,11 @@ from tunesift.patterns.classify.classifier import (
     probabilities,
     sharpness,
 )
+from tunesift.patterns.classify.motif_counts import count_motifs
 from tunesift.patterns.classify.targets import FOLDS, Targets, choose_targets, deal_folds
-from tunesift.patterns.melodies import Melodies
+from tunesift.patterns.melodies import families_among
 from tunesift.progress import Progress, silent
+from tunesift.prose.evidence import motif_sentence
 from tunesift.tasks.notes import notes
 
 _MOTIFS_SHOWN = 3
@@ -49,15 +52,14 @@ class ClassifyResult:
 
 def _prepared(
     kb: PathLike, by: str | None, largest: int | None, seed: int
-) -> tuple[str, Melodies, Targets, Ints]:
+) -> tuple[str, Snapshot, Targets, Ints]:
     if (largest is not None and largest < 2) or seed < 0:
         raise UsageError("--largest is 2 or more, and --seed is 0 or more")
-    workspace = Workspace.for_reading(kb)
-    name = workspace.store(by).name
-    targets = choose_targets(workspace.label_dimension(name), largest=largest)
-    melodies = Melodies(workspace)
-    family = np.array(list(melodies.families(targets.tunes).values()))
-    return name, melodies, targets, deal_folds(targets, family, seed)
+    snapshot = Snapshot(kb)
+    name = snapshot.dimension_name(by)
+    targets = choose_targets(snapshot.label_dimension(name), largest=largest)
+    family = np.array(list(families_among(snapshot, targets.tunes).values()))
+    return name, snapshot, targets, deal_folds(targets, family, seed)
 
 
 def classify(
@@ -78,7 +80,7 @@ def classify(
     """
     read = notes(paths, voice=voice, encoding=encoding, strict=strict, progress=progress)
     progress("Learning from the stored tunes", 0, 0)
-    _, melodies, targets, folds = _prepared(kb, by, largest, 0)
+    _, snapshot, targets, folds = _prepared(kb, by, largest, 0)
     # A model must not expect what a tune's file cannot give, such as a key.
     groups: dict[tuple[str, ...], list[int]] = {}
     longest = WITH_METRE if metre else WITHOUT_METRE
@@ -88,7 +90,7 @@ def classify(
     predictions: dict[int, Prediction] = {}
     for names, places in groups.items():
         new = [read.tunes[place] for place in places]
-        found = _predicted(melodies, targets, folds, {name: longest[name] for name in names}, new)
+        found = _predicted(snapshot, targets, folds, {name: longest[name] for name in names}, new)
         predictions.update(zip(places, found, strict=True))
     return ClassifyResult(
         [predictions[p] for p in sorted(predictions)], read.skipped, read.warnings
@@ -104,23 +106,27 @@ def _has(tune: Tune, name: str) -> bool:
 
 
 def _predicted(
-    melodies: Melodies, targets: Targets, folds: Ints, longest: dict[str, int], new: list[Tune]
+    snapshot: Snapshot, targets: Targets, folds: Ints, longest: dict[str, int], new: list[Tune]
 ) -> list[Prediction]:
-    motifs = melodies.motifs(targets.tunes, longest, [tune.melody for tune in new])
+    def corpus_in(view: Viewpoint) -> Corpus:
+        stored = snapshot.features(view).corpus_of(targets.tunes)
+        return stored.followed_by(Corpus.of([view.features(tune.melody) or () for tune in new]))
+
+    motifs = count_motifs(corpus_in, longest)
     known = targets.trainable
     is_held = folds[known] < FOLDS // 4
     trial = fit(motifs, targets, known[~is_held])
-    factor = sharpness(trial.scores(known[is_held]), targets.own[known[is_held]])
+    factor = sharpness(trial.scores[known[is_held]], targets.own[known[is_held]])
     model = fit(motifs, targets, known)
     rows = np.arange(len(new)) + len(targets.tunes)
     names = [tune_class.label for tune_class in targets.classes]
     predictions = []
-    for tune, row, shares in zip(
-        new, rows.tolist(), probabilities(model.scores(rows), factor), strict=True
+    for tune, own, shares in zip(
+        new, model.motifs_of(rows.tolist()), probabilities(model.scores[rows], factor), strict=True
     ):
         order = np.argsort(-shares, kind="stable").tolist()
         speaks_for, speaks_against = (
-            [m.sentence(names[a], names[b]) for m in model.speaking_for(row, a, b, _MOTIFS_SHOWN)]
+            [motif_sentence(m, names[a], names[b]) for m in own.speaking_for(a, b, _MOTIFS_SHOWN)]
             for a, b in (order[:2], order[1::-1])
         )
         scores = {names[number]: float(shares[number]) for number in order}
@@ -140,12 +146,15 @@ def evaluate_classifier(
     progress: Progress = silent,
 ) -> Evaluation:
     """Ten-fold cross-validation of `classify`, with near-identical melodies kept in one fold."""
-    name, melodies, targets, folds = _prepared(kb, by, largest, seed)
+    name, snapshot, targets, folds = _prepared(kb, by, largest, seed)
     progress("Counting motifs", 0, 0)
-    motifs = melodies.motifs(targets.tunes, WITH_METRE if metre else WITHOUT_METRE)
+    motifs = count_motifs(
+        lambda view: snapshot.features(view).corpus_of(targets.tunes),
+        WITH_METRE if metre else WITHOUT_METRE,
+    )
     guesses = np.zeros(len(folds), np.int64)
     for done, (tunes, model) in enumerate(fold_models(motifs, targets, folds), 1):
-        guesses[tunes] = model.scores(tunes).argmax(axis=1)
+        guesses[tunes] = model.scores[tunes].argmax(axis=1)
         progress("Cross-validating", done, FOLDS)
     known = targets.trainable
     own, guesses = targets.own[known], guesses[known]

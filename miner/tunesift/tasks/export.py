@@ -1,22 +1,13 @@
 """`export`: the knowledge base, or a part of it, to publish or to open in Protégé."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from tunesift.arguments import PathLike, as_names
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError, unknown
-from tunesift.kb.collection.items import field_properties
-from tunesift.kb.document import checked_base
-from tunesift.kb.file.formats import format_of, is_untouched_export, serialised
-from tunesift.kb.file.privacy import LeftOut, drop_private
-from tunesift.kb.file.publishing import describe_dataset, rebased
-from tunesift.kb.rdf.terms import PROV, TS, local_name
-from tunesift.kb.reasoning.inferred import inferred_graph, memberships
-from tunesift.kb.results.sweeping import sweep, withdraw_result
-from tunesift.kb.workspace import Workspace
-from tunesift.model.labels.fields import field_name, field_spellings, fold
+from tunesift.kb import LeftOut, Publication, Snapshot, Workspace, cut_out, is_untouched_export
+from tunesift.model.labels.fields import field_name, field_spellings
 from tunesift.progress import log
 from tunesift.readers.reading import plain_line
 
@@ -44,28 +35,22 @@ def export(
         tunesift.export("kb.ttl", "public.ttl", keep=["source", "collector"])
     """
     target = Path(out)
-    rdf_format, base = format_of(target), base and checked_base(base)
+    publication = Publication(target, base)
     if target.exists() and Path(kb).exists() and target.samefile(kb):
         raise UsageError("is the knowledge base itself; export to another file", target)
     _refuse_to_destroy(target, force=force)
-    workspace = Workspace.for_reading(kb)
-    opened, graph = workspace.kb, workspace.kb.graph
-    workspace.warn_of_outdated()
+    workspace = Snapshot(kb, lacks_outdated=True).workspace
     kept = _kept_fields(workspace, as_names(keep))
     absent = sorted(workspace.items.absent)
     workspace.items.erase(absent)
+    if absent:
+        workspace.changed()
     if classes or findings:
-        _cut_out(workspace, as_names(classes), as_names(findings))
-    opened.describe(None, license and plain_line(license))
-    if not opened.terms:
+        cut_out(workspace, as_names(classes), as_names(findings))
+    workspace.describe(None, license and plain_line(license))
+    if not workspace.terms:
         log.warning("The export states no licence; give one with --license before you publish it.")
-    if inferred:
-        for subject, facts in inferred_graph(opened, workspace.entailments).facts.items():
-            for predicate, values in facts.items():
-                graph.add(subject, predicate, *values)
-    left_out = drop_private(opened, kept)
-    describe_dataset(opened)
-    data = serialised(rebased(opened, base) if base else graph, rdf_format)
+    data, left_out = publication.text_of(workspace, kept=kept, inferred=inferred)
     _refuse_to_destroy(target, force=force)
     replace_file(target, data)
     _tell_left_out(
@@ -89,13 +74,13 @@ def _refuse_to_destroy(target: Path, *, force: bool) -> None:
 
 def _kept_fields(workspace: Workspace, names: list[str]) -> set[str]:
     """Other titles are always kept."""
-    known = {name for by_name in field_properties(workspace.kb).values() for name in by_name}
+    known = workspace.items.field_names()
     if "all" in map(field_name, names):
         return known
     kept = {"title"}
     for name in names:
         if not (same := field_spellings(name) & known):
-            raise unknown("column or header field", name, known, workspace.kb.path)
+            raise unknown("column or header field", name, known, workspace.path)
         kept |= same
     return kept
 
@@ -113,49 +98,3 @@ def _tell_left_out(left_out: LeftOut, absent: list[str], labelling: set[str]) ->
             log.warning("%s: %s.", what, ", ".join(names))
     if header or sheet:
         log.warning("--keep NAME or --keep all publishes those. File paths are never published.")
-
-
-def _cut_out(workspace: Workspace, class_names: list[str], finding_names: list[str]) -> None:
-    """The figures of the findings that remain are still those of the whole collection."""
-    graph = workspace.kb.graph
-    types = memberships(workspace.kb, workspace.entailments)
-    dimensions = [workspace.dimension(name) for name in workspace.stores]
-    by_name = {f"{d.name}={c.label}": c.iri for d in dimensions for c in d.classes}
-    classes = set()
-    for name in class_names:
-        named = [
-            known for known in by_name if fold(name) in (fold(known), fold(known.partition("=")[2]))
-        ]
-        if len(named) > 1:
-            raise InputError(
-                f"{name!r} is a class of several dimensions; write {' or '.join(named)}"
-            )
-        if not named:
-            raise unknown("class", name, [known.partition("=")[2] for known in by_name])
-        classes.add(by_name[named[0]])
-    concepts = {finding: graph.iri(finding, TS.concept) for finding in graph.having(TS.concept)}
-    known = {
-        local_name(iri): finding
-        for finding, concept in concepts.items()
-        for iri in (finding, concept)
-    }
-    for name in finding_names:
-        if local_name(name) not in known:
-            raise unknown("finding", local_name(name), known)
-    kept = {known[local_name(name)] for name in finding_names}
-    wanted = classes | {concepts[finding] for finding in kept}
-    kept |= {finding for finding in concepts if graph.iri(finding, TS.class_) in classes}
-    for result in {*graph.having(PROV.wasGeneratedBy)} - kept:
-        withdraw_result(workspace.kb, result)
-    workspace.items.erase(
-        [item for item, iri in workspace.items.iris.items() if wanted.isdisjoint(types[iri])]
-    )
-    sweep(workspace.kb)
-    workspace.match_patterns(workspace.tunes.iris)
-    for store in workspace.stores.values():
-        taxonomy = store.taxonomy()
-        for key, label in taxonomy.labels.items():
-            taxonomy.put(key, replace(label, listed=False))
-        store.save(taxonomy)
-        store.prune()
-    workspace.changed()

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 from tunesift.arguments import Names, PathLike, as_names
-from tunesift.ingest.rereading import check_sources
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot
+from tunesift.model.collection import TuneCollection
 from tunesift.model.labels.dimension import tree_order
-from tunesift.model.melody.matching import starts_of
-from tunesift.model.melody.viewpoints import pattern_text
+from tunesift.model.melody.corpus import FeatureTable
+from tunesift.model.melody.matching import occurrences
+from tunesift.model.melody.viewpoints import Pattern, pattern_text
 from tunesift.model.results.finding import Finding
 from tunesift.model.results.rates import ByGroup, Rates
-from tunesift.patterns.melodies import Melodies
 from tunesift.patterns.mining.hypothesis import weigh_pattern
 from tunesift.patterns.mining.search import Search
 from tunesift.patterns.mining.searches import searches_of
@@ -98,27 +100,43 @@ def find(
     """
     view, wanted = typed_pattern(pattern, viewpoint)
     settings = checked_settings(control=control, family=family, ignore=ignore)
-    workspace = Workspace.for_reading(kb)
-    check_sources(workspace)
-    melodies = Melodies(workspace)
-    features = melodies.features(view, workspace.tunes.iris)
-    occurrences = []
-    for tune_id, sequence in features.items():
-        tune = workspace.tunes[tune_id]
-        for start in starts_of(wanted, sequence):
-            bar = tune.melody.bar_numbers[tune.melody.bar_index(start)]
-            occurrences.append(Occurrence(tune_id, tune.title, bar, start + 1))
-    names = as_names(by) or workspace.usual_dimensions() or list(workspace.stores)
-    dimensions = list({d.name: d for d in map(workspace.dimension, names)}.values())
-    searches = [
-        s for s in searches_of(workspace, melodies, dimensions, [view], settings) if s.features
-    ]
+    collection = _collection(kb)
+    features = collection.features(view)
+    names = as_names(by) or collection.usual_dimensions() or collection.dimension_names
+    dimensions = list({d.name: d for d in map(collection.dimension, names)}.values())
+    searches = [s for s in searches_of(collection, dimensions, [view], settings) if s.sample.tunes]
     weighed = weigh_pattern(searches, wanted) if searches else []
     classes = [row for pair in zip(searches, weighed, strict=True) for row in _rows(*pair)]
-    left_out = len(workspace.tunes.iris) - len(features)
+    left_out = len(collection.listing) - len(features)
     return FindResult(
-        view.name, pattern_text(wanted), view.example(wanted), occurrences, classes, left_out
+        view.name,
+        pattern_text(wanted),
+        view.example(wanted),
+        list(_occurrences(collection, features, wanted)),
+        classes,
+        left_out,
     )
+
+
+def _collection(kb: PathLike) -> TuneCollection:
+    if not (snapshot := Snapshot(kb)).summary.has_unchecked:
+        return snapshot
+    from tunesift.ingest.rereading import check_sources
+
+    check_sources(snapshot.workspace)
+    return snapshot.workspace
+
+
+def _occurrences(
+    collection: TuneCollection, features: FeatureTable, pattern: Pattern
+) -> Iterator[Occurrence]:
+    ids, (rows, starts) = list(features), occurrences(features.corpus, pattern)
+    for row, own in groupby(zip(rows.tolist(), starts.tolist(), strict=True), itemgetter(0)):
+        melody, title = collection.melodies[ids[row]], collection.listing[ids[row]].title
+        for _, start in own:
+            yield Occurrence(
+                ids[row], title, melody.bar_numbers[melody.bar_index(start)], start + 1
+            )
 
 
 def _rows(search: Search, findings: list[Finding]) -> Iterator[ClassCount]:

@@ -4,11 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from tunesift.arguments import PathLike
-from tunesift.kb.rdf.terms import TS
-from tunesift.kb.results.findings import stored_runs
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot
 from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
-from tunesift.model.results.analysis import Analysis
+from tunesift.model.results.analysis import FINDINGS, Analysis
 from tunesift.model.results.finding import Run
 from tunesift.prose.outline import outline_text
 
@@ -57,28 +55,28 @@ class InfoResult:
 
 def info(kb: PathLike) -> InfoResult:
     """Count the tunes, the members of each class as HermiT infers them, and the findings."""
-    workspace = Workspace.for_reading(kb)
-    graph = workspace.kb.graph
+    snapshot = Snapshot(kb)
+    summary, names = snapshot.summary, snapshot.dimension_names
     return InfoResult(
-        tunes=len(workspace.tunes.iris),
-        base=workspace.kb.base,
-        dimensions=[workspace.dimension(name) for name in workspace.stores],
-        recordings=len(workspace.recordings.iris),
-        recording_dimensions=[workspace.dimension(n, recordings=True) for n in workspace.stores],
-        analyses=workspace.analyses(),
-        absent=sorted(workspace.items.absent),
-        runs=stored_runs(workspace.kb),
+        tunes=summary.tunes,
+        base=summary.base,
+        dimensions=[snapshot.dimension(name) for name in names],
+        recordings=summary.recordings,
+        recording_dimensions=[snapshot.dimension(name, recordings=True) for name in names],
+        analyses=summary.analyses,
+        absent=sorted(snapshot.absent),
+        runs=snapshot.findings(),
         outdated=[
-            (graph.text(run, TS.dimension), graph.text(run, TS.viewpoint))
-            for run in graph.of_type(TS.MiningRun)
-            if graph.objects(run, TS.outdated)
+            (analysis.dimension, str((analysis.options or {}).get("viewpoint", "")))
+            for analysis in summary.analyses
+            if analysis.kind == FINDINGS and analysis.is_outdated
         ],
     )
 
 
 def outline(kb: PathLike, dimension: str) -> str:
     """A dimension's labels as an outline with counts, to edit and give to `add` as a taxonomy."""
-    workspace = Workspace.for_reading(kb)
+    workspace = Snapshot(kb).workspace
     store = workspace.store(dimension)
     keys = {iris.tunes: key for key, iris in store.labels.items()}
     tunes, recordings = (workspace.dimension(dimension, recordings=r) for r in (False, True))

@@ -1,13 +1,11 @@
 """`label`: a user's decision on a tune's label."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from tunesift.arguments import PathLike, as_names
 from tunesift.errors import UsageError
 from tunesift.ingest.decisions import Decider, LabelChange
-from tunesift.kb.file import storage
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import editing
 
 
 def label(
@@ -30,8 +28,7 @@ def label(
     given = {name: "; ".join(as_names(classes)) for name, classes in (labels or {}).items()}
     if not (given or confirm or undo):
         raise UsageError("give NAME=CLASS, as in genre=Reel, or --confirm NAME, or --undo NAME")
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         item = workspace.item_id(tune, by_title=True)
         names = [
             workspace.store(name).name for name in (*given, *as_names(confirm), *as_names(undo))
@@ -44,6 +41,6 @@ def label(
             *(decider.confirm(item, name) for name in as_names(confirm)),
             *(decider.undo(item, name) for name in as_names(undo)),
         ]
+        workspace.sweep()
         workspace.settle([])
-    workspace.warn_of_withdrawn()
     return changes

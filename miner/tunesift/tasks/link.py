@@ -9,11 +9,18 @@ from urllib.parse import urlsplit
 from tunesift.arguments import PathLike, as_names
 from tunesift.errors import InputError, UsageError, unknown
 from tunesift.ingest.link_review import read_decisions, write_review
-from tunesift.kb.collection.links import LinkStore
-from tunesift.kb.file import storage
-from tunesift.kb.sparql import lookup as outside
-from tunesift.kb.sparql.remote import RemoteGraph
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import (
+    SHIPPED_PROFILES,
+    Profile,
+    RemoteGraph,
+    Snapshot,
+    Workspace,
+    editing,
+    parse_profile,
+    search_endpoint,
+    search_file,
+    shipped_profile,
+)
 from tunesift.linking.kinds import LINKED_KINDS
 from tunesift.linking.matching import Matcher
 from tunesift.model.labels.links import TUNE, WIKIDATA_ENDPOINT, Item
@@ -60,7 +67,7 @@ def _items(workspace: Workspace) -> tuple[dict[str, Item], dict[str, str]]:
         labels = [
             label_ids[label]
             for store in reversed(stores)
-            for label in workspace.kb.graph.iris(iri, store.property)
+            for label in store.labels_of(iri)
             if store.name != "place" and label in label_ids
         ]
         title = workspace.tunes.title(tune)
@@ -97,14 +104,14 @@ def link(
     if not all(re.fullmatch("[a-z]{2,3}", name) for name in languages) or not 0 < time_limit < 1e6:
         raise UsageError("--language takes a code such as de, and --time-limit is above 0")
     # The search may take long, so it runs without the lock.
-    items, _ = _items(Workspace(storage.load(path)))
+    items, _ = _items(Snapshot(path).workspace)
     asked = [item for item in items.values() if item.kind in kinds]
     names = {
         name for item in asked for each in (item.id, *item.context) for name in items[each].names
     }
     if graph is not None:
         source = printable_path(Path(Path(graph).name))
-        found = outside.search_file(read_bytes(Path(graph)), Path(graph), names, progress)
+        found = search_file(read_bytes(Path(graph)), Path(graph), names, progress)
     else:
         url = endpoint or WIKIDATA_ENDPOINT
         if url == WIKIDATA_ENDPOINT and not contact:
@@ -112,13 +119,13 @@ def link(
                 "Wikidata asks each client for a way to reach its user: give --contact EMAIL."
             )
         remote = RemoteGraph(url, contact=contact, seconds=time_limit, refresh=refresh)
-        found = outside.search_endpoint(remote, _profile(profile), names, languages, progress)
+        found = search_endpoint(remote, _profile(profile), names, languages, progress)
         parts = urlsplit(url)  # A password or key in the address is not to be published.
         source = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     sheet = Path(review) if review else path.with_name(f"{path.stem}-links.csv")
-    with storage.editing(path) as opened:
-        items, iris = _items(Workspace(opened))
-        store = LinkStore(opened)
+    with editing(path) as workspace:
+        items, iris = _items(workspace)
+        store = workspace.links()
         verdicts = Matcher(
             list(items.values()),
             *found,
@@ -144,19 +151,19 @@ def link(
     return LinkResult(links, sheet if doubtful else None)
 
 
-def _profile(name: PathLike) -> outside.Profile:
-    if name in outside.SHIPPED_PROFILES:
-        return outside.shipped_profile(str(name))
-    return outside.parse_profile(read_text(Path(name)), Path(name))
+def _profile(name: PathLike) -> Profile:
+    if name in SHIPPED_PROFILES:
+        return shipped_profile(str(name))
+    return parse_profile(read_text(Path(name)), Path(name))
 
 
 def accept_links(kb: PathLike, sheet: PathLike) -> LinkResult:
     """Store the decisions on a review sheet. Later runs of `link` keep to them."""
     decisions = list(read_decisions(Path(sheet)))
     links = []
-    with storage.editing(Path(kb)) as opened:
-        items, iris = _items(Workspace(opened))
-        store = LinkStore(opened)
+    with editing(kb) as workspace:
+        items, iris = _items(workspace)
+        store = workspace.links()
         for line, name, is_accepted, record, source in decisions:
             if name not in items:
                 raise InputError(unknown("label or tune", name, items).message, sheet, line)

@@ -10,20 +10,16 @@ from typing import Any
 from tunesift.arguments import Names, PathLike, as_names
 from tunesift.errors import InputError
 from tunesift.ingest.rereading import check_sources
-from tunesift.kb.file import storage
-from tunesift.kb.results.findings import write_run
-from tunesift.kb.results.history import stored_analyses
-from tunesift.kb.results.motifs import example_tunes
-from tunesift.kb.results.suspects import write_families
-from tunesift.kb.results.sweeping import sweep
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Workspace, editing
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, Pattern, viewpoint_named
+from tunesift.model.results.analysis import FAMILIES
 from tunesift.model.results.finding import Finding, Run
 from tunesift.parallel import using_cluster
-from tunesift.patterns.melodies import Melodies
-from tunesift.patterns.mining.search import Search, mine_together
+from tunesift.patterns.melodies import families_among
+from tunesift.patterns.mining.runs import mine_together
+from tunesift.patterns.mining.search import Search
 from tunesift.patterns.mining.searches import searches_of
 from tunesift.patterns.mining.settings import checked_settings
 from tunesift.progress import Progress, log, silent
@@ -101,61 +97,47 @@ def mine(
         v.name: v for v in map(viewpoint_named, as_names(viewpoint) or DEFAULT_VIEWPOINTS)
     }
     with using_cluster(cluster), _mining(kb, progress) as workspace:
-        dimensions, melodies = _dimensions(workspace, as_names(by)), Melodies(workspace)
-        searches = searches_of(workspace, melodies, dimensions, list(viewpoints.values()), settings)
-        possible = _possible(searches, workspace.kb.path, is_named=bool(viewpoint))
-        runs = _stored(workspace, melodies, possible, progress)
-    sources = {
-        (motif.viewpoint, motif.pattern): workspace.tunes[tune].melody
-        for motif, tune in example_tunes(workspace.kb.graph).items()
-    }
-    return MineResult(runs, sources)
+        dimensions = _dimensions(workspace, as_names(by))
+        searches = searches_of(workspace, dimensions, list(viewpoints.values()), settings)
+        possible = _possible(searches, workspace.path, is_named=bool(viewpoint))
+        return MineResult(_stored(workspace, possible, progress), workspace.example_melodies())
 
 
 def mine_again(kb: PathLike, runs: Sequence[Run], progress: Progress) -> None:
     """Repeat the searches of one earlier command. With none, only the families are found anew."""
     with _mining(kb, progress) as workspace:
-        melodies, searches = Melodies(workspace), []
+        searches = []
         for run in runs:
             dimensions, view = (
                 _dimensions(workspace, [run.dimension]),
                 viewpoint_named(run.viewpoint),
             )
-            searches += searches_of(workspace, melodies, dimensions, [view], run.settings)
-        _stored(
-            workspace, melodies, _possible(searches, workspace.kb.path, is_named=True), progress
-        )
+            searches += searches_of(workspace, dimensions, [view], run.settings)
+        _stored(workspace, _possible(searches, workspace.path, is_named=True), progress)
 
 
 @contextmanager
 def _mining(kb: PathLike, progress: Progress) -> Iterator[Workspace]:
     progress("Classifying tunes with HermiT", 0, 0)
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         check_sources(workspace)
-        workspace.match_patterns(workspace.tunes.iris)
+        workspace.match_patterns()
         workspace.withdraw_stale()
-        earlier = stored_analyses(opened)
         yield workspace
-    workspace.warn_of_withdrawn()
-    workspace.warn_of_replaced(earlier)
 
 
-def _stored(
-    workspace: Workspace, melodies: Melodies, searches: list[Search], progress: Progress
-) -> list[Run]:
-    kb, runs = workspace.kb, []
-    for run in mine_together(searches, progress) if searches else ():
-        digest = workspace.digest(run.dimension, *run.settings.other_dimensions)
-        runs.append(write_run(kb, workspace.store(run.dimension), run, digest))
+def _stored(workspace: Workspace, searches: list[Search], progress: Progress) -> list[Run]:
+    runs = list(
+        map(workspace.results.write_findings, mine_together(searches, progress) if searches else ())
+    )
     members = defaultdict(list)
-    for tune, number in melodies.families(workspace.tunes.iris).items():
+    for tune, number in families_among(workspace, workspace.tunes.iris).items():
         members[number].append(tune)
-    families = [tunes for tunes in members.values() if len(tunes) > 1]
-    write_families(kb, families, workspace.tunes.iris, workspace.digest())
+    families = ({"members": tunes} for tunes in members.values() if len(tunes) > 1)
+    workspace.results.write(FAMILIES, "", families, options={})
     progress("Storing findings", 0, 0)
-    sweep(kb)
-    workspace.match_patterns(workspace.tunes.iris)
+    workspace.sweep()
+    workspace.match_patterns()
     for sentence in dict.fromkeys(
         s for run in runs for s in confounded_sentences(run.dimension, run.confounded)
     ):
@@ -165,7 +147,7 @@ def _stored(
 
 def _possible(searches: list[Search], path: Path, *, is_named: bool) -> list[Search]:
     """A viewpoint that no tune has is passed over, unless the user named it."""
-    for search in (search for search in searches if not search.features):
+    for search in (search for search in searches if not search.sample.tunes):
         needs = " and ".join(viewpoint_named(search.viewpoint).needs)
         problem = (
             f"{search.viewpoint} needs {needs}, which no tune with a {search.dimension.name} has"
@@ -173,11 +155,11 @@ def _possible(searches: list[Search], path: Path, *, is_named: bool) -> list[Sea
         if is_named:
             raise InputError(problem, path)
         log.warning("Not mined: %s.", problem)
-    return [search for search in searches if search.features]
+    return [search for search in searches if search.sample.tunes]
 
 
 def _dimensions(workspace: Workspace, names: list[str]) -> list[Dimension]:
-    path = workspace.kb.path
+    path = workspace.path
     wanted = names or workspace.usual_dimensions()
     if not wanted:
         others = (

@@ -2,17 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from tunesift.arguments import PathLike
+from tunesift.audio.comparable import commonest_features, comparable, feature_rows
 from tunesift.audio.outliers.judge import FEWEST_RECORDINGS, Judge, PaperSettings
-from tunesift.audio.style.examples import commonest_features, comparable, feature_rows
 from tunesift.errors import InputError, UsageError
-from tunesift.kb.file import storage
-from tunesift.kb.results.history import stored_analyses
-from tunesift.kb.results.sweeping import sweep
-from tunesift.kb.results.verdicts import write_verdicts
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import editing
 from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.results.analysis import given_options
 from tunesift.model.results.verdict import Verdict, oddest_first
@@ -54,10 +49,8 @@ def outliers(
             "--method is default or kmeans; --clusters and --min-cluster are 1 or more; "
             "--form-share lies from 0 to 1"
         )
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         workspace.withdraw_stale()
-        earlier = stored_analyses(opened)
         names = commonest_features(workspace.recordings.all())
         if method == "kmeans" and not {"tempo", "loudness"} <= {*names}:
             raise InputError("--method kmeans needs the features tempo and loudness", kb)
@@ -82,9 +75,7 @@ def outliers(
         verdicts += [
             judge.unjudged(row, "", f"not judged: it has no {store.name}") for row in unlabelled
         ]
-        individuals = store.individuals()
-        labels = {tune_class.label: individuals[tune_class.iri] for tune_class in dimension.classes}
-        digest = workspace.digest(store.name, recordings=True)
+        iris = {tune_class.label: tune_class.iri for tune_class in dimension.classes}
         options = given_options(
             outliers,
             method=method,
@@ -92,10 +83,19 @@ def outliers(
             min_cluster=min_cluster,
             form_share=form_share,
         )
-        write_verdicts(
-            opened, store.name, options, verdicts, workspace.recordings.iris, labels, digest
+        # A recording in several groups has the conditions of its oddest place.
+        stored = (
+            asdict(v)
+            | {
+                "recording": v.id,
+                "group_label": iris.get(v.group),
+                "resembles": iris.get(v.resembles or ""),
+            }
+            for v in oddest_first(verdicts)
+            if v.judged or v.outlier
         )
-        sweep(opened)
-    workspace.warn_of_withdrawn()
-    workspace.warn_of_replaced(earlier)
+        workspace.results.write(
+            "outliers", store.name, stored, options=options, settings={"method": method}
+        )
+        workspace.sweep()
     return OutlierResult(store.name, verdicts, too_small)

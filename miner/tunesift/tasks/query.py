@@ -3,26 +3,21 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from tunesift.arguments import PathLike
 from tunesift.errors import InputError, UsageError, unknown
-from tunesift.kb.document import is_iri
-from tunesift.kb.rdf.terms import SKOS
-from tunesift.kb.reasoning.inferred import inferred_graph
-from tunesift.kb.sparql.queries import (
+from tunesift.kb import (
     QueryResult,
-    make_store,
+    Snapshot,
+    answer,
+    is_iri,
     question_of,
-    run_query,
     shipped_queries,
 )
-from tunesift.kb.workspace import Workspace
 from tunesift.model.labels.fields import fold
 from tunesift.model.labels.links import WIKIDATA_ENDPOINT
 from tunesift.progress import log
-from tunesift.readers.text import read_text
 
 _LINKED = re.compile(r"\{ UNDEF \} # linked (\w+)")
 _WIKIDATA = f"<{WIKIDATA_ENDPOINT}>"
@@ -46,26 +41,24 @@ def query(
     `endpoint` takes Wikidata's place in a federated query.
     """
     text, file = _query_text(os.fspath(sparql))
-    workspace = Workspace.for_reading(kb)
-    workspace.warn_of_outdated()
-    graph = workspace.kb.graph
-    store = make_store(graph, inferred_graph(workspace.kb, workspace.entailments))
+    snapshot = Snapshot(kb, lacks_outdated=True)
     try:
-        result = run_query(store, _federated(text, workspace, endpoint), graph.prefixes)
+        result = answer(snapshot, _federated(text, snapshot.summary.linked, endpoint))
     except InputError as error:
         raise InputError(error.message, file, error.line) from None
-    for column, wanted in (where or {}).items():
-        if column not in result.variables:
-            raise unknown("column", column, result.variables)
-        rows = zip(result.nodes, result.rows, strict=True)
-        kept = [nodes for nodes, row in rows if fold(str(row[column])) == fold(wanted)]
-        result = replace(result, nodes=kept)
-    return result
+    wanted = {column: fold(value) for column, value in (where or {}).items()}
+    for column in wanted.keys() - result.variables:
+        raise unknown("column", column, result.variables)
+    if not wanted:
+        return result
+    return result.keeping(lambda row: all(fold(str(row[c])) == text for c, text in wanted.items()))
 
 
 def _query_text(given: str) -> tuple[str, Path | None]:
     # Unlike `Path.is_file`, this does not raise for a text that is too long to be a file's name.
     if os.path.isfile(given):  # noqa: PTH113
+        from tunesift.readers.text import read_text
+
         return read_text(Path(given)), Path(given)
     named = shipped_queries()
     if (name := given.strip().lower().replace("_", "-").removesuffix(".rq")) in named:
@@ -75,22 +68,13 @@ def _query_text(given: str) -> tuple[str, Path | None]:
     raise unknown("query file or named query", given, named)
 
 
-def _federated(text: str, workspace: Workspace, endpoint: str | None) -> str:
+def _federated(text: str, linked: Mapping[str, list[str]], endpoint: str | None) -> str:
     """Fill in `VALUES ?x { UNDEF } # linked NAME`. Without it the store would ask the service for
     everything, and join afterwards."""
     if endpoint and not is_iri(endpoint):
         raise UsageError(f"--endpoint is a web address, and {endpoint!r} is none")
     for marker in _LINKED.finditer(text):
-        labels = (
-            workspace.stores[marker[1]].labels.values() if marker[1] in workspace.stores else ()
-        )
-        items = sorted(
-            {
-                m
-                for iris in labels
-                for m in workspace.kb.graph.iris(iris.individual, SKOS.exactMatch)
-            }
-        )
+        items = linked.get(marker[1], [])
         text = text.replace(marker[0], f"{{ {' '.join(f'<{item}>' for item in items)} }}")
         if not items:
             log.warning(

@@ -4,10 +4,7 @@ from dataclasses import dataclass
 
 from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
-from tunesift.kb.reasoning.entailments import entail
-from tunesift.kb.reasoning.hermit import SECONDS
-from tunesift.kb.reasoning.inferred import memberships
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import SECONDS, Snapshot, all_memberships
 from tunesift.progress import Progress, silent
 
 
@@ -38,15 +35,14 @@ def reason(
     """Have HermiT find every individual's classes, pattern concepts included, and compare."""
     if not 0 < time_limit < 1e6:
         raise UsageError(f"--time-limit is a number of seconds above 0, not {time_limit}")
-    workspace = Workspace.for_reading(kb)
-    shown = memberships(workspace.kb, workspace.entailments)
+    workspace = Snapshot(kb).workspace
     progress("HermiT is reasoning over the whole file", 0, 0)
-    derived = entail(workspace.kb, whole=True, seconds=time_limit)
-    individuals = sorted({*shown, *derived.individuals})
+    derived, shown, classes = all_memberships(workspace, time_limit)
+    individuals = sorted({*shown, *derived})
     differences = []
     for individual in individuals:
-        by_hermit, by_query = derived.types(individual), shown.get(individual, set())
+        by_hermit, by_query = derived.get(individual, frozenset()), shown.get(individual, set())
         differences += [Difference(individual, c, "HermiT") for c in sorted(by_hermit - by_query)]
         differences += [Difference(individual, c, "query") for c in sorted(by_query - by_hermit)]
-    total = sum(len(derived.types(individual)) for individual in individuals)
-    return ReasonResult(len(individuals), len(derived.classes), total, differences)
+    total = sum(map(len, derived.values()))
+    return ReasonResult(len(individuals), classes, total, differences)

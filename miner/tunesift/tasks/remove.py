@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from tunesift.arguments import PathLike, as_names
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.disk import Disk
-from tunesift.kb.file import storage
-from tunesift.kb.results.sweeping import sweep
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Workspace, editing
 from tunesift.model.labels.fields import field_texts, fold
 
 
@@ -31,16 +28,14 @@ def remove(kb: PathLike, ids: str | Iterable[str] = (), *, gone: bool = False) -
     """
     if not (gone or as_names(ids)):
         raise UsageError("name the tunes to remove, or give --gone")
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         named = [workspace.item_id(name, absent=True) for name in as_names(ids)]
         missing = _gone(workspace) if gone else []
         spared = (workspace.items.worked_on(missing) | _overruled(workspace, missing)) - {*named}
         removed = [item for item in dict.fromkeys(named + missing) if item not in spared]
         workspace.items.erase(removed)
         withdrawn = workspace.settle([])
-        sweep(opened)
-    workspace.warn_of_withdrawn()
+        workspace.sweep()
     return RemoveResult(removed, withdrawn, len(workspace.items.iris), sorted(spared))
 
 
@@ -58,7 +53,7 @@ def _overruled(workspace: Workspace, ids: list[str]) -> set[str]:
 
 
 def _gone(workspace: Workspace) -> list[str]:
-    disk, stored = Disk(workspace.kb.path), workspace.items.all()
+    disk, stored = Disk(workspace.path), workspace.items.described()
     fileless = [
         item.id
         for item in stored
@@ -67,6 +62,6 @@ def _gone(workspace: Workspace) -> list[str]:
     if stored and len(fileless) == len(stored):
         raise InputError(
             "none of its files is there, so it has probably moved; add them from where they are",
-            workspace.kb.path,
+            workspace.path,
         )
     return [*workspace.items.absent, *fileless]

@@ -4,27 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import tunesift
 from tunesift.arguments import PathLike
 from tunesift.errors import TunesiftError
-from tunesift.kb.file import storage
-from tunesift.kb.results.findings import read_run
-from tunesift.kb.results.history import forget, stored_analyses
-from tunesift.kb.results.sweeping import sweep
-from tunesift.kb.workspace import Workspace
-from tunesift.model.results import analysis
-from tunesift.model.results.analysis import Analysis
+from tunesift.kb import editing
+from tunesift.model.results.analysis import FAMILIES, FINDINGS, Analysis
 from tunesift.model.results.finding import Run
 from tunesift.progress import Progress, silent
 from tunesift.tasks.mine import mine_again
-
-_FUNCTIONS = {
-    analysis.SUSPECTS: "suspects",
-    analysis.OUTLIERS: "outliers",
-    analysis.STYLE_EVALUATION: "style_evaluate",
-}
 
 
 @dataclass(frozen=True)
@@ -46,17 +34,16 @@ def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> l
         for repeated in tunesift.rerun("kb.ttl"):
             print(repeated.analysis, repeated.came, repeated.went)
     """
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb, is_quiet=True) as workspace:
         workspace.withdraw_stale()
-        before = workspace.analyses()
+        before = workspace.results.analyses()
         if drop:
-            dropped = [a for a in before if a.is_outdated and a.kind != analysis.STYLE_MODEL]
+            dropped = [a for a in before if a.is_withdrawn]
             for outdated in dropped:
-                forget(opened, outdated.iri)
-            sweep(opened)
+                workspace.results.forget(outdated)
+            workspace.sweep()
             return [_compared(outdated, {}, None) for outdated in dropped]
-        mined = {a.iri: read_run(opened, a.iri, ()) for a in before if a.kind == analysis.FINDINGS}
+        mined = {a.iri: workspace.results.mining_run(a) for a in before if a.kind == FINDINGS}
     errors: dict[str, str | None] = {}
     for analyses, job in _jobs(kb, before, mined, progress):
         try:
@@ -64,7 +51,8 @@ def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> l
             errors |= dict.fromkeys((a.iri for a in analyses), None)
         except TunesiftError as error:
             errors |= dict.fromkeys((a.iri for a in analyses), error.message)
-    after = {a.iri: a.results for a in stored_analyses(storage.load(Path(kb)))} if errors else {}
+    with editing(kb, is_quiet=True) as workspace:
+        after = {a.iri: a.results for a in workspace.results.analyses()}
     return [_compared(a, after[a.iri], errors[a.iri]) for a in before if a.iri in errors]
 
 
@@ -80,13 +68,13 @@ def _jobs(
         if any(one.state != "current" for one in own):
             yield own, partial(mine_again, kb, [mined[one.iri] for one in own], progress)
     for one in (one for one in analyses if one.state != "current"):
-        if one.kind == analysis.FAMILIES:
+        if one.kind == FAMILIES:
             yield [one], partial(mine_again, kb, [], progress)
-        elif one.kind == analysis.STYLE_MODEL:
-            yield [one], partial(_call, "style_update", kb, by=one.dimension)
-        elif one.kind in _FUNCTIONS:
-            options = {"by": one.dimension, "progress": progress, **(one.options or {})}
-            yield [one], partial(_call, _FUNCTIONS[one.kind], kb, **options)
+        elif one.kind != FINDINGS:
+            # What is kept is updated, at the settings that it has.
+            options = {} if one.is_behind else dict(one.options or {})
+            options |= {"by": one.dimension} if one.dimension else {}
+            yield [one], partial(_call, one.function, kb, progress=progress, **options)
 
 
 def _call(function: str, kb: PathLike, **options: object) -> object:

@@ -19,10 +19,7 @@ from starlette.routing import Route
 from tunesift import limits
 from tunesift.arguments import PathLike
 from tunesift.errors import InputError, TunesiftError, UsageError
-from tunesift.kb.reasoning.inferred import inferred_graph
-from tunesift.kb.sparql.endpoint import Answer, Endpoint, Question
-from tunesift.kb.sparql.queries import shipped_queries
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Answer, Endpoint, Question, Snapshot, shipped_queries
 from tunesift.pages.site import Site
 from tunesift.tasks.report import collection_of
 
@@ -41,17 +38,16 @@ class _Version:
     """One state of the file."""
 
     def __init__(self, path: Path) -> None:
-        self.workspace = Workspace.for_reading(path)
+        self.snapshot = Snapshot(path)
 
     @cached_property
     def site(self) -> Site:
         local = {name: text for name, text in shipped_queries().items() if "SERVICE" not in text}
-        return Site(collection_of(self.workspace), local)
+        return Site(collection_of(self.snapshot), local)
 
     @cached_property
     def endpoint(self) -> Endpoint:
-        kb = self.workspace.kb
-        return Endpoint([kb.graph, inferred_graph(kb, self.workspace.entailments)], kb.ontology)
+        return Endpoint(self.snapshot)
 
     def close(self) -> None:
         if "endpoint" in vars(self):

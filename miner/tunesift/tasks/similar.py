@@ -6,13 +6,12 @@ from pathlib import Path
 
 from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot
 from tunesift.model.labels.dimension import specific_labels
 from tunesift.patterns.alignment.similarity import interval_text, nearest, similarities
-from tunesift.patterns.melodies import Melodies
+from tunesift.patterns.melodies import profiles, texts_of
 from tunesift.progress import log
 from tunesift.readers.files import READERS
-from tunesift.tasks.notes import notes
 
 
 @dataclass(frozen=True)
@@ -37,25 +36,28 @@ def similar(
     """The nearest melodies, in any key, to a stored tune (by id or title) or to each in a file."""
     if top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
-    workspace = Workspace.for_reading(kb)
-    ids, name = list(workspace.tunes.iris), os.fspath(tune)
+    snapshot = Snapshot(kb)
+    ids, name = list(snapshot.listing), os.fspath(tune)
     if name not in ids and (os.path.exists(name) or Path(name).suffix.lower() in READERS):  # noqa: PTH110
+        from tunesift.tasks.notes import notes
+
         read = notes(name, voice=voice, encoding=encoding)
         for notice in (*read.skipped, *read.warnings):
             log.warning("%s", notice)
-        queries, itself = read.tunes, None
+        queries, itself = [(t.title, interval_text(t.melody)) for t in read.tunes], None
     else:
-        tune_id = workspace.tune_id(name, by_title=True)
-        queries, itself = [workspace.tunes[tune_id]], ids.index(tune_id)
-    texts = Melodies(workspace).texts(ids)
-    dimensions = [workspace.label_dimension(dimension) for dimension in workspace.stores]
+        tune_id = snapshot.tune_id(name)
+        queries = [(snapshot.listing[tune_id].title, profiles(snapshot)[tune_id].text)]
+        itself = ids.index(tune_id)
+    texts = texts_of(snapshot, ids)
+    dimensions = list(map(snapshot.label_dimension, snapshot.dimension_names))
     matches = []
-    for query in queries:
-        (row,) = similarities([interval_text(query.melody)], texts)
+    for title, text in queries:
+        (row,) = similarities([text], texts)
         for place in nearest(row, top, besides=itself):
             found = ids[place]
             labels = {d.name: specific_labels(d, found) for d in dimensions if found in d.members}
             matches.append(
-                Match(query.title, found, workspace.tunes.title(found), float(row[place]), labels)
+                Match(title, found, snapshot.listing[found].title, float(row[place]), labels)
             )
     return matches

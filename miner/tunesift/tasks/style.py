@@ -2,27 +2,28 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from tunesift.arguments import PathLike, as_names, as_paths
-from tunesift.audio.scaling import Scaling
+from tunesift.audio.comparable import comparable, feature_rows
 from tunesift.audio.style import selection, svm
-from tunesift.audio.style.examples import comparable, examples_of, feature_rows, usual_features
+from tunesift.audio.style.examples import examples_of, usual_features
+from tunesift.audio.style.stored import StoredModel, digest_of
+from tunesift.audio.style.testing import cross_validated, given_folds
 from tunesift.errors import InputError, Notice, UsageError
 from tunesift.ingest.reading import read_paths
-from tunesift.kb.file import storage
-from tunesift.kb.results import styles
-from tunesift.kb.results.sweeping import sweep
-from tunesift.kb.workspace import Workspace
-from tunesift.model.labels.fields import field_name, field_texts
+from tunesift.kb import Workspace, editing
+from tunesift.model.labels.dimension import Dimension
+from tunesift.model.labels.fields import field_name
 from tunesift.model.results.analysis import given_options
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.progress import Progress, log, silent
 from tunesift.readers.reading import ReadOptions
+
+_MODEL = "style model"
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,38 @@ def _check(kernel: str | None, scheme: str | None, seed: int) -> None:
         )
 
 
-def _digest(examples: selection.Examples) -> str:
-    text = repr([examples.ids.tolist(), examples.labels.tolist()])
-    return hashlib.sha256(text.encode() + examples.rows.tobytes()).hexdigest()[:32]
+def _dimension(workspace: Workspace, by: str) -> Dimension:
+    """A model knows a class by the end of its IRI, which lasts through a change of base or name."""
+    dimension = workspace.label_dimension(by, recordings=True)
+    classes = (replace(c, iri=c.iri.removeprefix(workspace.base)) for c in dimension.classes)
+    return replace(dimension, classes=tuple(classes))
 
 
 def _names(workspace: Workspace, by: str) -> dict[str, str]:
-    classes = workspace.label_dimension(by, recordings=True).classes
-    return {c.iri.removeprefix(workspace.kb.base): c.label for c in classes}
+    return {c.iri: c.label for c in _dimension(workspace, by).classes}
+
+
+def stored_examples(
+    workspace: Workspace,
+    by: str,
+    features: Sequence[str],
+    only: Sequence[str],
+    *,
+    artists_apart: bool = True,
+) -> selection.Examples:
+    store, recordings = workspace.stores.get("artist"), workspace.recordings
+    artists = {r: store.labels_of(iri) for r, iri in recordings.iris.items()} if store else None
+    by_id = {recording.id: recording for recording in recordings.all()}
+    return examples_of(
+        _dimension(workspace, by), by_id, artists, features, only, artists_apart=artists_apart
+    )
+
+
+def _stored_model(workspace: Workspace, by: str) -> StoredModel:
+    for run in workspace.results.read(_MODEL):
+        if run.dimension == by:
+            return StoredModel.from_json(run.settings["model"], workspace.path)
+    raise InputError(f"has no style model of {by}; run `tunesift style train`", workspace.path)
 
 
 def _stored(
@@ -81,16 +106,9 @@ def _stored(
     only: Sequence[str],
     options: Mapping[str, object] | None,
 ) -> Training:
-    data = {
-        "features": features,
-        "only": only,
-        "examples": _digest(examples),
-        "model": asdict(model),
-    }
-    styles.write_model(
-        workspace.kb, workspace.store(by), data, workspace.digest(by, recordings=True), options
-    )
-    sweep(workspace.kb)
+    data = StoredModel(features, only, digest_of(examples), model).as_json()
+    workspace.results.write(_MODEL, by, options=options, settings={"model": data})
+    workspace.sweep()
     names, kernel = _names(workspace, by), model.kernel
     classes = [names[name] for name in model.classes]
     return Training(
@@ -103,24 +121,6 @@ def _stored(
         kernel.cost,
         kernel.gamma,
     )
-
-
-def _model(data: Any) -> svm.Model:
-    try:
-        given = data["model"]
-        machines = [svm.Machine(**machine) for machine in given["machines"]]
-        parts = {
-            "kernel": svm.Kernel(**given["kernel"]),
-            "scaling": Scaling(**given["scaling"]),
-        }
-        return svm.Model(**given | parts | {"machines": machines})
-    except (KeyError, TypeError):
-        raise InputError("the style model is damaged; run `tunesift style train`") from None
-
-
-def _current_examples(workspace: Workspace, by: str, data: Any) -> selection.Examples:
-    """What a stored model would learn from now."""
-    return examples_of(workspace, by, data["features"], data["only"], artists_apart=True)
 
 
 def style_train(
@@ -144,24 +144,22 @@ def style_train(
         scheme=scheme,
         seed=seed,
     )
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         names = usual_features(workspace.recordings.all(), features)
         by, only = workspace.store(by).name, as_names(classes)
-        examples = examples_of(workspace, by, names, only, artists_apart=True)
+        examples = stored_examples(workspace, by, names, only)
         progress("Training", 0, 0)
         model = selection.train(examples, kernel=kernel, scheme=scheme, seed=seed)
         return _stored(workspace, by, model, examples, names, only, options)
 
 
-def style_update(kb: PathLike, *, by: str | None = None) -> Training:
+def style_update(kb: PathLike, *, by: str | None = None, progress: Progress = silent) -> Training:
     """Bring the model up to date with added, removed and relabelled recordings, at its settings."""
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         store = workspace.store(by)
-        data = styles.stored_model(opened, store)
-        old = _model(data)
-        examples = _current_examples(workspace, store.name, data)
+        features, only, _, old = _stored_model(workspace, store.name)
+        examples = stored_examples(workspace, store.name, features, only)
+        progress("Training", 0, 0)
         ids, labels = examples.ids.tolist(), examples.labels.tolist()
         model = svm.fit(
             ids,
@@ -173,7 +171,7 @@ def style_update(kb: PathLike, *, by: str | None = None) -> Training:
             old.machines,
             old.sharpness,
         )
-        return _stored(workspace, store.name, model, examples, data["features"], data["only"], None)
+        return _stored(workspace, store.name, model, examples, features, only, None)
 
 
 def style_predict(
@@ -192,16 +190,15 @@ def style_predict(
     readings = read_paths(
         files, ReadOptions(), strict=strict, progress=progress, tunes=False, recordings=True
     ).values()
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         store = workspace.store(by)
-        data = styles.stored_model(opened, store)
-        model, names = _model(data), _names(workspace, store.name)
+        features, only, learnt_from, model = _stored_model(workspace, store.name)
+        names = _names(workspace, store.name)
         if not {*model.classes} <= names.keys():
             raise InputError(
                 "the labels have changed since training; run `tunesift style update`", kb
             )
-        if _digest(_current_examples(workspace, store.name, data)) != data["examples"]:
+        if digest_of(stored_examples(workspace, store.name, features, only)) != learnt_from:
             log.warning(
                 "Recordings or labels have changed since training; run `tunesift style update`."
             )
@@ -212,7 +209,7 @@ def style_predict(
             if files
             else [r for r in stored if r.id not in dimension.members]
         )
-        recordings = comparable(given, data["features"])
+        recordings = comparable(given, features)
         if not recordings:
             raise InputError(
                 "no recording has the model's features"
@@ -220,13 +217,13 @@ def style_predict(
                 else "every stored recording has a label; name files to label"
             )
         ids = {recording.features: recording.id for recording in stored}
-        labels = {iri.removeprefix(opened.base): own for iri, own in store.individuals().items()}
+        iris = {c.iri.removeprefix(workspace.base): c.iri for c in dimension.classes}
         above = {
             c.label: [dimension.classes[n].label for n in c.ancestors] for c in dimension.classes
         }
-        predictions = []
+        predictions, results = [], []
         for recording, chances in zip(
-            recordings, model.chances(feature_rows(recordings, data["features"])), strict=True
+            recordings, model.chances(feature_rows(recordings, features)), strict=True
         ):
             order = np.argsort(-chances).tolist()
             scores = {names[model.classes[n]]: float(chances[n]) for n in order}
@@ -240,11 +237,17 @@ def style_predict(
                     recording.file, recording.title, next(iter(scores)), scores, broader
                 )
             )
-            known = recording.id or ids.get(recording.features, "")
-            iri, label = workspace.recordings.iris.get(known), labels[model.classes[order[0]]]
-            styles.write_prediction(
-                opened, store, replace(recording, id=known), iri, label, float(chances.max())
+            # No label of the recording itself is touched.
+            results.append(
+                {
+                    "recording": recording.id or ids.get(recording.features),
+                    "key": hashlib.sha256(repr(recording.features).encode()).hexdigest()[:12],
+                    "title": recording.title,
+                    "predicted": iris[model.classes[order[0]]],
+                    "score": chances.max(),
+                }
             )
+        workspace.results.add(_MODEL, store.name, results)
     return StyleResult(predictions, [notice for reading in readings for notice in reading.skipped])
 
 
@@ -276,68 +279,28 @@ def style_evaluate(
         artists_apart=artists_apart,
         seed=seed,
     )
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         workspace.withdraw_stale()
         feature_names = usual_features(workspace.recordings.all(), features)
         store = workspace.store(by)
-        examples = examples_of(
+        examples = stored_examples(
             workspace, store.name, feature_names, as_names(classes), artists_apart=artists_apart
         )
         if split:
-            examples, folds = _given_folds(workspace, examples, field_name(split))
+            recordings = [workspace.recordings[name] for name in examples.ids.tolist()]
+            examples, folds = given_folds(examples, recordings, field_name(split))
         else:
             folds = selection.deal(examples, 5, seed)
-        names = _names(workspace, store.name)
-        in_use = [names[label] for label in np.unique(examples.labels)]
-        confusion = {label: dict.fromkeys(in_use, 0) for label in in_use}
-        tested = np.unique(folds[folds >= 0])
-        withheld = 0
-        for done, fold in enumerate(tested):
-            progress("Cross-validating", done, len(tested))
-            known, held = examples[folds != fold], examples[folds == fold]
-            is_shared = np.isin(known.groups, held.groups)
-            known, withheld = known[~is_shared], withheld + int(is_shared.sum())
-            if len(set(known.labels)) < 2:
-                raise InputError("a fold leaves fewer than two classes to learn from", kb)
-            model = selection.train(known, kernel=kernel, scheme=scheme, seed=seed)
-            for label, guess in zip(
-                held.labels, model.margins(held.rows).argmax(axis=1), strict=True
-            ):
-                confusion[names[label]][names[model.classes[guess]]] += 1
+        train = partial(selection.train, kernel=kernel, scheme=scheme, seed=seed)
+        confusion, withheld = cross_validated(
+            examples, folds, train, _names(workspace, store.name), progress
+        )
         is_apart = artists_apart and "artist" in workspace.stores and store.name != "artist"
         method = f"Split by {split}" if split else "Five folds"
         method += f"; {len(feature_names)} features; "
         method += "artists kept apart" if is_apart else "an artist may be on both sides"
         method += f", for which {withheld} recordings left training." if withheld else "."
         evaluation = Evaluation.of(store.name, confusion, method)
-        styles.write_evaluation(
-            opened, store, evaluation, workspace.digest(store.name, recordings=True), options
-        )
-    workspace.warn_of_withdrawn()
+        result = {"score": evaluation.accuracy, "confusion": confusion, "method": method}
+        workspace.results.write("style evaluation", store.name, [result], options=options)
     return replace(evaluation, folds=dict(zip(examples.ids.tolist(), folds.tolist(), strict=True)))
-
-
-def _given_folds(
-    workspace: Workspace, examples: selection.Examples, column: str
-) -> tuple[selection.Examples, np.ndarray]:
-    """Fold -1 is never tested on. Recordings with no value in the column are left out."""
-    texts = [
-        sum(field_texts(workspace.recordings[name], column), ()) for name in examples.ids.tolist()
-    ]
-    values = np.array([own[0].lower() if own else "" for own in texts])
-    given = (
-        np.isin(values, ["train", "training", "valid", "validation", "dev", "test"])
-        if "test" in values
-        else values != ""
-    )
-    if len(set(values[given])) < 2:
-        raise InputError(
-            f"the column {column!r} must give folds, or train and test", workspace.kb.path
-        )
-    folds = (
-        (values[given] == "test") - 1
-        if "test" in values
-        else np.unique(values[given], return_inverse=True)[1]
-    )
-    return examples[given], folds

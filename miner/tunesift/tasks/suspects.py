@@ -1,29 +1,23 @@
 """`suspects`: tunes ranked by the evidence against their label."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
-from tunesift.kb.file import storage
-from tunesift.kb.results.findings import stored_runs
-from tunesift.kb.results.suspects import write_suspects
-from tunesift.kb.results.sweeping import sweep
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Workspace, editing
 from tunesift.model.labels.dimension import specific_labels
-from tunesift.model.melody.corpus import Corpus
 from tunesift.model.melody.matching import containing
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
 from tunesift.model.results.analysis import given_options
 from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, Finding, Settings
-from tunesift.model.results.suspects import WORTH_A_LOOK, Suspects
+from tunesift.model.results.suspects import WORTH_A_LOOK, Suspect, Suspects
 from tunesift.patterns.classify.classifier import WITH_METRE
-from tunesift.patterns.classify.suspects import Collection, confident_rules, rank_suspects
+from tunesift.patterns.classify.motif_counts import count_motifs
+from tunesift.patterns.classify.suspects import Judged, confident_rules, rank_suspects
 from tunesift.patterns.classify.targets import choose_targets
-from tunesift.patterns.melodies import Melodies
-from tunesift.patterns.mining.search import mine_together
+from tunesift.patterns.melodies import families_among, texts_of
 from tunesift.patterns.mining.searches import searches_of
 from tunesift.progress import Progress, log, silent
 
@@ -42,25 +36,31 @@ def suspects(
     if top is not None and top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
     progress("Weighing the evidence", 0, 0)
-    with storage.editing(Path(kb)) as opened:
-        workspace = Workspace(opened)
+    with editing(kb) as workspace:
         workspace.withdraw_stale()
         store = workspace.store(by)
         ranked = find_suspects(workspace, store.name, top or _USUAL_TOP)
         doubted = Suspects(
             (suspect for suspect in ranked if suspect.chance >= WORTH_A_LOOK), ranked.accuracy
         )
-        write_suspects(
-            opened,
-            store,
-            doubted,
-            workspace.tunes.iris,
-            workspace.digest(store.name),
-            given_options(suspects, top=top),
+        workspace.results.write(
+            "suspects",
+            store.name,
+            map(_stored_form, doubted),
+            options=given_options(suspects, top=top),
+            settings=doubted.accuracy._asdict(),
         )
-        sweep(opened)
-    workspace.warn_of_withdrawn()
+        workspace.sweep()
     return ranked if top else doubted
+
+
+def _stored_form(suspect: Suspect) -> dict[str, object]:
+    nearest = next((other.id for other in suspect.neighbours), None)
+    return suspect.as_record() | {
+        "tune": suspect.id,
+        "proposed_label": suspect.proposed.iri,
+        "nearest": nearest,
+    }
 
 
 def find_suspects(workspace: Workspace, name: str, top: int) -> Suspects:
@@ -70,38 +70,40 @@ def find_suspects(workspace: Workspace, name: str, top: int) -> Suspects:
         log.warning(
             "Tunes not judged, since their classes are too small to learn from: %d.", unjudged
         )
-    melodies = Melodies(workspace)
-    family = melodies.families(dimension.members)
+    family = families_among(workspace, dimension.members)
     labels = workspace.labels(workspace.store(name))
-    collection = Collection(
+    collection = Judged(
         dimension=name,
         is_decided=np.array([labels.is_decided(workspace.tunes.iris[t]) for t in targets.tunes]),
-        tunes=[workspace.tunes[tune] for tune in targets.tunes],
+        titles=list(map(workspace.tunes.title, targets.tunes)),
         labels=[specific_labels(dimension, tune) for tune in targets.tunes],
-        texts=melodies.texts(targets.tunes),
+        texts=texts_of(workspace, targets.tunes),
         family=np.array([family[tune] for tune in targets.tunes]),
-        motifs=melodies.motifs(targets.tunes, WITH_METRE),
+        motifs=count_motifs(
+            lambda view: workspace.features(view).corpus_of(targets.tunes), WITH_METRE
+        ),
         targets=targets,
     )
-    rules = confident_rules(dict(_exceptions(workspace, melodies, name, targets.tunes)))
+    rules = confident_rules(dict(_exceptions(workspace, name, targets.tunes)))
     return rank_suspects(collection, rules, top=top, seed=0)
 
 
 def _exceptions(
-    workspace: Workspace, melodies: Melodies, name: str, tunes: list[str]
+    workspace: Workspace, name: str, tunes: list[str]
 ) -> Iterator[tuple[Finding, list[int]]]:
     """Each avoided motif with the positions of its exceptions. With no run stored, one is made."""
     dimension = workspace.dimension(name)
-    runs = [r for r in stored_runs(workspace.kb) if r.dimension == name and not r.needs_new_run]
+    runs = [r for r in workspace.results.findings() if r.dimension == name and not r.needs_new_run]
     if not runs:
+        from tunesift.patterns.mining.runs import mine_together
+
         viewpoints = list(map(viewpoint_named, DEFAULT_VIEWPOINTS))
         settings = Settings(kinds=(ANTIPATTERN,))
-        runs = mine_together(searches_of(workspace, melodies, [dimension], viewpoints, settings))
+        runs = mine_together(searches_of(workspace, [dimension], viewpoints, settings))
     position = {tune_class.iri: number for number, tune_class in enumerate(dimension.classes)}
     for run in runs:
         rules = [f for f in run.findings if f.verdict == AVOIDS and f.in_class and not f.caveats]
-        features = melodies.features(viewpoint_named(run.viewpoint), tunes)
-        corpus = Corpus.of([features.get(tune, ()) for tune in tunes])
+        corpus = workspace.features(viewpoint_named(run.viewpoint)).corpus_of(tunes)
         having = containing(corpus, [rule.pattern for rule in rules]).T.tolil().rows
         for rule, places in zip(rules, having, strict=True):
             yield (

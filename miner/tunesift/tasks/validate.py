@@ -3,24 +3,12 @@
 from pathlib import Path
 
 from tunesift.arguments import PathLike
-from tunesift.errors import TunesiftError
-from tunesift.kb.file import storage
-from tunesift.kb.file.shapes import Violation, violations
-from tunesift.kb.workspace import Workspace
+from tunesift.kb import Snapshot, Violation, problems_in
 
 
 def validate(kb: PathLike) -> list[Violation]:
     """What breaks the SHACL shapes or, failing that, what cannot be decoded or is inconsistent."""
-    opened = storage.load(Path(kb))
-    if found := violations(opened):
-        return found
-    try:
-        workspace = Workspace(opened)
-        workspace.items.all()
-        workspace.items.all_absent()
-        _ = workspace.entailments
-    except TunesiftError as error:
-        return [Violation("the knowledge base", opened.ontology, error.message)]
-    workspace.withdraw_stale()
-    workspace.warn_of_withdrawn()
+    if problems := problems_in(Path(kb)):
+        return problems
+    Snapshot(kb)  # It warns of what an edit has outdated.
     return []

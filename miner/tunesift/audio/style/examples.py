@@ -1,29 +1,22 @@
 """The stored recordings as examples for a style model."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from tunesift.audio.comparable import commonest_features, comparable, feature_rows
 from tunesift.audio.style.selection import Examples
 from tunesift.errors import InputError, UsageError, unknown
-from tunesift.kb.workspace import Workspace
-from tunesift.model.labels.dimension import specific_classes
+from tunesift.model.labels.dimension import Dimension, specific_classes
 from tunesift.model.labels.fields import fold
 from tunesift.model.recording import Recording
 from tunesift.progress import log
 
 _FEWEST_RECORDINGS = 5
 _FEWEST_ARTISTS = 2
-
-
-def commonest_features(recordings: Iterable[Recording]) -> tuple[str, ...]:
-    sets = Counter(recording.feature_names for recording in recordings)
-    if not sets:
-        raise InputError("there are no recordings; add audio files or a table of features")
-    return sets.most_common(1)[0][0]
 
 
 def usual_features(recordings: Iterable[Recording], which: str) -> list[str]:
@@ -41,36 +34,18 @@ def usual_features(recordings: Iterable[Recording], which: str) -> list[str]:
     )
 
 
-def feature_rows(recordings: Sequence[Recording], names: Sequence[str]) -> np.ndarray:
-    sets = {
-        own: [own.index(name) for name in names] for own in {r.feature_names for r in recordings}
-    }
-    return np.array([[r.features[n] for n in sets[r.feature_names]] for r in recordings]).reshape(
-        -1, len(names)
-    )
-
-
-def comparable(recordings: Iterable[Recording], names: Sequence[str]) -> list[Recording]:
-    recordings = list(recordings)
-    usable = {own for own in {r.feature_names for r in recordings} if {*names} <= {*own}}
-    kept = [recording for recording in recordings if recording.feature_names in usable]
-    if len(kept) < len(recordings):
-        log.warning(
-            "Recordings left out, since their features are others: %d.", len(recordings) - len(kept)
-        )
-    return kept
-
-
 def examples_of(
-    workspace: Workspace,
-    by: str,
+    dimension: Dimension,
+    stored: Mapping[str, Recording],
+    artists: Mapping[str, Sequence[str]] | None,
     names: Sequence[str],
     classes: Sequence[str],
     *,
     artists_apart: bool,
 ) -> Examples:
-    """Labels are class IRIs: a recording's most specific, or the one of `classes` that it is in."""
-    dimension = workspace.label_dimension(by, recordings=True)
+    """Labels are the `iri` of a recording's most specific class, or of the one of `classes` that it
+    is in. `artists` gives each recording's, if any has one."""
+    by = dimension.name
     by_name = {
         fold(tune_class.label): number for number, tune_class in enumerate(dimension.classes)
     }
@@ -84,11 +59,9 @@ def examples_of(
     }
     if several := sum(len(numbers) > 1 for numbers in own.values()):
         log.warning("Recordings left out, since they have several labels: %d.", several)
-    recordings = comparable(
-        (workspace.recordings[r] for r in sorted(own) if len(own[r]) == 1), names
-    )
+    recordings = comparable((stored[r] for r in sorted(own) if len(own[r]) == 1), names)
     labels = [own[recording.id][0] for recording in recordings]
-    groups = _groups(workspace, recordings, artists_apart and by != "artist")
+    groups = _groups(artists, recordings, artists_apart and by != "artist")
     members: dict[int, list[int]] = defaultdict(list)
     for label, group in zip(labels, groups.tolist(), strict=True):
         members[label].append(group)
@@ -105,26 +78,21 @@ def examples_of(
         )
     if problems:
         log.warning("Left out, since %s: %s.", rule, listed)
-    iris = np.array(
-        [dimension.classes[label].iri.removeprefix(workspace.kb.base) for label in labels]
-    )
+    iris = np.array([dimension.classes[label].iri for label in labels])
     everything = Examples(
         np.array([r.id for r in recordings]), feature_rows(recordings, names), iris, groups
     )
     return everything[~np.isin(labels, list(problems))]
 
 
-def _groups(workspace: Workspace, recordings: Sequence[Recording], by_artist: bool) -> np.ndarray:
+def _groups(
+    artists: Mapping[str, Sequence[str]] | None, recordings: Sequence[Recording], by_artist: bool
+) -> np.ndarray:
     """Copies of a recording are one group and, if asked, so is all that shares an artist."""
-    artists = workspace.stores.get("artist")
     nodes: dict[object, int] = {}
     links = []
     for place, recording in enumerate(recordings):
-        own = (
-            workspace.kb.graph.iris(workspace.recordings.iris[recording.id], artists.property)
-            if artists
-            else []
-        )
+        own = artists[recording.id] if artists else []
         keys = [
             recording.features,
             *((artist, "" if by_artist else fold(recording.title)) for artist in own),

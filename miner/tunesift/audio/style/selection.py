@@ -11,9 +11,8 @@ from sklearn.svm import SVC
 
 from tunesift.audio.scaling import Scaling
 from tunesift.audio.style.svm import KERNELS, SCHEMES, Kernel, Model, fit
-from tunesift.model.arrays import Floats
+from tunesift.model.arrays import Floats, Ints
 
-Ints = NDArray[np.int64]
 _MOST_FOR_CHOOSING = 2000
 # The usual choice comes first, and stays unless another is better by more than chance.
 _COSTS = (3.0, 1.0, 10.0, 30.0)

@@ -12,6 +12,7 @@ from tunesift.cli.output.terminal import (
     tell,
 )
 from tunesift.model.results.evaluation import Evaluation
+from tunesift.prose.accuracy import evaluation_sentence
 
 
 def print_evaluation(evaluation: Evaluation, output: Format) -> None:
@@ -21,7 +22,7 @@ def print_evaluation(evaluation: Evaluation, output: Format) -> None:
             del record["folds"]
         print_records(output, [record], ())
         return
-    print_heading(evaluation.sentence)
+    print_heading(evaluation_sentence(evaluation))
     tell(evaluation.method)
     rows = []
     for label, guesses in evaluation.confusion.items():

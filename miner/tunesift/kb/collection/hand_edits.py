@@ -8,11 +8,11 @@ from tunesift.kb.collection.labels import KIND, DimensionStore, LabelIris
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import RDFS, SKOS, TS, Literal
-from tunesift.progress import log
 
 
-def follow_hand_edits(kb: KnowledgeBase, store: DimensionStore) -> None:
-    graph = kb.graph
+def follow_hand_edits(kb: KnowledgeBase, store: DimensionStore) -> list[str]:
+    """Returns a warning for each edit that cannot be followed."""
+    graph, warnings = kb.graph, []
     labels = {iris.individual: iris for iris in store.labels.values()}
     for iris in labels.values():
         _follow_name(graph, iris)
@@ -31,12 +31,13 @@ def follow_hand_edits(kb: KnowledgeBase, store: DimensionStore) -> None:
     for individual, iris in labels.items():
         for parent in graph.iris(individual, SKOS.broader):
             if parent not in graph.objects(individual, TS.followedParent):
-                _follow_parent(kb, store, iris, parent, labels.get(parent))
+                warnings += _follow_parent(kb, store, iris, parent, labels.get(parent))
+    return warnings
 
 
 def _follow_parent(
     kb: KnowledgeBase, store: DimensionStore, iris: LabelIris, parent: str, above: LabelIris | None
-) -> None:
+) -> list[str]:
     graph = kb.graph
     if above and iris.individual not in graph.closure([parent], TS.followedParent):
         graph.add(iris.kind, RDFS.subClassOf, above.kind)
@@ -45,12 +46,11 @@ def _follow_parent(
     # A broader concept in an outside thesaurus is no mistake.
     elif parent.startswith(kb.base):
         cause = "would make a cycle" if above else f"is no label of {store.name}"
-        log.warning(
-            "The skos:broader of %r is not followed, since %r %s.",
-            graph.name(iris.individual),
-            graph.name(parent),
-            cause,
-        )
+        below = graph.name(iris.individual)
+        return [
+            f"The skos:broader of {below!r} is not followed, since {graph.name(parent)!r} {cause}."
+        ]
+    return []
 
 
 def _follow_name(graph: Graph, iris: LabelIris) -> None:

@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from copy import copy
+from dataclasses import replace
 
 from tunesift.kb.collection import absent
 from tunesift.kb.collection.items import field_properties
@@ -38,6 +39,22 @@ class Inventory:
     def all(self) -> list[Item]:
         return [*self.tunes.all(), *self.recordings.all()]
 
+    def described(self) -> list[Item]:
+        """As `all`, but far sooner, since a tune's notes may be left out."""
+        return [*self.tunes.described(), *self.recordings.described()]
+
+    def completed(self, described: Item) -> Item:
+        """With its stored notes."""
+        if isinstance(described, Recording) or described.melody.pitches:
+            return described
+        return replace(described, melody=self.tunes[described.id].melody)
+
+    def title(self, item_id: str) -> str:
+        return self.store_of(item_id).title(item_id)
+
+    def set_performed(self, recording: str, tunes: Iterable[str]) -> None:
+        self._kb.graph.set(self.iris[recording], TS.performs, map(self.iris.__getitem__, tunes))
+
     def all_absent(self) -> list[Item]:
         """As they were when they left."""
         packed = copy(self._kb)
@@ -57,6 +74,10 @@ class Inventory:
             self.recordings.put(item)
         else:
             self.tunes.put(item)
+
+    def field_names(self) -> set[str]:
+        """Of the header fields and sheet columns that have been stored."""
+        return {name for by_name in self._fields.values() for name in by_name}
 
     def _field_properties(self) -> set[str]:
         return {predicate for by_name in self._fields.values() for predicate in by_name.values()}
@@ -89,7 +110,7 @@ class Inventory:
         for subject, facts in list(graph.facts.items()) if gone else ():
             links = [p for p, values in facts.items() if not gone.isdisjoint(values)]
             if subject in gone or (links and isinstance(subject, Blank)):
-                del graph.facts[subject]
+                graph.remove(subject)
             else:
                 for predicate in links:
                     graph.discard(subject, predicate, *gone)
@@ -100,10 +121,7 @@ class Inventory:
         graph, found = self._kb.graph, set()
         ours = self._field_properties() | self._label_properties()
         for iri, item_id in iris.items():
-            own = Graph()
-            own.facts[iri] = {
-                predicate: [*values] for predicate, values in graph.facts[iri].items()
-            }
+            own = Graph({iri: graph.facts[iri]})
             absent.unpack(self._kb, iri, own)
             title = Literal(own.text(iri, TS.title))
             if any(p not in ours for p, _ in additions(own, iri, [title])) or any(
@@ -124,7 +142,7 @@ class Inventory:
             TuneLabels(graph, store).hand_over(old, new)
         ours = self._field_properties() | self._label_properties()
         graph.set_name(old, None, recorded_in=TS.title)
-        for predicate, values in graph.facts.pop(old).items():
+        for predicate, values in graph.remove(old).items():
             if predicate == TS.consideredMatch or not (
                 predicate in ours or is_our_property(predicate)
             ):

@@ -2,9 +2,9 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import ClassVar, Generic, TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar, Generic, TypeVar
 
 from tunesift.errors import InputError
 from tunesift.kb.document import KnowledgeBase
@@ -33,7 +33,6 @@ class ItemStore(ABC, Generic[Stored]):
     noun: ClassVar[str]
     item_class: ClassVar[str]
     marker: ClassVar[str]
-    content_properties: ClassVar[tuple[str, ...]]
 
     def __init__(self, kb: KnowledgeBase, properties: FieldProperties) -> None:
         self._kb = kb
@@ -46,10 +45,15 @@ class ItemStore(ABC, Generic[Stored]):
                 raise InputError(f"the {self.noun} <{iri}> needs a ts:id of its own", kb.path)
             self.iris[item_id] = iri
         self._items: dict[str, Stored] = {}
+        self._described: dict[str, Stored] = {}
+        self._contents: dict[str, bytes] = {}
 
     @abstractmethod
-    def _parsed(self, iri: str) -> Stored:
-        """The item with its content alone. Raises ValueError if that is damaged."""
+    def _parsed(self, iri: str, *, is_whole: bool, **description: Any) -> Stored:
+        """Raises ValueError if the item's content is damaged."""
+
+    @abstractmethod
+    def _content_texts(self, iri: str) -> Sequence[str]: ...
 
     @abstractmethod
     def _describe(self, iri: str, item: Stored) -> None:
@@ -61,46 +65,59 @@ class ItemStore(ABC, Generic[Stored]):
     def title(self, item_id: str) -> str:
         return self._graph.text(self.iris[item_id], TS.title)
 
-    def content_texts(self, item_id: str) -> list[str]:
+    def content(self, item_id: str) -> bytes:
         """What digests cover of an item."""
-        return [self._graph.text(self.iris[item_id], p) for p in self.content_properties]
+        if item_id not in self._contents:
+            lines = [item_id, *self._content_texts(self.iris[item_id])]
+            self._contents[item_id] = "\n".join(lines).encode()
+        return self._contents[item_id]
 
     def all(self) -> list[Stored]:
         return [self[item_id] for item_id in self.iris]
 
     def __getitem__(self, item_id: str) -> Stored:
         if item_id not in self._items:
-            self._items[item_id] = self._read(item_id)
+            self._items[item_id] = self._read(item_id, is_whole=True)
         return self._items[item_id]
 
-    def _read(self, item_id: str) -> Stored:
-        iri, graph = self.iris[item_id], self._graph
+    def described(self) -> list[Stored]:
+        """Every item as its file and sheets describe it. A tune's notes may be left out."""
+        for item_id in self.iris.keys() - self._items.keys() - self._described.keys():
+            self._described[item_id] = self._read(item_id, is_whole=False)
+        return [self._items.get(item_id) or self._described[item_id] for item_id in self.iris]
+
+    @contextmanager
+    def _reporting_damage(self, item_id: str) -> Iterator[None]:
         try:
-            item = self._parsed(iri)
-            copies, rows = _copies(graph.text(iri, TS.copies)), _rows(graph.text(iri, TS.sheetRows))
+            yield
         except (AttributeError, TypeError, ValueError):
             raise InputError(
                 f"the stored data of the {self.noun} {item_id} are damaged; "
                 f"`tunesift remove` it and add its file again",
                 self._kb.path,
             ) from None
+
+    def _read(self, item_id: str, *, is_whole: bool) -> Stored:
+        iri, graph = self.iris[item_id], self._graph
         facts = graph.facts[iri]
         header, sheet = (
             {name: tuple(graph.texts(iri, p)) for name, p in properties.items() if p in facts}
             for properties in self._field_properties.values()
         )
-        return replace(
-            item,
-            title=graph.text(iri, TS.title),
-            header=header,
-            sheet=sheet,
-            number=graph.text(iri, TS.number),
-            file=graph.text(iri, TS.sourceFile),
-            id=item_id,
-            file_digest=graph.text(iri, TS.sourceDigest),
-            copies=copies,
-            rows=rows,
-        )
+        with self._reporting_damage(item_id):
+            return self._parsed(
+                iri,
+                is_whole=is_whole,
+                title=graph.text(iri, TS.title),
+                header=header,
+                sheet=sheet,
+                number=graph.text(iri, TS.number),
+                file=graph.text(iri, TS.sourceFile),
+                id=item_id,
+                file_digest=graph.text(iri, TS.sourceDigest),
+                copies=_copies(graph.text(iri, TS.copies)),
+                rows=_rows(graph.text(iri, TS.sheetRows)),
+            )
 
     def put(self, item: Stored) -> None:
         """Add an item, or update what its file and sheet say; all else about it stays."""
@@ -122,6 +139,7 @@ class ItemStore(ABC, Generic[Stored]):
         self._put_fields(iri, TS.headerField, "header", item.header)
         self._put_fields(iri, TS.sheetField, "sheet", item.sheet)
         self._items[item.id] = item
+        self._contents.pop(item.id, None)
 
     def _put_fields(self, iri: str, source: str, stem: str, fields: Fields) -> None:
         properties = self._field_properties[source]

@@ -5,11 +5,12 @@ individual that tunes point to, a *kind* class that carries the hierarchy, and i
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.ownership import additions, mentioned
 from tunesift.kb.rdf.terms import OWL, RDF, RDFS, SKOS, TS, Literal, literal, mentions, some
 from tunesift.model.labels.fields import fold
@@ -117,7 +118,7 @@ class DimensionStore:
                 self._describe(key, label, before.get(key))
         for key in before.keys() - taxonomy.labels.keys():
             for iri in self.labels.pop(key):
-                self._graph.facts.pop(iri, None)
+                self._graph.remove(iri)
 
     def _declare(self, key: str) -> None:
         graph = self._graph
@@ -183,8 +184,12 @@ class DimensionStore:
                     ),
                 )
 
+    def labels_of(self, tune: str) -> list[str]:
+        """Their individuals."""
+        return self._graph.iris(tune, self.property)
+
     def names_of(self, tune: str) -> list[str]:
-        return sorted(map(self._graph.name, self._graph.iris(tune, self.property)))
+        return sorted(map(self._graph.name, self.labels_of(tune)))
 
     def usage(self, tunes: Iterable[str]) -> Counter[str]:
         """How many of these tunes have each label itself, by key."""
@@ -196,11 +201,14 @@ class DimensionStore:
             if iri in keys
         )
 
-    def prune(self) -> None:
-        """Drop the labels that no tune has, no taxonomy file lists and no user has touched."""
-        graph = self._graph
-        taxonomy = self.taxonomy()
-        wanted = mentioned(graph, skip={iri for iris in self.labels.values() for iri in iris})
+    def prune(self, wanted: set[str]) -> None:
+        """Drop the labels that are not `wanted`, no taxonomy file lists and no user has touched."""
+        graph, taxonomy = self._graph, self.taxonomy()
+        kept = taxonomy.with_ancestors(
+            k for k, own in self.labels.items() if not wanted.isdisjoint(own)
+        )
+        if len(kept) == len(self.labels):
+            return
         for key, iris in self.labels.items():
             above = [iri for parent in taxonomy.labels[key].parents for iri in self.labels[parent]]
             ours = {iris.kind, self.root_kind, *above, *graph.objects(iris.individual, TS.synonym)}
@@ -213,12 +221,19 @@ class DimensionStore:
         self.save(taxonomy)
 
 
+def prune_labels(graph: Graph, stores: Collection[DimensionStore]) -> None:
+    """A label stays if a tune has it, or anything but a label of its own dimension refers to it."""
+    own = [{iri for iris in store.labels.values() for iri in iris} for store in stores]
+    by_others = mentioned(graph, skip=set[str]().union(*own))
+    for store, labels in zip(stores, own, strict=True):
+        others = Graph(
+            {iri: graph.facts.get(iri, {}) for its in own if its is not labels for iri in its}
+        )
+        store.prune(by_others | mentioned(others, skip=()))
+
+
 def dimensions(kb: KnowledgeBase) -> dict[str, DimensionStore]:
     stores = [DimensionStore(kb, iri) for iri in kb.graph.of_type(TS.Dimension)]
     standard = list(_STANDARD)
     stores.sort(key=lambda s: (standard.index(s.name) if s.name in standard else 9, s.name))
     return {store.name: store for store in stores}
-
-
-def dimension_named(known: Iterable[str], name: str) -> str | None:
-    return next((candidate for candidate in known if fold(candidate) == fold(name)), None)

@@ -65,7 +65,7 @@ class LinkStore:
         if note := self._notes.pop((subject, target), None):
             for predicate in self._graph.texts(note, TS.broughtAlong):
                 self._graph.set(subject, predicate, ())
-            del self._graph.facts[note]
+            self._graph.remove(note)
 
     def mirror(self, source: str, given: Mapping[str, set[str]]) -> None:
         """Make the links from one of the user's own sources equal to those that it now gives."""

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from tunesift.kb.collection.items import ItemStore
 from tunesift.kb.rdf.terms import TS
@@ -19,9 +21,11 @@ class RecordingStore(ItemStore[Recording]):
     noun = "recording"
     item_class = TS.Recording
     marker = TS.features
-    content_properties = (TS.features, TS.seconds, TS.form)
 
-    def _parsed(self, iri: str) -> Recording:
+    def _content_texts(self, iri: str) -> Sequence[str]:
+        return [self._graph.text(iri, p) for p in (TS.features, TS.seconds, TS.form)]
+
+    def _parsed(self, iri: str, *, is_whole: bool, **description: Any) -> Recording:
         graph = self._graph
         names = _names(graph.text(graph.iri(iri, TS.featureSet), TS.featureNames))
         features = tuple(map(float, graph.text(iri, TS.features).split()))
@@ -30,7 +34,13 @@ class RecordingStore(ItemStore[Recording]):
         sections = (text.rpartition("@") for text in graph.text(iri, TS.sections).split())
         seconds = graph.text(iri, TS.seconds)
         form = tuple(Section(label, float(start)) for label, _, start in sections)
-        return Recording("", names, features, float(seconds) if seconds else None, form)
+        return Recording(
+            feature_names=names,
+            features=features,
+            seconds=float(seconds) if seconds else None,
+            form=form,
+            **description,
+        )
 
     def _describe(self, iri: str, item: Recording) -> None:
         names = json.dumps(item.feature_names, ensure_ascii=False)

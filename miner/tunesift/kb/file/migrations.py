@@ -13,6 +13,8 @@ from tunesift.kb.document import FORMAT_VERSION, KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import RDF, RDFS, SKOS, TS, local_name
 from tunesift.kb.results.figures import read_finding, write_figures
+from tunesift.kb.results.findings import read_run
+from tunesift.model.results.analysis import mining_options
 from tunesift.prose.findings import headline
 
 # Format 1 recorded only a file's name. What `.xml` and `.txt` hold is learnt from the file later.
@@ -26,9 +28,10 @@ _SOURCES = {
 }
 
 
-def _from_1(graph: Graph) -> None:
+def _from_1(kb: KnowledgeBase) -> None:
     """Format 2 has each tune's source and timing, results of the test with strata, and what
     is needed to follow moves, edits and new names."""
+    graph = kb.graph
     sources = {ending: source for source, endings in _SOURCES.items() for ending in endings}
     for tune in graph.having(TS.pitches):
         ending = PurePosixPath(graph.text(tune, TS.sourceFile)).suffix.lower()
@@ -46,6 +49,11 @@ def _from_1(graph: Graph) -> None:
             graph.set_values(run, {TS.options: "{}"})
         elif method := graph.text(run, TS.method):
             graph.set_values(run, {TS.options: json.dumps({"method": method})})
+    for run in graph.of_type(TS.MiningRun):
+        with suppress(KeyError, TypeError, ValueError):
+            mined = read_run(kb, run, ())
+            options = mining_options(mined.viewpoint, mined.settings)
+            graph.set_values(run, {TS.options: json.dumps(options, ensure_ascii=False)})
     _keep_leftovers(graph)
     _record_hierarchy_and_names(graph)
     for iri in graph.having(TS.pValue):
@@ -88,5 +96,5 @@ _STEPS = {1: _from_1}
 
 def migrate(kb: KnowledgeBase) -> None:
     for version in range(int(kb.graph.text(kb.ontology, TS.formatVersion)), FORMAT_VERSION):
-        _STEPS[version](kb.graph)
+        _STEPS[version](kb)
         kb.graph.set_values(kb.ontology, {TS.formatVersion: version + 1})

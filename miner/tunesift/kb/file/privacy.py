@@ -64,11 +64,11 @@ def drop_private(kb: KnowledgeBase, kept: Collection[str]) -> LeftOut:
 
     private = [triple for triple in graph.triples() if is_private(*triple[1:])]
     for subject in [s for s in graph.facts if _is_private_subject(graph, s, is_private)]:
-        del graph.facts[subject]
+        graph.remove(subject)
     for subject, predicate, value in private:
         graph.discard(subject, predicate, value)
     for predicate in dropped:
-        graph.facts.pop(predicate, None)
+        graph.remove(predicate)
     graph.prefixes = {p: iri for p, iri in graph.prefixes.items() if not _names_a_file([iri])}
     used = {predicate for _, predicate, _ in private}
     header, sheet = (

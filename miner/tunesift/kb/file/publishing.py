@@ -1,14 +1,42 @@
 """Making a graph fit to publish: described in VoID, and under its public base."""
 
+from collections.abc import Collection
 from datetime import date
 from importlib.metadata import version
+from pathlib import Path
 
-from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.document import KnowledgeBase, checked_base
+from tunesift.kb.file.formats import format_of, serialised
+from tunesift.kb.file.privacy import LeftOut, drop_private
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import DCTERMS, PROV, SKOS, TS, VOID, XSD, Blank, Literal
+from tunesift.kb.reasoning.inferred import inferred_graph
+from tunesift.kb.workspace import Workspace
 
 
-def describe_dataset(kb: KnowledgeBase) -> None:
+class Publication:
+    """An export, in the format of its file's ending and perhaps under another base."""
+
+    def __init__(self, target: Path, base: str | None) -> None:
+        self._format, self._base = format_of(target), base and checked_base(base)
+
+    def text_of(
+        self, workspace: Workspace, *, kept: Collection[str], inferred: bool
+    ) -> tuple[bytes, LeftOut]:
+        """`kept` names the header fields and sheet columns to publish. It spends the workspace."""
+        kb = workspace.document
+        if inferred:
+            for subject, facts in inferred_graph(kb, workspace.entailments).facts.items():
+                for predicate, values in facts.items():
+                    kb.graph.add(subject, predicate, *values)
+        left_out = drop_private(kb, kept)
+        _describe_dataset(kb)
+        return serialised(
+            _rebased(kb, self._base) if self._base else kb.graph, self._format
+        ), left_out
+
+
+def _describe_dataset(kb: KnowledgeBase) -> None:
     graph, dataset = kb.graph, f"{kb.base}dataset"
     kb.individual(dataset, VOID.Dataset)
     for predicate in (DCTERMS.title, DCTERMS.license, DCTERMS.rights):
@@ -33,7 +61,7 @@ def describe_dataset(kb: KnowledgeBase) -> None:
     graph.set(dataset, DCTERMS.source, map(Literal, sorted(sources)))
 
 
-def rebased(kb: KnowledgeBase, base: str) -> Graph:
+def _rebased(kb: KnowledgeBase, base: str) -> Graph:
     def rename(iri: str) -> str:
         if iri == kb.ontology:
             return base.rstrip("#")

@@ -2,15 +2,29 @@
 
 import logging
 import re
-from collections.abc import Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache as cached, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from tunesift import cache
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import RDF, RDFS, TS, XSD, Literal, Term
+from tunesift.kb.rdf.parsing import parse_rdf
+from tunesift.kb.rdf.terms import (
+    OWL,
+    RDF,
+    RDFS,
+    TS,
+    XSD,
+    Anonymous,
+    Literal,
+    Namespace,
+    Term,
+    mentions,
+)
 
 if TYPE_CHECKING:
     import rdflib
@@ -26,71 +40,117 @@ class Violation:
         return f"{self.subject} {self.message}"
 
 
-@cache
-def _shapes() -> "rdflib.Graph":
-    import rdflib
+_SH = Namespace("http://www.w3.org/ns/shacl#")
+# What each constraint can see of a text, given its parameter. A sort always tells how many values
+# there are, each text's datatype and language, and the shapes' classes that each IRI is in.
+_SEEN_BY: dict[str, Callable[[str, str], object]] = {
+    _SH.pattern: lambda pattern, text: bool(re.search(pattern, text)),
+    _SH.minLength: lambda least, text: len(text) >= int(least),
+    _SH.minInclusive: lambda least, text: float(text) >= float(least) if text.isdecimal() else text,
+}
+_SEEN_ANYWAY = {
+    _SH.path,
+    _SH.message,
+    _SH.minCount,
+    _SH.maxCount,
+    _SH.class_,
+    _SH.datatype,
+    _SH.nodeKind,
+    _SH.uniqueLang,
+}
+_FAR_SIGHTED = (_SH.closed, _SH.inversePath, _SH.targetObjectsOf, _SH.sparql)
+_TARGETING = {RDF.type, _SH.targetClass, _SH.targetSubjectsOf, _SH.property}
 
-    text = files("tunesift.ontology").joinpath("shapes.ttl").read_text("utf-8")
-    return rdflib.Graph().parse(data=text, format="turtle")
+
+def _shapes_text() -> bytes:
+    return files("tunesift.ontology").joinpath("shapes.ttl").read_bytes()
 
 
 def violations(kb: KnowledgeBase, subjects: Iterable[str] | None = None) -> list[Violation]:
-    """Check these subjects and the labels that they have, or else everything."""
-    graph = kb.graph
-    chosen = [s for s in graph.facts if isinstance(s, str)] if subjects is None else list(subjects)
-    if not chosen:
-        return []
-    chosen += graph.having(TS.kindClass)
-    if subjects is not None and not _checked(graph, _one_of_each_sort(graph, chosen)):
-        return []
-    return _checked(graph, chosen)
+    """Check these subjects, or else everything.
 
-
-def _one_of_each_sort(graph: Graph, subjects: Iterable[str]) -> list[str]:
-    """pyshacl takes a millisecond for each subject, and new tunes are nearly all alike to it.
-
-    The shapes of tunes, recordings and labels see only how many values there are, whether a text
-    is empty, above 0 or matches their patterns, and which of the schema's classes an IRI is in.
+    pyshacl takes a millisecond for each subject, and new tunes are nearly all alike to it. So one
+    of each sort is tried first, and a sort that has passed before is not tried again.
     """
-    from rdflib import SH
+    graph, text = kb.graph, _shapes_text()
+    if subjects is None:
+        return _checked(graph, [s for s in graph.facts if isinstance(s, str)], text)
+    chosen, sort_of = list(subjects), _Sorter(graph, parse_rdf(text))
+    examples = {sort_of(subject): subject for subject in chosen}
+    marks = {
+        subject: cache.entry("shapes", text + ascii(sort).encode()) if sort != subject else None
+        for sort, subject in examples.items()
+    }
+    if new := [subject for subject, mark in marks.items() if cache.read(mark) is None]:
+        if _checked(graph, new, text):
+            return _checked(graph, chosen, text)
+        for subject in new:
+            cache.write(marks[subject], b"")
+    return []
 
-    patterns: dict[str, list[re.Pattern[str]]] = {path: [] for path in _paths() - {RDF.type}}
-    for shape, pattern in _shapes().subject_objects(SH.pattern):
-        patterns[str(_shapes().value(shape, SH.path))].append(re.compile(str(pattern)))
 
-    @cache
-    def classes(types: tuple[Term, ...]) -> frozenset[str]:
-        found = graph.closure((iri for iri in types if isinstance(iri, str)), RDFS.subClassOf)
-        return frozenset(known for known in found if known.startswith(TS.iri))
+class _Sorter:
+    """Subjects of one sort pass or fail together. Under a shape with any constraint that is not
+    listed above, each subject is a sort of its own."""
 
-    def sort_of(term: Term, path: str = "") -> Hashable:
+    def __init__(self, graph: Graph, shapes: Graph) -> None:
+        self._graph = graph
+        self._named = _named_in(shapes)
+        self._tests: dict[str, list[Callable[[str], object]]] = defaultdict(list)
+        self._unlisted: set[Term] = set()
+        self._classes = cached(self._classes_of)
+        for facts in shapes.facts.values():
+            targets = [*facts.get(_SH.targetClass, ()), *facts.get(_SH.targetSubjectsOf, ())]
+            if not facts.keys() <= _TARGETING:
+                self._unlisted.add(OWL.Thing)
+            elif False in list(map(self._learn, facts.get(_SH.property, ()))):
+                self._unlisted.update(targets or [OWL.Thing])
+
+    def _learn(self, constraint: Term) -> bool:
+        """Tells whether all its parts are listed."""
+        facts = constraint.facts if isinstance(constraint, Anonymous) else ()
+        if not isinstance(path := dict(facts).get(_SH.path), str):
+            return False
+        sees_text = [(_SEEN_BY[p], v) for p, v in facts if p in _SEEN_BY]
+        self._tests[path] += [
+            partial(see, v.text) for see, v in sees_text if isinstance(v, Literal)
+        ]
+        return all(predicate in _SEEN_BY or predicate in _SEEN_ANYWAY for predicate, _ in facts)
+
+    def _classes_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted(self._named.intersection(self._graph.closure(types, RDFS.subClassOf))))
+
+    def _sort_of(self, term: Term, path: str) -> Hashable:
+        tests = self._tests.get(path, ())
         if isinstance(term, Literal):
-            matches = [bool(pattern.search(term.text)) for pattern in patterns[path]]
-            return term.datatype, term.language, bool(term.text), term.text[:1] in "-0", *matches
-        return classes(tuple(graph.objects(term, RDF.type))) if isinstance(term, str) else None
+            is_plain = term.datatype == XSD.string or term.text.isdecimal()
+            return *term[1:], is_plain or term.text, *[test(term.text) for test in tests]
+        if isinstance(term, str) and not tests:
+            return self._classes(tuple(self._graph.iris(term, RDF.type)))
+        return term
 
-    def signature(subject: str) -> Hashable:
-        facts = graph.facts[subject].items()
-        sorts = ((p, *[sort_of(v, p) for v in values]) for p, values in facts if p in patterns)
-        return sort_of(subject), *sorts
-
-    return list({signature(subject): subject for subject in subjects}.values())
-
-
-@cache
-def _paths() -> frozenset[str]:
-    from rdflib import SH
-
-    return frozenset({RDF.type, RDFS.subClassOf, *map(str, _shapes().objects(None, SH.path))})
+    def __call__(self, subject: str) -> Hashable:
+        facts = self._graph.facts[subject]
+        classes = self._classes(tuple(self._graph.iris(subject, RDF.type)))
+        if not self._unlisted.isdisjoint([OWL.Thing, *classes, *facts]):
+            return subject
+        seen = (p for p in facts if p in self._named and p != RDF.type)
+        return classes, *[(p, *[self._sort_of(value, p) for value in facts[p]]) for p in seen]
 
 
-def _checked(graph: Graph, subjects: list[str]) -> list[Violation]:
+def _named_in(shapes: Graph) -> set[str]:
+    return {iri for _, _, value in shapes.triples() for iri in mentions(value)}
+
+
+def _checked(graph: Graph, subjects: list[str], shapes_text: bytes) -> list[Violation]:
     import pyshacl
+    import rdflib
     from rdflib import SH
 
     logging.getLogger("rdflib.term").setLevel(logging.ERROR)  # It logs each ill-typed literal.
-    data = _data_graph(graph, subjects)
-    _, report, _ = pyshacl.validate(data, shacl_graph=_shapes(), inference="none", inplace=True)
+    shapes = rdflib.Graph().parse(data=shapes_text, format="turtle")
+    data = _data_graph(graph, subjects, parse_rdf(shapes_text))
+    _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inference="none", inplace=True)
     found = set()
     for result, focus in report.subject_objects(SH.focusNode):
         iri = str(focus)
@@ -102,11 +162,12 @@ def _checked(graph: Graph, subjects: list[str]) -> list[Violation]:
     return sorted(found)
 
 
-def _data_graph(graph: Graph, subjects: list[str]) -> "rdflib.Graph":
-    """Only what the shapes look at, from these subjects on, since rdflib is slow to fill."""
+def _data_graph(graph: Graph, subjects: list[str], shapes: Graph) -> "rdflib.Graph":
+    """From these subjects on. rdflib is slow to fill, so it gets only the properties that the
+    shapes name, unless they may look at others too or look backwards."""
     import rdflib
 
-    @cache
+    @cached
     def node(term: Term) -> "rdflib.term.Node":
         if isinstance(term, Literal):
             datatype = None if term.language or term.datatype == XSD.string else term.datatype
@@ -114,10 +175,13 @@ def _data_graph(graph: Graph, subjects: list[str]) -> "rdflib.Graph":
         return rdflib.URIRef(term) if isinstance(term, str) else rdflib.BNode()
 
     data = rdflib.Graph()
+    named = {RDF.type, RDFS.subClassOf, *_named_in(shapes), *(p for _, p, _ in shapes.triples())}
+    if needs_all := not named.isdisjoint(_FAR_SIGHTED):
+        subjects = [subject for subject in graph.facts if isinstance(subject, str)]
     waiting, seen = list(dict.fromkeys(subjects)), set(subjects)
     for subject in waiting:
         for predicate, values in graph.facts.get(subject, {}).items():
-            for value in values if predicate in _paths() else ():
+            for value in values if needs_all or predicate in named else ():
                 data.add((node(subject), node(predicate), node(value)))
                 if isinstance(value, str) and value not in seen:
                     seen.add(value)

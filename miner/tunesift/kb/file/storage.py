@@ -1,9 +1,10 @@
 """Opening a knowledge base's file, and replacing it whole or not at all."""
 
-import gc
+import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -11,13 +12,45 @@ from filelock import FileLock, Timeout
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError
 from tunesift.kb.document import KnowledgeBase, checked_base
-from tunesift.kb.file.migrations import migrate
+from tunesift.kb.file.index import Index, without_collector
 from tunesift.kb.rdf.comments import with_comments_of
+from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.parsing import parse_rdf
-from tunesift.kb.rdf.turtle import to_turtle
+from tunesift.kb.rdf.terms import Subject
+from tunesift.kb.rdf.turtle import turtle_blocks
 from tunesift.progress import log
 
 _MISSING = "there is no such knowledge base; `tunesift add` makes one"
+_GRAPH = "state-graph"
+
+
+class FileState:
+    """A file's bytes at one moment. Reading needs no lock, since it is only ever replaced whole."""
+
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        self.path, self.index = path, Index(path)
+        self.data = _read(path) if data is None else data
+        self.digest = hashlib.sha256(self.data).hexdigest()
+
+    def load(self) -> KnowledgeBase:
+        if indexed := self.index.get(_GRAPH, self.digest):
+            facts, prefixes, block_sizes = indexed
+            graph = Graph(facts)
+            graph.prefixes = prefixes
+            return KnowledgeBase(graph, self.path, block_sizes)
+        from tunesift.kb.file.migrations import migrate
+
+        with without_collector():
+            kb = KnowledgeBase(parse_rdf(self.data, self.path), self.path)
+        kb.complete_schema()
+        migrate(kb)
+        kb.graph.mark_unchanged()
+        self.remember(kb.graph)
+        return kb
+
+    def remember(self, graph: Graph, block_sizes: Sequence[int] = ()) -> None:
+        self.index.drop_state(besides=self.digest)
+        self.index.put(_GRAPH, self.digest, (graph.facts, graph.prefixes, block_sizes))
 
 
 def _read(path: Path) -> bytes:
@@ -29,27 +62,12 @@ def _read(path: Path) -> bytes:
         raise InputError(f"cannot be opened: {error.strerror}", path) from error
 
 
-def _parsed(data: bytes, path: Path) -> KnowledgeBase:
-    # The collector would walk the growing graph again and again, and find nothing to free.
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        kb = KnowledgeBase(parse_rdf(data, path), path)
-    finally:
-        if was_enabled:
-            gc.enable()
-    kb.complete_schema()
-    migrate(kb)
-    return kb
-
-
 def load(path: Path) -> KnowledgeBase:
-    """For reading. It needs no lock, since the file is only ever replaced whole."""
-    return _parsed(_read(path), path)
+    return FileState(path).load()
 
 
 @contextmanager
-def editing(
+def rewriting(
     path: Path, *, create: bool = False, base: str | None = None
 ) -> Iterator[KnowledgeBase]:
     """Hold the lock, and write the changes back unless an exception ends the block."""
@@ -58,28 +76,41 @@ def editing(
         raise InputError(_MISSING, path)
     with _locked(real, path):
         before = _read(path) if real.exists() or not create else b""
-        if before.strip() or not create:
-            kb = _parsed(before, path)
+        if create and (not before or before.isspace()):
+            kb = KnowledgeBase.new(path, base)
+            kb.complete_schema()
+        else:
+            kb = FileState(path, before).load()
             if base and checked_base(base) != kb.base:
                 raise InputError(
                     f"has the base IRI {kb.base}, which cannot be changed; use another file", path
                 )
-        else:
-            kb = KnowledgeBase.new(path, base)
-            kb.complete_schema()
-        unchanged = to_turtle(kb.graph) if before.strip() else b""
+        subjects = list(kb.graph.facts)
         yield kb
-        after = to_turtle(kb.graph)
-        if after == unchanged:
-            return
-        # Protégé takes no lock.
-        if (_read(path) if real.exists() else b"") != before:
-            raise InputError(
-                "was changed by another program meanwhile; run the command again", path
-            )
-        if real.exists() and not os.access(real, os.W_OK):
-            raise InputError("is read-only", path)
-        replace_file(path, with_comments_of(before, after))
+        if kb.graph.changed():
+            _save(kb, before, subjects)
+
+
+def _save(kb: KnowledgeBase, before: bytes, subjects: Sequence[Subject]) -> None:
+    """`subjects` are those of the text `before`, in its order."""
+    path, touched = kb.path, kb.graph.touched()
+    spelt = {
+        subject: before[start:stop]
+        for subject, (start, stop) in zip(
+            subjects, pairwise(accumulate(kb.block_sizes)), strict=False
+        )
+        if subject not in touched
+    }
+    blocks = list(turtle_blocks(kb.graph, spelt))
+    plain = b"".join(blocks)
+    after = plain if kb.block_sizes else with_comments_of(before, plain)
+    # Protégé takes no lock.
+    if (_read(path) if path.exists() else b"") != before:
+        raise InputError("was changed by another program meanwhile; run the command again", path)
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError("is read-only", path)
+    replace_file(path, after)
+    FileState(path, after).remember(kb.graph, list(map(len, blocks)) if after is plain else ())
 
 
 @contextmanager

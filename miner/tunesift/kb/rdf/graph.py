@@ -4,7 +4,7 @@ A pyoxigraph store would rewrite literals, such as the `xsd:nonNegativeInteger` 
 cardinality restriction, so it serves for queries only.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
 from tunesift.kb.rdf.terms import (
     RDF,
@@ -20,15 +20,30 @@ from tunesift.kb.rdf.terms import (
     local_name,
 )
 
-Facts = dict[str, list[Term]]
+Facts = Mapping[str, Sequence[Term]]
 Value = str | int | float
-_NO_FACTS: Mapping[str, list[Term]] = {}
+_NO_FACTS: Facts = {}
 
 
 class Graph:
-    def __init__(self) -> None:
-        self.facts: dict[Subject, Facts] = {}
+    """It changes only through `set`, so that it can tell which subjects have changed."""
+
+    def __init__(self, facts: Mapping[Subject, Facts] | None = None) -> None:
+        self._facts = dict(facts or {})
+        self.facts: Mapping[Subject, Facts] = self._facts
         self.prefixes: dict[str, str] = {}
+        self._before: dict[Subject, Facts] = {}
+
+    def mark_unchanged(self) -> None:
+        self._before = {}
+
+    def changed(self) -> list[Subject]:
+        """The subjects that differ from what they were at `mark_unchanged`."""
+        return [s for s, old in self._before.items() if self.facts.get(s, _NO_FACTS) != old]
+
+    def touched(self) -> Container[Subject]:
+        """Those, and the ones that have been changed back, perhaps in another order."""
+        return self._before.keys()
 
     def __contains__(self, subject: Subject) -> bool:
         return subject in self.facts
@@ -79,21 +94,33 @@ class Graph:
 
     def add(self, subject: Subject, predicate: str, *values: Term) -> None:
         if values:
-            known = self.facts.setdefault(subject, {}).setdefault(predicate, [])
-            known[:] = dict.fromkeys([*known, *values])
+            self.set(subject, predicate, [*self.objects(subject, predicate), *values])
 
     def set(self, subject: Subject, predicate: str, values: Iterable[Term]) -> None:
         """Replace the values; their order is left alone if they are the same."""
-        new = list(dict.fromkeys(values))
+        new = list(values)
         old = self.objects(subject, predicate)
-        if new == old or (len(new) == len(old) and {*new} == {*old}):
+        if len(new) > 1:
+            new = list(dict.fromkeys(new))
+        if len(new) == len(old) and (not new or new == old or {*new} == {*old}):
             return
+        facts = self._facts.get(subject, _NO_FACTS)
+        if subject not in self._before or facts is _NO_FACTS:
+            self._before.setdefault(subject, facts)
+            facts = self._facts[subject] = dict(facts)
+        assert isinstance(facts, dict)
         if new:
-            self.facts.setdefault(subject, {})[predicate] = new
+            facts[predicate] = new
         else:
-            del self.facts[subject][predicate]
-            if not self.facts[subject]:
-                del self.facts[subject]
+            del facts[predicate]
+            if not facts:
+                del self._facts[subject]
+
+    def remove(self, subject: Subject) -> Facts:
+        """All that is said of a subject. Returns that."""
+        facts = self._facts.pop(subject, _NO_FACTS)
+        self._before.setdefault(subject, facts)
+        return facts
 
     def set_values(self, subject: Subject, values: Mapping[str, Value | None]) -> None:
         """Give each predicate one literal, or none if its value is None or empty."""

@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.kb.rdf.graph import Facts, Graph
+from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import RDF, Blank, Items, Literal, Subject, Term, anonymous
 
 _FALLBACK_BASE = "https://example.org/unnamed"
@@ -19,6 +19,8 @@ _OWL_XML = re.compile(rb"<Ontology\s[^>]*xmlns=.http://www.w3.org/2002/07/owl#")
 _ENTITY = re.compile(rb"<!ENTITY(.{0,400}?)(?:>|$)", re.DOTALL)
 _ABBREVIATION = re.compile(rb"""\s+[\w.-]+\s+["'][a-z]+:[^&%<"'\s]{1,200}["']\s*""")
 
+_Statements = dict[Subject, dict[str, list[Term]]]
+
 
 def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
     """Read Turtle, N-Triples, RDF/XML, OWL/XML or JSON-LD."""
@@ -26,7 +28,7 @@ def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
     rdf_format = _format_of(data, file)
     if rdf_format == ox.RdfFormat.RDF_XML and _OWL_XML.search(data, 0, 4096):
         data, rdf_format = _from_owl_xml(data, file), ox.RdfFormat.N_TRIPLES
-    graph = Graph()
+    statements: _Statements = {}
     terms: dict[object, Term] = {}
     references: Counter[Blank] = Counter()
 
@@ -45,13 +47,13 @@ def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
     parser = ox.parse(data, rdf_format, base_iri=_FALLBACK_BASE)
     known = terms.get
     last_subject = last_predicate = None
-    facts: Facts = {}
+    facts: dict[str, list[Term]] = {}
     values: list[Term] = []
     try:
         for quad in parser:
             if (subject := quad.subject) != last_subject:
                 last_subject, last_predicate = subject, None
-                facts = graph.facts.setdefault(known(subject) or converted(subject), {})  # type: ignore[arg-type]
+                facts = statements.setdefault(known(subject) or converted(subject), {})  # type: ignore[arg-type]
             if (predicate := quad.predicate) != last_predicate:
                 last_predicate = predicate
                 values = facts.setdefault(known(predicate) or converted(predicate), [])  # type: ignore[arg-type]
@@ -63,12 +65,13 @@ def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
     except SyntaxError as error:
         cause = re.sub(r"^Parser error (at|between) .*?: ", "", error.msg)
         raise InputError(f"is not valid {rdf_format.name}: {cause}", file, error.lineno) from None
-    graph.prefixes = dict(parser.prefixes)
-    for facts in graph.facts.values():
+    for facts in statements.values():
         for values in facts.values():
             if len(values) > 1:
                 values[:] = dict.fromkeys(values)
-    _Nester(graph, references, file).nest_all()
+    _Nester(statements, references, file).nest_all()
+    graph = Graph(statements)
+    graph.prefixes = dict(parser.prefixes)
     return graph
 
 
@@ -112,8 +115,10 @@ def _from_owl_xml(data: bytes, file: Path | None) -> bytes:
 class _Nester:
     """Moves each blank node that is used once into the place where it is used."""
 
-    def __init__(self, graph: Graph, references: Counter[Blank], file: Path | None) -> None:
-        self._facts = graph.facts
+    def __init__(
+        self, statements: _Statements, references: Counter[Blank], file: Path | None
+    ) -> None:
+        self._facts = statements
         self._references = references
         self._file = file
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import RDF, XSD, Anonymous, Blank, Literal, Term
+from tunesift.kb.rdf.terms import RDF, XSD, Anonymous, Blank, Literal, Subject, Term
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]*")
@@ -51,17 +51,22 @@ class _Spellings(dict[Term, str]):
         return "a" if predicate == RDF.type else self[predicate]
 
 
-def turtle_blocks(graph: Graph) -> Iterator[str]:
+def turtle_blocks(graph: Graph, spelt: Mapping[Subject, bytes] | None = None) -> Iterator[bytes]:
+    """The prefixes, and then a block for each subject. Those in `spelt` are taken as they are."""
     spellings = _Spellings(graph.prefixes)
     spell = spellings.__getitem__
-    yield "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in graph.prefixes.items())
+    yield "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in graph.prefixes.items()).encode()
     for subject, facts in graph.facts.items():
+        # Blank nodes are numbered as they come.
+        if spelt and (block := spelt.get(subject)) and b"_:b" not in block:
+            yield block
+            continue
         lines = [
             f"{spellings.verb(predicate)} {', '.join(map(spell, values))}"
             for predicate, values in facts.items()
         ]
-        yield f"\n{spell(subject)} " + " ;\n    ".join(lines) + " .\n"
+        yield (f"\n{spell(subject)} " + " ;\n    ".join(lines) + " .\n").encode()
 
 
 def to_turtle(graph: Graph) -> bytes:
-    return "".join(turtle_blocks(graph)).encode()
+    return b"".join(turtle_blocks(graph))

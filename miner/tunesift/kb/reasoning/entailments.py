@@ -8,9 +8,13 @@ facts: its superclasses are the individual's types, and HermiT finds them far so
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
+from hashlib import sha256
 
 from tunesift.errors import ReasonerError
 from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.file.index import Index
+from tunesift.kb.rdf.graph import Facts
 from tunesift.kb.rdf.terms import (
     BUILT_IN,
     OWL,
@@ -25,6 +29,7 @@ from tunesift.kb.rdf.terms import (
     some,
 )
 from tunesift.kb.reasoning.hermit import SECONDS, InconsistentError, Triple, inferred_edges
+from tunesift.kb.reasoning.increments import concluded
 from tunesift.kb.reasoning.logic import Logic, logical_part
 
 _REPRESENTATIVE = "urn:tunesift:representative:"
@@ -86,15 +91,15 @@ def entail(kb: KnowledgeBase, *, whole: bool = False, seconds: float = SECONDS) 
     logic = logical_part(kb.graph, with_patterns=whole)
     described = _as_classes(logic)
     is_exact = described is not None and not _is_entangled(logic)
+    index = None if whole else Index(kb.path)
     try:
-        entailments = _ask(
-            logic, described if described and is_exact else _as_individuals(logic), whole, seconds
-        )
+        chosen = described if described and is_exact else _as_individuals(logic)
+        entailments = _ask(logic, chosen, index, seconds)
     except InconsistentError:
         if described is None or is_exact:
             raise _contradiction(kb, None) from None
         try:
-            culprit = _impossible(_ask(logic, described, whole, seconds))
+            culprit = _impossible(_ask(logic, described, None, seconds))
         except InconsistentError:
             culprit = None
         raise _contradiction(kb, culprit) from None
@@ -116,43 +121,52 @@ _Representatives = tuple[list[Triple], dict[str, str]]
 
 def _as_classes(logic: Logic) -> _Representatives | None:
     """None if the facts run in a circle, so that no class expression can hold them."""
-    known: dict[object, tuple[Term, ...]] = {}
+    known: dict[object, int | None] = {}
+    numbers: dict[tuple[Term, ...], int] = {}
+    descriptions: list[tuple[Term, ...]] = []
 
-    def conjuncts(individual: str, depth: int) -> tuple[Term, ...]:
-        if depth > _DEEPEST_DESCRIPTION:
-            raise RecursionError
+    def number_of(individual: str, depth: int) -> int | None:
         facts = logic.assertions.get(individual, {})
         key = tuple([(predicate, *values) for predicate, values in facts.items()])
         if key not in known:
-            parts: set[Term] = set()
-            for predicate, values in facts.items():
-                if predicate == RDF.type:
-                    parts.update(values)
-                elif not predicate.startswith(BUILT_IN):
-                    parts.update(described_value(predicate, value, depth) for value in values)
-            known[key] = tuple(sorted(parts, key=repr))
+            parts = conjuncts(facts, depth) if depth <= _DEEPEST_DESCRIPTION else None
+            if parts is not None and parts not in numbers:
+                numbers[parts] = len(descriptions)
+                descriptions.append(parts)
+            known[key] = None if parts is None else numbers[parts]
         return known[key]
 
-    def described_value(predicate: str, value: Term, depth: int) -> Term:
-        if isinstance(value, Literal):
-            return restriction(predicate, OWL.hasValue, value)
-        if not isinstance(value, str):
-            raise RecursionError
-        return some(predicate, all_of(*conjuncts(value, depth + 1)))
+    def conjuncts(facts: Facts, depth: int) -> tuple[Term, ...] | None:
+        parts = set(facts.get(RDF.type, ()))
+        for predicate, values in facts.items():
+            for value in () if predicate.startswith(BUILT_IN) else values:
+                if isinstance(value, Literal):
+                    parts.add(restriction(predicate, OWL.hasValue, value))
+                elif isinstance(value, str) and (number := number_of(value, depth + 1)) is not None:
+                    parts.add(some_such(predicate, number))
+                else:
+                    return None
+        return tuple(sorted(parts, key=spelling))
 
-    try:
-        descriptions = {individual: conjuncts(individual, 0) for individual in logic.assertions}
-    except RecursionError:
-        return None
-    names: dict[tuple[Term, ...], str] = {}
+    spelling = cache(repr)
+    some_such = cache(lambda predicate, number: some(predicate, all_of(*descriptions[number])))
+    described = {}
+    for individual in logic.assertions:
+        if (number := number_of(individual, 0)) is None:
+            return None
+        described[individual] = number
+    names: dict[int, str] = {}
     triples: list[Triple] = []
-    for parts in sorted(set(descriptions.values()), key=repr):
+    texts = {n: " ".join(map(spelling, descriptions[n])) for n in set(described.values())}
+    for number in sorted(texts, key=texts.__getitem__):
+        parts = descriptions[number]
         if len(parts) == 1 and isinstance(parts[0], str):
-            names[parts] = parts[0]
+            names[number] = parts[0]
         else:
-            name = names[parts] = f"{_REPRESENTATIVE}{len(triples)}"
+            # Named by its content, it is the same class in the next question.
+            name = names[number] = _REPRESENTATIVE + sha256(texts[number].encode()).hexdigest()[:24]
             triples += [(name, RDF.type, OWL.Class), *((name, RDFS.subClassOf, p) for p in parts)]
-    return triples, {individual: names[parts] for individual, parts in descriptions.items()}
+    return triples, {individual: names[number] for individual, number in described.items()}
 
 
 def _as_individuals(logic: Logic) -> _Representatives:
@@ -178,10 +192,15 @@ def _as_individuals(logic: Logic) -> _Representatives:
 
 
 def _ask(
-    logic: Logic, representatives: _Representatives, whole: bool, seconds: float
+    logic: Logic, representatives: _Representatives, index: Index | None, seconds: float
 ) -> Entailments:
     triples = logic.axioms + representatives[0]
-    edges = inferred_edges(triples, seconds=seconds, remember=not whole)
+    earlier = index.get("entailments", "") if index else None
+    ask = partial(inferred_edges, seconds=seconds, remember=index is not None)
+    conclusions = concluded(triples, earlier, ask)
+    if index and conclusions is not earlier:
+        index.put("entailments", "", conclusions)
+    edges = list(conclusions.edges)
     for subject, predicate, value in triples:
         if isinstance(subject, str) and isinstance(value, str):
             if predicate in (RDFS.subClassOf, OWL.equivalentClass, RDF.type):

@@ -53,7 +53,7 @@ def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
     inferred.prefixes = graph.prefixes
     for individual, types in memberships(kb, entailments).items():
         if types := types.difference(graph.objects(individual, RDF.type)):
-            inferred.facts[individual] = {RDF.type: [*sorted(types)]}
+            inferred.set(individual, RDF.type, sorted(types))
     above = {iri: set(entailments.superclasses(iri)) for iri in sorted(entailments.classes)}
     inside = runs_inside(motifs := stored_motifs(graph))
     for motif in (motif for by_pattern in motifs.values() for motif in by_pattern.values()):
@@ -77,9 +77,8 @@ def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
     for predicate in graph.of_type(OWL.ObjectProperty) + graph.of_type(OWL.DatatypeProperty):
         if wider := _wider_properties(graph, predicate):
             for subject in graph.having(predicate):
-                facts = inferred.facts.setdefault(subject, {})
                 for other in wider:
-                    facts[other] = [*facts.get(other, ()), *graph.objects(subject, predicate)]
+                    inferred.add(subject, other, *graph.objects(subject, predicate))
     return inferred
 
 

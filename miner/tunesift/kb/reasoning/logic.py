@@ -1,10 +1,11 @@
 """The part of a knowledge base that bears on which classes things are in."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tunesift.kb.document import schema
 from tunesift.kb.rdf.graph import Facts, Graph
-from tunesift.kb.rdf.terms import BUILT_IN, OWL, RDF, RDFS, SKOS, TS, Subject, mentions
+from tunesift.kb.rdf.terms import BUILT_IN, OWL, RDF, RDFS, SKOS, TS, Subject, Term, mentions
 from tunesift.kb.reasoning.hermit import Triple
 from tunesift.kb.results.motifs import runs_inside, stored_motifs
 from tunesift.kb.results.sweeping import pattern_vocabulary, reachable, user_statements
@@ -20,6 +21,7 @@ _REMARKS = {
 _NOT_LOGICAL = {OWL.Ontology, OWL.AnnotationProperty, OWL.Axiom, OWL.Annotation}
 _DECLARATIONS = {OWL.Class, OWL.ObjectProperty, OWL.DatatypeProperty, RDFS.Class, RDF.Property}
 _BETWEEN_INDIVIDUALS = {OWL.sameAs, OWL.differentFrom}
+_Stated = dict[str, Sequence[Term]]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Logic:
     `used` is every IRI in an axiom that is more than a declaration or part of the schema."""
 
     axioms: list[Triple]
-    assertions: dict[str, Facts]
+    assertions: Mapping[str, Facts]
     used: set[str]
 
 
@@ -37,7 +39,7 @@ def logical_part(graph: Graph, *, with_patterns: bool) -> Logic:
     remarks = _REMARKS | {*graph.of_type(OWL.AnnotationProperty)}
     generated = set() if with_patterns else pattern_vocabulary(graph)
     axioms: list[Triple] = []
-    stated: dict[str, Facts] = {}
+    stated: dict[str, _Stated] = {}
     for subject in graph.facts:
         if subject not in generated:
             _sort_statements(graph, subject, remarks, axioms, stated)
@@ -69,7 +71,7 @@ def _sort_statements(
     subject: Subject,
     remarks: set[str],
     axioms: list[Triple],
-    stated: dict[str, Facts],
+    stated: dict[str, _Stated],
 ) -> None:
     facts = graph.facts[subject]
     types = facts.get(RDF.type, ())
@@ -80,7 +82,7 @@ def _sort_statements(
             (subject, p, v) for p, values in facts.items() if p not in remarks for v in values
         ]
         return
-    asserted: Facts = {}
+    asserted: _Stated = {}
     for predicate, values in facts.items():
         if predicate in remarks:
             continue
@@ -101,7 +103,7 @@ def _sort_statements(
         stated[subject] = asserted
 
 
-def _used_by(axioms: list[Triple], stated: dict[str, Facts]) -> set[str]:
+def _used_by(axioms: list[Triple], stated: dict[str, _Stated]) -> set[str]:
     standard = schema()
     used: set[str] = set()
     for subject, predicate, value in axioms:
@@ -123,7 +125,7 @@ def _looks_inside_patterns(used: set[str], generated: set[str], graph: Graph) ->
     )
 
 
-def _restate_contained(graph: Graph, stated: dict[str, Facts], absent: set[str]) -> None:
+def _restate_contained(graph: Graph, stated: dict[str, _Stated], absent: set[str]) -> None:
     """Replace each absent pattern in a tune by the runs inside it that are present."""
     present = {
         pattern: [run.individual for run in runs if run.individual not in absent]

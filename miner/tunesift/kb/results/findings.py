@@ -2,22 +2,23 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
-from tunesift.errors import InputError
 from tunesift.kb.collection.labels import DimensionStore
 from tunesift.kb.document import KnowledgeBase
-from tunesift.kb.rdf.terms import PROV, TS, Literal, all_of, local_name
+from tunesift.kb.rdf.terms import PROV, TS, all_of, local_name
 from tunesift.kb.results.figures import (
     confounded_node,
     read_confounded,
     read_finding,
     write_figures,
 )
+from tunesift.kb.results.kinds import kind_named
 from tunesift.kb.results.motifs import Motif, add_motif, define, motif_stem, stored_motifs
-from tunesift.kb.results.runs import begin_result, begin_run
+from tunesift.kb.results.records import begin_result, read_values, reporting_damage, runs_of
 from tunesift.model.names import slug
+from tunesift.model.results.analysis import FINDINGS
 from tunesift.model.results.finding import (
     ANTIPATTERN,
     PATTERN,
@@ -29,6 +30,7 @@ from tunesift.model.results.finding import (
 from tunesift.prose.findings import headline
 
 _BY = " by "
+_COUNTS = ("population", "left_out", "units", "strata")
 
 
 class _Vocabulary(NamedTuple):
@@ -44,35 +46,24 @@ _VOCABULARY = {
 }
 
 
-def write_run(kb: KnowledgeBase, store: DimensionStore, run: Run, digest: str) -> Run:
-    """Replace the findings of this dimension and viewpoint. Returns them with their concepts."""
-    graph = kb.graph
-    stem = f"mine_{store.id}_{motif_stem(run.viewpoint, ())}"
-    iri = begin_run(kb, stem, TS.MiningRun, f"Mining of {run.dimension} by {run.viewpoint}", digest)
+def run_settings(run: Run) -> dict[str, object]:
     settings = run.settings
-    is_corrected = settings.is_corrected
-    graph.set_values(
-        iri,
-        {
-            TS.dimension: run.dimension,
-            TS.viewpoint: run.viewpoint,
-            TS.kind: "both" if len(settings.kinds) > 1 else settings.kinds[0],
-            TS.correction: settings.correction,
-            TS.alpha: float(settings.alpha),
-            TS.maxLength: settings.max_length,
-            TS.permutations: settings.permutations if is_corrected else None,
-            TS.seed: settings.seed if is_corrected else None,
-            TS.threshold: float(settings.alpha),
-            TS.familiesFrom: settings.family,
-            TS.units: run.units,
-            TS.strata: run.strata,
-            TS.population: run.population,
-            TS.leftOut: run.left_out,
-        },
-    )
-    graph.set(iri, TS.control, map(Literal, settings.controls))
-    graph.set(iri, TS.ignored, map(Literal, settings.ignored))
-    graph.set(iri, TS.search, (Literal(_BY.join(search)) for search in run.scope))
+    return {
+        **asdict(settings),
+        **({} if settings.is_corrected else {"permutations": None, "seed": None}),
+        **{name: getattr(run, name) for name in _COUNTS},
+        "viewpoint": run.viewpoint,
+        "viewpoint_stem": motif_stem(run.viewpoint, ()),
+        "kind": "both" if len(settings.kinds) > 1 else settings.kinds[0],
+        "threshold": settings.alpha,
+        "family": [settings.family] * bool(settings.family),
+        "scope": list(map(_BY.join, run.scope)),
+    }
+
+
+def write_findings(kb: KnowledgeBase, store: DimensionStore, run: Run, iri: str) -> Run:
+    """`iri` is the run's. Returns the run with its findings' concepts."""
+    graph = kb.graph
     graph.set(iri, TS.confounded, map(confounded_node, run.confounded))
     motifs = stored_motifs(graph)[run.viewpoint]
     labels = {iris.tunes: (key, iris.individual) for key, iris in store.labels.items()}
@@ -116,45 +107,40 @@ def _write_finding(
 
 def stored_runs(kb: KnowledgeBase) -> list[Run]:
     """The runs whose findings are in the file."""
-    graph = kb.graph
-    try:
+    graph, kind = kb.graph, kind_named(FINDINGS)
+    with reporting_damage(kb, kind):
         return sorted(
             (
                 read_run(kb, iri, graph.having(PROV.wasGeneratedBy, iri))
-                for iri in graph.of_type(TS.MiningRun)
+                for iri in runs_of(graph, kind)
                 if not graph.objects(iri, TS.outdated)
             ),
             key=lambda run: (run.dimension, run.viewpoint != "interval", run.viewpoint),
         )
-    except (KeyError, ValueError):
-        raise InputError("a finding's figures are damaged; run `tunesift mine`", kb.path) from None
 
 
 def read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
     graph = kb.graph
-    kind = graph.text(iri, TS.kind)
+    values = read_values(graph, iri, kind_named(FINDINGS).settings)
     settings = Settings(
-        kinds=(ANTIPATTERN, PATTERN) if kind == "both" else (kind,),
-        correction=graph.text(iri, TS.correction),
-        alpha=float(graph.text(iri, TS.alpha)),
-        max_length=int(graph.text(iri, TS.maxLength)),
-        permutations=int(graph.text(iri, TS.permutations) or 0),
-        seed=int(graph.text(iri, TS.seed) or 0),
-        controls=tuple(sorted(graph.texts(iri, TS.control))),
-        family=graph.text(iri, TS.familiesFrom),
-        ignored=tuple(sorted(graph.texts(iri, TS.ignored))),
+        kinds=(ANTIPATTERN, PATTERN) if values["kind"] == "both" else (values["kind"],),
+        correction=values["correction"],
+        alpha=float(values["alpha"]),
+        max_length=int(values["max_length"]),
+        permutations=values["permutations"] or 0,
+        seed=values["seed"] or 0,
+        controls=tuple(values["controls"]),
+        family="".join(values["family"]),
+        ignored=tuple(sorted(values["ignored"])),
     )
     findings = [read_finding(graph, r) for r in results if graph.objects(r, TS.pattern)]
-    searches = (text.rpartition(_BY) for text in graph.texts(iri, TS.search))
+    searches = (text.rpartition(_BY) for text in values["scope"])
     return Run(
         dimension=graph.text(iri, TS.dimension),
-        viewpoint=graph.text(iri, TS.viewpoint),
+        viewpoint=values["viewpoint"],
         settings=settings,
-        population=int(graph.text(iri, TS.population)),
         findings=tuple(strongest_first(findings)),
-        left_out=int(graph.text(iri, TS.leftOut)),
-        units=int(graph.text(iri, TS.units) or 0),
-        strata=int(graph.text(iri, TS.strata) or 0),
+        **{name: values[name] or 0 for name in _COUNTS},
         scope=tuple(sorted((dimension, viewpoint) for dimension, _, viewpoint in searches)),
         confounded=read_confounded(graph, iri),
         needs_new_run=bool(graph.objects(iri, TS.needsNewRun)),

@@ -1,60 +1,65 @@
 """The analyses that a knowledge base remembers, current or outdated."""
 
 import json
+from collections.abc import Callable
 
-from tunesift.errors import InputError
 from tunesift.kb.document import KnowledgeBase
-from tunesift.kb.rdf.terms import PROV, RDF, TS
-from tunesift.kb.results.findings import read_run
-from tunesift.kb.results.runs import result_names
-from tunesift.kb.results.sweeping import withdraw_result
-from tunesift.model.results import analysis
-from tunesift.model.results.analysis import Analysis, mining_options
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import PROV, TS, local_name
+from tunesift.kb.results import forms
+from tunesift.kb.results.kinds import ResultKind
+from tunesift.kb.results.records import reporting_damage
+from tunesift.model.results.analysis import Analysis
+from tunesift.model.results.finding import NO_FAMILIES
 
-_KINDS = {
-    TS.MiningRun: analysis.FINDINGS,
-    TS.FamilySearch: analysis.FAMILIES,
-    TS.SuspectSearch: analysis.SUSPECTS,
-    TS.OutlierSearch: analysis.OUTLIERS,
-    TS.StyleModel: analysis.STYLE_MODEL,
-    TS.StyleEvaluation: analysis.STYLE_EVALUATION,
-}
+# Of the contents of these dimensions, over recordings or else tunes; None if one is gone.
+Digest = Callable[[tuple[str, ...], bool], str | None]
 
 
-def stored_analyses(kb: KnowledgeBase) -> list[Analysis]:
-    """In an order in which they can be run again."""
-    graph, results = kb.graph, result_names(kb.graph)
-    runs = sorted(graph.having(TS.software))
-    try:
-        return [
-            Analysis(
-                iri=run,
-                kind=kind,
-                dimension=graph.text(run, TS.dimension),
-                options=_options(kb, run, kind),
-                date=graph.text(run, PROV.endedAtTime)[:10],
-                is_outdated=bool(graph.objects(run, TS.outdated)),
-                needs_new_run=bool(graph.objects(run, TS.needsNewRun)),
-                results=results.get(run) or json.loads(graph.text(run, TS.formerResults) or "{}"),
-            )
-            for run_class, kind in _KINDS.items()
-            for run in runs
-            if run_class in graph.objects(run, RDF.type)
-        ]
-    except (KeyError, ValueError):
-        raise InputError(
-            "the settings of a run are damaged; run that analysis again", kb.path
-        ) from None
+def digest_property(kind: ResultKind) -> str:
+    return TS.trainedOn if kind.is_kept else TS.inputDigest
 
 
-def _options(kb: KnowledgeBase, run: str, kind: str) -> dict[str, object] | None:
-    if kind == analysis.FINDINGS:
-        mined = read_run(kb, run, ())
-        return mining_options(mined.viewpoint, mined.settings)
-    text = kb.graph.text(run, TS.options)
-    return json.loads(text) if text else None
+def present_digest(graph: Graph, kind: ResultKind, run: str, digest: Digest) -> str | None:
+    others = (
+        name
+        for predicate, form in kind.settings.values()
+        if form is forms.DIMENSIONS
+        for name in sorted(graph.texts(run, predicate))
+        if name != NO_FAMILIES
+    )
+    return digest((*graph.texts(run, TS.dimension), *others), kind.of_recordings)
 
 
-def forget(kb: KnowledgeBase, run: str) -> None:
-    """An outdated run leaves the file, but for what a user wrote about it."""
-    withdraw_result(kb, run)
+def is_stale(graph: Graph, kind: ResultKind, run: str, digest: Digest) -> bool:
+    stored = graph.text(run, digest_property(kind))
+    return bool(stored or kind.is_kept) and stored != present_digest(graph, kind, run, digest)
+
+
+def listed_results(graph: Graph, kind: ResultKind, run: str) -> dict[str, str]:
+    """Their names, by a key that lasts."""
+    return {
+        local_name(result): graph.given_name(result)
+        for result in (graph.having(PROV.wasGeneratedBy, run) if kind.is_listed else ())
+        if not graph.objects(result, TS.caveat)
+        and (not kind.shown_if or graph.objects(result, kind.fields[kind.shown_if].property))
+    }
+
+
+def analysis_of(kb: KnowledgeBase, kind: ResultKind, run: str, *, is_behind: bool) -> Analysis:
+    graph = kb.graph
+    with reporting_damage(kb, kind):
+        return Analysis(
+            iri=run,
+            kind=kind.name,
+            function=kind.function,
+            command=kind.command,
+            dimension=graph.text(run, TS.dimension),
+            options=json.loads(graph.text(run, TS.options) or "null"),
+            date=graph.text(run, PROV.endedAtTime)[:10],
+            is_withdrawn=bool(graph.objects(run, TS.outdated)),
+            is_behind=is_behind,
+            needs_new_run=bool(graph.objects(run, TS.needsNewRun)),
+            results=listed_results(graph, kind, run)
+            or json.loads(graph.text(run, TS.formerResults) or "{}"),
+        )

@@ -1,21 +1,20 @@
 """Keeping current the names of classes and tunes that results repeat."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import PROV, RDF, TS, Anonymous, Literal, anonymous
+from tunesift.kb.rdf.terms import PROV, TS, Anonymous, Literal, anonymous
+from tunesift.kb.results import forms
 from tunesift.kb.results.figures import read_finding
 from tunesift.kb.results.findings import concept_name
-from tunesift.kb.results.suspects import family_name, suspect_name
-from tunesift.kb.results.verdicts import verdict_name
+from tunesift.kb.results.forms import Renames
+from tunesift.kb.results.kinds import KINDS, ResultKind
+from tunesift.kb.results.records import read_values, runs_of, title_of
 from tunesift.model.labels.dimension import Dimension
-from tunesift.model.results.suspects import renamed_evidence, renamed_labels, retitled_evidence
+from tunesift.prose.evidence import renamed_labels, retitled_evidence
 from tunesift.prose.findings import headline
-
-Renames = Mapping[str, str]
 
 
 def refresh_class_names(kb: KnowledgeBase, dimensions: Iterable[Dimension]) -> None:
@@ -34,12 +33,21 @@ def refresh_class_names(kb: KnowledgeBase, dimensions: Iterable[Dimension]) -> N
     for run in graph.having(TS.inputDigest) if renames else ():
         own = renames.get(graph.text(run, TS.dimension), {})
         _rename_in_nodes(graph, run, TS.confounded, [TS.className], {"": own})
-    for result in graph.having(PROV.wasGeneratedBy):
-        by = graph.text(graph.iri(result, PROV.wasGeneratedBy), TS.dimension)
+    for kind, by, result in _results(graph):
         if graph.objects(result, TS.pattern):
             _rename_finding(graph, result, names.get((by, graph.iri(result, TS.class_))), renames)
-        elif by in renames:
-            _rename_other(graph, result, renames[by])
+        for predicate, form in kind.fields.values() if by in renames else ():
+            if form.rename:
+                texts = (form.rename(text, renames[by]) for text in graph.texts(result, predicate))
+                graph.set(result, predicate, map(Literal, texts))
+
+
+def _results(graph: Graph) -> Iterator[tuple[ResultKind, str, str]]:
+    """Each with its kind and its dimension."""
+    kinds = {run: kind for kind in KINDS for run in runs_of(graph, kind)}
+    for result in graph.having(PROV.wasGeneratedBy):
+        if (run := graph.iri(result, PROV.wasGeneratedBy)) in kinds:
+            yield kinds[run], graph.text(run, TS.dimension), result
 
 
 def _rename_in_nodes(
@@ -92,45 +100,17 @@ def _rename_finding(
         graph.set_name(finding.concept, concept_name(finding))
 
 
-def _rename_other(graph: Graph, iri: str, renames: Renames) -> None:
-    """A suspect, a verdict, or the accuracy of a style model."""
-    graph.set_values(
-        iri,
-        {p: renamed_labels(graph.text(iri, p), renames) for p in (TS.className, TS.doubtedName)},
-    )
-    if TS.Suspect in graph.objects(iri, RDF.type):
-        graph.set(
-            iri,
-            TS.evidence,
-            [Literal(renamed_evidence(text, renames)) for text in graph.texts(iri, TS.evidence)],
-        )
-    if text := graph.text(iri, TS.confusion):
-        confusion = {
-            renames.get(label, label): {renames.get(guess, guess): n for guess, n in row.items()}
-            for label, row in json.loads(text).items()
-        }
-        graph.set_values(iri, {TS.confusion: json.dumps(confusion, ensure_ascii=False)})
-
-
 def refresh_titles(kb: KnowledgeBase, former: Mapping[str, str], iris: Mapping[str, str]) -> None:
     """`former` has the earlier title of each item that has a new one, by id."""
     graph = kb.graph
     titles = {f"{old} ({i})": f"{graph.text(iris[i], TS.title)} ({i})" for i, old in former.items()}
-    for result in graph.having(PROV.wasGeneratedBy) if former else ():
-        types = graph.objects(result, RDF.type)
-        about = graph.iri(result, TS.tune) or graph.iri(result, TS.recording)
-        title = graph.text(about, TS.title)
-        if TS.TuneFamily in types:
-            first = min(
-                graph.iris(result, TS.hasMember), key=lambda iri: graph.text(iri, TS.id), default=""
-            )
-            graph.set_name(result, family_name(graph.text(first, TS.title)))
-        elif TS.Suspect in types:
-            graph.set_name(result, suspect_name(graph.text(result, TS.dimension), title))
-            graph.set(
-                result,
-                TS.evidence,
-                [Literal(retitled_evidence(t, titles)) for t in graph.texts(result, TS.evidence)],
-            )
-        elif title:
-            graph.set_name(result, verdict_name(title) if TS.Verdict in types else title)
+    retitled = {iris[item] for item in former}
+    for kind, dimension, result in _results(graph) if former else ():
+        if any(retitled.intersection(graph.iris(result, p)) for p, _ in kind.fields.values()):
+            with suppress(KeyError, ValueError):
+                values = read_values(graph, result, kind.fields)
+                graph.set_name(result, title_of(graph, kind, result, dimension, values))
+        for predicate, form in kind.fields.values():
+            if form is forms.EVIDENCE:
+                texts = (retitled_evidence(text, titles) for text in graph.texts(result, predicate))
+                graph.set(result, predicate, map(Literal, texts))

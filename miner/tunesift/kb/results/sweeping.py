@@ -1,11 +1,12 @@
 """Clearing away results, and the pattern concepts that nothing needs any more."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.ownership import additions, is_our_property, mentioned
 from tunesift.kb.rdf.terms import RDF, RDFS, TS, Term, mentions
+from tunesift.kb.results.motifs import Motif, runs_inside, stored_motifs
 
 
 def pattern_vocabulary(graph: Graph) -> set[str]:
@@ -45,14 +46,26 @@ def sweep(kb: KnowledgeBase) -> set[str]:
     """Remove what no current result and no user needs. Returns the IRIs that went."""
     graph = kb.graph
     candidates = pattern_vocabulary(graph) | {*graph.of_type(TS.FormerResult)}
+    if not candidates:
+        return set()
     touched = [iri for iri in candidates if user_statements(graph, iri)]
     needed = reachable(graph, [*touched, *mentioned(graph, skip=candidates)], candidates)
     gone = candidates - needed
+    inside = runs_inside(stored_motifs(graph)) if gone else {}
     for iri in gone:
-        del graph.facts[iri]
-    if gone:
-        for tune in graph.having(TS.contains):
-            graph.set(
-                tune, TS.contains, [p for p in graph.objects(tune, TS.contains) if p not in gone]
-            )
+        graph.remove(iri)
+    if not gone.isdisjoint(inside):
+        _restate_contained(graph, inside, gone)
     return gone
+
+
+def _restate_contained(graph: Graph, inside: Mapping[str, list[Motif]], gone: set[str]) -> None:
+    """A tune states only its most specific patterns, so a run inside one that went takes over."""
+    left = {p: {run.individual for run in runs} - gone for p, runs in inside.items()}
+    shorter = {pattern: runs - {pattern} for pattern, runs in left.items()}
+    for tune in graph.having(TS.contains):
+        if not gone.isdisjoint(stated := graph.iris(tune, TS.contains)):
+            kept = [pattern for pattern in stated if pattern not in gone]
+            heirs = set[str]().union(*[left.get(p, ()) for p in stated if p in gone])
+            covered = set[str]().union(*[shorter.get(p, ()) for p in (*kept, *heirs) if heirs])
+            graph.set(tune, TS.contains, [*kept, *sorted(heirs - covered)])

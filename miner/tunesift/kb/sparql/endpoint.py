@@ -14,9 +14,10 @@ import pyoxigraph as ox
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.turtle import to_turtle
+from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.sparql.queries import refuse_if_too_big, syntax_error
+from tunesift.kb.sparql.store import query_graphs
 
 # From the most preferred to the least.
 _SOLUTION_TYPES = {
@@ -54,9 +55,10 @@ class Answer(NamedTuple):
 
 
 class Endpoint:
-    def __init__(self, graphs: Sequence[Graph], name: str) -> None:
-        """`name` is the IRI by which a client may ask for the default graph."""
-        self._setup = [to_turtle(graph) for graph in graphs], graphs[0].prefixes, name
+    def __init__(self, snapshot: Snapshot) -> None:
+        # A client may ask for the default graph by the ontology's IRI.
+        documents, document = map(to_turtle, query_graphs(snapshot)), snapshot.workspace.document
+        self._setup = list(documents), document.graph.prefixes, document.ontology
         self._worker: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 

@@ -1,10 +1,14 @@
-"""SPARQL queries, on an in-memory store."""
+"""SPARQL queries and their results."""
 
+import json
 import re
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
+from itertools import compress
 from typing import Any
 
 import pyoxigraph as ox
@@ -16,7 +20,6 @@ from tunesift.kb.rdf.terms import XSD
 from tunesift.kb.rdf.turtle import to_turtle
 from tunesift.tables import dataframe
 
-Node = ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple | None
 _NOT_SYNTAX = re.compile(
     r'''"""(?:[^\\]|\\.)*?"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|<[^<>\s"{}]*>|#[^\n]*''',
     re.DOTALL,
@@ -27,65 +30,67 @@ _UPDATE = re.compile(
 _STACK_BYTES = 256 * 2**20  # The parser recurses on each operator, and an overflow is fatal.
 
 
+_TRIPLES = "SELECT ?subject ?predicate ?object { ?subject ?predicate ?object } ORDER BY ?subject"
+
+
+class StoreError(InputError):
+    """A query failed as it ran, which may be the store's fault."""
+
+
 @dataclass(frozen=True)
 class QueryResult:
     """A SELECT's rows, an ASK's `answer`, or a CONSTRUCT's triples as rows of three."""
 
-    variables: tuple[str, ...]
-    nodes: list[tuple[Node, ...]]
-    answer: bool | None = None
+    _json: dict[str, Any]
 
     @property
+    def answer(self) -> bool | None:
+        return self._json.get("boolean")
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(self._json["head"]["vars"]) if self.answer is None else ("answer",)
+
+    @cached_property
     def rows(self) -> list[dict[str, object]]:
         """Each row by variable, with numbers and truth values as Python's own."""
-        return [dict(zip(self.variables, map(_value, row), strict=True)) for row in self.nodes]
+        if self.answer is not None:
+            return [{"answer": self.answer}]
+        names = self.variables
+        return [
+            {name: _value(row[name]) if name in row else None for name in names}
+            for row in self._json["results"]["bindings"]
+        ]
+
+    def keeping(self, is_wanted: Callable[[dict[str, object]], bool]) -> "QueryResult":
+        if self.answer is not None:
+            return self
+        bindings = compress(self._json["results"]["bindings"], map(is_wanted, self.rows))
+        return QueryResult(self._json | {"results": {"bindings": list(bindings)}})
 
     def to_dataframe(self) -> Any:
         return dataframe(self.rows, self.variables)
 
-    def as_json(self) -> dict[str, object]:
+    def as_json(self) -> dict[str, Any]:
         """The W3C's SPARQL 1.1 Query Results JSON Format."""
-        if self.answer is not None:
-            return {"head": {}, "boolean": self.answer}
-        bindings = [
-            {
-                name: _binding(node)
-                for name, node in zip(self.variables, row, strict=True)
-                if node is not None
-            }
-            for row in self.nodes
-        ]
-        return {"head": {"vars": list(self.variables)}, "results": {"bindings": bindings}}
+        return self._json
 
 
-def _text(node: Node) -> str:
-    return str(node) if isinstance(node, ox.Triple) else "" if node is None else node.value
+_PARSERS: dict[str | None, Callable[[str], object]] = {
+    XSD.integer: int,
+    XSD.boolean: "true".__eq__,
+    **dict.fromkeys((XSD.double, XSD.decimal, XSD.float), float),
+}
 
 
-def _value(node: Node) -> object:
-    if isinstance(node, ox.Literal):
-        datatype = node.datatype.value
-        try:
-            if datatype == XSD.integer:
-                return int(node.value)
-            if datatype in (XSD.double, XSD.decimal, XSD.float):
-                return float(node.value)
-        except ValueError:
-            return node.value
-        if datatype == XSD.boolean:
-            return node.value == "true"
-    return None if node is None else str(node) if isinstance(node, ox.BlankNode) else _text(node)
-
-
-def _binding(node: Node) -> dict[str, str]:
-    if not isinstance(node, ox.Literal):
-        return {"type": "bnode" if isinstance(node, ox.BlankNode) else "uri", "value": _text(node)}
-    binding = {"type": "literal", "value": node.value}
-    if node.language:
-        binding["xml:lang"] = node.language
-    elif node.datatype.value != XSD.string:
-        binding["datatype"] = node.datatype.value
-    return binding
+def _value(term: dict[str, Any]) -> object:
+    text = term["value"]
+    if term["type"] == "bnode":
+        return f"_:{text}"
+    try:
+        return _PARSERS.get(term.get("datatype"), str)(text)
+    except ValueError:
+        return text
 
 
 def shipped_queries() -> dict[str, str]:
@@ -129,16 +134,15 @@ def run_query(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResu
 def _answer(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResult:
     try:
         result = store.query(text, prefixes=prefixes)
-        if isinstance(result, ox.QueryBoolean):
-            return QueryResult(("answer",), [(ox.Literal(bool(result)),)], bool(result))
         if isinstance(result, ox.QueryTriples):
-            triples: list[tuple[Node, ...]] = [(t.subject, t.predicate, t.object) for t in result]
-            return QueryResult(("subject", "predicate", "object"), triples)
-        return QueryResult(tuple(v.value for v in result.variables), [tuple(row) for row in result])
+            triples = ox.Store()
+            triples.extend(ox.Quad(*triple) for triple in result)
+            return _answer(triples, _TRIPLES, {})
+        return QueryResult(json.loads(result.serialize(format=ox.QueryResultsFormat.JSON) or b""))
     except SyntaxError as error:
         raise syntax_error(text, str(error), prefixes) from None
     except (OSError, RuntimeError, ValueError) as error:
-        raise InputError(f"the query failed: {error}") from None
+        raise StoreError(f"the query failed: {error}") from None
 
 
 def syntax_error(text: str, message: str, prefixes: dict[str, str]) -> InputError:

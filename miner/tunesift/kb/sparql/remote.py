@@ -1,6 +1,5 @@
 """Asking a SPARQL endpoint politely: one request at a time, paged, cached, waiting when told."""
 
-import hashlib
 import json
 import math
 import time
@@ -15,9 +14,7 @@ from urllib.error import HTTPError
 from SPARQLWrapper import JSON, POST, SELECT, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from tunesift import limits
-from tunesift.atomic import replace_file
-from tunesift.cache import cache_file
+from tunesift import cache, limits
 from tunesift.errors import InputError, UsageError
 from tunesift.progress import log
 
@@ -59,16 +56,14 @@ class RemoteGraph:
         raise self._failure(f"gives more than {_MOST_PAGES * PAGE_ROWS:,} rows for one batch")
 
     def _page(self, query: str) -> list[Row]:
-        kept = cache_file(
-            "link", hashlib.sha256(f"{self._url}\n{query}".encode()).hexdigest() + ".json"
-        )
-        with suppress(OSError, InputError):
-            if not self._refresh and time.time() - kept.stat().st_mtime < _CACHE_SECONDS:
-                return self._rows(kept.read_bytes())
+        kept = cache.entry("link", f"{self._url}\n{query}")
+        if kept and not self._refresh and (earlier := cache.read(kept)):
+            with suppress(OSError):
+                if time.time() - kept.stat().st_mtime < _CACHE_SECONDS:
+                    return self._rows(earlier)
         body = self._fetch(query)
         rows = self._rows(body)
-        with suppress(InputError):
-            replace_file(kept, body)
+        cache.write(kept, body)
         return rows
 
     def _rows(self, body: bytes) -> list[Row]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from tunesift.model.recording import Item
@@ -81,3 +81,7 @@ def field_texts(tune: Item, field: str) -> tuple[tuple[str, ...], tuple[str, ...
             dict.fromkeys(map(str, filter(None, derived.get(_USUAL_NAME.get(field, field), ()))))
         )
     return _field(tune.sheet, field), header
+
+
+def dimension_named(known: Iterable[str], name: str) -> str | None:
+    return next((candidate for candidate in known if fold(candidate) == fold(name)), None)

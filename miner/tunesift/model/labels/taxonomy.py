@@ -260,11 +260,14 @@ class Taxonomy:
                 found[key] = others[0]
         return {key: heir for key, heir in found.items() if not self.labels[key].listed}
 
-    def keep_only(self, keys: Iterable[str]) -> None:
-        """Drop every label but these, the listed ones, and their ancestors."""
+    def with_ancestors(self, keys: Iterable[str]) -> set[str]:
+        """These labels, the listed ones, and their ancestors."""
         kept = {*keys, *(key for key, label in self.labels.items() if label.listed)}
-        kept = kept.union(*map(self.ancestors, kept))
-        for key in set(self.labels) - kept:
+        return kept.union(*map(self.ancestors, kept))
+
+    def keep_only(self, keys: Iterable[str]) -> None:
+        """Drop every label but those that `with_ancestors` gives."""
+        for key in self.labels.keys() - self.with_ancestors(keys):
             self._forget_names(key)
             del self.labels[key]
 

@@ -1,13 +1,15 @@
 """Many melodies in one viewpoint, as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tunesift.model.arrays import Ints
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import Viewpoint
 
 END = 0  # Stands after each tune, so that no pattern spans two.
 
@@ -17,7 +19,7 @@ class Corpus:
     """All tunes' features as numbers, end to end."""
 
     features: list[str]
-    symbols: Ints
+    symbols: NDArray[np.integer]
     starts: Ints
 
     @classmethod
@@ -26,12 +28,24 @@ class Corpus:
         codes = {feature: code for code, feature in enumerate(features)}
         starts = np.cumsum([0, *(len(sequence) + 1 for sequence in sequences)], dtype=np.int64)
         ended = chain.from_iterable(chain.from_iterable((s, ("",)) for s in sequences))
-        return cls(
-            features, np.fromiter(map(codes.__getitem__, ended), np.int64, starts[-1]), starts
-        )
+        symbols = np.fromiter(map(codes.__getitem__, ended), _code_type(features), starts[-1])
+        return cls(features, symbols, starts)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def followed_by(self, other: "Corpus") -> "Corpus":
+        features = sorted({*self.features, *other.features})
+        codes = {feature: code for code, feature in enumerate(features)}
+        symbols = [
+            np.array([codes[f] for f in own.features], _code_type(features))[own.symbols]
+            for own in (self, other)
+        ]
+        starts = np.append(self.starts[:-1], self.starts[-1] + other.starts)
+        return Corpus(features, np.concatenate(symbols), starts)
+
+    def run_at(self, start: int, length: int) -> tuple[str, ...]:
+        return tuple(self.features[code] for code in self.symbols[start : start + length])
 
     def of_tunes(self, tunes: Ints) -> "Corpus":
         """These tunes alone, in this order."""
@@ -40,6 +54,64 @@ class Corpus:
         positions = np.arange(starts[-1]) + np.repeat(self.starts[tunes] - starts[:-1], sizes)
         return Corpus(self.features, self.symbols[positions], starts)
 
-    @cached_property
+    @property
     def tune_at(self) -> Ints:
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+
+def _code_type(features: Sequence[str]) -> type[np.integer]:
+    return np.int16 if len(features) < 2**15 else np.int32
+
+
+def linked(parts: Sequence[Corpus]) -> Corpus:
+    """Several viewpoints' features of the same tunes taken together, as `viewpoints.link` does."""
+    sizes = np.min([np.diff(part.starts) for part in parts], axis=0)
+    starts = np.append(0, np.cumsum(sizes))
+    codes = np.zeros(starts[-1], np.int64)
+    joint: list[Ints] = []
+    for part in parts:
+        # Sequences line up at their ends.
+        symbols = part.symbols[
+            np.arange(starts[-1]) + np.repeat(part.starts[1:] - starts[1:], sizes)
+        ]
+        pairs, codes = np.unique(codes * len(part.features) + symbols, return_inverse=True)
+        before, own = np.divmod(pairs, len(part.features))
+        joint = [*(column[before] for column in joint), own]
+    names = [[part.features[code] for code in own] for part, own in zip(parts, joint, strict=True)]
+    features = ["", *(f"({' '.join(words)})" for words in list(zip(*names, strict=True))[1:])]
+    return Corpus(features, codes.astype(_code_type(features)), starts)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable(Mapping[str, Sequence[str]]):
+    """The features of each tune that has what a viewpoint needs, by id. `rows` gives their places
+    in the corpus, whose last tune is empty and stands for all others."""
+
+    rows: Mapping[str, int]
+    corpus: Corpus
+
+    @classmethod
+    def of(cls, features: Mapping[str, Sequence[str] | None]) -> "FeatureTable":
+        present = {tune: own for tune, own in features.items() if own is not None}
+        return cls({t: row for row, t in enumerate(present)}, Corpus.of([*present.values(), ()]))
+
+    @classmethod
+    def of_melodies(cls, melodies: Mapping[str, Melody], viewpoint: Viewpoint) -> "FeatureTable":
+        return cls.of({tune: viewpoint.features(melody) for tune, melody in melodies.items()})
+
+    def corpus_of(self, tunes: Iterable[str]) -> Corpus:
+        rows = [self.rows.get(tune, len(self.rows)) for tune in tunes]
+        return self.corpus.of_tunes(np.array(rows, np.int64))
+
+    def __getitem__(self, tune: str) -> Sequence[str]:
+        start, stop = self.corpus.starts[self.rows[tune] :][:2]
+        return self.corpus.run_at(start, stop - start - 1)
+
+    def __contains__(self, tune: object) -> bool:
+        return tune in self.rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)

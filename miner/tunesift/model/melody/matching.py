@@ -16,6 +16,7 @@ def containing(corpus: Corpus, patterns: Sequence[Pattern]) -> sparse.csr_array:
     codes = {feature: code for code, feature in enumerate(corpus.features)}
     # Patterns with a common beginning share the positions at which it occurs.
     trail: list[tuple[Pattern, Ints]] = [((), np.arange(len(corpus.symbols)))]
+    tune_at = corpus.tune_at
     columns = [np.empty(0, np.int64)] * len(patterns)
     for column in sorted(range(len(patterns)), key=patterns.__getitem__):
         pattern = patterns[column]
@@ -27,7 +28,7 @@ def containing(corpus: Corpus, patterns: Sequence[Pattern]) -> sparse.csr_array:
             trail.append(
                 (pattern[: depth + 1], positions[following == codes.get(pattern[depth], -1)])
             )
-        tunes = corpus.tune_at[trail[-1][1]]
+        tunes = tune_at[trail[-1][1]]
         columns[column] = tunes[np.diff(tunes, prepend=-1) > 0]
     starts = np.cumsum([0, *map(len, columns)])
     rows = np.concatenate([np.empty(0, np.int64), *columns])
@@ -47,8 +48,11 @@ def most_specific(corpus: Corpus, patterns: Sequence[Pattern]) -> list[list[int]
     return [columns[start:stop] for start, stop in pairwise(starts)]
 
 
-def starts_of(pattern: Pattern, sequence: Sequence[str]) -> list[int]:
-    """Every place at which a pattern begins; occurrences may overlap."""
-    first, size = pattern[0], len(pattern)
-    starts = (place for place, feature in enumerate(sequence) if feature == first)
-    return [start for start in starts if tuple(sequence[start : start + size]) == pattern]
+def occurrences(corpus: Corpus, pattern: Pattern) -> tuple[Ints, Ints]:
+    """Every tune and place in it at which a pattern begins; occurrences may overlap."""
+    codes = {feature: code for code, feature in enumerate(corpus.features)}
+    positions = np.flatnonzero(corpus.symbols == codes.get(pattern[0], -1))
+    for depth, feature in enumerate(pattern[1:], 1):
+        positions = positions[corpus.symbols[positions + depth] == codes.get(feature, -1)]
+    tunes = np.searchsorted(corpus.starts, positions, side="right") - 1
+    return tunes, positions - corpus.starts[tunes]

@@ -6,30 +6,30 @@ from dataclasses import dataclass
 
 from tunesift.model.results.finding import DEFAULT_ALPHA, Settings
 
-FINDINGS, FAMILIES, SUSPECTS, OUTLIERS = "findings", "families", "suspects", "outliers"
-STYLE_MODEL, STYLE_EVALUATION = "style model", "style evaluation"
-_COMMANDS = {
-    FINDINGS: "mine",
-    SUSPECTS: "suspects",
-    OUTLIERS: "outliers",
-    STYLE_MODEL: "style train",
-    STYLE_EVALUATION: "style evaluate",
-}
+FINDINGS, FAMILIES = "findings", "families"
 
 
 @dataclass(frozen=True)
 class Analysis:
     """`options` are its function's keywords that differ from their defaults, or None if format 1
-    did not record them. `results` names what it found, or had found when it was withdrawn."""
+    did not record them. `results` names what it found, or had found when it was withdrawn.
+    One that `is_behind` is outdated, but kept to be updated."""
 
     iri: str
     kind: str
+    function: str
+    command: str
     dimension: str
     options: Mapping[str, object] | None
     date: str
-    is_outdated: bool
+    is_withdrawn: bool
+    is_behind: bool
     needs_new_run: bool
     results: Mapping[str, str]
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.is_withdrawn or self.is_behind
 
     @property
     def name(self) -> str:
@@ -50,9 +50,9 @@ class Analysis:
         """As they are typed."""
         return "(not recorded)" if self.options is None else typed(self.options)
 
-    def command(self, kb: object) -> str:
+    def command_line(self, kb: object) -> str:
         by = typed({"by": self.dimension, **(self.options or {})})
-        return f"tunesift {_COMMANDS[self.kind]} {shlex.quote(str(kb))} {by}"
+        return f"tunesift {self.command} {shlex.quote(str(kb))} {by}"
 
 
 def typed(options: Mapping[str, object]) -> str:

@@ -31,11 +31,3 @@ class Evaluation:
         reach = _Z * sqrt(right * (total - right) / total + _Z**2 / 4) / (total + _Z**2)
         interval = max(centre - reach, 0.0), min(centre + reach, 1.0)
         return cls(dimension, total, right / total, interval, max(sizes) / total, confusion, method)
-
-    @property
-    def sentence(self) -> str:
-        low, high = self.interval
-        return (
-            f"{self.accuracy:.1%} of {self.tested:,} get their own {self.dimension} (95% interval "
-            f"{low:.1%} to {high:.1%}); always naming the largest class gives {self.baseline:.1%}."
-        )

@@ -4,22 +4,28 @@ It is ridge regression of class membership on the motifs' damped, rarity-weighte
 motifs exist, how rare they are and what they weigh is all learnt from the training tunes alone.
 """
 
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import logsumexp, softmax
 
 from tunesift.model.arrays import Floats, Ints
 from tunesift.model.results.suspects import MotifEvidence
-from tunesift.patterns.classify.motif_counts import MotifCounts
+from tunesift.parallel import map_on_threads
+from tunesift.patterns.classify.lanes import LANES
+from tunesift.patterns.classify.motif_counts import FEWEST_TUNES, MotifCounts
+from tunesift.patterns.classify.products import (
+    DAMPED,
+    Weights,
+    gram_product,
+    motif_totals,
+    squared_lengths,
+)
 from tunesift.patterns.classify.targets import Targets
-
-Weights = NDArray[np.float32]
 
 # Each viewpoint with the length of its longest motifs.
 WITHOUT_METRE = {
@@ -45,7 +51,6 @@ WITH_METRE = WITHOUT_METRE | {
     "metre+key": 1,
     "duration+metre": 3,
 }
-_FEWEST_TUNES = 3
 _RIDGE = 0.1
 _SMALL_CLASS_BOOST = 0.15  # Regression shrinks a small class's scores more than a large one's.
 _TOLERANCE = 0.02
@@ -53,88 +58,114 @@ _TOLERANCE = 0.02
 
 @dataclass(frozen=True)
 class Model:
-    """`has[m, c]` of class c's `sizes[c]` training tunes have motif m."""
+    """`scores` has a row for every tune, known or not. `own` marks the known tunes' classes, and
+    the motifs' weights follow from `pulls`, which each of those tunes has on each class."""
 
     motifs: MotifCounts
     rarity: Weights
+    own: Weights
+    pulls: Weights
+    scores: Floats
+
+    def motifs_of(self, tunes: Sequence[int]) -> Iterator["TuneMotifs"]:
+        counts = self.motifs.counts
+        theirs = counts[:, tunes].tocsc()
+        rows, places = np.unique(theirs.indices, return_inverse=True)
+        values = counts[rows].astype(np.float32)
+        values.data = DAMPED[values.data.astype(np.uint16)]
+        weights = (values @ self.pulls) * self.rarity[rows, None] ** 2
+        values.data[:] = 1
+        has, sizes = values @ self.own, self.own.sum(axis=0)
+        for start, stop in pairwise(theirs.indptr):
+            own = places[start:stop]
+            weighted = DAMPED[theirs.data[start:stop], None] * weights[own]
+            yield TuneMotifs(self.motifs, rows[own], weighted, has[own], sizes)
+
+
+class TuneMotifs(NamedTuple):
+    """One tune's motifs. `has[m, c]` of class c's `sizes[c]` known tunes have motif m."""
+
+    motifs: MotifCounts
+    rows: Ints
     weights: Weights
-    centre: Weights
-    prior: Weights
     has: Weights
     sizes: Weights
 
-    def scores(self, tunes: Ints) -> Floats:
-        rows = _weighted(self.motifs.counts[tunes], self.rarity)
-        shares = rows @ self.weights - self.centre @ self.weights + self.prior
-        boost = (np.maximum(self.sizes, 1) / max(self.sizes.max(), 1)) ** -_SMALL_CLASS_BOOST
-        scores: Floats = (shares * boost).astype(np.float64)
-        return scores
-
-    def speaking_for(self, tune: int, wanted: int, other: int, most: int) -> list[MotifEvidence]:
-        """The tune's motifs that weigh most for one class over another, one for each viewpoint."""
-        row = _weighted(self.motifs.counts[[tune]], self.rarity)
-        columns = row.indices
-        pull = row.data * (self.weights[columns, wanted] - self.weights[columns, other])
-        rates = self.has[columns] / np.maximum(self.sizes, 1)
+    def speaking_for(self, wanted: int, other: int, most: int) -> list[MotifEvidence]:
+        """Those that weigh most for one class over another, one for each viewpoint."""
+        rates = self.has / np.maximum(self.sizes, 1)
+        pull = self.weights[:, wanted] - self.weights[:, other]
         # A weight may only offset others; the counts that are shown must tell the same story.
         pull *= np.maximum(rates[:, wanted] - rates[:, other], 0) ** 0.5
         found: dict[str, MotifEvidence] = {}
         for place in np.argsort(-pull)[:50]:
-            viewpoint, pattern = self.motifs.motif(columns[place])
+            viewpoint, pattern = self.motifs.motif(self.rows[place])
             if pull[place] > 0 and len(found) < most and viewpoint not in found:
-                counts = self.has[columns[place]]
+                counts = self.has[place]
                 figures = (counts[wanted], self.sizes[wanted], counts[other], self.sizes[other])
                 found[viewpoint] = MotifEvidence(viewpoint, pattern, *map(int, figures))
         return list(found.values())
 
 
-def _weighted(counts: sparse.csr_array, rarity: Weights) -> sparse.csr_array:
-    rows = counts.copy()
-    rows.data = (1 + np.log(rows.data)) * rarity[rows.indices]
-    rows.eliminate_zeros()
-    norms = np.sqrt((rows * rows).sum(axis=1))
-    rows.data /= np.repeat(norms, np.diff(rows.indptr))
-    return rows
-
-
 def fit(motifs: MotifCounts, targets: Targets, tunes: Ints, ridge: float = _RIDGE) -> Model:
-    counts = motifs.counts[tunes]
-    support = np.bincount(counts.indices, minlength=counts.shape[1])
-    rarity = 1 + np.log(max(len(tunes), 1) / np.maximum(support, 1))
-    rarity *= support >= _FEWEST_TUNES
+    """`tunes` are the known ones."""
+    matrix, classes = motifs.counts, len(targets.classes)
+    counts = matrix.indptr.astype(np.int64), matrix.indices, matrix.data
+    total, known = matrix.shape[1], max(len(tunes), 1)
+    is_known = np.zeros(total, np.float32)
+    is_known[tunes] = 1
+    support, energy = motif_totals(counts, DAMPED, is_known)
+    rarity = (1 + np.log(known / np.maximum(support, 1))) * (support >= FEWEST_TUNES)
     # A viewpoint with many motifs must not drown one with few.
-    energy = np.bincount(counts.indices, (1 + np.log(counts.data)) ** 2, len(rarity)) * rarity**2
     block = np.repeat(np.arange(len(motifs.blocks)), np.diff(motifs.block_starts))
-    rarity = (rarity / np.maximum(np.bincount(block, energy), 1)[block] ** 0.25).astype(np.float32)
-    rows = _weighted(counts, rarity)
-    own = targets.own[tunes].astype(np.float32)
-    shares = own / own.sum(axis=1, keepdims=True)
-    prior = shares.sum(axis=0) / max(len(tunes), 1)
-    by_motif = rows.T.tocsr()
-    weights = by_motif @ _solved(rows, by_motif, shares - prior, ridge)
-    centre = (rows.sum(axis=0) / max(len(tunes), 1)).astype(np.float32)
-    by_motif.data[:] = 1
-    return Model(motifs, rarity, weights, centre, prior, by_motif @ own, own.sum(axis=0))
+    rarity /= np.maximum(np.bincount(block, energy * rarity**2), 1)[block] ** 0.25
+    lengths = np.sqrt(squared_lengths(counts, DAMPED, rarity, total))[:, None]
+    lengths[lengths == 0] = 1
+
+    def spread(values: Weights) -> Weights:
+        pulls = np.zeros((total, values.shape[1]), np.float32)
+        pulls[tunes] = values / lengths[tunes]
+        return pulls
+
+    def centred_product(values: Weights) -> Weights:
+        product = gram_product(counts, DAMPED, rarity, spread(values)) / lengths
+        centred: Weights = product - product[tunes].sum(axis=0) / known
+        return centred
+
+    own = np.zeros((total, classes), np.float32)
+    own[tunes] = targets.own[tunes]
+    shares = own[tunes] / own[tunes].sum(axis=1, keepdims=True)
+    prior, sizes = shares.sum(axis=0) / known, own.sum(axis=0)
+    wanted = np.pad(shares - prior, [(0, 0), (0, -classes % LANES)])
+    parts = np.hsplit(wanted, wanted.shape[1] // LANES)
+    solved = (_solved(centred_product, tunes, total, part, ridge) for part in parts)
+    solution, fitted = (np.hstack(own)[:, :classes] for own in zip(*solved, strict=True))
+    boost = (np.maximum(sizes, 1) / max(sizes.max(), 1)) ** -_SMALL_CLASS_BOOST
+    return Model(
+        motifs, rarity, own, spread(solution), ((fitted + prior) * boost).astype(np.float64)
+    )
 
 
 def _solved(
-    rows: sparse.csr_array, by_motif: sparse.csr_array, wanted: Weights, ridge: float
-) -> Weights:
-    """Conjugate gradients on the centred dual problem, for all classes at once."""
-    solution = np.zeros_like(wanted)
+    product_of: Callable[[Weights], Weights], tunes: Ints, total: int, wanted: Weights, ridge: float
+) -> tuple[Weights, Weights]:
+    """Conjugate gradients on the centred dual problem, for several classes at once. Returns the
+    solution for the known tunes, and what it gives for all."""
+    solution, fitted = np.zeros_like(wanted), np.zeros((total, LANES), np.float32)
     residual, direction = wanted.copy(), wanted.copy()
     size = initial = (residual**2).sum(axis=0)
     for _ in range(200):
         if (size <= _TOLERANCE**2 * initial).all():
             break
-        product = rows @ (by_motif @ direction)
-        product += ridge * direction - product.mean(axis=0)
+        for_all = product_of(direction)
+        product = for_all[tunes] + ridge * direction
         step = size / np.maximum((direction * product).sum(axis=0), 1e-20)
         solution += step * direction
+        fitted += step * for_all
         residual -= step * product
         size, before = (residual**2).sum(axis=0), size
         direction = residual + size / np.maximum(before, 1e-20) * direction
-    return solution
+    return solution, fitted
 
 
 def fold_models(
@@ -144,12 +175,10 @@ def fold_models(
     trainable = targets.trainable
 
     def without(fold: int) -> tuple[Ints, Model]:
-        return np.flatnonzero(folds == fold), fit(
-            motifs, targets, trainable[folds[trainable] != fold], ridge
-        )
+        known = trainable[folds[trainable] != fold]
+        return np.flatnonzero(folds == fold), fit(motifs, targets, known, ridge)
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        yield from pool.map(without, np.unique(folds))
+    return map_on_threads(without, np.unique(folds).tolist())
 
 
 def sharpness(held_out: Floats, own: NDArray[np.bool_]) -> float:

@@ -1,22 +1,24 @@
 """How often each tune has each short motif, in several viewpoints. No labels are involved."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-import numpy as np
 from scipy import sparse
 
 from tunesift.model.arrays import Ints
-from tunesift.model.melody.corpus import Corpus
-from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoints import Pattern, Viewpoint, link
-from tunesift.patterns.grams import gram_codes, gram_starts
+from tunesift.model.melody.corpus import Corpus, linked
+from tunesift.model.melody.viewpoints import Pattern, Viewpoint, viewpoint_named
+from tunesift.parallel import map_on_threads
+from tunesift.patterns.index import PatternIndex, build_index
+
+FEWEST_TUNES = 3
 
 
 class Block(NamedTuple):
-    """The columns of one viewpoint and length, with a place where each motif occurs."""
+    """The motifs of one viewpoint and length, with a place where each occurs."""
 
     viewpoint: str
     length: int
@@ -26,43 +28,42 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class MotifCounts:
+    """`counts` has a row for each motif that enough tunes have, and a column for each tune."""
+
     counts: sparse.csr_array
     blocks: list[Block]
     block_starts: list[int]
 
-    def motif(self, column: int) -> tuple[str, Pattern]:
-        number = bisect_right(self.block_starts, column) - 1
+    def motif(self, row: int) -> tuple[str, Pattern]:
+        number = bisect_right(self.block_starts, row) - 1
         viewpoint, length, corpus, positions = self.blocks[number]
-        start = positions[column - self.block_starts[number]]
-        return viewpoint, tuple(corpus.features[s] for s in corpus.symbols[start : start + length])
+        return viewpoint, corpus.run_at(positions[row - self.block_starts[number]], length)
 
 
 def count_motifs(
-    melodies: Sequence[Melody], longest: Sequence[tuple[Viewpoint, int]]
+    corpus_in: Callable[[Viewpoint], Corpus], longest: Mapping[str, int]
 ) -> MotifCounts:
-    """`longest` gives each viewpoint with the length of its longest motifs."""
-    simple = {
-        part.name: part for viewpoint, _ in longest for part in viewpoint.parts or [viewpoint]
-    }
-    features = {name: list(map(part.features, melodies)) for name, part in simple.items()}
-    blocks, matrices = [], []
-    for viewpoint, most in longest:
-        sequences = features.get(viewpoint.name) or [
-            link(own)
-            for own in zip(*(features[part.name] for part in viewpoint.parts), strict=True)
-        ]
-        corpus = Corpus.of([sequence or () for sequence in sequences])
-        for length in range(1, most + 1):
-            tunes, codes = gram_codes(corpus, length)
-            _, firsts, columns = np.unique(codes, return_index=True, return_inverse=True)
-            shape = len(melodies), len(firsts)
-            matrix = sparse.coo_array(
-                (np.ones(len(tunes), np.float32), (tunes, columns)), shape
-            ).tocsc()
-            shared = np.flatnonzero(np.diff(matrix.indptr) > 1)
-            matrices.append(matrix[:, shared])
-            blocks.append(
-                Block(viewpoint.name, length, corpus, gram_starts(corpus, length)[firsts[shared]])
-            )
-    starts = np.cumsum([0, *(matrix.shape[1] for matrix in matrices)]).tolist()
-    return MotifCounts(sparse.hstack(matrices).tocsr(), blocks, starts)
+    """`corpus_in` gives the tunes in a viewpoint that is not linked. `longest` names each viewpoint
+    with the length of its longest motifs."""
+    views = list(map(viewpoint_named, longest))
+    simple = {part.name: part for view in views for part in view.parts or [view]}
+    corpora = {name: corpus_in(part) for name, part in simple.items()}
+
+    def indexed(view: Viewpoint) -> PatternIndex:
+        corpus = (
+            linked([corpora[part.name] for part in view.parts])
+            if view.parts
+            else corpora[view.name]
+        )
+        return build_index(
+            corpus, min_support=FEWEST_TUNES, max_length=longest[view.name], counted=True
+        )
+
+    indexes = list(map_on_threads(indexed, views, most=4))
+    blocks = [
+        Block(view.name, length, index.corpus, index.position[start:stop])
+        for view, index in zip(views, indexes, strict=True)
+        for length, (start, stop) in enumerate(pairwise(index.level_starts), 1)
+    ]
+    starts = list(accumulate((len(block.positions) for block in blocks), initial=0))
+    return MotifCounts(sparse.vstack([index.tunes for index in indexes], "csr"), blocks, starts)

@@ -10,12 +10,13 @@ from scipy.special import logsumexp
 from tunesift.model.arrays import Floats, Ints, Mask
 from tunesift.model.results.finding import Finding
 from tunesift.model.results.suspects import Accuracy, Neighbour, RuleEvidence, Suspect, Suspects
-from tunesift.model.tune import Tune
-from tunesift.patterns.alignment.similarity import Resemblances, nearest, resemblances, similarities
+from tunesift.patterns.alignment.families import Resemblances, resemblances
+from tunesift.patterns.alignment.similarity import nearest, similarities
 from tunesift.patterns.classify.calibration import true_class_chances
-from tunesift.patterns.classify.classifier import fold_models
+from tunesift.patterns.classify.classifier import TuneMotifs, fold_models
 from tunesift.patterns.classify.motif_counts import MotifCounts
 from tunesift.patterns.classify.targets import Targets, deal_folds
+from tunesift.prose.evidence import motif_sentence, neighbour_sentence, rule_sentence
 
 _CONFIDENT = 0.9
 _CHANCE_SIMILARITY = 0.5  # Unrelated tunes seldom come closer than this.
@@ -24,12 +25,12 @@ _RIDGE = 0.5  # Stiffer than for classifying, since some training labels are tak
 
 
 @dataclass(frozen=True)
-class Collection:
+class Judged:
     """The tunes of `targets`, in its order. `labels` are their names as a user would give them."""
 
     dimension: str
     is_decided: Mask
-    tunes: Sequence[Tune]
+    titles: Sequence[str]
     labels: Sequence[Sequence[str]]
     texts: Sequence[str]
     family: Ints
@@ -59,16 +60,15 @@ def _neighbour_votes(close: Resemblances, targets: Targets) -> Floats:
 
 
 def rank_suspects(
-    collection: Collection, rules: Mapping[int, list[RuleEvidence]], *, top: int, seed: int
+    collection: Judged, rules: Mapping[int, list[RuleEvidence]], *, top: int, seed: int
 ) -> Suspects:
     """The rules are only cited: the model behind the score already has their motifs."""
     targets = collection.targets
     folds = deal_folds(targets, collection.family, seed)
     held_out = np.zeros(targets.own.shape)
-    model_of = {}
-    for tunes, model in fold_models(collection.motifs, targets, folds, _RIDGE):
-        held_out[tunes] = model.scores(tunes)
-        model_of.update(dict.fromkeys(tunes.tolist(), model))
+    models = list(fold_models(collection.motifs, targets, folds, _RIDGE))
+    for tunes, model in models:
+        held_out[tunes] = model.scores[tunes]
     votes = _neighbour_votes(resemblances(collection.texts), targets)
     chances = true_class_chances(held_out, votes, targets, folds)
     for_others = np.where(targets.allowed, -np.inf, chances)
@@ -82,31 +82,46 @@ def rank_suspects(
     is_right = own_classes[np.arange(len(own_classes)), held_out[targets.trainable].argmax(axis=1)]
     accuracy = Accuracy(float(is_right.mean()), float(own_classes.mean(axis=0).max()))
     suspects = Suspects([], accuracy)
+    motifs_of: dict[int, TuneMotifs] = {}
+    for tunes, model in models:
+        if listed := np.intersect1d(tunes, ranked).tolist():
+            motifs_of.update(zip(listed, model.motifs_of(listed), strict=True))
     for tune in ranked:
         proposed, own = int(for_others[tune].argmax()), int(for_own[tune].argmax())
-        (row,) = similarities([collection.texts[tune]], collection.texts)
+        names = targets.classes[proposed].label, targets.classes[own].label
+        broken, motifs = (
+            rules.get(tune, [])[:_SHOWN],
+            motifs_of[tune].speaking_for(proposed, own, _SHOWN),
+        )
+        neighbours = _neighbours(collection, tune)
         suspects.append(
             Suspect(
-                id=collection.tunes[tune].id,
-                title=collection.tunes[tune].title,
+                id=targets.tunes[tune],
+                title=collection.titles[tune],
                 dimension=collection.dimension,
                 label="; ".join(collection.labels[tune]),
-                compared=targets.classes[own].label,
+                compared=names[1],
                 proposed=targets.classes[proposed],
                 score=float(scores[tune]),
                 chance=float(np.exp(chances[tune, proposed])),
                 model_accuracy=accuracy.right,
-                rules=tuple(rules.get(tune, [])[:_SHOWN]),
-                motifs=tuple(model_of[tune].speaking_for(tune, proposed, own, _SHOWN)),
-                neighbours=tuple(
-                    Neighbour(
-                        collection.tunes[n].id,
-                        collection.tunes[n].title,
-                        float(row[n]),
-                        tuple(collection.labels[n]),
-                    )
-                    for n in nearest(row, _SHOWN, besides=tune)
-                ),
+                rules=tuple(broken),
+                motifs=tuple(motifs),
+                neighbours=neighbours,
+                evidence=[
+                    *map(rule_sentence, broken),
+                    *(motif_sentence(motif, *names) for motif in motifs),
+                    *map(neighbour_sentence, neighbours),
+                ],
             )
         )
     return suspects
+
+
+def _neighbours(collection: Judged, tune: int) -> tuple[Neighbour, ...]:
+    (row,) = similarities([collection.texts[tune]], collection.texts)
+    ids, titles, labels = collection.targets.tunes, collection.titles, collection.labels
+    return tuple(
+        Neighbour(ids[n], titles[n], float(row[n]), tuple(labels[n]))
+        for n in nearest(row, _SHOWN, besides=tune)
+    )

@@ -2,31 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from tunesift.model.arrays import Floats, Ints, Mask
-from tunesift.model.melody.viewpoints import Pattern
 from tunesift.model.results.finding import ANTIPATTERN, WAYS, Settings
+from tunesift.patterns.index import PatternIndex
 from tunesift.patterns.mining.effects import Tables, cautious_ends, odds_ratios
 from tunesift.patterns.mining.evenness import is_uneven
-from tunesift.patterns.mining.index import PatternIndex
 from tunesift.patterns.mining.sample import Sample
+from tunesift.patterns.mining.search import Association
 from tunesift.patterns.mining.significance import Test
 from tunesift.patterns.mining.tails import ROUNDING
-
-
-class Association(NamedTuple):
-    """`odds` are the ratio and the ends of its interval."""
-
-    kind: str
-    tune_class: int
-    pattern: Pattern
-    p_adjusted: float
-    odds: list[float]
-    is_uneven: bool
-    sharper: "Association | None" = None
 
 
 def general_associations(

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
+from tunesift.model.arrays import Floats, Ints
 from tunesift.model.melody.viewpoints import Pattern
 from tunesift.model.results.finding import ANTIPATTERN, PATTERN, Finding
 from tunesift.patterns.mining.effects import Tables, odds_ratios
 from tunesift.patterns.mining.evenness import is_uneven
-from tunesift.patterns.mining.generality import Association
-from tunesift.patterns.mining.permutation import Maxima
-from tunesift.patterns.mining.search import Search
-from tunesift.patterns.mining.significance import ShuffleTest
+from tunesift.patterns.mining.sample import Sample, totals
+from tunesift.patterns.mining.search import Association, Search
+from tunesift.patterns.mining.shuffles import Maxima
+from tunesift.patterns.mining.statistic import FEWEST_UNITS, LEAST_EXCESS, signed_root
 
 
 def weigh_pattern(searches: Sequence[Search], pattern: Pattern) -> list[list[Finding]]:
@@ -20,12 +22,51 @@ def weigh_pattern(searches: Sequence[Search], pattern: Pattern) -> list[list[Fin
     `p_adjusted` allows for the number of classes in all searches."""
     settings = searches[0].settings
     maxima = Maxima(alpha=1, permutations=settings.permutations, seed=settings.seed)
-    for search in searches:
-        sample = search.sample
-        maxima.include(
-            search.having([pattern])[:, sample.unit_places], sample.classes, sample.strata
-        )
+    for sample, has in (
+        (search.sample, search.having([pattern]).toarray()[0]) for search in searches
+    ):
+        counted = has[sample.unit_places].astype(np.int32)
+        members = sample.classes.matrix
+        members = members[np.diff(members.indptr) >= FEWEST_UNITS]
+        if members.shape[0]:
+            counts = members @ counted[maxima.shuffles(sample.strata).orders].T
+            maxima.raise_to(np.abs(_deviates(members, counted, sample.strata, counts)).max(axis=0))
     return [list(_in_each_class(search, pattern, maxima)) for search in searches]
+
+
+def _deviates(members: sparse.csr_array, has: Ints, strata: Ints, counts: Ints) -> Floats:
+    """For a row of `counts` for each class. This is `deviates.deviate` for one pattern, whose
+    compiled loops would take longer to load than this takes to run."""
+    inside = totals(members, strata).tocoo()
+    units, having = np.bincount(strata)[inside.col], np.bincount(strata, has)[inside.col]
+    is_mixed = inside.data < units
+
+    def summed(values: Floats) -> Floats:
+        return np.bincount(inside.row, values, members.shape[0]).astype(np.float64)[:, None]
+
+    expected = having * inside.data / units
+    excess = counts - summed(expected)
+    margins = (summed(own * is_mixed) for own in (expected, inside.data, having, units))
+    is_evidence = np.abs(excess) >= LEAST_EXCESS
+    deviates = np.zeros(excess.shape)
+    deviates[is_evidence] = signed_root(
+        excess[is_evidence], *(np.broadcast_to(own, excess.shape)[is_evidence] for own in margins)
+    )
+    return deviates
+
+
+def _adjusted(sample: Sample, has: Ints, maxima: Maxima) -> list[float]:
+    """Each class is taken at the weaker of two deviates, as in `ShuffleTest`."""
+    members = sample.classes.matrix
+    counts = (members @ has)[:, None]
+    first, second = (
+        _deviates(members, has, strata, counts)[:, 0]
+        for strata in (sample.strata, sample.unrepeated_strata)
+    )
+    adjusted: list[float] = maxima.adjusted(
+        np.clip(np.sign(first) * second, 0, abs(first))
+    ).tolist()
+    return adjusted
 
 
 def _in_each_class(search: Search, pattern: Pattern, maxima: Maxima) -> Iterator[Finding]:
@@ -34,7 +75,7 @@ def _in_each_class(search: Search, pattern: Pattern, maxima: Maxima) -> Iterator
         return
     has, members = having.toarray()[0] > 0, sample.tune_classes.matrix
     of_units = having[:, sample.unit_places]
-    test = ShuffleTest(of_units, sample, maxima)
+    adjusted = _adjusted(sample, of_units.toarray()[0], maxima)
     tables = Tables.of(
         sample.classes.matrix, has[sample.unit_places], sample.strata, rows_are_classes=True
     )
@@ -45,13 +86,14 @@ def _in_each_class(search: Search, pattern: Pattern, maxima: Maxima) -> Iterator
         zip(odds_ratios(tables).tolist(), *controls, strict=True)
     ):
         if len(sample.tune_classes.members[number]):
-            adjusted = test.distinctive(sample.classes.members[number]).p_adjusted
             kind = PATTERN if ways[number] > 0 else ANTIPATTERN
-            p = float(adjusted.min(initial=1))
+            p = adjusted[number]
             is_clear = kind == ANTIPATTERN and p <= search.settings.alpha
             uneven = is_clear and bool(
                 is_uneven(of_units, sample.classes.mask(number), sample.classes)[0]
             )
             association = Association(kind, number, pattern, p, odds, uneven)
             finding = search.finding(association, counts[number], support)
-            yield replace(finding, controls=tuple(c.table for c in compared))
+            yield (
+                replace(finding, controls=tuple(c.table for c in compared)) if compared else finding
+            )

@@ -5,9 +5,7 @@ threshold, and after that a deviate is computed only where a count passes that t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -15,36 +13,15 @@ from scipy import sparse
 from tunesift.model.arrays import Floats, Ints
 from tunesift.parallel import map_in_order
 from tunesift.patterns.mining.classes import Classes
+from tunesift.patterns.mining.deviates import Spread, side_of
 from tunesift.patterns.mining.sample import totals
-from tunesift.patterns.mining.scans import Ints32, scan_by_pattern, scan_by_unit
-from tunesift.patterns.mining.statistic import FEWEST_UNITS, Spread, side_of
-from tunesift.patterns.mining.tails import ROUNDING
+from tunesift.patterns.mining.scans import scan_by_pattern, scan_by_unit
+from tunesift.patterns.mining.shuffles import Maxima, Shuffles
+from tunesift.patterns.mining.statistic import FEWEST_UNITS
 
 _SMALL_SHARE = 80  # Below one part in this many of the units, a class is quicker to scan by unit.
 _TRIAL_CLASSES = 8
 _PARTS = 8
-
-
-@dataclass(frozen=True)
-class Shuffles:
-    """`strata` rise. Searches with the same units and strata get the same shuffles."""
-
-    strata: Ints
-    count: int
-    seed: int
-
-    @cached_property
-    def orders(self) -> Ints32:
-        """In shuffle k, unit `orders[k, i]` gets the labels of unit i, of the same stratum."""
-        orders = np.tile(np.arange(len(self.strata), dtype=np.int32), (self.count, 1))
-        random = np.random.default_rng(self.seed)
-        for start, stop in pairwise([0, *np.bincount(self.strata).cumsum().tolist()]):
-            random.permuted(orders[:, start:stop], axis=1, out=orders[:, start:stop])
-        return orders
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """A cluster's worker deals them again, which is quicker than being sent them."""
-        return Shuffles, (self.strata, self.count, self.seed)
 
 
 def spread_of(matrix: sparse.csr_array | sparse.csc_array) -> Spread:
@@ -55,50 +32,27 @@ def spread_of(matrix: sparse.csr_array | sparse.csc_array) -> Spread:
     )
 
 
-class Maxima:
-    """Each shuffle's largest deviate in all the searches that it has been shown.
-
-    Adjusted p-values are exact up to `alpha`. Above it they are only known to be above it.
-    """
-
-    def __init__(self, *, alpha: float, permutations: int, seed: int) -> None:
-        self._values = np.zeros(permutations)
-        self._seed = seed
-        self._allowed = int(alpha * (permutations + 1) + ROUNDING) - 1
-
-    @property
-    def threshold(self) -> float:
-        """A deviate is distinctive if it lies further than this from 0."""
-        if self._allowed >= len(self._values):
-            return 0.0
-        return float(np.sort(self._values)[-1 - self._allowed]) * (1 + ROUNDING)
-
-    def adjusted(self, deviates: Floats) -> Floats:
-        rising = np.sort(self._values) * (1 + ROUNDING)
-        reaching = len(rising) - np.searchsorted(rising, np.abs(deviates))
-        return (1 + reaching) / (1 + len(rising))
-
-    def include(self, having: sparse.csr_array, classes: Classes, strata: Ints) -> None:
-        """`having` has a row for each pattern and a column for each unit."""
-        shuffles = Shuffles(strata, len(self._values), self._seed)
-        # A class and its background have opposite deviates, so the smaller stands for both.
-        sides = {}
-        for number in classes.testable:
-            side = classes.members[number]
-            if 2 * len(side) > classes.total:
-                side = np.flatnonzero(~classes.mask(number))
-            if len(side) >= FEWEST_UNITS:
-                sides[side.tobytes()] = side
-        by_size = sorted(sides.values(), key=len, reverse=True)
-        batches = [_Batch(having[rows], strata) for rows in _common_to_rare(having) if sides]
-        # A trial on the largest classes spares the many small ones a scan under a loose bound.
-        for chosen in (by_size[:_TRIAL_CLASSES], by_size[_TRIAL_CLASSES:]):
-            parts = [chosen[n::_PARTS] for n in range(min(_PARTS, len(chosen)))]
-            for batch in batches if parts else ():
-                _ = shuffles.orders  # Dealt here, and not by each thread.
-                scan = partial(batch.maxima, shuffles, self.threshold)
-                for found in map_in_order(scan, parts, local="threads"):
-                    np.maximum(self._values, found, out=self._values)
+def raise_maxima(maxima: Maxima, having: sparse.csr_array, classes: Classes, strata: Ints) -> None:
+    """`having` has a row for each pattern and a column for each unit."""
+    shuffles = maxima.shuffles(strata)
+    # A class and its background have opposite deviates, so the smaller stands for both.
+    sides = {}
+    for number in classes.testable:
+        side = classes.members[number]
+        if 2 * len(side) > classes.total:
+            side = np.flatnonzero(~classes.mask(number))
+        if len(side) >= FEWEST_UNITS:
+            sides[side.tobytes()] = side
+    by_size = sorted(sides.values(), key=len, reverse=True)
+    batches = [_Batch(having[rows], strata) for rows in _common_to_rare(having) if sides]
+    # A trial on the largest classes spares the many small ones a scan under a loose bound.
+    for chosen in (by_size[:_TRIAL_CLASSES], by_size[_TRIAL_CLASSES:]):
+        parts = [chosen[n::_PARTS] for n in range(min(_PARTS, len(chosen)))]
+        for batch in batches if parts else ():
+            _ = shuffles.orders  # Dealt here, and not by each thread.
+            scan = partial(batch.maxima, shuffles, maxima.threshold)
+            for found in map_in_order(scan, parts, local="threads"):
+                maxima.raise_to(found)
 
 
 def _common_to_rare(having: sparse.csr_array) -> Iterator[Ints]:

@@ -8,9 +8,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from tunesift.model.arrays import Floats, Ints
-from tunesift.patterns.mining.statistic import (
-    LEAST_EXCESS,
+from tunesift.model.arrays import Floats, Ints, Ints32
+from tunesift.patterns.mining.deviates import (
     Side,
     Spread,
     critical_count,
@@ -18,8 +17,8 @@ from tunesift.patterns.mining.statistic import (
     expected_counts,
     table_of,
 )
+from tunesift.patterns.mining.statistic import LEAST_EXCESS
 
-Ints32 = NDArray[np.int32]
 LANES = 256
 _BYTE_LOAD = 252  # Units that can be added before a byte might overflow.
 

@@ -1,52 +1,48 @@
-"""Mining, from features to findings. All searches of one command share one threshold."""
+"""One dimension in one viewpoint, ready to be searched or tested."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from math import isnan
+from typing import NamedTuple
 
-import numpy as np
 from scipy import sparse
 
 from tunesift.model.arrays import Floats
 from tunesift.model.labels.dimension import Dimension
-from tunesift.model.melody.corpus import Corpus
+from tunesift.model.melody.corpus import Corpus, FeatureTable
 from tunesift.model.melody.matching import containing
 from tunesift.model.melody.viewpoints import Pattern
 from tunesift.model.results.finding import (
     PATTERN,
     UNEVEN,
-    WAYS,
     Finding,
-    Run,
     Settings,
-    strongest_first,
 )
-from tunesift.patterns.mining.generality import Association, general_associations
 from tunesift.patterns.mining.groups import Grouping
-from tunesift.patterns.mining.index import PatternIndex, build_index
-from tunesift.patterns.mining.permutation import Maxima
 from tunesift.patterns.mining.sample import Circumstances, Sample
-from tunesift.patterns.mining.significance import PapersTest, ShuffleTest, Test
-from tunesift.patterns.mining.statistic import FEWEST_UNITS
-from tunesift.patterns.mining.tails import (
-    least_testable_support,
-    log_factorials,
-    lower_tail,
-    upper_tail,
-)
-from tunesift.progress import Progress, silent
+from tunesift.patterns.mining.tails import log_factorials, lower_tail, upper_tail
+
+
+class Association(NamedTuple):
+    """`odds` are the ratio and the ends of its interval."""
+
+    kind: str
+    tune_class: int
+    pattern: Pattern
+    p_adjusted: float
+    odds: list[float]
+    is_uneven: bool
+    sharper: "Association | None" = None
 
 
 @dataclass(frozen=True)
 class Search:
-    """One dimension in one viewpoint. `features` holds each tune's sequence by its id; a tune that
-    has none is left out."""
+    """A tune that has no `features` is left out."""
 
     dimension: Dimension
     viewpoint: str
-    features: Mapping[str, Sequence[str]]
+    features: FeatureTable
     circumstances: Circumstances
     settings: Settings
 
@@ -61,7 +57,7 @@ class Search:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return Corpus.of([self.features[tune] for tune in self.sample.tunes])
+        return self.features.corpus_of(self.sample.tunes)
 
     @cached_property
     def log_factorial(self) -> Floats:
@@ -97,89 +93,3 @@ class Search:
             odds_high=high,
             caveats=(UNEVEN,) * association.is_uneven,
         )
-
-
-def mine_together(searches: Sequence[Search], progress: Progress = silent) -> list[Run]:
-    """A run for each search. Their settings differ in nothing but the controls."""
-    settings = searches[0].settings
-    maxima = Maxima(alpha=settings.alpha, permutations=settings.permutations, seed=settings.seed)
-    indexes = []
-    for done, search in enumerate(searches):
-        progress(f"Mining {search.dimension.name} by {search.viewpoint}", done, len(searches))
-        indexes.append(index := _index(search))
-        if settings.is_corrected:
-            maxima.include(index.tunes[index.novel], search.sample.classes, search.sample.strata)
-    progress("Measuring the findings", 0, 0)
-    scope = tuple(sorted((search.dimension.name, search.viewpoint) for search in searches))
-    return [_run(search, indexes.pop(0), maxima, scope) for search in searches]
-
-
-def _index(search: Search) -> PatternIndex:
-    sample, settings = search.sample, search.settings
-    sizes = [len(sample.classes.members[number]) for number in sample.classes.testable]
-    if not sizes:
-        least = len(sample.units) + 1
-    elif settings.is_corrected:
-        least = FEWEST_UNITS
-    else:
-        least = least_testable_support(sizes, settings.alpha, search.log_factorial)
-    corpus = search.corpus.of_tunes(sample.unit_places)
-    return build_index(corpus, min_support=least, max_length=settings.max_length)
-
-
-def _run(
-    search: Search, index: PatternIndex, maxima: Maxima, scope: tuple[tuple[str, str], ...]
-) -> Run:
-    sample, settings = search.sample, search.settings
-    associations = []
-    if len(index):
-        having = index.tunes[index.novel]
-        test: Test = (
-            ShuffleTest(having, sample, maxima)
-            if settings.is_corrected
-            else PapersTest(having, settings.alpha)
-        )
-        associations = list(general_associations(index, sample, test, settings))
-    return Run(
-        dimension=search.dimension.name,
-        viewpoint=search.viewpoint,
-        settings=settings,
-        population=len(sample.tunes),
-        findings=tuple(strongest_first(_findings(search, associations))),
-        left_out=len(search.dimension.members) - len(sample.tunes),
-        units=len(sample.units),
-        strata=int(sample.strata.max(initial=-1)) + 1,
-        scope=scope if settings.is_corrected else (),
-        confounded=sample.confounded(),
-    )
-
-
-def _findings(search: Search, associations: Sequence[Association]) -> Iterator[Finding]:
-    """With their counts, which are of all tunes and not only of units."""
-    patterns = list({a.pattern for pair in associations for a in (pair, pair.sharper) if a})
-    everything, row_of = search.having(patterns), {pattern: n for n, pattern in enumerate(patterns)}
-    for number, group in groupby(associations, key=lambda a: a.tune_class):
-        found, inside = list(group), search.sample.tune_classes.mask(number)
-        longer = [association.sharper or association for association in found]
-        having, having_longer = (
-            everything[[row_of[a.pattern] for a in some]] for some in (found, longer)
-        )
-        own, sharper = (
-            map(search.finding, some, (rows @ inside).tolist(), rows.sum(axis=1).tolist())
-            for some, rows in ((found, having), (longer, having_longer))
-        )
-        ways = np.array([WAYS[association.kind] for association in found])
-        controls = [grouping.compare(having, inside, ways) for grouping in search.groupings]
-        for association, finding, form, *compared in zip(
-            found, own, sharper, *controls, strict=True
-        ):
-            caveats = list(finding.caveats)
-            # The default test allows for controls itself. The paper's can only check afterwards.
-            if not search.settings.is_corrected:
-                caveats += [c.table.control for c in compared if c.p > search.settings.alpha]
-            yield replace(
-                finding,
-                caveats=tuple(sorted(caveats)),
-                controls=tuple(c.table for c in compared),
-                sharper=form if association.sharper else None,
-            )

@@ -7,16 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints
-from tunesift.patterns.mining.permutation import Maxima, spread_of
+from tunesift.patterns.mining.bounds import critical_counts
+from tunesift.patterns.mining.deviates import deviates, expected_counts, side_of
+from tunesift.patterns.mining.permutation import spread_of
 from tunesift.patterns.mining.sample import Sample, totals
-from tunesift.patterns.mining.statistic import (
-    FEWEST_UNITS,
-    LEAST_EXCESS,
-    deviates,
-    expected_counts,
-    side_of,
-)
-from tunesift.patterns.mining.tails import critical_counts, log_factorials
+from tunesift.patterns.mining.shuffles import Maxima
+from tunesift.patterns.mining.statistic import FEWEST_UNITS, LEAST_EXCESS
+from tunesift.patterns.mining.tails import log_factorials
 
 
 class Distinctive(NamedTuple):

@@ -1,18 +1,13 @@
-"""The default test's statistic, compiled for use in the loops over shuffles.
+"""The default test's statistic.
 
 It is the signed root of the G statistic of a pattern's and a class's 2 × 2 table, against expected
 counts summed over the strata, and reads like a normal deviate. Shuffling within strata changes
 nothing of the table but `count`, the class's units that have the pattern.
 """
 
-import math
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
-
-from tunesift.model.arrays import Floats, Ints
 
 # A smaller excess or lack is no evidence. So a pattern or a class needs three units to be tested.
 LEAST_EXCESS = 2 - 1e-9
@@ -21,112 +16,15 @@ FEWEST_UNITS = 3
 _DISCOUNT = 1.0
 
 
-class Side(NamedTuple):
-    """A class: `inside` of each stratum's `sizes` units are its own. In the strata that also have
-    other units, it has `size` of `total`."""
-
-    inside: Floats
-    sizes: Floats
-    size: float
-    total: float
-
-
-def side_of(members: Ints, strata: Ints) -> Side:
-    sizes = np.bincount(strata).astype(np.float64)
-    inside = np.bincount(strata[members], minlength=len(sizes)).astype(np.float64)
-    mixed = (inside > 0) & (inside < sizes)
-    return Side(inside, sizes, float(inside[mixed].sum()), float(sizes[mixed].sum()))
-
-
-class Spread(NamedTuple):
-    """How many units of each stratum have each pattern, as a compressed sparse matrix."""
-
-    starts: Ints
-    places: NDArray[np.int32]
-    counts: NDArray[np.int32]
-
-
-class Table(NamedTuple):
-    """The margins over the strata that have units both in and outside the class. In the others,
-    `fixed` of the class's units have the pattern in every shuffle."""
-
-    fixed: float
-    expected: float
-    size: float
-    support: float
-    total: float
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def table_of(pattern: int, by_pattern: Spread, side: Side) -> Table:
-    fixed = expected = support = 0.0
-    for entry in range(by_pattern.starts[pattern], by_pattern.starts[pattern + 1]):
-        stratum, having = by_pattern.places[entry], by_pattern.counts[entry]
-        own, units = side.inside[stratum], side.sizes[stratum]
-        if own == units:
-            fixed += having
-        elif own:
-            expected += own * having / units
-            support += having
-    return Table(fixed, expected, side.size, support, side.total)
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def deviate(count: float, table: Table) -> float:
-    excess = count - table.fixed - table.expected
-    if abs(excess) < LEAST_EXCESS:
-        return 0.0
-    excess -= math.copysign(_DISCOUNT, excess)
-    both = table.expected
-    neither = table.total - table.size - table.support + both
-    half = 0.0
-    for mean, away in (
-        (both, excess),
-        (table.size - both, -excess),
-        (table.support - both, -excess),
-        (neither, excess),
-    ):
-        half += (mean + away) * math.log1p(away / mean)
-    return math.copysign(math.sqrt(2 * half), excess)
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def critical_count(table: Table, bound: float, way: int) -> int:
-    """The count nearest the expected whose deviate reaches `bound`, above it (`way` 1) or below it
-    (-1). If there is none, a count that cannot occur."""
-    if way > 0:
-        far = round(table.fixed + min(table.size, table.support))
-    else:
-        far = round(table.fixed + max(table.size + table.support - table.total, 0))
-    reach = abs(deviate(far, table))
-    if reach == 0 or reach < bound:
-        return 2**30 * way
-    near = round(table.fixed + table.expected)
-    while abs(far - near) > 1:
-        middle = (far + near) // 2
-        reach = abs(deviate(middle, table))
-        if reach and reach >= bound:
-            far = middle
-        else:
-            near = middle
-    return far
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def deviates(patterns: Ints, counts: Ints, by_pattern: Spread, side: Side) -> Floats:
-    found = np.empty(len(patterns))
-    for place, pattern in enumerate(patterns):
-        found[place] = deviate(counts[place], table_of(pattern, by_pattern, side))
-    return found
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def expected_counts(patterns: int, by_stratum: Spread, side: Side) -> Floats:
-    """For every pattern, at a cost that grows only with the strata that the class has units in."""
-    expected = np.zeros(patterns)
-    for stratum in range(len(side.sizes)):
-        if side.inside[stratum]:
-            share = side.inside[stratum] / side.sizes[stratum]
-            for entry in range(by_stratum.starts[stratum], by_stratum.starts[stratum + 1]):
-                expected[by_stratum.places[entry]] += share * by_stratum.counts[entry]
-    return expected
+def signed_root(excess: Any, expected: Any, size: Any, support: Any, total: Any) -> Any:
+    """For numbers or arrays, where the excess over the expected count is at least the least."""
+    excess = excess - np.copysign(_DISCOUNT, excess)
+    others, rest = size - expected, support - expected
+    neither = total - size - rest
+    half = (
+        (expected + excess) * np.log1p(excess / expected)
+        + (others - excess) * np.log1p(-excess / others)
+        + (rest - excess) * np.log1p(-excess / rest)
+        + (neither + excess) * np.log1p(excess / neither)
+    )
+    return np.copysign(np.sqrt(2 * half), excess)

@@ -3,12 +3,10 @@
 import io
 import re
 import struct
-import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 from mido.midifiles import midifiles
 
@@ -22,7 +20,7 @@ _TRACK_NAME, _METRE, _KEY = 0x03, 0x58, 0x59
 _DRUM_CHANNEL = 9
 _AUDIBLE_BEND = 820  # A fifth of a semitone, at the usual range of two.
 _ENDLESS_NUMBER = re.compile(rb"(?<![\x80-\xff])[\x80-\xff]{8192}")
-_PATCHING = threading.Lock()
+_META, _SYSTEM_EXCLUSIVE = 0xFF, (0xF0, 0xF7)
 
 
 class PlayedNote(NamedTuple):
@@ -51,11 +49,11 @@ class Performance:
 
 
 class _Meta(NamedTuple):
-    """Stands in for mido's meta messages, which refuse a whole file over one odd value and
-    drop the time that an unknown one takes."""
+    """mido's own meta messages refuse a whole file over one odd value, and drop the time that an
+    unknown one takes."""
 
     kind: int
-    data: list[int]
+    data: bytes
     time: int
     type: str = "meta"
 
@@ -92,12 +90,29 @@ def _track_chunks(data: bytes, position: int) -> Iterator[bytes]:
 
 def _messages(chunk: bytes, number: int) -> Any:
     try:
-        with _PATCHING, patch.object(midifiles, "build_meta_message", _Meta):
-            return midifiles.read_track(io.BytesIO(chunk), clip=True)
+        return list(_events(io.BytesIO(chunk)))
     except EOFError as error:
         raise InputError(f"track {number} is cut short") from error
     except (OSError, ValueError, IndexError, OverflowError) as error:
         raise InputError(f"track {number} is damaged: {error}") from error
+
+
+def _events(stream: io.BytesIO) -> Iterator[Any]:
+    """A track's messages, as mido decodes them. One that has no status repeats the last."""
+    _, size = midifiles.read_chunk_header(stream)
+    end, running = stream.tell() + size, None
+    while stream.tell() != end:
+        time, status = midifiles.read_variable_int(stream), midifiles.read_byte(stream)
+        if status == _META or status in _SYSTEM_EXCLUSIVE:
+            kind = midifiles.read_byte(stream) if status == _META else status
+            data = midifiles.read_bytes(stream, midifiles.read_variable_int(stream))
+            yield _Meta(kind, bytes(data), time)
+        elif status >= 0x80:
+            yield midifiles.read_message(stream, running := status, [], time, clip=True)
+        elif running is None:
+            raise ValueError("its first message has no status")
+        else:
+            yield midifiles.read_message(stream, running, [status], time, clip=True)
 
 
 def _add_track(performance: Performance, messages: Any) -> bytes:
@@ -118,7 +133,7 @@ def _add_track(performance: Performance, messages: Any) -> bytes:
         elif message.type == "pitchwheel":
             bends[message.channel] = message.pitch
         elif message.type == "meta" and message.kind == _TRACK_NAME:
-            name = name or bytes(message.data).strip(b"\0 ")
+            name = name or message.data.strip(b"\0 ")
         elif message.type == "meta" and len(message.data) >= 2:
             _add_signature(performance, now, message)
     for (channel, pitch), waiting in sounding.items():

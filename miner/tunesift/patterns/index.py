@@ -37,8 +37,7 @@ class PatternIndex:
 
     def pattern(self, number: int) -> Pattern:
         length = int(np.searchsorted(self.level_starts, number, side="right"))
-        start = self.position[number]
-        return tuple(self.corpus.features[s] for s in self.corpus.symbols[start : start + length])
+        return self.corpus.run_at(self.position[number], length)
 
     @cached_property
     def novel(self) -> Ints:
@@ -49,13 +48,17 @@ class PatternIndex:
         )
 
 
-def build_index(corpus: Corpus, *, min_support: int, max_length: int) -> PatternIndex:
+def build_index(
+    corpus: Corpus, *, min_support: int, max_length: int, counted: bool = False
+) -> PatternIndex:
+    """`tunes` holds ones or, if `counted`, how often each tune has each pattern."""
     symbols, tune_at = corpus.symbols, corpus.tune_at
     position_bits = len(symbols).bit_length()
     # The pattern of the last length that begins at each position, or -1.
     pattern_at = np.full(len(symbols) + 1, -1, np.int64)
     positions = np.flatnonzero(symbols != END)
-    keys = symbols[positions]
+    keys = symbols[positions].astype(np.int64)
+    times = [np.empty(0, np.uint16)]
     levels: list[tuple[NDArray[np.integer], ...]] = [(np.empty(0, np.int32),) * 5]
     level_starts = [0]
     for length in range(1, max_length + 1):
@@ -78,6 +81,9 @@ def build_index(corpus: Corpus, *, min_support: int, max_length: int) -> Pattern
         kept = np.repeat(frequent, sizes)
         first = positions[firsts[frequent]]
         members = tunes[kept & new_tune].astype(np.int32)
+        if counted:
+            often = np.diff(np.flatnonzero(new_tune[kept]), append=np.count_nonzero(kept))
+            times.append(np.minimum(often, 2**16 - 1).astype(np.uint16))
         levels.append((first, pattern_at[first], pattern_at[first + 1], support[frequent], members))
 
         positions = positions[kept]
@@ -90,8 +96,8 @@ def build_index(corpus: Corpus, *, min_support: int, max_length: int) -> Pattern
         positions = positions[extends]
         keys = numbers[extends] * len(corpus.features) + symbols[positions + length]
     position, prefix, suffix, support, members = map(np.concatenate, zip(*levels, strict=True))
-    rows = np.append(0, np.cumsum(support))
-    incidence = sparse.csr_array(
-        (np.ones(len(members), np.int8), members, rows), shape=(len(position), len(corpus))
-    )
+    # With wider starts, SciPy would widen the members too.
+    rows = np.append(0, np.cumsum(support)).astype(np.int32 if len(members) < 2**31 else np.int64)
+    values = np.concatenate(times) if counted else np.ones(len(members), np.int8)
+    incidence = sparse.csr_array((values, members, rows), shape=(len(position), len(corpus)))
     return PatternIndex(corpus, np.array(level_starts), position, prefix, suffix, incidence)

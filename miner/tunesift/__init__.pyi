@@ -1,0 +1,32 @@
+from .errors import (
+    InputError as InputError,
+    ReasonerError as ReasonerError,
+    TunesiftError as TunesiftError,
+    UsageError as UsageError,
+)
+from .tasks.add import add as add
+from .tasks.classify import classify as classify, evaluate_classifier as evaluate_classifier
+from .tasks.demo import demo as demo
+from .tasks.export import export as export
+from .tasks.find import find as find
+from .tasks.info import info as info, outline as outline
+from .tasks.label import label as label
+from .tasks.link import accept_links as accept_links, link as link
+from .tasks.mine import mine as mine
+from .tasks.notes import notes as notes
+from .tasks.outliers import outliers as outliers
+from .tasks.query import named_queries as named_queries, query as query
+from .tasks.reason import reason as reason
+from .tasks.remove import remove as remove
+from .tasks.report import report as report
+from .tasks.rerun import rerun as rerun
+from .tasks.serve import serve as serve
+from .tasks.similar import similar as similar
+from .tasks.style import (
+    style_evaluate as style_evaluate,
+    style_predict as style_predict,
+    style_train as style_train,
+    style_update as style_update,
+)
+from .tasks.suspects import suspects as suspects
+from .tasks.validate import validate as validate

@@ -1,0 +1,34 @@
+from .collection.encodings import Encodings as Encodings
+from .collection.labels import DimensionStore as DimensionStore
+from .collection.taxonomy_files import (
+    RDF_ENDINGS as RDF_ENDINGS,
+    RdfTaxonomy as RdfTaxonomy,
+    read_rdf_taxonomy as read_rdf_taxonomy,
+)
+from .document import is_iri as is_iri
+from .file.excerpt import cut_out as cut_out
+from .file.formats import is_untouched_export as is_untouched_export
+from .file.privacy import LeftOut as LeftOut
+from .file.publishing import Publication as Publication
+from .file.shapes import Violation as Violation
+from .file.validation import problems_in as problems_in
+from .reasoning.check import all_memberships as all_memberships
+from .reasoning.hermit import SECONDS as SECONDS
+from .snapshot import Snapshot as Snapshot
+from .sparql.endpoint import Answer as Answer, Endpoint as Endpoint, Question as Question
+from .sparql.lookup import (
+    SHIPPED_PROFILES as SHIPPED_PROFILES,
+    Profile as Profile,
+    parse_profile as parse_profile,
+    search_endpoint as search_endpoint,
+    search_file as search_file,
+    shipped_profile as shipped_profile,
+)
+from .sparql.queries import (
+    QueryResult as QueryResult,
+    question_of as question_of,
+    shipped_queries as shipped_queries,
+)
+from .sparql.remote import RemoteGraph as RemoteGraph
+from .sparql.store import answer as answer
+from .workspace import Workspace as Workspace, editing as editing

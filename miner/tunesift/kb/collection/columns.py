@@ -1,0 +1,114 @@
+"""The columns of a melody. One row says how a column is stored, read and digested."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from tunesift.kb.rdf.graph import Value
+from tunesift.kb.rdf.terms import TS
+from tunesift.model.melody.melody import Melody, Metre
+from tunesift.model.melody.pitch import Key
+
+
+class Form(NamedTuple):
+    """`read` takes the stored text, empty if there is none, and raises ValueError on a bad one."""
+
+    write: Callable[[Any], Value]
+    read: Callable[[str], Any]
+
+
+class Column(NamedTuple):
+    """`field` is the melody's. A column `is_per_note` if it has a value for each note, or none.
+
+    Format 1's columns are digested even when empty. A later one must not be, or its coming would
+    outdate every stored result.
+    """
+
+    field: str
+    property: str
+    form: Form
+    is_per_note: bool = False
+    is_digested_when_empty: bool = False
+
+
+_number_text, _number = cache(str), cache(int)
+
+
+def _changes(write: Callable[[Any], str], read: Callable[[str], Any]) -> Form:
+    """Settings that change from bar to bar, as in `0=6/8 16=`."""
+
+    @cache
+    def change(text: str) -> tuple[int, Any]:
+        bar, setting = text.split("=")
+        return int(bar), read(setting) if setting else None
+
+    return Form(
+        lambda changes: " ".join(f"{bar}={write(new) if new else ''}" for bar, new in changes),
+        lambda text: tuple(map(change, text.split())),
+    )
+
+
+def _metre(text: str) -> Metre:
+    beats, unit = map(int, text.split("/"))
+    if min(beats, unit) < 1:
+        raise ValueError(text)
+    return Metre(beats, unit)
+
+
+def _key_text(key: Key) -> str:
+    return f"{key.signature},{'' if key.tonic is None else key.tonic},{key.mode}"
+
+
+def _key(text: str) -> Key:
+    signature, tonic, mode = text.split(",")
+    return Key(int(signature), int(tonic) if tonic else None, mode)
+
+
+def numbers_text(numbers: Iterable[int]) -> str:
+    return " ".join(map(_number_text, numbers))
+
+
+NUMBERS = Form(numbers_text, lambda text: tuple(map(_number, text.split())))
+_NUMBER = Form(int, int)
+_FLAG = Form(lambda is_set: is_set or "", "true".__eq__)
+_first = partial(Column, is_digested_when_empty=True)
+
+COLUMNS = (
+    _first("pitches", TS.pitches, NUMBERS, is_per_note=True),
+    _first("onsets", TS.onsets, NUMBERS, is_per_note=True),
+    _first("lengths", TS.lengths, NUMBERS, is_per_note=True),
+    _first("ticks_per_quarter", TS.ticksPerQuarter, _NUMBER),
+    _first("steps", TS.staffSteps, NUMBERS, is_per_note=True),
+    _first("bar_starts", TS.barStarts, NUMBERS),
+    _first("bar_numbers", TS.barNumbers, NUMBERS),
+    _first("metres", TS.metreChanges, _changes(str, _metre)),
+    _first("keys", TS.keyChanges, _changes(_key_text, _key)),
+    Column("is_off_beat", TS.offBeat, _FLAG),
+)
+
+
+def melody_values(melody: Melody) -> dict[str, Value]:
+    return {c.property: c.form.write(getattr(melody, c.field)) for c in COLUMNS}
+
+
+def parsed_melody(text_of: Callable[[str], str]) -> Melody:
+    """`text_of` gives a property's text. Raises ValueError if the columns are damaged."""
+    melody = Melody(**{c.field: c.form.read(text_of(c.property)) for c in COLUMNS})
+    if not (
+        all(len(getattr(melody, c.field)) in (0, len(melody)) for c in COLUMNS if c.is_per_note)
+        and 0 < len(melody) == len(melody.onsets) == len(melody.lengths)
+        and 0 < len(melody.bar_starts) == len(melody.bar_numbers)
+        and min(melody.ticks_per_quarter, *melody.lengths) > 0
+    ):
+        raise ValueError("the columns do not agree")
+    return melody
+
+
+def melody_outline(text_of: Callable[[str], str]) -> Melody:
+    """Its metres and keys, and no notes."""
+    wanted = (c for c in COLUMNS if c.field in ("metres", "keys"))
+    return Melody((), (), (), 1, **{c.field: c.form.read(text_of(c.property)) for c in wanted})
+
+
+def digested_texts(text_of: Callable[[str], str]) -> Sequence[str]:
+    return [text for c in COLUMNS if (text := text_of(c.property)) or c.is_digested_when_empty]

@@ -1,0 +1,56 @@
+"""Cutting some classes or findings out of a knowledge base, with their tunes."""
+
+from dataclasses import replace
+
+from tunesift.errors import InputError, unknown
+from tunesift.kb.collection.labels import prune_labels
+from tunesift.kb.rdf.terms import PROV, TS, local_name
+from tunesift.kb.reasoning.inferred import memberships
+from tunesift.kb.results.sweeping import withdraw_result
+from tunesift.kb.workspace import Workspace
+from tunesift.model.labels.fields import fold
+
+
+def cut_out(workspace: Workspace, class_names: list[str], finding_names: list[str]) -> None:
+    """The figures of the findings that remain are still those of the whole collection."""
+    graph = workspace.document.graph
+    types = memberships(workspace.document, workspace.entailments)
+    dimensions = [workspace.dimension(name) for name in workspace.stores]
+    by_name = {f"{d.name}={c.label}": c.iri for d in dimensions for c in d.classes}
+    classes = set()
+    for name in class_names:
+        named = [
+            known for known in by_name if fold(name) in (fold(known), fold(known.partition("=")[2]))
+        ]
+        if len(named) > 1:
+            raise InputError(
+                f"{name!r} is a class of several dimensions; write {' or '.join(named)}"
+            )
+        if not named:
+            raise unknown("class", name, [known.partition("=")[2] for known in by_name])
+        classes.add(by_name[named[0]])
+    concepts = {finding: graph.iri(finding, TS.concept) for finding in graph.having(TS.concept)}
+    known = {
+        local_name(iri): finding
+        for finding, concept in concepts.items()
+        for iri in (finding, concept)
+    }
+    for name in finding_names:
+        if local_name(name) not in known:
+            raise unknown("finding", local_name(name), known)
+    kept = {known[local_name(name)] for name in finding_names}
+    wanted = classes | {concepts[finding] for finding in kept}
+    kept |= {finding for finding in concepts if graph.iri(finding, TS.class_) in classes}
+    for result in {*graph.having(PROV.wasGeneratedBy)} - kept:
+        withdraw_result(workspace.document, result)
+    workspace.items.erase(
+        [item for item, iri in workspace.items.iris.items() if wanted.isdisjoint(types[iri])]
+    )
+    workspace.sweep()
+    for store in workspace.stores.values():
+        taxonomy = store.taxonomy()
+        for key, label in taxonomy.labels.items():
+            taxonomy.put(key, replace(label, listed=False))
+        store.save(taxonomy)
+    prune_labels(graph, workspace.stores.values())
+    workspace.changed()

@@ -1,0 +1,120 @@
+"""What has been derived from one knowledge base's file, kept in the user's cache.
+
+Each part is stored with a key, a digest of all that it was derived from, and is used only under
+that key. So the file stays the only truth, whoever edits it and whenever.
+"""
+
+import gc
+import io
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import is_dataclass
+from functools import cache as cached
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tunesift import cache
+
+Derived = TypeVar("Derived")
+
+_ORIGIN = "origin"
+_ARRAY_MAKERS = {"dtype", "ndarray", "_frombuffer", "_reconstruct", "array", "_array_reconstructor"}
+
+
+class _ValueReader(pickle.Unpickler):
+    """Makes arrays and tunesift's own plain values, and can call nothing else."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        package = module.partition(".")[0]
+        if package in ("numpy", "array") and name in _ARRAY_MAKERS:
+            return super().find_class(module, name)
+        if package == "tunesift" and name.isidentifier() and not module.endswith("__main__"):
+            found = super().find_class(module, name)
+            is_value = is_dataclass(found) or hasattr(found, "_fields")
+            if is_value and found.__module__ == module:
+                return found
+        raise pickle.UnpicklingError(name)
+
+
+@contextmanager
+def without_collector() -> Iterator[None]:
+    """The garbage collector would walk a growing graph again and again, and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@cached
+def program_digest() -> str:
+    """Another tunesift may derive other things from the same file."""
+    package = Path(__file__).parents[2]
+    sources = [*package.rglob("*.py"), *Path(str(files("tunesift.ontology"))).glob("*.ttl")]
+    states = sorted((str(path), (s := path.stat()).st_size, s.st_mtime_ns) for path in sources)
+    return sha256(ascii([sys.version, states]).encode()).hexdigest()[:16]
+
+
+class Index:
+    def __init__(self, path: Path) -> None:
+        self._file = os.fsencode(path.resolve())
+
+    def place_of(self, part: str) -> Path | None:
+        return cache.entry("index", self._file, part)
+
+    def value(self, part: str, key: str, derive: Callable[[], Derived]) -> Derived:
+        found: Derived | None = self.get(part, key)
+        if found is None:
+            self.put(part, key, found := derive())
+        return found
+
+    def get(self, part: str, key: str) -> Any:
+        """None if it is missing, damaged or stored under another key."""
+        stream = io.BytesIO(cache.read(self.place_of(part)) or b"")
+        if stream.readline() != _heading(key):
+            return None
+        try:
+            with without_collector():
+                return _ValueReader(stream).load()
+        # An array's layout may be that of another NumPy.
+        except (pickle.UnpicklingError, AttributeError, ImportError, TypeError, ValueError):
+            return None
+
+    def put(self, part: str, key: str, value: object) -> None:
+        if origin := self.place_of(_ORIGIN):
+            if not origin.exists():
+                _drop_orphans(origin.parent)
+                cache.write(origin, self._file)
+            with without_collector():
+                data = _heading(key) + pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+            cache.write(self.place_of(part), data)
+
+    def drop_state(self, *, besides: str) -> None:
+        """The parts that hold of one state of the file only, unless they are named for this one."""
+        for place in self.places("state-*"):
+            if besides not in place.name:
+                cache.discard(place)
+
+    def places(self, parts: str) -> list[Path]:
+        pattern = self.place_of(parts)
+        found = pattern.parent.glob(pattern.name) if pattern else ()
+        return [place for place in found if not cache.is_draft(place)]
+
+
+def _heading(key: str) -> bytes:
+    return f"{program_digest()} {key}\n".encode()
+
+
+def _drop_orphans(folder: Path) -> None:
+    """Nothing of a deleted knowledge base should linger."""
+    for origin in folder.glob(f"*.{_ORIGIN}"):
+        if (file := cache.read(origin)) and not os.path.exists(file):  # noqa: PTH110
+            for place in folder.glob(f"{origin.stem}.*"):
+                cache.discard(place)

@@ -1,0 +1,165 @@
+"""Runs and their results as individuals, written and read by their kind's row."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from tunesift.errors import InputError
+from tunesift.kb.collection.labels import DimensionStore
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import PROV, RDF, TS, XSD, Literal
+from tunesift.kb.results import forms
+from tunesift.kb.results.forms import Names
+from tunesift.kb.results.kinds import Field, ResultKind
+from tunesift.kb.results.sweeping import withdraw_result
+from tunesift.model.names import slug
+
+Values = Mapping[str, Any]
+
+
+class StoredRun(NamedTuple):
+    dimension: str
+    settings: Values
+    results: list[Values]
+
+
+def runs_of(graph: Graph, kind: ResultKind) -> list[str]:
+    """Current and outdated."""
+    return sorted(
+        run for run in graph.of_type(kind.run.owl_class) if graph.objects(run, TS.software)
+    )
+
+
+def read_values(graph: Graph, iri: str, fields: Mapping[str, Field]) -> dict[str, Any]:
+    return {name: form.read(graph.objects(iri, p), graph) for name, (p, form) in fields.items()}
+
+
+def begin_result(kb: KnowledgeBase, iri: str, result_class: str, name: str, run: str) -> None:
+    kb.graph.discard(iri, RDF.type, TS.FormerResult)
+    kb.individual(iri, result_class)
+    kb.graph.set_name(iri, name)
+    kb.graph.add(iri, PROV.wasGeneratedBy, run)
+
+
+def withdraw_run(kb: KnowledgeBase, kind: ResultKind, run: str) -> None:
+    graph = kb.graph
+    for result in graph.having(PROV.wasGeneratedBy, run):
+        withdraw_result(kb, result)
+    for recording in graph.having(TS.features) if kind.item_classes else ():
+        graph.discard(recording, RDF.type, *kind.item_classes.values())
+    if run in graph:
+        graph.set_values(
+            run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None, TS.needsNewRun: None}
+        )
+
+
+def title_of(graph: Graph, kind: ResultKind, result: str, dimension: str, values: Values) -> str:
+    """Of several items, the first by id gives its title."""
+    titles = {
+        name: graph.text(min(items, key=lambda iri: graph.text(iri, TS.id)), TS.title)
+        for name, (predicate, form) in kind.fields.items()
+        if form in (forms.ITEM, forms.ITEMS) and (items := graph.iris(result, predicate))
+    }
+    return kind.result.title.format_map({**values, **titles, "dimension": dimension})
+
+
+class RunWriter:
+    """A run of one kind in one dimension, or in none. A result about something that is not stored
+    brings its own `key` for its IRI, and its own `title`."""
+
+    def __init__(
+        self,
+        kb: KnowledgeBase,
+        kind: ResultKind,
+        store: DimensionStore | None,
+        items: Mapping[str, str],
+        settings: Values,
+    ) -> None:
+        self._kb, self._kind, self._settings = kb, kind, settings
+        self._id, self._dimension = (store.id, store.name) if store else ("", "")
+        self._names = Names(items, store.individuals() if store else {})
+        self._classed: set[str] = set()
+        self.iri = kb.base + kind.run.stem.format_map({**settings, "dimension": self._id})
+
+    def begin(self, options: Values | None) -> None:
+        """In place of the last run of this name. With no `options`, it keeps that one's."""
+        from importlib.metadata import version
+
+        graph, (run_class, _, title) = self._kb.graph, self._kind.run
+        withdraw_run(self._kb, self._kind, self.iri)
+        self._kb.individual(self.iri, run_class)
+        graph.set_name(self.iri, title.format_map({**self._settings, "dimension": self._dimension}))
+        graph.set_values(
+            self.iri,
+            {
+                TS.software: f"tunesift {version('tunesift')}",
+                TS.dimension: self._dimension,
+                TS.outdated: None,
+                TS.formerResults: None,
+            },
+        )
+        if options is not None:
+            graph.set_values(self.iri, {TS.options: json.dumps(options, ensure_ascii=False)})
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        graph.set(self.iri, PROV.endedAtTime, [Literal(now, XSD.dateTime)])
+        self._write(self.iri, self._kind.settings, self._settings)
+
+    def _write(self, iri: str, fields: Mapping[str, Field], values: Values) -> None:
+        for name, (predicate, form) in fields.items():
+            self._kb.graph.set(iri, predicate, form.write(values.get(name), self._names))
+
+    def iri_of(self, values: Values) -> str:
+        ids = {"dimension": self._id}
+        for name, (_, form) in self._kind.fields.items():
+            if form is forms.LABEL:
+                label = self._names.labels.get(values.get(name, ""), "")
+                ids[name] = slug(label.removeprefix(self._kb.base))
+            elif form is forms.ITEMS:
+                ids[name] = min(values[name])
+            elif form is forms.ITEM:
+                ids[name] = values.get(name) or values.get("key", "")
+        return self._kb.base + self._kind.result.stem.format_map({**values, **ids})
+
+    def add(self, values: Values) -> None:
+        """Of several results about one recording, the first gives it its classes."""
+        kb, kind, iri = self._kb, self._kind, self.iri_of(values)
+        kb.individual(iri, kind.result.owl_class)
+        self._write(iri, kind.fields, {**values, "dimension": self._dimension})
+        unstored = {name: values.get("title") for name in kind.fields if not values.get(name)}
+        title = title_of(kb.graph, kind, iri, self._dimension, {**values, **unstored})
+        begin_result(kb, iri, kind.result.owl_class, title, self.iri)
+        if kind.item_classes and (item := values["recording"]) not in self._classed:
+            self._classed.add(item)
+            classes = (owl_class for flag, owl_class in kind.item_classes.items() if values[flag])
+            kb.graph.add(self._names.items[item], RDF.type, *classes)
+
+
+def read_runs(kb: KnowledgeBase, kind: ResultKind) -> list[StoredRun]:
+    """Those that have not been withdrawn."""
+    graph = kb.graph
+    with reporting_damage(kb, kind):
+        return [
+            StoredRun(
+                graph.text(run, TS.dimension),
+                read_values(graph, run, kind.settings),
+                [
+                    read_values(graph, r, kind.fields)
+                    for r in graph.having(PROV.wasGeneratedBy, run)
+                ],
+            )
+            for run in runs_of(graph, kind)
+            if not graph.objects(run, TS.outdated)
+        ]
+
+
+@contextmanager
+def reporting_damage(kb: KnowledgeBase, kind: ResultKind) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError):
+        raise InputError(
+            f"what is stored of the {kind.name} is damaged; run `tunesift {kind.command}`", kb.path
+        ) from None

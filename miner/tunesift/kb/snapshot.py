@@ -1,0 +1,124 @@
+"""A knowledge base as it stands, for commands that only read it.
+
+Each thing that is asked of it comes from the index if it can, so that the file is parsed, and
+HermiT asked, only the first time.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tunesift.arguments import PathLike
+from tunesift.kb.file.storage import FileState
+from tunesift.model.collection import Derived, ListedTune, TuneCollection
+from tunesift.model.labels.dimension import Dimension
+from tunesift.model.melody.melody import Melody
+from tunesift.model.results.analysis import Analysis
+from tunesift.model.results.finding import Run
+from tunesift.progress import warn
+from tunesift.prose.analyses import earlier_test_notices, withdrawal_notices
+
+if TYPE_CHECKING:
+    from tunesift.kb.workspace import Workspace
+
+
+class Summary(NamedTuple):
+    """All that is needed before a query. `withdrawn` are the runs that an edit in another program
+    has outdated, and `linked` the outside records of each dimension's labels."""
+
+    base: str
+    prefixes: dict[str, str]
+    dimension_names: list[str]
+    tunes: int
+    recordings: int
+    has_unchecked: bool
+    melodies_digest: str
+    analyses: list[Analysis]
+    withdrawn: set[str]
+    warnings: list[str]
+    linked: Mapping[str, list[str]]
+
+
+class Snapshot(TuneCollection):
+    """Results that an edit in another program has outdated are left out, with a warning. A command
+    whose answer `lacks_outdated` results warns of those that were withdrawn earlier too."""
+
+    def __init__(self, path: PathLike, *, lacks_outdated: bool = False) -> None:
+        self.path = Path(path)
+        self.state = FileState(self.path)
+        self._derived: dict[str, Any] = {}
+        self.summary = summary = self._of_state("summary", self._summarised)
+        meant = [a for a in summary.analyses if lacks_outdated or a.iri in summary.withdrawn]
+        warn(summary.warnings)
+        warn(withdrawal_notices(meant, self.path))
+        warn(earlier_test_notices(summary.analyses, self.path))
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        """The whole of it, in memory. What is changed there is not saved."""
+        from tunesift.kb.workspace import Workspace
+
+        workspace = Workspace(self.state.load())
+        workspace.withdraw_stale()
+        return workspace
+
+    def _of_state(self, part: str, derive: Callable[[], Derived]) -> Derived:
+        return self._indexed(f"state-{part}", self.state.digest, derive)
+
+    def derived(self, name: str, derive: Callable[[], Derived]) -> Derived:
+        return self._indexed(name, self.summary.melodies_digest, derive)
+
+    def _indexed(self, part: str, key: str, derive: Callable[[], Derived]) -> Derived:
+        if part not in self._derived:
+            self._derived[part] = self.state.index.value(part, key, derive)
+        found: Derived = self._derived[part]
+        return found
+
+    def _summarised(self) -> Summary:
+        workspace = self.workspace
+        links = workspace.links()
+        return Summary(
+            base=workspace.base,
+            prefixes=workspace.document.graph.prefixes,
+            dimension_names=workspace.dimension_names,
+            tunes=len(workspace.tunes.iris),
+            recordings=len(workspace.recordings.iris),
+            has_unchecked=bool(workspace.tunes.unchecked()),
+            melodies_digest=workspace.melodies_digest,
+            analyses=workspace.results.analyses(),
+            withdrawn=workspace.results.withdrawn,
+            warnings=workspace.warnings,
+            linked={
+                name: sorted(
+                    {m for own in store.labels.values() for m in links.matches(own.individual)}
+                )
+                for name, store in workspace.stores.items()
+            },
+        )
+
+    @property
+    def dimension_names(self) -> list[str]:
+        return self.summary.dimension_names
+
+    @property
+    def listing(self) -> Mapping[str, ListedTune]:
+        return self._of_state("listing", lambda: self.workspace.listing)
+
+    @property
+    def absent(self) -> Mapping[str, str]:
+        return self._of_state("absent", lambda: self.workspace.absent)
+
+    @property
+    def melodies(self) -> Mapping[str, Melody]:
+        return self.derived("melodies", lambda: self.workspace.melodies)
+
+    def dimension(self, name: str, *, recordings: bool = False) -> Dimension:
+        number = self.dimension_names.index(self.dimension_name(name))
+        return self._of_state(
+            f"dimension-{number}{'-recordings' * recordings}",
+            lambda: self.workspace.dimension(name, recordings=recordings),
+        )
+
+    def findings(self) -> list[Run]:
+        return self._of_state("findings", lambda: self.workspace.results.findings())

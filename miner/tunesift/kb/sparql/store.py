@@ -1,0 +1,77 @@
+"""The store that queries run on: the file's statements and the inferred ones, kept on disk."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from tunesift import cache
+from tunesift.kb.file.index import program_digest
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.turtle import to_turtle
+from tunesift.kb.snapshot import Snapshot
+from tunesift.kb.sparql.queries import QueryResult, StoreError, make_store, run_query
+
+_STORE = "state-store"
+
+
+def answer(snapshot: Snapshot, text: str) -> QueryResult:
+    """A store on disk that turns out to be damaged is given up, and the query run again."""
+    prefixes, state = snapshot.summary.prefixes, snapshot.state
+    if folder := state.index.place_of(f"{_STORE}-{state.digest}-{program_digest()}"):
+        try:
+            if store := _opened(snapshot, folder) or _built(snapshot, folder):
+                return run_query(store, text, prefixes)
+        except StoreError:
+            cache.discard(folder)
+    return run_query(make_store(*query_graphs(snapshot)), text, prefixes)
+
+
+def query_graphs(snapshot: Snapshot) -> list[Graph]:
+    from tunesift.kb.reasoning.inferred import inferred_graph
+
+    workspace = snapshot.workspace
+    return [workspace.document.graph, inferred_graph(workspace.document, workspace.entailments)]
+
+
+def _inventory(folder: Path) -> list[tuple[str, int, int]]:
+    states = ((file.name, file.stat()) for file in sorted(folder.iterdir()))
+    return [(name, state.st_size, state.st_mtime_ns) for name, state in states]
+
+
+def _opened(snapshot: Snapshot, folder: Path) -> ox.Store | None:
+    """Only if its files are as they were left, since one that has lost some may seem empty."""
+    with suppress(OSError, RuntimeError):
+        if _inventory(folder) == snapshot.state.index.get(_STORE, folder.name):
+            store = ox.Store.read_only(str(folder))
+            cache.mark_used(folder)
+            return store
+    return None
+
+
+def _built(snapshot: Snapshot, folder: Path) -> ox.Store | None:
+    """It is built under another name, so no reader ever meets half of one."""
+    index, draft = snapshot.state.index, cache.draft_for(folder)
+    try:
+        draft.mkdir(0o700)
+        _fill(ox.Store(draft), query_graphs(snapshot))
+        # Another process may have been quicker.
+        if store := _opened(snapshot, folder):
+            return store
+        for earlier in index.places(f"{_STORE}-*"):
+            cache.discard(earlier)
+        inventory = _inventory(draft.rename(folder))
+        index.put(_STORE, folder.name, inventory)
+        store = _opened(snapshot, folder)
+        cache.make_room(sum(size for _, size, _ in inventory))
+        return store
+    except (OSError, RuntimeError):
+        return None
+    finally:
+        cache.discard(draft)
+
+
+def _fill(store: ox.Store, graphs: list[Graph]) -> None:
+    for graph in graphs:
+        store.bulk_load(to_turtle(graph), ox.RdfFormat.TURTLE, lenient=True)
+    store.flush()

@@ -1,0 +1,100 @@
+"""A collection as the analyses see it, wherever it is stored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from tunesift.errors import InputError, unknown
+from tunesift.model.labels.dimension import Dimension, restricted
+from tunesift.model.labels.fields import dimension_named, fold
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import Viewpoint
+
+if TYPE_CHECKING:
+    from tunesift.model.melody.corpus import FeatureTable
+
+Derived = TypeVar("Derived")
+
+
+class ListedTune(NamedTuple):
+    """`source` is its file's format."""
+
+    iri: str
+    title: str
+    source: str
+
+
+class TuneCollection(ABC):
+    """Tunes are given by id."""
+
+    path: Path
+
+    @property
+    @abstractmethod
+    def dimension_names(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def listing(self) -> Mapping[str, ListedTune]: ...
+
+    @property
+    @abstractmethod
+    def absent(self) -> Mapping[str, str]:
+        """The IRIs of the tunes and recordings that have left their files."""
+
+    @property
+    @abstractmethod
+    def melodies(self) -> Mapping[str, Melody]: ...
+
+    @abstractmethod
+    def dimension(self, name: str, *, recordings: bool = False) -> Dimension:
+        """Its members are the tunes, or else the recordings."""
+
+    @abstractmethod
+    def derived(self, name: str, derive: Callable[[], Derived]) -> Derived:
+        """A value that follows from the ids and melodies alone, and so need be derived once."""
+
+    def dimension_name(self, name: str | None) -> str:
+        """As it is stored. With no name, genre or else the first dimension that there is."""
+        name = name or next(iter(self.dimension_names), "genre")
+        if (known := dimension_named(self.dimension_names, name)) is None:
+            raise unknown("dimension", name, self.dimension_names, self.path)
+        return known
+
+    def usual_dimensions(self) -> list[str]:
+        return [name for name in ("genre", "place") if name in self.dimension_names]
+
+    def label_dimension(self, name: str, *, recordings: bool = False) -> Dimension:
+        """A dimension without the classes that a user has defined."""
+        dimension = self.dimension(name, recordings=recordings)
+        labels = {c.iri for c in dimension.classes if c.is_label}
+        return dimension if len(labels) == len(dimension.classes) else restricted(dimension, labels)
+
+    def features(self, viewpoint: Viewpoint) -> "FeatureTable":
+        from tunesift.model.melody.corpus import FeatureTable
+
+        return self.derived(
+            f"features-{viewpoint.name}", lambda: FeatureTable.of_melodies(self.melodies, viewpoint)
+        )
+
+    def tune_id(self, name: str) -> str:
+        """The id of the tune that has this id, IRI or title."""
+        iris = {tune: listed.iri for tune, listed in self.listing.items()}
+        return self._id_among(iris, name, lambda tune: self.listing[tune].title)
+
+    def _id_among(
+        self, iris: Mapping[str, str], name: str, title_of: Callable[[str], str] | None
+    ) -> str:
+        wanted = name.strip().lower()
+        wanted = next((item for item, iri in iris.items() if iri.lower() == wanted), wanted)
+        if title_of and wanted not in iris:
+            titled = [item for item in iris if fold(title_of(item)) == fold(name)]
+            if titled[1:]:
+                raise InputError(f"several tunes have that title; give one of {', '.join(titled)}")
+            wanted = titled[0] if titled else wanted
+        if wanted in self.absent and wanted not in iris:
+            raise InputError(f"{wanted} has left its file; add the file that has it now", self.path)
+        if wanted not in iris:
+            raise unknown("tune with the id", name, iris, self.path)
+        return wanted

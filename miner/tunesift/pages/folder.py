@@ -1,0 +1,63 @@
+"""Writing a site into a folder, in place of an earlier one and of nothing else."""
+
+import json
+import zlib
+from pathlib import Path
+
+from tunesift.errors import InputError
+from tunesift.model.names import first_free
+from tunesift.pages.site import Site
+from tunesift.progress import Progress, log
+
+_MANIFEST = ".tunesift-report.json"
+
+
+def write_site(site: Site, folder: Path, progress: Progress) -> None:
+    try:
+        earlier = _earlier_files(folder)
+        for name in site.files.keys() - earlier.keys():
+            if (folder / name).exists():
+                raise InputError(
+                    "is not part of an earlier report; choose another --out", folder / name
+                )
+        for subfolder in {(folder / name).parent for name in site.files}:
+            subfolder.mkdir(parents=True, exist_ok=True)
+        for name, digest in earlier.items():
+            _clear_away(folder / name, digest)
+        digests = dict.fromkeys(site.files, "")
+        (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
+        for done, (name, text) in enumerate(site.files.items(), 1):
+            # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
+            data = text().encode("utf-8-sig" if name.endswith(".csv") else "utf-8")
+            (folder / name).write_bytes(data)
+            digests[name] = _digest(data)
+            progress("Writing the report", done, len(site.files))
+        (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
+    except OSError as error:
+        raise InputError(
+            f"cannot be written: {error.strerror}", error.filename or folder
+        ) from error
+
+
+def _digest(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"
+
+
+def _earlier_files(folder: Path) -> dict[str, str]:
+    """Each with its digest, where that was recorded."""
+    try:
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        digests = listed if isinstance(listed, dict) else dict.fromkeys(map(str, listed), "")
+    except (FileNotFoundError, TypeError, ValueError):
+        return {}
+    return {n: d for n, d in digests.items() if not (Path(n).anchor or ".." in Path(n).parts)}
+
+
+def _clear_away(file: Path, digest: str) -> None:
+    """A file that has been edited, such as a sheet of decisions, is kept under another name."""
+    if digest and file.is_file() and _digest(file.read_bytes()) != digest:
+        stem = first_free([f"{file.stem}-edited"], lambda stem: file.with_stem(stem).exists())
+        log.warning(
+            "%s had been edited, and is kept as %s.", file, file.rename(file.with_stem(stem)).name
+        )
+    file.unlink(missing_ok=True)

@@ -1,0 +1,64 @@
+"""Compiled passes over the counts of motifs, which all folds' models share without a copy.
+
+The counts come as the three arrays of a sparse matrix with a row for each motif, and are damped as
+they are read. Values for classes come `LANES` at a time, which the processor adds in a few steps.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from tunesift.model.arrays import Ints
+from tunesift.patterns.classify.lanes import add_scaled, load, no_lanes, store
+
+Weights = NDArray[np.float32]
+Counts = tuple[Ints, NDArray[np.int32], NDArray[np.uint16]]
+
+DAMPED = (1 + np.log(np.maximum(np.arange(2**16), 1))).astype(np.float32)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def motif_totals(counts: Counts, damped: Weights, is_known: Weights) -> tuple[Weights, Weights]:
+    """For each motif, how many known tunes have it, and the sum of their squared values."""
+    starts, tunes, times = counts
+    support, energy = np.zeros(len(starts) - 1, np.float32), np.zeros(len(starts) - 1, np.float32)
+    for motif in range(len(starts) - 1):
+        having = squares = 0.0
+        for entry in range(np.uint64(starts[motif]), np.uint64(starts[motif + 1])):
+            known = is_known[np.uint32(tunes[entry])]
+            having += known
+            squares += known * damped[times[entry]] ** 2
+        support[motif], energy[motif] = having, squares
+    return support, energy
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def squared_lengths(counts: Counts, damped: Weights, rarity: Weights, total: int) -> Weights:
+    """Of each tune's vector of motifs."""
+    starts, tunes, times = counts
+    lengths = np.zeros(total, np.float32)
+    for motif in range(len(starts) - 1):
+        for entry in range(np.uint64(starts[motif]), np.uint64(starts[motif + 1])):
+            lengths[np.uint32(tunes[entry])] += (rarity[motif] * damped[times[entry]]) ** 2
+    return lengths
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def gram_product(counts: Counts, damped: Weights, rarity: Weights, values: Weights) -> Weights:
+    """For each tune, the sum over all tunes of their `LANES` values times the two vectors' product.
+
+    It goes motif by motif, so nothing the size of the motifs is ever held.
+    """
+    starts, tunes, times = counts
+    product = np.zeros_like(values)
+    for motif in range(len(starts) - 1):
+        if rarity[motif]:
+            first, stop = np.uint64(starts[motif]), np.uint64(starts[motif + 1])
+            weights = no_lanes()
+            for entry in range(first, stop):
+                weights = add_scaled(weights, damped[times[entry]], load(values, tunes[entry]))
+            factor = rarity[motif] * rarity[motif]
+            for entry in range(first, stop):
+                tune, scale = tunes[entry], factor * damped[times[entry]]
+                store(product, tune, add_scaled(load(product, tune), scale, weights))
+    return product

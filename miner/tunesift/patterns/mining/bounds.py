@@ -1,0 +1,54 @@
+"""The counts that are significant by the paper's test. The terms are those of `tails`."""
+
+from bisect import bisect_left
+
+import numpy as np
+from numba import njit
+
+from tunesift.model.arrays import Floats, Ints
+from tunesift.patterns.mining.tails import ROUNDING, upper_tail
+
+_upper_tail = njit(cache=True, nogil=True)(upper_tail)
+
+
+@njit(cache=True, nogil=True)
+def _least_significant_counts(
+    size: int, supports: Ints, threshold: float, log_factorial: Floats
+) -> Ints:
+    least = np.empty(len(supports), np.int64)
+    count = 0
+    for place in range(len(supports)):
+        # The count never falls as the support rises, and a count up to the mean is no surprise.
+        if threshold < 0.25:
+            count = max(count, size * supports[place] // (len(log_factorial) - 1))
+        while _upper_tail(count, size, supports[place], log_factorial) > threshold:
+            count += 1
+        least[place] = count
+    return least
+
+
+def critical_counts(
+    size: int, supports: Ints, threshold: float, log_factorial: Floats
+) -> tuple[Ints, Ints]:
+    """For each of the rising supports, the most that is too few and the least that is too many.
+
+    Where no count is significant, the bound is one that cannot be reached.
+    """
+    threshold *= 1 + ROUNDING
+    others = len(log_factorial) - 1 - size
+    too_many = _least_significant_counts(size, supports, threshold, log_factorial)
+    return supports - _least_significant_counts(
+        others, supports, threshold, log_factorial
+    ), too_many
+
+
+def least_testable_support(sizes: list[int], threshold: float, log_factorial: Floats) -> int:
+    """Tarone's bound: no rarer pattern can reach the threshold in a class of one of these sizes."""
+    total = len(log_factorial) - 1
+    sides = sorted(min(size, total - size) for size in sizes)
+    for support in range(1, sides[-1] + 1):
+        # The most surprising table has every occurrence in the smallest group that can hold them.
+        side = sides[bisect_left(sides, support)]
+        if upper_tail(support, side, support, log_factorial) <= threshold * (1 + ROUNDING):
+            return support
+    return total + 1

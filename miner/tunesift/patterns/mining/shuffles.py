@@ -1,0 +1,62 @@
+"""Shuffles of the labels within strata, and the largest deviate that each gives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from tunesift.model.arrays import Floats, Ints, Ints32
+from tunesift.patterns.mining.tails import ROUNDING
+
+
+@dataclass(frozen=True)
+class Shuffles:
+    """`strata` rise. Searches with the same units and strata get the same shuffles."""
+
+    strata: Ints
+    count: int
+    seed: int
+
+    @cached_property
+    def orders(self) -> Ints32:
+        """In shuffle k, unit `orders[k, i]` gets the labels of unit i, of the same stratum."""
+        orders = np.tile(np.arange(len(self.strata), dtype=np.int32), (self.count, 1))
+        random = np.random.default_rng(self.seed)
+        for start, stop in pairwise([0, *np.bincount(self.strata).cumsum().tolist()]):
+            random.permuted(orders[:, start:stop], axis=1, out=orders[:, start:stop])
+        return orders
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cluster's worker deals them again, which is quicker than being sent them."""
+        return Shuffles, (self.strata, self.count, self.seed)
+
+
+class Maxima:
+    """Each shuffle's largest deviate in all the searches that it has been shown.
+
+    Adjusted p-values are exact up to `alpha`. Above it they are only known to be above it.
+    """
+
+    def __init__(self, *, alpha: float, permutations: int, seed: int) -> None:
+        self._values = np.zeros(permutations)
+        self._seed = seed
+        self._allowed = int(alpha * (permutations + 1) + ROUNDING) - 1
+
+    @property
+    def threshold(self) -> float:
+        """A deviate is distinctive if it lies further than this from 0."""
+        if self._allowed >= len(self._values):
+            return 0.0
+        return float(np.sort(self._values)[-1 - self._allowed]) * (1 + ROUNDING)
+
+    def adjusted(self, deviates: Floats) -> Floats:
+        rising = np.sort(self._values) * (1 + ROUNDING)
+        reaching = len(rising) - np.searchsorted(rising, np.abs(deviates))
+        return (1 + reaching) / (1 + len(rising))
+
+    def shuffles(self, strata: Ints) -> Shuffles:
+        return Shuffles(strata, len(self._values), self._seed)
+
+    def raise_to(self, found: Floats) -> None:
+        np.maximum(self._values, found, out=self._values)
