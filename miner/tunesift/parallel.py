@@ -47,7 +47,13 @@ def map_on_threads(
     function: Callable[[Item], Result], items: Sequence[Item], *, most: int | None = None
 ) -> Iterator[Result]:
     """On this machine, whether or not there is a cluster. `most` bounds the memory in use."""
-    with ThreadPoolExecutor(min(filter(None, [cpu_count() or 1, most]))) as pool:
+    from threadpoolctl import threadpool_limits
+
+    # The linear algebra's own threads would only compete with these.
+    with (
+        threadpool_limits(1),
+        ThreadPoolExecutor(min(filter(None, [cpu_count() or 1, most]))) as pool,
+    ):
         yield from pool.map(function, items)
 
 

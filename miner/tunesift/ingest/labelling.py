@@ -19,7 +19,7 @@ from tunesift.model.labels.fields import (
 )
 from tunesift.model.labels.taxonomy import Taxonomy
 from tunesift.model.recording import Item
-from tunesift.readers.labels import tune_paths
+from tunesift.readers.labels import paths_of_each
 from tunesift.readers.outline import read_outline
 from tunesift.readers.text import Decoder, read_bytes
 
@@ -74,7 +74,7 @@ def label_tunes(
     for name in dict.fromkeys([*STANDARD_DIMENSIONS, *named, *taxonomies]):
         known = dimension_named(stores, name)
         if known is None:
-            has_labels = any(tune_paths(tune, name, name) for tune in tunes)
+            has_labels = any(paths_of_each(tunes, name, name))
             if not (has_labels or name in named or name in taxonomies):
                 continue
             if not (has_labels or name in named or name in STANDARD_DIMENSIONS or not tunes):
@@ -99,13 +99,16 @@ def _relabel(
     if given:
         if tunes and not given.axioms:
             in_use = {
-                fold(n) for tune in tunes for p in tune_paths(tune, store.name, source) for n in p
+                fold(n)
+                for paths in paths_of_each(tunes, store.name, source)
+                for p in paths
+                for n in p
             }
             _drop_heading(given.taxonomy, in_use)
         store.with_own_names(given.taxonomy)
         keys = taxonomy.adopt(given.taxonomy)
         store.with_own_edits(taxonomy)
-    paths = [tune_paths(tune, store.name, source, taxonomy.lists) for tune in tunes]
+    paths = paths_of_each(tunes, store.name, source, taxonomy.lists)
     paths = taxonomy.without_ignored(paths)
     resolved = taxonomy.resolve(Counter(path for own in paths for path in own))
     taxonomy.top_down()

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from itertools import chain
 
 from tunesift.model.labels.fields import PLACE, LabelPath, field_texts, fold
 from tunesift.model.recording import Item
@@ -11,6 +13,7 @@ _NO_LABEL = frozenset({"", "n/a", "#n/a", "na", "nan", "none", "null", "unknown"
 _PATH_STEP = re.compile(r"-?>|›|→")
 
 
+@lru_cache(maxsize=65536)
 def _tidy(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).split())
     for opening, closing in ("[]", "()"):
@@ -52,12 +55,21 @@ def tune_paths(
     tune: Item, dimension: str, field: str, is_known: Callable[[str], bool] = lambda _: False
 ) -> list[LabelPath]:
     """A tune's labels in one dimension. The sheet wins where it gives any."""
-    for texts, in_header in zip(field_texts(tune, field), (False, True), strict=True):
-        paths = [
-            path
-            for text in texts
-            for path in label_paths(dimension, text, in_header=in_header, is_known=is_known)
-        ]
-        if paths:
-            return list(dict.fromkeys(paths))
-    return []
+    return paths_of_each([tune], dimension, field, is_known)[0]
+
+
+def paths_of_each(
+    tunes: Iterable[Item],
+    dimension: str,
+    field: str,
+    is_known: Callable[[str], bool] = lambda _: False,
+) -> list[list[LabelPath]]:
+    """As `tune_paths`. Tunes that have the same texts share one list."""
+
+    @cache
+    def paths_in(texts: tuple[str, ...], in_header: bool) -> list[LabelPath]:
+        each = (label_paths(dimension, t, in_header=in_header, is_known=is_known) for t in texts)
+        return list(dict.fromkeys(chain.from_iterable(each)))
+
+    given = (field_texts(tune, field) for tune in tunes)
+    return [paths_in(sheet, False) or paths_in(header, True) for sheet, header in given]

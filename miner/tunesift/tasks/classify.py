@@ -16,7 +16,7 @@ from tunesift.model.tune import Tune
 from tunesift.patterns.classify.classifier import (
     WITH_METRE,
     WITHOUT_METRE,
-    fit,
+    fit_each,
     fold_models,
     probabilities,
     sharpness,
@@ -115,9 +115,8 @@ def _predicted(
     motifs = count_motifs(corpus_in, longest)
     known = targets.trainable
     is_held = folds[known] < FOLDS // 4
-    trial = fit(motifs, targets, known[~is_held])
+    trial, model = fit_each(motifs, targets, [known[~is_held], known])
     factor = sharpness(trial.scores[known[is_held]], targets.own[known[is_held]])
-    model = fit(motifs, targets, known)
     rows = np.arange(len(new)) + len(targets.tunes)
     names = [tune_class.label for tune_class in targets.classes]
     predictions = []

@@ -26,9 +26,7 @@ class Publication:
         """`kept` names the header fields and sheet columns to publish. It spends the workspace."""
         kb = workspace.document
         if inferred:
-            for subject, facts in inferred_graph(kb, workspace.entailments).facts.items():
-                for predicate, values in facts.items():
-                    kb.graph.add(subject, predicate, *values)
+            kb.graph = kb.graph.joined(inferred_graph(kb, workspace.entailments))
         left_out = drop_private(kb, kept)
         _describe_dataset(kb)
         return serialised(

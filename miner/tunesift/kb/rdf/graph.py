@@ -33,6 +33,7 @@ class Graph:
         self.facts: Mapping[Subject, Facts] = self._facts
         self.prefixes: dict[str, str] = {}
         self._before: dict[Subject, Facts] = {}
+        self._having: dict[str, list[str]] = {}
 
     def mark_unchanged(self) -> None:
         self._before = {}
@@ -61,20 +62,21 @@ class Graph:
         return [term.text for term in self.objects(subject, predicate) if isinstance(term, Literal)]
 
     def text(self, subject: Subject, predicate: str) -> str:
-        for term in self.objects(subject, predicate):
+        for term in self._facts.get(subject, _NO_FACTS).get(predicate, ()):
             if isinstance(term, Literal):
                 return term.text
         return ""
 
     def having(self, predicate: str, value: Term | None = None) -> list[str]:
         """The named subjects with this predicate, and with this value if one is given."""
-        return [
-            subject
-            for subject, facts in self.facts.items()
-            if predicate in facts
-            and isinstance(subject, str)
-            and (value is None or value in facts[predicate])
-        ]
+        facts = self._facts
+        if predicate not in self._having:
+            found = [subject for subject, own in facts.items() if predicate in own]
+            self._having[predicate] = [subject for subject in found if isinstance(subject, str)]
+        subjects = self._having[predicate]
+        return (
+            [*subjects] if value is None else [s for s in subjects if value in facts[s][predicate]]
+        )
 
     def of_type(self, iri: str) -> list[str]:
         return self.having(RDF.type, iri)
@@ -109,6 +111,8 @@ class Graph:
             self._before.setdefault(subject, facts)
             facts = self._facts[subject] = dict(facts)
         assert isinstance(facts, dict)
+        if not (new and old):
+            self._having.pop(predicate, None)
         if new:
             facts[predicate] = new
         else:
@@ -120,6 +124,8 @@ class Graph:
         """All that is said of a subject. Returns that."""
         facts = self._facts.pop(subject, _NO_FACTS)
         self._before.setdefault(subject, facts)
+        for predicate in facts:
+            self._having.pop(predicate, None)
         return facts
 
     def set_values(self, subject: Subject, values: Mapping[str, Value | None]) -> None:
@@ -166,6 +172,15 @@ class Graph:
         if not names:
             return local_name(subject)
         return min(names, key=lambda name: (name.language != "", name.language[:2] != "en")).text
+
+    def joined(self, other: "Graph") -> "Graph":
+        """A new graph with the statements of both."""
+        both = Graph(self.facts)
+        both.prefixes = self.prefixes
+        for subject, facts in other.facts.items():
+            for predicate, values in facts.items():
+                both.add(subject, predicate, *values)
+        return both
 
     def renamed(self, rename: Callable[[str], str]) -> "Graph":
         copy = Graph()

@@ -10,8 +10,6 @@ from tunesift.kb.rdf.terms import (
     RDFS,
     SKOS,
     TS,
-    Anonymous,
-    Items,
     Literal,
     Term,
     mentions,
@@ -43,11 +41,12 @@ def additions(graph: Graph, subject: str, ours: Container[Term] = ()) -> list[tu
 
 def mentioned(graph: Graph, *, skip: Container[Term]) -> set[str]:
     """The IRIs that other subjects than those in `skip` refer to, `ts:contains` aside."""
-    terms: set[Term] = set()
+    found: set[str] = set()
     for subject, facts in graph.facts.items():
-        if subject not in skip:
-            for predicate, values in facts.items():
-                if predicate != TS.contains:
-                    terms.update(values)
-    nested = [term for term in terms if isinstance(term, Anonymous | Items)]
-    return {term for term in terms if isinstance(term, str)}.union(*map(mentions, nested))
+        for predicate, values in () if subject in skip else facts.items():
+            for value in () if predicate == TS.contains else values:
+                if type(value) is str:
+                    found.add(value)
+                elif type(value) is not Literal:
+                    found.update(mentions(value))
+    return found

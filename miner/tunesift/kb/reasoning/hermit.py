@@ -27,7 +27,7 @@ _WORLD = "http://world.invalid/"
 _COMMAND = ("org.semanticweb.HermiT.cli.CommandLine", "-c", "-I", "--ignoreUnsupportedDatatypes")
 _CONCLUSION = re.compile(r"^\s*(SubClassOf|EquivalentClasses|Type)\( <(.*)> \)", re.MULTILINE)
 # Java's optimising compiler only pays on a long run.
-_QUICK_START, _SHORT_QUESTION_BYTES = "-XX:TieredStopAtLevel=1", 400_000
+_QUICK_START, _SHORT_QUESTION_BYTES = "-XX:TieredStopAtLevel=1", 10**7
 
 
 class InconsistentError(ReasonerError):

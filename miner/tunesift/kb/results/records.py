@@ -28,9 +28,8 @@ class StoredRun(NamedTuple):
 
 def runs_of(graph: Graph, kind: ResultKind) -> list[str]:
     """Current and outdated."""
-    return sorted(
-        run for run in graph.of_type(kind.run.owl_class) if graph.objects(run, TS.software)
-    )
+    runs = graph.having(TS.software)
+    return sorted(run for run in runs if kind.run.owl_class in graph.objects(run, RDF.type))
 
 
 def read_values(graph: Graph, iri: str, fields: Mapping[str, Field]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from tunesift.errors import InputError
 from tunesift.kb.rdf.turtle import to_turtle
 from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.sparql.queries import refuse_if_too_big, syntax_error
-from tunesift.kb.sparql.store import query_graphs
+from tunesift.kb.sparql.store import query_graph
 
 # From the most preferred to the least.
 _SOLUTION_TYPES = {
@@ -57,8 +57,8 @@ class Answer(NamedTuple):
 class Endpoint:
     def __init__(self, snapshot: Snapshot) -> None:
         # A client may ask for the default graph by the ontology's IRI.
-        documents, document = map(to_turtle, query_graphs(snapshot)), snapshot.workspace.document
-        self._setup = list(documents), document.graph.prefixes, document.ontology
+        graph, name = query_graph(snapshot), snapshot.workspace.document.ontology
+        self._setup = to_turtle(graph), graph.prefixes, name
         self._worker: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
 
@@ -112,16 +112,14 @@ def _exchange(worker: "subprocess.Popen[bytes]", value: object) -> object:
 
 def work() -> None:
     """The worker's loop. It ends when the server closes its input."""
-    documents, prefixes, name = pickle.load(sys.stdin.buffer)
+    turtle, prefixes, name = pickle.load(sys.stdin.buffer)
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(
-            resource.RLIMIT_DATA, (limits.QUERY_BYTES + 40 * sum(map(len, documents)),) * 2
-        )
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.QUERY_BYTES + 40 * len(turtle),) * 2)
     store = ox.Store()
-    while documents:
-        store.load(documents.pop(), ox.RdfFormat.TURTLE, lenient=True)
+    store.load(turtle, ox.RdfFormat.TURTLE, lenient=True)
+    del turtle
     _send(sys.stdout.buffer, None)
     with suppress(EOFError):
         while True:

@@ -102,10 +102,9 @@ def question_of(query: str) -> str:
     return query.partition("\n")[0].lstrip("# ")
 
 
-def make_store(*graphs: Graph) -> ox.Store:
+def make_store(graph: Graph) -> ox.Store:
     store = ox.Store()
-    for graph in graphs:
-        store.load(to_turtle(graph), ox.RdfFormat.TURTLE, lenient=True)
+    store.load(to_turtle(graph), ox.RdfFormat.TURTLE, lenient=True)
     return store
 
 

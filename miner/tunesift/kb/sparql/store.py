@@ -24,14 +24,14 @@ def answer(snapshot: Snapshot, text: str) -> QueryResult:
                 return run_query(store, text, prefixes)
         except StoreError:
             cache.discard(folder)
-    return run_query(make_store(*query_graphs(snapshot)), text, prefixes)
+    return run_query(make_store(query_graph(snapshot)), text, prefixes)
 
 
-def query_graphs(snapshot: Snapshot) -> list[Graph]:
+def query_graph(snapshot: Snapshot) -> Graph:
     from tunesift.kb.reasoning.inferred import inferred_graph
 
-    workspace = snapshot.workspace
-    return [workspace.document.graph, inferred_graph(workspace.document, workspace.entailments)]
+    document = snapshot.workspace.document
+    return document.graph.joined(inferred_graph(document, snapshot.workspace.entailments))
 
 
 def _inventory(folder: Path) -> list[tuple[str, int, int]]:
@@ -54,7 +54,7 @@ def _built(snapshot: Snapshot, folder: Path) -> ox.Store | None:
     index, draft = snapshot.state.index, cache.draft_for(folder)
     try:
         draft.mkdir(0o700)
-        _fill(ox.Store(draft), query_graphs(snapshot))
+        _fill(ox.Store(draft), query_graph(snapshot))
         # Another process may have been quicker.
         if store := _opened(snapshot, folder):
             return store
@@ -71,7 +71,6 @@ def _built(snapshot: Snapshot, folder: Path) -> ox.Store | None:
         cache.discard(draft)
 
 
-def _fill(store: ox.Store, graphs: list[Graph]) -> None:
-    for graph in graphs:
-        store.bulk_load(to_turtle(graph), ox.RdfFormat.TURTLE, lenient=True)
+def _fill(store: ox.Store, graph: Graph) -> None:
+    store.bulk_load(to_turtle(graph), ox.RdfFormat.TURTLE, lenient=True)
     store.flush()

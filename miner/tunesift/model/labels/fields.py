@@ -65,7 +65,7 @@ def _field(fields: Mapping[str, tuple[str, ...]], name: str) -> tuple[str, ...]:
 def field_texts(tune: Item, field: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """What the sheet says in a field, and what the file does."""
     header = _field(tune.header, field)
-    if not header:
+    if not header and _USUAL_NAME.get(field, field) in ("metre", "key", "folder", "filename"):
         files = [
             file.rpartition("/")
             for file in (tune.file.replace("\\", "/"), *(c.file for c in tune.copies))

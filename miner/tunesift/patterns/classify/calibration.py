@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp, softmax
 
 from tunesift.model.arrays import Floats, Ints
+from tunesift.parallel import map_on_threads
 from tunesift.patterns.classify.targets import Targets
 
 _PARTS = 5
@@ -28,9 +29,12 @@ def true_class_chances(held_out: Floats, votes: Floats, targets: Targets, folds:
     known, own = targets.trainable, targets.own[targets.trainable]
     inputs = np.column_stack([held_out, np.ones(len(held_out))])
     beliefs = np.empty(held_out.shape)
-    for part in range(_PARTS):
+
+    def without(part: int) -> Floats:
         others = known[folds[known] % _PARTS != part]
-        weights = _likenesses(inputs[others], targets.own[others], _shares(own))
+        return _likenesses(inputs[others], targets.own[others], _shares(own))
+
+    for part, weights in enumerate(list(map_on_threads(without, range(_PARTS)))):
         beliefs[folds % _PARTS == part] = inputs[folds % _PARTS == part] @ weights
     common = np.log(_shares(own))
     trust, weight, wrong = _trust(beliefs[known] - common, votes[known], own)

@@ -4,7 +4,7 @@ It is ridge regression of class membership on the motifs' damped, rarity-weighte
 motifs exist, how rare they are and what they weigh is all learnt from the training tunes alone.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,15 +16,12 @@ from scipy.special import logsumexp, softmax
 from tunesift.model.arrays import Floats, Ints
 from tunesift.model.results.suspects import MotifEvidence
 from tunesift.parallel import map_on_threads
-from tunesift.patterns.classify.lanes import LANES
-from tunesift.patterns.classify.motif_counts import FEWEST_TUNES, MotifCounts
+from tunesift.patterns.classify.motif_counts import MotifCounts
 from tunesift.patterns.classify.products import (
     DAMPED,
     Weights,
-    gram_product,
-    motif_totals,
-    squared_lengths,
 )
+from tunesift.patterns.classify.ridge import Vectors, sketch_of, solved
 from tunesift.patterns.classify.targets import Targets
 
 # Each viewpoint with the length of its longest motifs.
@@ -53,7 +50,6 @@ WITH_METRE = WITHOUT_METRE | {
 }
 _RIDGE = 0.1
 _SMALL_CLASS_BOOST = 0.15  # Regression shrinks a small class's scores more than a large one's.
-_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -107,78 +103,33 @@ class TuneMotifs(NamedTuple):
         return list(found.values())
 
 
-def fit(motifs: MotifCounts, targets: Targets, tunes: Ints, ridge: float = _RIDGE) -> Model:
-    """`tunes` are the known ones."""
-    matrix, classes = motifs.counts, len(targets.classes)
-    counts = matrix.indptr.astype(np.int64), matrix.indices, matrix.data
-    total, known = matrix.shape[1], max(len(tunes), 1)
-    is_known = np.zeros(total, np.float32)
-    is_known[tunes] = 1
-    support, energy = motif_totals(counts, DAMPED, is_known)
-    rarity = (1 + np.log(known / np.maximum(support, 1))) * (support >= FEWEST_TUNES)
-    # A viewpoint with many motifs must not drown one with few.
-    block = np.repeat(np.arange(len(motifs.blocks)), np.diff(motifs.block_starts))
-    rarity /= np.maximum(np.bincount(block, energy * rarity**2), 1)[block] ** 0.25
-    lengths = np.sqrt(squared_lengths(counts, DAMPED, rarity, total))[:, None]
-    lengths[lengths == 0] = 1
+def fit_each(
+    motifs: MotifCounts, targets: Targets, known: Sequence[Ints], ridge: float = _RIDGE
+) -> Iterator[Model]:
+    """A model for each of these sets of known tunes."""
+    sketch = sketch_of(motifs)
 
-    def spread(values: Weights) -> Weights:
-        pulls = np.zeros((total, values.shape[1]), np.float32)
-        pulls[tunes] = values / lengths[tunes]
-        return pulls
+    def fit(tunes: Ints) -> Model:
+        vectors = Vectors(motifs, tunes)
+        own = np.zeros((vectors.total, len(targets.classes)), np.float32)
+        own[tunes] = targets.own[tunes]
+        shares = own[tunes] / own[tunes].sum(axis=1, keepdims=True)
+        prior, sizes = shares.sum(axis=0) / max(len(tunes), 1), own.sum(axis=0)
+        solution, fitted = solved(vectors, shares - prior, ridge, sketch)
+        boost = (np.maximum(sizes, 1) / max(sizes.max(), 1)) ** -_SMALL_CLASS_BOOST
+        scores = ((fitted + prior) * boost).astype(np.float64)
+        return Model(motifs, vectors.rarity, own, vectors.pulls(solution), scores)
 
-    def centred_product(values: Weights) -> Weights:
-        product = gram_product(counts, DAMPED, rarity, spread(values)) / lengths
-        centred: Weights = product - product[tunes].sum(axis=0) / known
-        return centred
-
-    own = np.zeros((total, classes), np.float32)
-    own[tunes] = targets.own[tunes]
-    shares = own[tunes] / own[tunes].sum(axis=1, keepdims=True)
-    prior, sizes = shares.sum(axis=0) / known, own.sum(axis=0)
-    wanted = np.pad(shares - prior, [(0, 0), (0, -classes % LANES)])
-    parts = np.hsplit(wanted, wanted.shape[1] // LANES)
-    solved = (_solved(centred_product, tunes, total, part, ridge) for part in parts)
-    solution, fitted = (np.hstack(own)[:, :classes] for own in zip(*solved, strict=True))
-    boost = (np.maximum(sizes, 1) / max(sizes.max(), 1)) ** -_SMALL_CLASS_BOOST
-    return Model(
-        motifs, rarity, own, spread(solution), ((fitted + prior) * boost).astype(np.float64)
-    )
-
-
-def _solved(
-    product_of: Callable[[Weights], Weights], tunes: Ints, total: int, wanted: Weights, ridge: float
-) -> tuple[Weights, Weights]:
-    """Conjugate gradients on the centred dual problem, for several classes at once. Returns the
-    solution for the known tunes, and what it gives for all."""
-    solution, fitted = np.zeros_like(wanted), np.zeros((total, LANES), np.float32)
-    residual, direction = wanted.copy(), wanted.copy()
-    size = initial = (residual**2).sum(axis=0)
-    for _ in range(200):
-        if (size <= _TOLERANCE**2 * initial).all():
-            break
-        for_all = product_of(direction)
-        product = for_all[tunes] + ridge * direction
-        step = size / np.maximum((direction * product).sum(axis=0), 1e-20)
-        solution += step * direction
-        fitted += step * for_all
-        residual -= step * product
-        size, before = (residual**2).sum(axis=0), size
-        direction = residual + size / np.maximum(before, 1e-20) * direction
-    return solution, fitted
+    return map_on_threads(fit, known)
 
 
 def fold_models(
     motifs: MotifCounts, targets: Targets, folds: Ints, ridge: float = _RIDGE
 ) -> Iterator[tuple[Ints, Model]]:
     """Each fold's tunes, with a model that has seen none of them."""
-    trainable = targets.trainable
-
-    def without(fold: int) -> tuple[Ints, Model]:
-        known = trainable[folds[trainable] != fold]
-        return np.flatnonzero(folds == fold), fit(motifs, targets, known, ridge)
-
-    return map_on_threads(without, np.unique(folds).tolist())
+    trainable, numbers = targets.trainable, np.unique(folds)
+    models = fit_each(motifs, targets, [trainable[folds[trainable] != n] for n in numbers], ridge)
+    return zip((np.flatnonzero(folds == number) for number in numbers), models, strict=True)
 
 
 def sharpness(held_out: Floats, own: NDArray[np.bool_]) -> float:

@@ -1,0 +1,118 @@
+"""Ridge regression on tunes' vectors of motifs, by conjugate gradients on the dual problem."""
+
+import numpy as np
+
+from tunesift.model.arrays import Ints
+from tunesift.parallel import map_on_threads
+from tunesift.patterns.classify.lanes import LANES
+from tunesift.patterns.classify.motif_counts import FEWEST_TUNES, MotifCounts
+from tunesift.patterns.classify.products import (
+    DAMPED,
+    Weights,
+    gram_product,
+    motif_totals,
+    squared_lengths,
+)
+
+_TOLERANCE = 0.02
+_SKETCH_SIZE = 8 * LANES
+
+
+class Vectors:
+    """Every tune's damped counts, weighted by `rarity` among the `known` tunes, at length 1, and
+    centred on the known tunes."""
+
+    def __init__(self, motifs: MotifCounts, known: Ints) -> None:
+        matrix = motifs.counts
+        self._counts = matrix.indptr.astype(np.int64), matrix.indices, matrix.data
+        self.total, self.known = matrix.shape[1], known
+        is_known = np.zeros(self.total, np.float32)
+        is_known[known] = 1
+        support, energy = motif_totals(self._counts, DAMPED, is_known)
+        rarity = (1 + np.log(max(len(known), 1) / np.maximum(support, 1))) * (
+            support >= FEWEST_TUNES
+        )
+        # A viewpoint with many motifs must not drown one with few.
+        block = np.repeat(np.arange(len(motifs.blocks)), np.diff(motifs.block_starts))
+        rarity /= np.maximum(np.bincount(block, energy * rarity**2), 1)[block] ** 0.25
+        self.rarity: Weights = rarity
+        self._lengths = np.sqrt(squared_lengths(self._counts, DAMPED, rarity, self.total))[:, None]
+        self._lengths[self._lengths == 0] = 1
+
+    def pulls(self, values: Weights) -> Weights:
+        """Values for the known tunes, as factors of every tune's damped counts."""
+        pulls = np.zeros((self.total, values.shape[1]), np.float32)
+        pulls[self.known] = values / self._lengths[self.known]
+        return pulls
+
+    def product(self, values: Weights) -> Weights:
+        """For every tune, the known tunes' values summed by its likeness to each."""
+        product = (
+            gram_product(self._counts, DAMPED, self.rarity, self.pulls(values)) / self._lengths
+        )
+        centred: Weights = product - product[self.known].sum(axis=0) / max(len(self.known), 1)
+        return centred
+
+
+def sketch_of(motifs: MotifCounts) -> Weights:
+    """A few columns whose products are roughly all tunes' likenesses (Nyström's approximation).
+
+    It knows no labels, and changes only how many steps `solved` takes: about a quarter as many.
+    """
+    total = motifs.counts.shape[1]
+    if total < 4 * _SKETCH_SIZE:
+        return np.zeros((total, 0), np.float32)
+    vectors = Vectors(motifs, np.arange(total))
+    image = np.random.default_rng(0).standard_normal((total, _SKETCH_SIZE), np.float32)
+    for _ in range(2):
+        basis = image - image.mean(axis=0)
+        basis = basis @ _inverse_root(basis, basis)
+        image = np.hstack(
+            list(map_on_threads(vectors.product, np.hsplit(basis, _SKETCH_SIZE // LANES)))
+        )
+    return image @ _inverse_root(basis, image)
+
+
+def _inverse_root(first: Weights, second: Weights) -> Weights:
+    """Of the two's product. Directions in which that all but vanishes are dropped."""
+    values, axes = np.linalg.eigh((first.T @ second).astype(np.float64))
+    root: Weights = (axes / np.sqrt(np.where(values > 1e-6 * values[-1], values, np.inf))).astype(
+        np.float32
+    )
+    return root
+
+
+def solved(
+    vectors: Vectors, wanted: Weights, ridge: float, sketch: Weights
+) -> tuple[Weights, Weights]:
+    """The dual solution for the known tunes, and what it gives for all. `wanted` is centred."""
+    guide = sketch[vectors.known] - sketch[vectors.known].sum(axis=0) / max(len(vectors.known), 1)
+    strengths, axes = np.linalg.eigh((guide.T @ guide).astype(np.float64))
+    rest = ridge + max(strengths[:1].sum(), 1)
+    guide = guide @ (axes / np.sqrt(strengths + rest)).astype(np.float32)
+    classes = wanted.shape[1]
+    parts = np.hsplit(np.pad(wanted, [(0, 0), (0, -classes % LANES)]), -(-classes // LANES))
+    found = (_by_gradients(vectors, part, ridge, guide) for part in parts)
+    solution, fitted = (np.hstack(own)[:, :classes] for own in zip(*found, strict=True))
+    return solution, fitted
+
+
+def _by_gradients(
+    vectors: Vectors, wanted: Weights, ridge: float, guide: Weights
+) -> tuple[Weights, Weights]:
+    """For `LANES` classes at once. The `guide` takes the strongest directions out of each step."""
+    solution, fitted = np.zeros_like(wanted), np.zeros((vectors.total, LANES), np.float32)
+    residual, direction, size = wanted.copy(), np.zeros_like(wanted), np.ones(LANES, np.float32)
+    for _ in range(200):
+        if ((residual**2).sum(axis=0) <= _TOLERANCE**2 * (wanted**2).sum(axis=0)).all():
+            break
+        guided = residual - guide @ (guide.T @ residual)
+        size, before = (residual * guided).sum(axis=0), size
+        direction = guided + size / np.maximum(before, 1e-20) * direction
+        for_all = vectors.product(direction)
+        product = for_all[vectors.known] + ridge * direction
+        step = size / np.maximum((direction * product).sum(axis=0), 1e-20)
+        solution += step * direction
+        fitted += step * for_all
+        residual -= step * product
+    return solution, fitted
