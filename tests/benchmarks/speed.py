@@ -1,31 +1,27 @@
 """Speed and memory, each beside a peer on the same data in the same run.
 
-Name parts to run only those: reading, search, demo, growth, start, audio.
+Name parts to run only those: reading, search, demo, start, audio.
 """
 
 import gc
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-import tunesift
-from support.running import COMMAND
+from support.timing import command
 from tunesift.kb import Snapshot
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import Settings
 from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.searches import searches_of
 from tunesift.readers.files import read_file
-from tunesift.readers.labels import tune_paths
 from tunesift.readers.reading import ReadOptions
 from tunesift.tasks.demo import corpus_folder
 
@@ -43,17 +39,6 @@ def timed(job, repeats=1):
         job()
         seconds.append(time.perf_counter() - start)
     return min(seconds)
-
-
-def command(*arguments):
-    """Seconds, and the peak memory in GB of its largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
 
 
 @cache
@@ -116,61 +101,6 @@ def search():
         )
 
 
-def write_sampled(folder, count):
-    """Tunes drawn from a second-order Markov chain for each of Essen's 12 commonest genres."""
-    by_genre = defaultdict(list)
-    for tune in tunesift.notes(ESSEN).tunes:
-        melody = tune.melody
-        pitches = [min(max(step - melody.steps[-1] + 7, 0), 20) for step in melody.steps]
-        tokens = [
-            f"{'CDEFGAB'[p % 7]}{(',', '', chr(39))[p // 7]}{max(1, 4 * length // melody.ticks_per_quarter)}"
-            for p, length in zip(pitches, melody.lengths, strict=True)
-        ]
-        by_genre[next(iter(tune_paths(tune, "genre", "genre")), ("",))[0]].append(tokens)
-    by_genre.pop("")
-    genres, chance = (
-        sorted(by_genre, key=lambda genre: -len(by_genre[genre]))[:12],
-        random.Random(0),
-    )
-    following = defaultdict(list)
-    for genre in genres:
-        for tokens in by_genre[genre]:
-            for place, token in enumerate(tokens):
-                following[genre, tokens[place - 2], tokens[place - 1]].append(token)
-    folder.mkdir()
-    for book in range(count // 500):
-        texts = []
-        for number, genre in enumerate(
-            chance.choices(genres, [len(by_genre[g]) for g in genres], k=500), 1
-        ):
-            model = chance.choice(by_genre[genre])
-            tokens = model[:2]
-            while len(tokens) < len(model):
-                tokens.append(chance.choice(following[genre, tokens[-2], tokens[-1]]))
-            bars = "|".join(
-                " ".join(tokens[start : start + 6]) for start in range(0, len(tokens), 6)
-            )
-            texts.append(
-                f"X:{number}\nT:Tune {book}.{number}\nR:{genre}\nM:none\nL:1/16\nK:C\n{bars}|\n"
-            )
-        (folder / f"book{book}.abc").write_text("\n".join(texts))
-
-
-def growth():
-    totals = []
-    for count in (10_000, 100_000):
-        write_sampled(FOLDER / str(count), count)
-        kb = FOLDER / f"{count}.ttl"
-        (adding, first), (mining, second) = (
-            command("add", kb, FOLDER / str(count)),
-            command("mine", kb),
-        )
-        totals.append(adding + mining)
-        print(
-            f"{count:,} tunes: add {adding:.1f} s, mine {mining:.1f} s, {max(first, second):.2f} GB; {totals[-1] / totals[0]:.1f} times the first"
-        )
-
-
 def start():
     print(f"--help: {min(command('--help')[0] for _ in range(3)):.2f} s")
     print(f"demo, with its report: {command('demo', '--out', FOLDER / 'ryans')[0]:.1f} s")
@@ -211,6 +141,6 @@ def audio():
     )
 
 
-for part in sys.argv[1:] or ("start", "reading", "demo", "search", "growth", "audio"):
+for part in sys.argv[1:] or ("start", "reading", "demo", "search", "audio"):
     globals()[part]()
     sys.stdout.flush()

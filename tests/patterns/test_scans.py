@@ -23,7 +23,7 @@ def test_adjusted_p_values_are_those_of_counting_everything_in_every_shuffle(siz
     members = {tune: frozenset([label]) for tune, label in enumerate(labels.tolist())}
     classes = Classes.of(Dimension("d", (TuneClass("", ""),) * len(sizes), members), list(members))
     stratum = np.arange(900) * strata // 900
-    dealt = labels[Shuffles(stratum, 299, 1).orders.argsort(axis=1)]
+    dealt = labels[Shuffles(stratum, 299, 1).orders.T.argsort(axis=1)]
     has = having.toarray().T
     largest = np.max(
         [abs(plain.deviates(has, dealt == n, stratum)).max(axis=1) for n in range(len(sizes))], 0

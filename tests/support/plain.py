@@ -102,7 +102,7 @@ def findings(searches):
         own = [runs(search.features[unit], settings.max_length) for unit in units]
         patterns = sorted(set().union(*own))
         has = np.array([[pattern in found for pattern in patterns] for found in own])
-        orders = Shuffles(stratum, settings.permutations, settings.seed).orders
+        orders = Shuffles(stratum, settings.permutations, settings.seed).orders.T
         assert (stratum[orders] == stratum).all()
         observed = {}
         for number in range(len(search.dimension.classes)):

@@ -4,7 +4,7 @@ A pyoxigraph store would rewrite literals, such as the `xsd:nonNegativeInteger` 
 cardinality restriction, so it serves for queries only.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 
 from tunesift.kb.rdf.terms import (
     RDF,
@@ -20,7 +20,7 @@ from tunesift.kb.rdf.terms import (
     local_name,
 )
 
-Facts = Mapping[str, Sequence[Term]]
+Facts = Mapping[str, tuple[Term, ...]]
 Value = str | int | float
 _NO_FACTS: Facts = {}
 
@@ -34,6 +34,8 @@ class Graph:
         self.prefixes: dict[str, str] = {}
         self._before: dict[Subject, Facts] = {}
         self._having: dict[str, list[str]] = {}
+        # Most values recur. Held once, they take less memory, and less time to index.
+        self._shared: dict[tuple[Term, ...], tuple[Term, ...]] = {}
 
     def mark_unchanged(self) -> None:
         self._before = {}
@@ -49,7 +51,7 @@ class Graph:
     def __contains__(self, subject: Subject) -> bool:
         return subject in self.facts
 
-    def objects(self, subject: Subject, predicate: str) -> Sequence[Term]:
+    def objects(self, subject: Subject, predicate: str) -> tuple[Term, ...]:
         return self.facts.get(subject, _NO_FACTS).get(predicate, ())
 
     def iris(self, subject: Subject, predicate: str) -> list[str]:
@@ -100,10 +102,10 @@ class Graph:
 
     def set(self, subject: Subject, predicate: str, values: Iterable[Term]) -> None:
         """Replace the values; their order is left alone if they are the same."""
-        new = list(values)
+        new = tuple(values)
         old = self.objects(subject, predicate)
         if len(new) > 1:
-            new = list(dict.fromkeys(new))
+            new = tuple(dict.fromkeys(new))
         if len(new) == len(old) and (not new or new == old or {*new} == {*old}):
             return
         facts = self._facts.get(subject, _NO_FACTS)
@@ -114,7 +116,7 @@ class Graph:
         if not (new and old):
             self._having.pop(predicate, None)
         if new:
-            facts[predicate] = new
+            facts[predicate] = self._shared.setdefault(new, new)
         else:
             del facts[predicate]
             if not facts:

@@ -70,7 +70,15 @@ def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
             if len(values) > 1:
                 values[:] = dict.fromkeys(values)
     _Nester(statements, references, file).nest_all()
-    graph = Graph(statements)
+    shared: dict[tuple[Term, ...], tuple[Term, ...]] = {}
+    graph = Graph(
+        {
+            subject: {
+                p: shared.setdefault(own := tuple(values), own) for p, values in facts.items()
+            }
+            for subject, facts in statements.items()
+        }
+    )
     graph.prefixes = dict(parser.prefixes)
     return graph
 

@@ -6,7 +6,7 @@ facts: its superclasses are the individual's types, and HermiT finds them far so
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from hashlib import sha256
@@ -14,7 +14,6 @@ from hashlib import sha256
 from tunesift.errors import ReasonerError
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.file.index import Index
-from tunesift.kb.rdf.graph import Facts
 from tunesift.kb.rdf.terms import (
     BUILT_IN,
     OWL,
@@ -136,7 +135,7 @@ def _as_classes(logic: Logic) -> _Representatives | None:
             known[key] = None if parts is None else numbers[parts]
         return known[key]
 
-    def conjuncts(facts: Facts, depth: int) -> tuple[Term, ...] | None:
+    def conjuncts(facts: Mapping[str, Sequence[Term]], depth: int) -> tuple[Term, ...] | None:
         parts = set(facts.get(RDF.type, ()))
         for predicate, values in facts.items():
             for value in () if predicate.startswith(BUILT_IN) else values:
@@ -149,7 +148,16 @@ def _as_classes(logic: Logic) -> _Representatives | None:
         return tuple(sorted(parts, key=spelling))
 
     spelling = cache(repr)
-    some_such = cache(lambda predicate, number: some(predicate, all_of(*descriptions[number])))
+    named = {
+        value: s for s, p, value in logic.axioms if p == OWL.equivalentClass and isinstance(s, str)
+    }
+
+    @cache
+    def some_such(predicate: str, number: int) -> Term:
+        """By its name if it has one, as a label's class of tunes does; that is shorter."""
+        expression = some(predicate, all_of(*descriptions[number]))
+        return named.get(expression, expression)
+
     described = {}
     for individual in logic.assertions:
         if (number := number_of(individual, 0)) is None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tunesift.kb.document import schema
-from tunesift.kb.rdf.graph import Facts, Graph
+from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import BUILT_IN, OWL, RDF, RDFS, SKOS, TS, Subject, Term, mentions
 from tunesift.kb.reasoning.hermit import Triple
 from tunesift.kb.results.motifs import runs_inside, stored_motifs
@@ -30,7 +30,7 @@ class Logic:
     `used` is every IRI in an axiom that is more than a declaration or part of the schema."""
 
     axioms: list[Triple]
-    assertions: Mapping[str, Facts]
+    assertions: Mapping[str, Mapping[str, Sequence[Term]]]
     used: set[str]
 
 

@@ -3,16 +3,16 @@
 `having` has a row for each pattern and a column for each unit; `inside` marks the class's units.
 """
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import ndtri
 
 from tunesift.model.arrays import Floats, Ints, Mask
 from tunesift.patterns.mining.sample import totals
 
-_Z = float(ndtri(0.975))
+_Z = NormalDist().inv_cdf(0.975)
 _MOST_GROWTH = 1.5**2  # What half a unit does to a product of two cells that are not empty.
 _IN_CLASS = 2**32  # Lets one sum carry two counts.
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import chdtrc
 
 from tunesift.model.arrays import Mask
 from tunesift.patterns.mining.classes import Classes
@@ -13,6 +12,8 @@ _LIMIT = 0.001
 def is_uneven(having: sparse.csr_array, inside: Mask, classes: Classes) -> Mask:
     """For each row of `having`, a pattern's tunes: whether those outside the class fall on the
     top-level classes out of proportion to their sizes."""
+    from scipy.special import chdtrc
+
     shares = sparse.csr_array(classes.top_level_shares * ~inside[:, None])
     sizes = shares.sum(axis=0)
     shares, sizes = shares[:, sizes > 0], sizes[sizes > 0]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import ndtr
 
 from tunesift.model.arrays import Floats, Ints, Mask
 from tunesift.model.labels.dimension import Dimension, specific_labels
@@ -74,4 +74,4 @@ class Grouping:
 
 
 def _one_sided(excess: Floats, variance: Floats) -> float:
-    return float(ndtr(-excess.sum() / variance.sum() ** 0.5)) if len(excess) else 1.0
+    return NormalDist().cdf(-excess.sum() / variance.sum() ** 0.5) if len(excess) else 1.0

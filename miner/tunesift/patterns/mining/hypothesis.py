@@ -9,11 +9,12 @@ from scipy import sparse
 from tunesift.model.arrays import Floats, Ints
 from tunesift.model.melody.viewpoints import Pattern
 from tunesift.model.results.finding import ANTIPATTERN, PATTERN, Finding
+from tunesift.parallel import map_on_threads
 from tunesift.patterns.mining.effects import Tables, odds_ratios
 from tunesift.patterns.mining.evenness import is_uneven
 from tunesift.patterns.mining.sample import Sample, totals
 from tunesift.patterns.mining.search import Association, Search
-from tunesift.patterns.mining.shuffles import Maxima
+from tunesift.patterns.mining.shuffles import Maxima, dealt
 from tunesift.patterns.mining.statistic import FEWEST_UNITS, LEAST_EXCESS, signed_root
 
 
@@ -22,15 +23,20 @@ def weigh_pattern(searches: Sequence[Search], pattern: Pattern) -> list[list[Fin
     `p_adjusted` allows for the number of classes in all searches."""
     settings = searches[0].settings
     maxima = Maxima(alpha=1, permutations=settings.permutations, seed=settings.seed)
-    for sample, has in (
-        (search.sample, search.having([pattern]).toarray()[0]) for search in searches
-    ):
-        counted = has[sample.unit_places].astype(np.int32)
-        members = sample.classes.matrix
-        members = members[np.diff(members.indptr) >= FEWEST_UNITS]
-        if members.shape[0]:
-            counts = members @ counted[maxima.shuffles(sample.strata).orders].T
-            maxima.raise_to(np.abs(_deviates(members, counted, sample.strata, counts)).max(axis=0))
+
+    def largest(search: Search) -> Floats:
+        sample = search.sample
+        has = search.having([pattern]).toarray()[0][sample.unit_places].astype(np.int32)
+        members = sample.classes.matrix[np.diff(sample.classes.matrix.indptr) >= FEWEST_UNITS]
+        orders = dealt(sample.strata, settings.permutations, settings.seed)
+        counts = members @ has[orders]
+        found: Floats = np.abs(_deviates(members, has, sample.strata, counts)).max(
+            axis=0, initial=0
+        )
+        return found
+
+    for found in map_on_threads(largest, searches, most=2):
+        maxima.raise_to(found)
     return [list(_in_each_class(search, pattern, maxima)) for search in searches]
 
 

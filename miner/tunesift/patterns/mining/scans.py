@@ -1,6 +1,6 @@
 """Compiled loops that find each shuffle's largest deviate in one class, if it reaches a bound.
 
-In shuffle k, unit `orders[k, i]` gets the labels of unit i. A deviate is computed only where a
+In shuffle k, unit `orders[i, k]` gets the labels of unit i. A deviate is computed only where a
 count reaches `too_many` or `too_few`.
 """
 
@@ -39,7 +39,7 @@ def scan_by_unit(
     Few patterns ever exceed their expected count by much. So `too_many` starts just above it, and
     rises whenever a count proves too little.
     """
-    maxima = np.zeros(len(orders))
+    maxima, dealt = np.zeros(orders.shape[1]), orders[members].T.copy()
     patterns = len(by_pattern.starts) - 1
     expected = expected_counts(patterns, by_stratum, side)
     too_many = np.empty(patterns, np.int32)
@@ -52,17 +52,17 @@ def scan_by_unit(
                 too_few[common], can_be_few[common] = few, pattern
                 common += 1
     lacking = too_many.copy()  # How many more units each pattern needs to have too many.
-    reached = np.empty(patterns, np.int64)
-    sweep = len(members) * len(unit_patterns) * 16 > patterns * len(unit_starts)
-    for shuffle in range(len(orders)):
-        order = orders[shuffle]
+    reached = np.empty(patterns, np.uint16)
+    sweep = len(members) * len(unit_patterns) * 24 > patterns * len(unit_starts)
+    for shuffle in range(len(dealt)):
         hits = 0
-        for member in members:
-            unit = order[member]
-            for pattern in unit_patterns[unit_starts[unit] : unit_starts[unit + 1]]:
-                lacking[pattern] -= 1
-                if lacking[pattern] == 0:
-                    reached[hits] = pattern
+        for member in range(len(members)):
+            unit = np.uint32(dealt[shuffle, member])
+            for entry in range(np.uint64(unit_starts[unit]), np.uint64(unit_starts[unit + 1])):
+                own = unit_patterns[entry]
+                lacking[own] -= 1
+                if lacking[own] == 0:
+                    reached[hits] = own
                     hits += 1
         largest = 0.0
         for place in range(common):
@@ -70,7 +70,8 @@ def scan_by_unit(
             count = too_many[rare] - lacking[rare]
             if count <= too_few[place]:
                 largest = max(largest, -deviate(count, table_of(rare, by_pattern, side)))
-        for hit in reached[:hits]:
+        for place in range(hits):
+            hit = reached[place]
             count, table = too_many[hit] - lacking[hit], table_of(hit, by_pattern, side)
             reach = deviate(count, table)
             largest = max(largest, reach)
@@ -81,10 +82,10 @@ def scan_by_unit(
             for place in range(len(lacking)):
                 lacking[place] = too_many[place]
         else:
-            for member in members:
-                unit = order[member]
-                for pattern in unit_patterns[unit_starts[unit] : unit_starts[unit + 1]]:
-                    lacking[pattern] = too_many[pattern]
+            for member in range(len(members)):
+                unit = np.uint32(dealt[shuffle, member])
+                for entry in range(np.uint64(unit_starts[unit]), np.uint64(unit_starts[unit + 1])):
+                    lacking[unit_patterns[entry]] = too_many[unit_patterns[entry]]
     return maxima
 
 
@@ -99,7 +100,8 @@ def scan_by_pattern(
     bound: float,
 ) -> Floats:
     """For a large class: count each pattern in `LANES` shuffles at once, a byte for each."""
-    maxima, total, patterns = np.zeros(len(orders)), orders.shape[1], len(pattern_starts) - 1
+    (total, shuffles), patterns = orders.shape, len(pattern_starts) - 1
+    maxima = np.zeros(shuffles)
     too_many, too_few = np.empty(patterns, np.int32), np.empty(patterns, np.int32)
     for pattern in range(patterns):
         table = table_of(pattern, by_pattern, side)
@@ -108,13 +110,15 @@ def scan_by_pattern(
     possible = np.flatnonzero((too_many <= total) | (too_few >= 0))
     labelled = np.empty((total + 1, LANES), np.uint8)  # The last row is for no unit.
     small, counts = np.empty(LANES, np.uint8), np.empty(LANES, np.int32)
-    for block in range(0, len(orders) if len(possible) else 0, LANES):
-        lanes = min(LANES, len(orders) - block)
+    for block in range(0, shuffles if len(possible) else 0, LANES):
+        lanes = min(LANES, shuffles - block)
         labelled[:] = 0
-        for lane in range(LANES):
-            order = orders[block + lane % lanes]
+        for member in members:
+            for lane in range(lanes):
+                labelled[orders[member, block + lane], lane] = 1
+        for lane in range(lanes, LANES):
             for member in members:
-                labelled[order[member], lane] = 1
+                labelled[orders[member, block], lane] = 1
         for place in range(len(possible)):
             pattern = int(possible[place])
             start, stop = pattern_starts[pattern], pattern_starts[pattern + 1]

@@ -10,6 +10,16 @@ from tunesift.model.arrays import Floats, Ints, Ints32
 from tunesift.patterns.mining.tails import ROUNDING
 
 
+def dealt(strata: Ints, count: int, seed: int) -> Ints32:
+    """In shuffle k, unit `orders[i, k]` gets the labels of unit i, of the same stratum."""
+    orders, random = np.empty((len(strata), count), np.int32), np.random.default_rng(seed)
+    for start, stop in pairwise([0, *np.bincount(strata).cumsum().tolist()]):
+        # NumPy shuffles the machine's own integers fastest.
+        own = np.tile(np.arange(start, stop, dtype=np.intp), (count, 1))
+        orders[start:stop] = random.permuted(own, axis=1, out=own).T
+    return orders
+
+
 @dataclass(frozen=True)
 class Shuffles:
     """`strata` rise. Searches with the same units and strata get the same shuffles."""
@@ -20,12 +30,7 @@ class Shuffles:
 
     @cached_property
     def orders(self) -> Ints32:
-        """In shuffle k, unit `orders[k, i]` gets the labels of unit i, of the same stratum."""
-        orders = np.tile(np.arange(len(self.strata), dtype=np.int32), (self.count, 1))
-        random = np.random.default_rng(self.seed)
-        for start, stop in pairwise([0, *np.bincount(self.strata).cumsum().tolist()]):
-            random.permuted(orders[:, start:stop], axis=1, out=orders[:, start:stop])
-        return orders
+        return dealt(self.strata, self.count, self.seed)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A cluster's worker deals them again, which is quicker than being sent them."""
@@ -41,6 +46,7 @@ class Maxima:
     def __init__(self, *, alpha: float, permutations: int, seed: int) -> None:
         self._values = np.zeros(permutations)
         self._seed = seed
+        self._latest: Shuffles | None = None
         self._allowed = int(alpha * (permutations + 1) + ROUNDING) - 1
 
     @property
@@ -56,7 +62,9 @@ class Maxima:
         return (1 + reaching) / (1 + len(rising))
 
     def shuffles(self, strata: Ints) -> Shuffles:
-        return Shuffles(strata, len(self._values), self._seed)
+        if self._latest is None or not np.array_equal(self._latest.strata, strata):
+            self._latest = Shuffles(strata, len(self._values), self._seed)
+        return self._latest
 
     def raise_to(self, found: Floats) -> None:
         np.maximum(self._values, found, out=self._values)

@@ -1,0 +1,67 @@
+"""Commands on Essen, beside an earlier commit in the same run: beside_release.py [COMMIT]"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support.timing import command
+
+NEW_TUNE = "X:1\nT:New\nR:Ballade\nO:Europa, Mitteleuropa, Deutschland, Neudorf\nM:4/4\nL:1/8\nK:G\nGABc dedB|c2ec B2dB|\n"
+READING = {
+    **{
+        f"query {name}": ("query", name)
+        for name in ("antipatterns", "negative-rules", "class-counts")
+    },
+    "info": ("info",),
+    "find": ("find", "[+2,+1]"),
+    "similar": ("similar", "altdeu10-1"),
+}
+
+
+def installed(commit, folder):
+    project = Path(__file__).parents[2]
+    subprocess.run(["git", "clone", "-q", project, folder / "source"], check=True)
+    subprocess.run(["git", "-C", folder / "source", "checkout", "-q", commit], check=True)
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--target",
+        folder / "site",
+    ]
+    subprocess.run([*install, folder / "source"], check=True)
+    return str(folder / "site")
+
+
+def costs(folder, **environment):
+    """Each command has run once before it is timed, so that loops are compiled and caches full."""
+    environment["TUNESIFT_CACHE"] = str(folder / "cache")
+    kb, mined = folder / "kb.ttl", folder / "mined.ttl"
+    command("demo", "--out", folder / "ryans", **environment)
+    found = {"demo": command("demo", "--out", folder / "again", **environment)}
+    found["demo essen --no-report"] = command(
+        "demo", "essen", "--no-report", "--out", folder, **environment
+    )
+    for job, (name, *others) in READING.items():
+        found[job] = min([command(name, kb, *others, **environment) for _ in range(3)][1:])
+    shutil.copy(kb, mined)
+    (folder / "new.abc").write_text(NEW_TUNE)
+    found["add one tune"] = command("add", kb, folder / "new.abc", **environment)
+    shutil.copy(mined, kb)
+    command("info", kb, **environment)
+    return found | {"suspects": command("suspects", kb, **environment)}
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    earlier = installed(sys.argv[1] if sys.argv[1:] else "eec7d9d", Path(scratch))
+    now, then = costs(Path(scratch, "now")), costs(Path(scratch, "then"), PYTHONPATH=earlier)
+for job, cost in now.items():
+    print(
+        f"{job}: {cost.seconds:.2f} s, {cost.gigabytes:.2f} GB; earlier {then[job].seconds:.2f} s, "
+        f"{then[job].gigabytes:.2f} GB; {then[job].seconds / cost.seconds:.1f} times as fast"
+    )
