@@ -15,7 +15,10 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    os.environ["TUNESIFT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """One for all of pytest's workers, so that HermiT is asked each question once."""
+    folder = tmp_path_factory.getbasetemp()
+    shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    os.environ["TUNESIFT_CACHE"] = str(shared / "cache")
 
 
 @pytest.fixture(scope="session")
@@ -37,12 +40,17 @@ def ryans_copy(ryans, tmp_path):
     return Path(shutil.copy(ryans.kb, tmp_path / "kb.ttl"))
 
 
-@pytest.fixture
-def small(tmp_path):
-    """A mined knowledge base of jigs, slides and reels from two places."""
+@pytest.fixture(scope="session")
+def small_folder(tmp_path_factory):
     from support.corpora import write_small
 
-    kb = tmp_path / "kb.ttl"
-    tunesift.add(kb, write_small(tmp_path), taxonomy={"genre": tmp_path / "genres.txt"})
-    tunesift.mine(kb, by="genre")
-    return kb
+    folder = tmp_path_factory.mktemp("small")
+    tunesift.add(folder / "kb.ttl", write_small(folder), taxonomy={"genre": folder / "genres.txt"})
+    tunesift.mine(folder / "kb.ttl", by="genre")
+    return folder
+
+
+@pytest.fixture
+def small(small_folder, tmp_path):
+    """A mined knowledge base of jigs, slides and reels from two places."""
+    return shutil.copytree(small_folder, tmp_path, dirs_exist_ok=True) / "kb.ttl"

@@ -1,36 +1,39 @@
 """Imports run downwards only, and only `kb` knows RDF."""
 
 import ast
+import re
+import tomllib
 from pathlib import Path
 
 import tunesift
+from tunesift import kb
 
 PACKAGE = Path(tunesift.__file__).parent
+ROOT = Path(__file__).parents[1]
 LEVELS = {
-    "cli": 4,
-    "tasks": 3,
-    "ingest": 2,
-    "readers": 1,
-    "kb": 1,
-    "patterns": 1,
-    "linking": 1,
-    "pages": 1,
-    "audio": 1,
-    "prose": 0.5,
+    "cli": 5,
+    "tasks": 4,
+    "ingest": 3,
+    **dict.fromkeys(("readers", "kb", "patterns", "linking", "pages", "audio"), 2),
+    "prose": 1,
     "model": 0,
 }
 RDF_LIBRARIES = {"pyoxigraph", "owlready2", "rdflib", "pyshacl", "SPARQLWrapper"}
+# The ways from what `kb` hands out to its graph, or to an IRI of the schema.
+INSIDE_KB = {"document", "graph", "triples", "entailments", "property", "root_kind", "root_class", "marker", "item_class"}  # fmt: skip
+NODES = [
+    (path.relative_to(PACKAGE), node)
+    for path in PACKAGE.glob("*/**/*.py")
+    for node in ast.walk(ast.parse(path.read_text("utf-8")))
+]
 
 
 def imports():
-    for path in PACKAGE.glob("*/**/*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                yield path.relative_to(PACKAGE), node.module.split(".")
-            elif isinstance(node, ast.Import):
-                yield from (
-                    (path.relative_to(PACKAGE), name.name.split(".")) for name in node.names
-                )
+    for path, node in NODES:
+        if isinstance(node, ast.ImportFrom):
+            yield from ((path, [*node.module.split("."), name.name]) for name in node.names)
+        elif isinstance(node, ast.Import):
+            yield from ((path, name.name.split(".")) for name in node.names)
 
 
 def test_imports_run_downwards():
@@ -45,3 +48,41 @@ def test_imports_run_downwards():
 
 def test_only_the_knowledge_base_imports_rdf_libraries():
     assert {path.parts[0] for path, module in imports() if module[0] in RDF_LIBRARIES} == {"kb"}
+
+
+def test_the_knowledge_base_is_entered_only_through_its_interface():
+    used = {
+        ".".join(module[2:])
+        for path, module in imports()
+        if module[:2] == ["tunesift", "kb"] and path.parts[0] != "kb"
+    }
+    assert used == set(kb.__all__)
+
+
+def test_nothing_outside_the_knowledge_base_touches_a_graph_or_its_terms():
+    touching = [
+        f"{path}:{node.lineno}"
+        for path, node in NODES
+        if path.parts[0] != "kb"
+        if (
+            isinstance(node, ast.Attribute)
+            and node.attr in INSIDE_KB
+            and ast.unparse(node.value) != "self"
+        )
+        or (isinstance(node, ast.Constant) and re.search(r"w3id\.org|\bts:\w", str(node.value)))
+    ]
+    assert touching == []
+
+
+def test_each_task_is_a_command():
+    modules = {getattr(tunesift, name).__module__ for name in tunesift.__all__}
+    tasks = {f"tunesift.tasks.{path.stem}" for path in (PACKAGE / "tasks").glob("[a-z]*.py")}
+    assert modules - {"tunesift.errors"} == tasks
+
+
+def test_the_wheel_has_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = (
+        path.parent.relative_to(ROOT / "miner") for path in ROOT.glob("miner/**/__init__.py")
+    )
+    assert {".".join(folder.parts) for folder in folders} <= set(listed)

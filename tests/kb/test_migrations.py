@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -5,7 +6,7 @@ import pytest
 
 import tunesift
 from support import owl_api
-from support.corpora import append_turtle
+from support.corpora import append_turtle, write_small
 from support.midi import write_free_and_strict
 from support.running import column, counts, run
 from tunesift.kb.rdf.parsing import parse_rdf
@@ -95,3 +96,28 @@ def test_a_new_run_takes_over_the_notes_and_learns_which_tunes_keep_the_beat(old
     assert column(old, "SELECT ?p { [] rdfs:comment 'A note on a finding.' ; ts:pAdjusted ?p }")
     assert column(old, "SELECT ?x { ?x ts:needsNewRun [] }") == []
     assert not caplog.text
+
+
+def test_a_users_classes_notes_corrections_links_and_style_model_are_all_there(tmp_path, caplog):
+    source = STORED.with_name("format-1-worked.ttl")
+    then, kb = json.loads(source.with_suffix(".json").read_text()), shutil.copy(source, tmp_path)
+    assert [a.kind for a in tunesift.info(kb).analyses if a.state == "current"] == [
+        "families",
+        "outliers",
+        "style model",
+        "style evaluation",
+    ]
+    predicted = tunesift.style_predict(kb).predictions
+    assert {p.title: pytest.approx(p.scores) for p in predicted} == then.pop("scores")
+    assert "since training" not in caplog.text
+    tunesift.add(kb, write_small(tmp_path))
+    assert [repeated.error for repeated in tunesift.rerun(kb)] == [None, None]
+    assert counts(kb) == then.pop("counts")
+    assert (counts(kb)["Triple time"], counts(kb)["Slide"]) == (41, 22)
+    for name, rows in then.items():
+        assert tunesift.query(kb, name).rows == list(map(pytest.approx, rows))
+    noted = "SELECT ?g { [] rdfs:comment 'Played as a slide.' ; ts:hasGenre/skos:prefLabel ?g }"
+    assert column(kb, noted) == ["Slide"]
+    assert column(kb, "ASK { :label_genre_jig ts:consideredMatch wd:Q12 }") == [True]
+    tunesift.label(kb, "takes-1", {"genre": "Jig"})
+    assert "style model by genre" in [repeated.analysis for repeated in tunesift.rerun(kb)]

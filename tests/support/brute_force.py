@@ -1,8 +1,9 @@
 """The definitions of a finding in the paper's test, followed to the letter with SciPy."""
 
-from collections import Counter
-from functools import cache
+from collections import Counter, defaultdict
+from itertools import product, repeat
 
+import numpy as np
 from scipy.stats import chisquare, hypergeom
 
 
@@ -14,26 +15,34 @@ def runs(sequence, max_length):
     }
 
 
-@cache
 def tail(kind, count, size, support, total):
     if kind == "antipattern":
-        return float(hypergeom.cdf(count, total, size, support))
-    return float(hypergeom.sf(count - 1, total, size, support))
+        return hypergeom.cdf(count, total, size, support)
+    return hypergeom.sf(count - 1, total, size, support)
 
 
 def all_tests(has, memberships, up_to=1.0):
     """(kind, pattern, class) → (p, count in the class, count elsewhere), where p ≤ `up_to`."""
     support = Counter(pattern for patterns in has for pattern in patterns)
+    alike = defaultdict(list)
+    for pattern, everywhere in support.items():
+        alike[everywhere].append(pattern)
     tests = {}
     for name in set().union(*memberships):
         inside = [own for own, classes in zip(has, memberships, strict=True) if name in classes]
         counts = Counter(pattern for patterns in inside for pattern in patterns)
-        for pattern, everywhere in support.items():
-            count = counts[pattern]
-            for kind in ("antipattern", "pattern"):
-                p = tail(kind, count, len(inside), everywhere, len(has))
-                if p <= up_to * (1 + 1e-9):
-                    tests[kind, pattern, name] = p, count, everywhere - count
+        for kind, (everywhere, patterns) in product(("antipattern", "pattern"), alike.items()):
+            own = list(map(counts.get, patterns, repeat(0)))
+            possible = sorted(set(own))
+            tails = zip(
+                possible,
+                tail(kind, np.array(possible), len(inside), everywhere, len(has)),
+                strict=True,
+            )
+            if passing := {count: p for count, p in tails if p <= up_to * (1 + 1e-9)}:
+                for pattern, count in zip(patterns, own, strict=True):
+                    if count in passing:
+                        tests[kind, pattern, name] = passing[count], count, everywhere - count
     return tests
 
 

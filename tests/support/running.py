@@ -1,17 +1,32 @@
 """Running tunesift as its users do, and looking at what it holds."""
 
+import io
 import json
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 
 import tunesift
+from tunesift.cli import run_command
 
 COMMAND = [sys.executable, "-m", "tunesift"]
 
 
-def run(*arguments, **options):
+def run_apart(*arguments, **options):
+    """In a process of its own."""
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def run(*arguments, cwd="."):
+    """The same in this process, which has its libraries loaded."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    with chdir(cwd), redirect_stdout(out), redirect_stderr(err):
+        try:
+            run_command(list(map(str, arguments)))
+        except SystemExit as end:
+            status = end.code or 0
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
 def run_json(*arguments):

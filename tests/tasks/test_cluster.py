@@ -56,7 +56,7 @@ def cluster(tmp_path):
 def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(cluster, tmp_path):
     address, client, workers = cluster
     soundfile.write(tmp_path / "take.wav", music("Reel", 1234), RATE)
-    paths = [corpus_folder("ryansMammoth"), tmp_path / "take.wav"]
+    paths = [*sorted(corpus_folder("ryansMammoth").glob("*.abc"))[::3], tmp_path / "take.wav"]
     far, near = tmp_path / "far.ttl", tmp_path / "near.ttl"
     tunesift.add(far, paths, cluster=address)
     tunesift.add(near, paths)

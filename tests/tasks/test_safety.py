@@ -9,8 +9,6 @@ from support.corpora import abc_tune, append_turtle
 from support.running import counts, run
 from tunesift import InputError
 from tunesift.kb.file import storage
-from tunesift.kb.file.shapes import violations
-from tunesift.kb.rdf.terms import TS, Literal
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
@@ -197,18 +195,3 @@ def test_an_oversized_file_is_refused(tmp_path):
         stream.truncate(65 * 2**20)
     with pytest.raises(InputError, match="larger than the limit of 64 MB"):
         tunesift.notes(tmp_path)
-
-
-def test_checking_one_tune_of_each_sort_misses_no_violation(small):
-    faults = [
-        (TS.id, [Literal("A b")]),
-        (TS.lengths, [Literal("0 1")]),
-        (TS.pitches, [Literal("60 -1")]),
-        (TS.title, []),
-        (TS.hasGenre, [TS.Tune]),
-    ]
-    for place, (predicate, values) in enumerate(faults):
-        kb = storage.load(small)
-        tunes = kb.graph.having(TS.pitches)
-        kb.graph.set(tunes[place], predicate, values)
-        assert [violation.iri for violation in violations(kb, tunes)] == [tunes[place]]

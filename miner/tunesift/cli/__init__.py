@@ -2,12 +2,12 @@
 
 import gc
 import io
-import logging
 import os
 import sys
 from importlib import import_module
 
 from tunesift.errors import TunesiftError, UsageError
+from tunesift.progress import log
 
 _PANELS = ("collection", "tunes", "recordings", "querying", "publishing")
 
@@ -18,14 +18,19 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A knowledge base is millions of objects that stay; looking for garbage among them is slow.
     gc.set_threshold(500_000, 100, 100)
+    run_command(sys.argv[1:])
+
+
+def run_command(arguments: list[str]) -> None:
+    """It ends with `SystemExit`."""
     from tunesift.cli.app import app
     from tunesift.cli.output.terminal import WarningHandler, tell
 
     for panel in _PANELS:
         import_module(f"tunesift.cli.{panel}")
-    logging.getLogger("tunesift").addHandler(WarningHandler())
+    log.addHandler(handler := WarningHandler())
     try:
-        app(prog_name="tunesift")
+        app(arguments, prog_name="tunesift")
     except TunesiftError as error:
         tell(f"Error: {error}", style="red")
         sys.exit(2 if isinstance(error, UsageError) else 1)
@@ -35,3 +40,5 @@ def main() -> None:
     except OSError as error:
         tell(f"Error: {error.filename or 'output'}: {error.strerror}", style="red")
         sys.exit(1)
+    finally:
+        log.removeHandler(handler)

@@ -46,7 +46,7 @@ class Snapshot(TuneCollection):
 
     def __init__(self, path: PathLike, *, lacks_outdated: bool = False) -> None:
         self.path = Path(path)
-        self.state = FileState(self.path)
+        self.file = FileState(self.path)
         self._derived: dict[str, Any] = {}
         self.summary = summary = self._of_state("summary", self._summarised)
         meant = [a for a in summary.analyses if lacks_outdated or a.iri in summary.withdrawn]
@@ -59,19 +59,19 @@ class Snapshot(TuneCollection):
         """The whole of it, in memory. What is changed there is not saved."""
         from tunesift.kb.workspace import Workspace
 
-        workspace = Workspace(self.state.load())
+        workspace = Workspace(self.file.load())
         workspace.withdraw_stale()
         return workspace
 
     def _of_state(self, part: str, derive: Callable[[], Derived]) -> Derived:
-        return self._indexed(f"state-{part}", self.state.digest, derive)
+        return self._indexed(f"state-{part}", self.file.digest, derive)
 
     def derived(self, name: str, derive: Callable[[], Derived]) -> Derived:
         return self._indexed(name, self.summary.melodies_digest, derive)
 
     def _indexed(self, part: str, key: str, derive: Callable[[], Derived]) -> Derived:
         if part not in self._derived:
-            self._derived[part] = self.state.index.value(part, key, derive)
+            self._derived[part] = self.file.index.value(part, key, derive)
         found: Derived = self._derived[part]
         return found
 

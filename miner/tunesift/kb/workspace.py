@@ -233,6 +233,7 @@ def editing(
     with storage.rewriting(Path(path), create=create, base=base) as document:
         workspace = Workspace(document)
         warn(workspace.warnings)
+        workspace.results.date_kept_runs()
         yield workspace
         results = workspace.results
         withdrawn = (

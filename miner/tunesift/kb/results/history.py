@@ -33,7 +33,7 @@ def present_digest(graph: Graph, kind: ResultKind, run: str, digest: Digest) -> 
 
 def is_stale(graph: Graph, kind: ResultKind, run: str, digest: Digest) -> bool:
     stored = graph.text(run, digest_property(kind))
-    return bool(stored or kind.is_kept) and stored != present_digest(graph, kind, run, digest)
+    return bool(stored) and stored != present_digest(graph, kind, run, digest)
 
 
 def listed_results(graph: Graph, kind: ResultKind, run: str) -> dict[str, str]:

@@ -132,6 +132,14 @@ class ResultStore:
             for run in runs_of(graph, kind)
         ]
 
+    def date_kept_runs(self) -> None:
+        """Format 1 gave them no digest. They get one before anything changes."""
+        for kind in (kind for kind in KINDS if kind.is_kept):
+            for run in runs_of(self._graph, kind):
+                if not self._graph.objects(run, digest_property(kind)):
+                    digest = present_digest(self._graph, kind, run, self._digest)
+                    self._graph.set_values(run, {digest_property(kind): digest})
+
     def stale(self) -> list[tuple[ResultKind, str]]:
         """The runs to withdraw, since their tunes, recordings or classes have changed."""
         return [

@@ -17,7 +17,7 @@ _STORE = "state-store"
 
 def answer(snapshot: Snapshot, text: str) -> QueryResult:
     """A store on disk that turns out to be damaged is given up, and the query run again."""
-    prefixes, state = snapshot.summary.prefixes, snapshot.state
+    prefixes, state = snapshot.summary.prefixes, snapshot.file
     if folder := state.index.place_of(f"{_STORE}-{state.digest}-{program_digest()}"):
         try:
             if store := _opened(snapshot, folder) or _built(snapshot, folder):
@@ -42,7 +42,7 @@ def _inventory(folder: Path) -> list[tuple[str, int, int]]:
 def _opened(snapshot: Snapshot, folder: Path) -> ox.Store | None:
     """Only if its files are as they were left, since one that has lost some may seem empty."""
     with suppress(OSError, RuntimeError):
-        if _inventory(folder) == snapshot.state.index.get(_STORE, folder.name):
+        if _inventory(folder) == snapshot.file.index.get(_STORE, folder.name):
             store = ox.Store.read_only(str(folder))
             cache.mark_used(folder)
             return store
@@ -51,7 +51,7 @@ def _opened(snapshot: Snapshot, folder: Path) -> ox.Store | None:
 
 def _built(snapshot: Snapshot, folder: Path) -> ox.Store | None:
     """It is built under another name, so no reader ever meets half of one."""
-    index, draft = snapshot.state.index, cache.draft_for(folder)
+    index, draft = snapshot.file.index, cache.draft_for(folder)
     try:
         draft.mkdir(0o700)
         _fill(ox.Store(draft), query_graph(snapshot))

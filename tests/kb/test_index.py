@@ -1,0 +1,159 @@
+"""The index changes how long an answer takes, and never the answer."""
+
+import os
+import pickle
+import random
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import tunesift
+from support.corpora import append_turtle, walk, write_book
+from support.running import COMMAND, counts
+from tunesift import cache
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.file import storage
+from tunesift.kb.file.index import Index, program_digest
+from tunesift.kb.rdf.parsing import parse_rdf
+from tunesift.kb.rdf.turtle import to_turtle
+
+
+@pytest.fixture
+def folder(small, tmp_path, monkeypatch):
+    """A cache of its own, but for HermiT's answers."""
+    own = tmp_path / "cache"
+    shutil.copytree(
+        Path(os.environ["TUNESIFT_CACHE"], "hermit"),
+        own / "hermit",
+        ignore=shutil.ignore_patterns("*.draft"),
+    )
+    monkeypatch.setenv("TUNESIFT_CACHE", str(own))
+    return own
+
+
+def answers(kb):
+    return (
+        tunesift.info(kb),
+        tunesift.find(kb, "[+12]"),
+        tunesift.similar(kb, "tunes-2"),
+        [tunesift.query(kb, name).rows for name in ("tunes", "class-counts", "tune-findings")],
+    )
+
+
+def files_in(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def test_with_the_index_built_the_file_is_not_even_loaded(small, monkeypatch):
+    first = answers(small)
+    monkeypatch.delattr(storage.FileState, "load")
+    assert answers(small) == first
+
+
+def test_an_edit_that_keeps_the_size_and_the_date_is_seen(small):
+    answers(small)
+    state = small.stat()
+    with small.open("r+b") as stream:
+        stream.write(small.read_bytes().replace(b"Tune 12", b"Tune XY"))
+    os.utime(small, ns=(state.st_atime_ns, state.st_mtime_ns))
+    assert "Tune XY" in [row["title"] for row in tunesift.query(small, "tunes").rows]
+    assert tunesift.similar(small, "Tune XY")[0].query == "Tune XY"
+
+
+def flip(path):
+    if data := bytearray(path.read_bytes()):
+        state = path.stat()
+        data[len(data) // 3] ^= 1
+        path.write_bytes(data)
+        os.utime(path, ns=(state.st_atime_ns, state.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [Path.unlink, flip, lambda path: os.truncate(path, path.stat().st_size // 2)],
+    ids=["deleted", "flipped", "cut"],
+)
+def test_a_damaged_index_gives_the_same_answers(small, folder, damage):
+    right = answers(small)
+    for share in (1, 0.3):
+        files = files_in(folder / "index")
+        for path in random.Random(0).sample(sorted(files), round(share * len(files))):
+            damage(path)
+        assert answers(small) == right
+
+
+def test_with_no_usable_cache_the_answers_are_the_same(small, tmp_path, monkeypatch):
+    right = tunesift.query(small, "class-counts").rows
+    monkeypatch.setenv("TUNESIFT_CACHE", str(tmp_path / "tunes.abc" / "cache"))
+    assert tunesift.query(small, "class-counts").rows == right
+
+
+def test_processes_that_build_one_index_at_once_or_are_killed_leave_it_right(small, folder):
+    command = [*COMMAND, "query", small, "class-counts", "--format", "csv"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as doomed:
+        while doomed.poll() is None and not list(folder.glob("index/*store*.draft")):
+            pass
+        doomed.kill()
+    with ThreadPoolExecutor(2) as pool:
+        outputs = {*pool.map(subprocess.check_output, [command] * 3)}
+    assert (len(outputs), b"genre,Reel,30" in outputs.pop()) == (1, True)
+
+
+def test_what_is_saved_with_the_index_equals_what_is_parsed_without(small, tmp_path):
+    (tmp_path / "s.csv").write_text("id,genre,genre wikidata\ntunes-1,waltz,Q7\ntunes-2,air,Q8\n")
+    book = write_book(tmp_path / "new.abc", (1, "New", " ".join(walk(random.Random(5), 30))))
+    for change in (
+        lambda: tunesift.add(small, labels=tmp_path / "s.csv"),
+        lambda: tunesift.add(small, book),
+        lambda: tunesift.label(small, "new", {"genre": "Reel"}),
+        lambda: tunesift.rerun(small),
+        lambda: tunesift.remove(small, "tunes-1"),
+    ):
+        change()
+        parsed = to_turtle(KnowledgeBase(parse_rdf(small.read_bytes()), small).graph)
+        assert small.read_bytes() == to_turtle(storage.load(small).graph) == parsed
+
+
+def test_adding_or_relabelling_one_tune_decodes_no_other(small, tmp_path, monkeypatch):
+    from tunesift.kb.collection import tunes
+
+    decoded, parse = [], tunes.parsed_melody
+    monkeypatch.setattr(tunes, "parsed_melody", lambda text: decoded.append(1) or parse(text))
+    tunesift.add(small, write_book(tmp_path / "new.abc", (1, "New", "CEGc GEC2")))
+    tunesift.label(small, "tunes-3", {"genre": "Reel"})
+    (tmp_path / "s.csv").write_text("id,genre\ntunes-4,slide\n")
+    tunesift.add(small, labels=tmp_path / "s.csv")
+    assert (len(decoded), counts(small)["Jig"]) == (1, 19)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_the_cache_is_private_and_keeps_nothing_of_a_deleted_file(small, folder, tmp_path):
+    (folder / "index").mkdir(0o777)
+    append_turtle(small, ':tune_tunes-1 rdfs:comment "In confidence." .')
+    answers(small)
+    assert {path.stat().st_mode & 0o077 for path in folder.iterdir()} == {0}
+    assert any(b"In confidence" in path.read_bytes() for path in files_in(folder))
+    small.unlink()
+    tunesift.add(tmp_path / "other.ttl", tmp_path / "tunes.abc")
+    assert not any(b"In confidence" in path.read_bytes() for path in files_in(folder))
+
+
+def test_the_cache_keeps_to_its_limit_and_to_its_own_files(ryans, folder, monkeypatch):
+    monkeypatch.setenv("TUNESIFT_CACHE_MB", "3")
+    (mine := folder / "hermit" / "thesis.txt").write_text("Mine")
+    assert len(tunesift.query(ryans.kb, "SELECT * { ?tune a ts:Tune }").rows) == 1059
+    assert sum(path.stat().st_size for path in files_in(folder)) <= 3_000_004
+    assert mine.read_text() == "Mine"
+
+
+def test_an_entry_can_run_no_code(tmp_path):
+    class Planted:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    index = Index(tmp_path / "kb.ttl")
+    cache.write(index.place_of("x"), f"{program_digest()} key\n".encode() + pickle.dumps(Planted()))
+    assert (index.value("x", "key", lambda: 7), (tmp_path / "ran").exists()) == (7, False)
