@@ -4,7 +4,7 @@ import io
 import pytest
 
 from support.corpora import abc_tune
-from support.running import run, run_json
+from support.running import run, run_apart, run_json
 
 FINDING_KEYS = {"kind", "dimension", "class", "viewpoint", "pattern", "in_class", "class_size", "in_background", "p", "confidence", "caveats", "concept", "p_adjusted", "odds_ratio", "odds_low", "odds_high"}  # fmt: skip
 
@@ -61,10 +61,18 @@ def test_the_reading_commands(small, tmp_path):
     assert run_json("reason", small) == []
 
 
+def test_help_has_every_command_in_a_panel_with_its_whole_summary():
+    text = run_apart("--help").stdout
+    assert "Build a collection:" in text
+    assert "Commands:" not in text
+    assert "creating it if need be." in " ".join(text.split())
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
         (["info", "absent.ttl"], 1, "no such knowledge base"),
+        (["info"], 2, "Missing argument"),
         (["notes", "absent.abc"], 1, "no such file"),
         (["notes", "."], 1, "holds no tune files"),
         (["add", "tunes.abc"], 2, "name the knowledge base first"),
@@ -75,7 +83,7 @@ def test_the_reading_commands(small, tmp_path):
     ],
 )
 def test_errors_are_plain(tmp_path, arguments, status, message):
-    done = run(*arguments, cwd=tmp_path)
+    done = run_apart(*arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (status, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr

@@ -6,7 +6,7 @@ import pytest
 import tunesift
 from support import owl_api, stress
 from support.corpora import abc_tune, append_turtle
-from support.running import counts, run
+from support.running import counts, run, run_apart
 from tunesift import InputError
 from tunesift.kb.file import storage
 
@@ -85,7 +85,7 @@ def test_a_full_disk_leaves_the_old_file(small):
 
     before = small.read_bytes()
     limit = (len(before) // 2,) * 2
-    done = run(
+    done = run_apart(
         "remove",
         small,
         "tunes-1",

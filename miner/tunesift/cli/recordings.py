@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tunesift
-from tunesift.cli.app import app
+from tunesift.cli.app import Panels, app
 from tunesift.cli.options import By, Format, Kb, OutputFormat, Strict
 from tunesift.cli.output.evaluation import print_evaluation
 from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tunesift.tasks.style import Training
 
 _PANEL = "Analyse recordings"
-style = typer.Typer(no_args_is_help=True)
+style = typer.Typer(cls=Panels, no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(
     style,
     name="style",

@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Ints
-from tunesift.patterns.classify.lanes import add_scaled, load, no_lanes, store
+from tunesift.patterns.lanes import add_scaled, load, store, zeros_for
 
 Weights = NDArray[np.float32]
 Counts = tuple[Ints, NDArray[np.int32], NDArray[np.uint16]]
@@ -54,7 +54,7 @@ def gram_product(counts: Counts, damped: Weights, rarity: Weights, values: Weigh
     for motif in range(len(starts) - 1):
         if rarity[motif]:
             first, stop = np.uint64(starts[motif]), np.uint64(starts[motif + 1])
-            weights = no_lanes()
+            weights = zeros_for(values)
             for entry in range(first, stop):
                 weights = add_scaled(weights, damped[times[entry]], load(values, tunes[entry]))
             factor = rarity[motif] * rarity[motif]

@@ -29,6 +29,11 @@ def side_of(members: Ints, strata: Ints) -> Side:
     return Side(inside, sizes, float(inside[mixed].sum()), float(sizes[mixed].sum()))
 
 
+def support_for(expected: float, side: Side) -> int:
+    """The class is expected to have fewer than so many of any pattern with less support."""
+    return int(expected / (side.inside / np.maximum(side.sizes, 1)).max())
+
+
 class Spread(NamedTuple):
     """How many units of each stratum have each pattern, as a compressed sparse matrix."""
 
@@ -99,15 +104,3 @@ def deviates(patterns: Ints, counts: Ints, by_pattern: Spread, side: Side) -> Fl
     for place, pattern in enumerate(patterns):
         found[place] = deviate(counts[place], table_of(pattern, by_pattern, side))
     return found
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def expected_counts(patterns: int, by_stratum: Spread, side: Side) -> Floats:
-    """For every pattern, at a cost that grows only with the strata that the class has units in."""
-    expected = np.zeros(patterns)
-    for stratum in range(len(side.sizes)):
-        if side.inside[stratum]:
-            share = side.inside[stratum] / side.sizes[stratum]
-            for entry in range(by_stratum.starts[stratum], by_stratum.starts[stratum + 1]):
-                expected[by_stratum.places[entry]] += share * by_stratum.counts[entry]
-    return expected

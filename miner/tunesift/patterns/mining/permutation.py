@@ -4,7 +4,6 @@ Only the largest maxima matter. So the commonest patterns are tried first, to ge
 threshold, and after that a deviate is computed only where a count passes that threshold's bounds.
 """
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -13,18 +12,19 @@ from scipy import sparse
 from tunesift.model.arrays import Floats, Ints
 from tunesift.parallel import map_in_order
 from tunesift.patterns.mining.classes import Classes
-from tunesift.patterns.mining.deviates import Spread, side_of
+from tunesift.patterns.mining.deviates import Spread, side_of, support_for
 from tunesift.patterns.mining.sample import totals
 from tunesift.patterns.mining.scans import scan_by_pattern, scan_by_unit
 from tunesift.patterns.mining.shuffles import Maxima, Shuffles
 from tunesift.patterns.mining.statistic import FEWEST_UNITS
 
-_SMALL_SHARE = 80  # Below one part in this many of the units, a class is quicker to scan by unit.
+_LARGEST_SMALL = 30_000  # Its counts must fit 16 bits.
+_SMALL_SHARE = 200  # Below one part in this many of the units, a class is quicker to scan by unit.
 _TRIAL_CLASSES = 8
 _PARTS = 8
 
 
-def spread_of(matrix: sparse.csr_array | sparse.csc_array) -> Spread:
+def spread_of(matrix: sparse.csr_array) -> Spread:
     return Spread(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32),
@@ -55,35 +55,34 @@ def raise_maxima(maxima: Maxima, having: sparse.csr_array, classes: Classes, str
                 maxima.raise_to(found)
 
 
-def _common_to_rare(having: sparse.csr_array) -> Iterator[Ints]:
-    """Rows in batches whose counts fit the processor's cache."""
+def _common_to_rare(having: sparse.csr_array) -> list[Ints]:
+    """Rows in batches, each of which gives the next a tighter bound."""
     ranked = np.argsort(-np.diff(having.indptr), kind="stable")
-    start, size = 0, 16
-    while start < len(ranked):
-        yield ranked[start : start + size]
-        start += size
-        size = min(size * 16, 2**16)
+    return [rows for rows in np.split(ranked, [16, 512, 16_384]) if len(rows)]
 
 
 class _Batch:
-    """Some patterns, in each of the forms that the scans take."""
+    """Some patterns, from common to rare, in each of the forms that the scans take."""
 
     def __init__(self, having: sparse.csr_array, strata: Ints) -> None:
-        by_unit, spread = having.tocsc(), totals(having, strata)
-        self._by_unit = by_unit.indptr.astype(np.int64), by_unit.indices.astype(np.uint16)
+        by_unit, self._support = having.tocsc(), np.diff(having.indptr)
+        self._by_unit = by_unit.indptr.astype(np.int64), by_unit.indices.astype(np.uint32)
         self._by_pattern = having.indptr.astype(np.int64), having.indices.astype(np.uint32)
-        self._spreads = spread_of(spread), spread_of(spread.tocsc())
+        self._spread = spread_of(totals(having, strata))
 
     def maxima(self, shuffles: Shuffles, bound: float, sides: list[Ints]) -> Floats:
         """Each shuffle's largest deviate in these classes, where that reaches the bound."""
         maxima, orders = np.zeros(shuffles.count), shuffles.orders
         for members in sides:
             side = side_of(members, shuffles.strata)
-            if len(members) * _SMALL_SHARE > len(shuffles.strata):
+            if len(members) > min(len(shuffles.strata) / _SMALL_SHARE, _LARGEST_SMALL):
                 found = scan_by_pattern(
-                    orders, members, *self._by_pattern, self._spreads[0], side, bound
+                    orders, members, *self._by_pattern, self._spread, side, bound
                 )
             else:
-                found = scan_by_unit(orders, members, *self._by_unit, *self._spreads, side, bound)
+                common = int(np.count_nonzero(self._support >= support_for(1, side)))
+                found = scan_by_unit(
+                    orders, members, *self._by_unit, common, self._spread, side, bound
+                )
             np.maximum(maxima, found, out=maxima)
         return maxima

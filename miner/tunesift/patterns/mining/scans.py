@@ -1,7 +1,8 @@
 """Compiled loops that find each shuffle's largest deviate in one class, if it reaches a bound.
 
 In shuffle k, unit `orders[i, k]` gets the labels of unit i. A deviate is computed only where a
-count reaches `too_many` or `too_few`.
+count reaches `too_many` or `too_few`. Few patterns ever stray far from their expected count, so
+those start close to it, and are worked out only when a count passes them.
 """
 
 import numpy as np
@@ -9,18 +10,13 @@ from numba import njit
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Floats, Ints, Ints32
-from tunesift.patterns.mining.deviates import (
-    Side,
-    Spread,
-    critical_count,
-    deviate,
-    expected_counts,
-    table_of,
-)
-from tunesift.patterns.mining.statistic import LEAST_EXCESS
+from tunesift.patterns.lanes import BITS, load, store, zeros_for
+from tunesift.patterns.mining.deviates import Side, Spread, critical_count, deviate, table_of
+from tunesift.patterns.mining.statistic import FEWEST_UNITS, LEAST_EXCESS
 
-LANES = 256
-_BYTE_LOAD = 252  # Units that can be added before a byte might overflow.
+Bits = NDArray[np.uint64]
+_WORDS = BITS // 64
+_FOUR_BITS = 15
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -28,31 +24,27 @@ def scan_by_unit(
     orders: Ints32,
     members: Ints,
     unit_starts: Ints,
-    unit_patterns: NDArray[np.uint16],
+    unit_patterns: NDArray[np.uint32],
+    common: int,
     by_pattern: Spread,
-    by_stratum: Spread,
     side: Side,
     bound: float,
 ) -> Floats:
-    """For a small class: add up its units' patterns, one shuffle at a time.
-
-    Few patterns ever exceed their expected count by much. So `too_many` starts just above it, and
-    rises whenever a count proves too little.
-    """
+    """For a small class: add up its units' patterns, one shuffle at a time. Of any pattern after
+    the first `common`, it is expected to have less than one."""
     maxima, dealt = np.zeros(orders.shape[1]), orders[members].T.copy()
     patterns = len(by_pattern.starts) - 1
-    expected = expected_counts(patterns, by_stratum, side)
-    too_many = np.empty(patterns, np.int32)
-    too_few, can_be_few, common = np.empty(patterns, np.int32), np.empty(patterns, np.int64), 0
-    for pattern in range(patterns):
-        too_many[pattern] = int(expected[pattern] + LEAST_EXCESS) + 1
-        if expected[pattern] >= LEAST_EXCESS:
-            few = critical_count(table_of(pattern, by_pattern, side), bound, -1)
-            if few >= 0:
-                too_few[common], can_be_few[common] = few, pattern
-                common += 1
+    too_many = np.full(patterns, FEWEST_UNITS, np.int16)
+    too_few, can_be_few, candidates = np.empty(common, np.int32), np.empty(common, np.int64), 0
+    for pattern in range(common):
+        table = table_of(pattern, by_pattern, side)
+        too_many[pattern] = int(table.fixed + table.expected + LEAST_EXCESS) + 1
+        few = critical_count(table, bound, -1) if table.expected >= LEAST_EXCESS else -1
+        if few >= 0:
+            too_few[candidates], can_be_few[candidates] = few, pattern
+            candidates += 1
     lacking = too_many.copy()  # How many more units each pattern needs to have too many.
-    reached = np.empty(patterns, np.uint16)
+    reached = np.empty(patterns, np.int64)
     sweep = len(members) * len(unit_patterns) * 24 > patterns * len(unit_starts)
     for shuffle in range(len(dealt)):
         hits = 0
@@ -65,7 +57,7 @@ def scan_by_unit(
                     reached[hits] = own
                     hits += 1
         largest = 0.0
-        for place in range(common):
+        for place in range(candidates):
             rare = can_be_few[place]
             count = too_many[rare] - lacking[rare]
             if count <= too_few[place]:
@@ -99,55 +91,84 @@ def scan_by_pattern(
     side: Side,
     bound: float,
 ) -> Floats:
-    """For a large class: count each pattern in `LANES` shuffles at once, a byte for each."""
-    (total, shuffles), patterns = orders.shape, len(pattern_starts) - 1
-    maxima = np.zeros(shuffles)
-    too_many, too_few = np.empty(patterns, np.int32), np.empty(patterns, np.int32)
-    for pattern in range(patterns):
-        table = table_of(pattern, by_pattern, side)
-        too_many[pattern] = critical_count(table, bound, 1)
-        too_few[pattern] = critical_count(table, bound, -1)
-    possible = np.flatnonzero((too_many <= total) | (too_few >= 0))
-    labelled = np.empty((total + 1, LANES), np.uint8)  # The last row is for no unit.
-    small, counts = np.empty(LANES, np.uint8), np.empty(LANES, np.int32)
-    for block in range(0, shuffles if len(possible) else 0, LANES):
-        lanes = min(LANES, shuffles - block)
-        labelled[:] = 0
+    """For a large class: count each pattern in `BITS` shuffles at once, a bit for each.
+
+    Row d of `digits` holds binary digit d of all those counts.
+    """
+    maxima = np.zeros(orders.shape[1])
+    digits, straying = np.zeros((32, _WORDS), np.uint64), np.zeros((2, _WORDS), np.uint64)
+    for block in range(0, len(maxima), BITS):
+        shuffles = min(BITS, len(maxima) - block)
+        labelled = np.zeros((len(orders), _WORDS), np.uint64)
+        is_used = np.zeros(_WORDS, np.uint64)
+        for lane in range(shuffles):
+            is_used[lane >> 6] |= np.uint64(1) << np.uint64(lane & 63)
         for member in members:
-            for lane in range(lanes):
-                labelled[orders[member, block + lane], lane] = 1
-        for lane in range(lanes, LANES):
-            for member in members:
-                labelled[orders[member, block], lane] = 1
-        for place in range(len(possible)):
-            pattern = int(possible[place])
+            for lane in range(shuffles):
+                labelled[orders[member, block + lane], lane >> 6] |= np.uint64(1) << np.uint64(
+                    lane & 63
+                )
+        for pattern in range(len(pattern_starts) - 1):
             start, stop = pattern_starts[pattern], pattern_starts[pattern + 1]
-            many, few = too_many[pattern], too_few[pattern]
-            counts[:] = 0
-            for first in range(start, stop, _BYTE_LOAD):
-                last = min(first + _BYTE_LOAD, stop)
-                small[:] = 0
-                for n in range(first, last, 4):
-                    a = pattern_units[n]
-                    b = pattern_units[n + 1] if n + 1 < last else np.uint32(total)
-                    c = pattern_units[n + 2] if n + 2 < last else np.uint32(total)
-                    d = pattern_units[n + 3] if n + 3 < last else np.uint32(total)
-                    for lane in range(LANES):
-                        small[lane] += (
-                            labelled[a, lane]
-                            + labelled[b, lane]
-                            + labelled[c, lane]
-                            + labelled[d, lane]
-                        )
-                for lane in range(LANES):
-                    counts[lane] += small[lane]
-            is_reached = False
-            for lane in range(LANES):
-                is_reached |= (counts[lane] >= many) | (counts[lane] <= few)
-            if is_reached:
-                table = table_of(pattern, by_pattern, side)
-                for lane in range(lanes):
-                    if counts[lane] >= many or counts[lane] <= few:
-                        reach = abs(deviate(counts[lane], table))
-                        maxima[block + lane] = max(maxima[block + lane], reach)
+            depth = 4
+            while min(stop - start, len(members)) >> depth:
+                depth += 1
+            _count(labelled, pattern_units, start, stop, digits, depth)
+            table = table_of(pattern, by_pattern, side)
+            many = int(table.fixed + table.expected + LEAST_EXCESS) + 1
+            few = int(np.floor(table.fixed + table.expected - LEAST_EXCESS))
+            if not _strays(digits, depth, few, many, is_used, straying):
+                continue
+            few = critical_count(table, bound, -1) if few >= 0 else few
+            if not _strays(digits, depth, few, critical_count(table, bound, 1), is_used, straying):
+                continue
+            for lane in range(shuffles):
+                word, bit = lane >> 6, np.uint64(lane & 63)
+                if straying[0, word] >> bit & np.uint64(1):
+                    count = 0
+                    for digit in range(depth):
+                        count += (1 << digit) * bool(digits[digit, word] >> bit & np.uint64(1))
+                    maxima[block + lane] = max(maxima[block + lane], abs(deviate(count, table)))
     return maxima
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _count(
+    labelled: Bits, units: NDArray[np.uint32], start: int, stop: int, digits: Bits, depth: int
+) -> None:
+    none = zeros_for(digits)
+    for digit in range(depth):
+        store(digits, digit, none)
+    for first in range(start, stop, _FOUR_BITS):
+        ones = twos = fours = eights = none
+        for entry in range(np.uint64(first), np.uint64(min(first + _FOUR_BITS, stop))):
+            carry = load(labelled, units[entry])
+            ones, carry = ones ^ carry, ones & carry
+            twos, carry = twos ^ carry, twos & carry
+            fours, eights = fours ^ carry, eights | (fours & carry)
+        carry = none
+        for digit in range(depth):
+            old = load(digits, digit)
+            store(digits, digit, old ^ ones ^ carry)
+            carry = (old & ones) | (carry & (old ^ ones))
+            ones, twos, fours, eights = twos, fours, eights, none
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _strays(digits: Bits, depth: int, few: int, many: int, is_used: Bits, straying: Bits) -> bool:
+    """Whether any count is at most `few` or at least `many`. Marks those in `straying[0]`."""
+    # A count is above a number if its highest digit that differs is a one.
+    above_few = reaches_many = zeros_for(digits)
+    for digit in range(depth):
+        own = load(digits, digit)
+        above_few = above_few & own if few >> digit & 1 else above_few | own
+        reaches_many = reaches_many & own if (many - 1) >> digit & 1 else reaches_many | own
+    store(straying, 0, zeros_for(digits) if (many - 1) >> depth else reaches_many)
+    store(straying, 1, above_few)
+    found = np.uint64(0)
+    for word in range(_WORDS):
+        if few >= 0:
+            straying[0, word] |= ~straying[1, word]
+        straying[0, word] &= is_used[word]
+        found |= straying[0, word]
+    return bool(found)

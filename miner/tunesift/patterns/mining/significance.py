@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints
 from tunesift.patterns.mining.bounds import critical_counts
-from tunesift.patterns.mining.deviates import deviates, expected_counts, side_of
+from tunesift.patterns.mining.deviates import deviates, side_of, support_for
 from tunesift.patterns.mining.permutation import spread_of
 from tunesift.patterns.mining.sample import Sample, totals
 from tunesift.patterns.mining.shuffles import Maxima
@@ -66,20 +66,31 @@ class ShuffleTest:
 
     def __init__(self, having: sparse.csr_array, sample: Sample, maxima: Maxima) -> None:
         self._by_unit, self._sample, self._maxima = having.tocsc(), sample, maxima
-        spread = totals(having, sample.strata)
-        self._by_pattern, self._by_stratum = spread_of(spread), spread_of(spread.tocsc())
+        self._by_pattern = spread_of(totals(having, sample.strata))
+        self._by_support = np.argsort(np.diff(having.indptr), kind="stable")
+        self._supports = np.diff(having.indptr)[self._by_support].astype(np.int64)
         self._unrepeated = spread_of(totals(having, sample.unrepeated_strata))
 
     def distinctive(self, members: Ints) -> Distinctive:
         if len(members) < FEWEST_UNITS:
             return _NOTHING
-        counts, side = _counts(self._by_unit, members), side_of(members, self._sample.strata)
-        excess = counts - expected_counts(len(counts), self._by_stratum, side)
-        rows = np.flatnonzero(np.abs(excess) >= LEAST_EXCESS)
-        way, other_side = np.sign(excess[rows]), side_of(members, self._sample.unrepeated_strata)
+        side, other_side = (
+            side_of(members, s) for s in (self._sample.strata, self._sample.unrepeated_strata)
+        )
+        # Only a pattern that it has, or could be expected to have, often enough can stray.
+        had = np.sort(self._by_unit[:, members].indices)
+        common = self._by_support[
+            np.searchsorted(self._supports, support_for(LEAST_EXCESS, side)) :
+        ]
+        repeated = had[FEWEST_UNITS - 1 :][had[FEWEST_UNITS - 1 :] == had[: 1 - FEWEST_UNITS]]
+        rows = np.sort(np.append(repeated, common))
+        rows = rows[np.diff(rows, prepend=-1) > 0]
+        counts = np.diff(np.searchsorted(had, [rows, rows + 1]), axis=0)[0]
+        first = deviates(rows, counts, self._by_pattern, side)
+        strays = np.abs(first) > self._maxima.threshold
+        rows, counts, way = rows[strays], counts[strays], np.sign(first[strays])
         weaker = np.minimum(
-            way * deviates(rows, counts[rows], self._by_pattern, side),
-            way * deviates(rows, counts[rows], self._unrepeated, other_side),
+            np.abs(first[strays]), way * deviates(rows, counts, self._unrepeated, other_side)
         )
         passes = weaker > self._maxima.threshold
         return Distinctive(
