@@ -63,6 +63,11 @@ class Workspace(TuneCollection):
     def terms(self) -> str:
         return self.document.terms
 
+    @property
+    def is_as_saved(self) -> bool:
+        """Whether the file is known to be just as tunesift last wrote it."""
+        return bool(self.document.block_sizes)
+
     def describe(self, title: str | None, licence: str | None) -> None:
         self.document.describe(title, licence)
 

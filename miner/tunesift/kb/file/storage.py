@@ -1,6 +1,7 @@
 """Opening a knowledge base's file, and replacing it whole or not at all."""
 
 import hashlib
+import io
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ from tunesift.kb.rdf.turtle import turtle_blocks
 from tunesift.progress import log
 
 _MISSING = "there is no such knowledge base; `tunesift add` makes one"
+_CHANGED = "was changed by another program meanwhile; run the command again"
+_WORTH_STREAMING = 2**26  # Bytes. To hold a larger file takes as long as to digest it.
 _GRAPH = "state-graph"
 
 
@@ -29,8 +32,20 @@ class FileState:
 
     def __init__(self, path: Path, data: bytes | None = None) -> None:
         self.path, self.index = path, Index(path)
-        self.data = _read(path) if data is None else data
-        self.digest = hashlib.sha256(self.data).hexdigest()
+        if data is None and os.path.isfile(path) and path.stat().st_size > _WORTH_STREAMING:  # noqa: PTH113
+            with _opened(path) as stream:
+                self.digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        else:
+            data = _read(path) if data is None else data
+            self.digest = hashlib.sha256(data).hexdigest()
+        self._data = data
+
+    def _text(self) -> bytes:
+        if self._data is not None:
+            return self._data
+        if hashlib.sha256(data := _read(self.path)).hexdigest() != self.digest:
+            raise InputError(_CHANGED, self.path)
+        return data
 
     def load(self) -> KnowledgeBase:
         if indexed := self.index.get(_GRAPH, self.digest):
@@ -41,7 +56,7 @@ class FileState:
         from tunesift.kb.file.migrations import migrate
 
         with without_collector():
-            kb = KnowledgeBase(parse_rdf(self.data, self.path), self.path)
+            kb = KnowledgeBase(parse_rdf(self._text(), self.path), self.path)
         kb.complete_schema()
         migrate(kb)
         kb.graph.mark_unchanged()
@@ -53,13 +68,20 @@ class FileState:
         self.index.put(_GRAPH, self.digest, (graph.facts, graph.prefixes, block_sizes))
 
 
-def _read(path: Path) -> bytes:
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            yield stream
     except FileNotFoundError:
         raise InputError(_MISSING, path) from None
     except OSError as error:
         raise InputError(f"cannot be opened: {error.strerror}", path) from error
+
+
+def _read(path: Path) -> bytes:
+    with _opened(path) as stream:
+        return stream.read()
 
 
 def load(path: Path) -> KnowledgeBase:
@@ -106,7 +128,7 @@ def _save(kb: KnowledgeBase, before: bytes, subjects: Sequence[Subject]) -> None
     after = plain if kb.block_sizes else with_comments_of(before, plain)
     # Protégé takes no lock.
     if (_read(path) if path.exists() else b"") != before:
-        raise InputError("was changed by another program meanwhile; run the command again", path)
+        raise InputError(_CHANGED, path)
     if path.exists() and not os.access(path, os.W_OK):
         raise InputError("is read-only", path)
     replace_file(path, after)

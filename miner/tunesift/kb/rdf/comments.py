@@ -6,7 +6,7 @@ They are no statements, so the parser drops them. Each is put above the subject 
 import re
 from collections import defaultdict
 
-_MAY_HAVE_ONE = re.compile(rb"(?:^|[\s;,.])#")
+_MAY_HAVE_ONE = re.compile(rb"#(?<![^\s;,.]#)")
 _TOKEN = re.compile(
     rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|\'\'\'(?:[^\'\\]|\\.|\'(?!\'\'))*+\'\'\''
     rb"|\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'|\\."

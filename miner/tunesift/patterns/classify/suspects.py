@@ -15,12 +15,13 @@ from tunesift.patterns.alignment.similarity import nearest, similarities
 from tunesift.patterns.classify.calibration import true_class_chances
 from tunesift.patterns.classify.classifier import TuneMotifs, fold_models
 from tunesift.patterns.classify.motif_counts import MotifCounts
-from tunesift.patterns.classify.targets import Targets, deal_folds
+from tunesift.patterns.classify.targets import FOLDS, Targets, deal_folds
 from tunesift.prose.evidence import motif_sentence, neighbour_sentence, rule_sentence
 
 _CONFIDENT = 0.9
 _CHANCE_SIMILARITY = 0.5  # Unrelated tunes seldom come closer than this.
 _SHOWN = 3
+_MANY_TUNES, _FEW_FOLDS = 20_000, 4  # With so many, a model loses little by seeing fewer.
 _RIDGE = 0.5  # Stiffer than for classifying, since some training labels are taken to be wrong.
 
 
@@ -64,7 +65,9 @@ def rank_suspects(
 ) -> Suspects:
     """The rules are only cited: the model behind the score already has their motifs."""
     targets = collection.targets
-    folds = deal_folds(targets, collection.family, seed)
+    folds = deal_folds(
+        targets, collection.family, seed, _FEW_FOLDS if len(targets.tunes) > _MANY_TUNES else FOLDS
+    )
     held_out = np.zeros(targets.own.shape)
     models = list(fold_models(collection.motifs, targets, folds, _RIDGE))
     for tunes, model in models:

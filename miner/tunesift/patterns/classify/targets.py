@@ -82,11 +82,11 @@ def _pools(
     return pools
 
 
-def deal_folds(targets: Targets, family: Ints, seed: int) -> Ints:
+def deal_folds(targets: Targets, family: Ints, seed: int, count: int = FOLDS) -> Ints:
     """Each tune's fold. A family stays together, and each class is spread evenly."""
     families, firsts, place = np.unique(family, return_index=True, return_inverse=True)
     shuffled = np.random.default_rng(seed).permutation(len(families))
     order = shuffled[np.argsort(targets.own.argmax(axis=1)[firsts][shuffled], kind="stable")]
     fold = np.empty(len(families), np.int64)
-    fold[order] = np.arange(len(families)) % FOLDS
+    fold[order] = np.arange(len(families)) % count
     return fold[place]

@@ -95,46 +95,54 @@ def scan_by_pattern(
 
     Row d of `digits` holds binary digit d of all those counts.
     """
-    maxima = np.zeros(orders.shape[1])
+    total, shuffles = orders.shape
+    maxima, blocks = np.zeros(shuffles), -(-shuffles // BITS)
     digits, straying = np.zeros((32, _WORDS), np.uint64), np.zeros((2, _WORDS), np.uint64)
-    for block in range(0, len(maxima), BITS):
-        shuffles = min(BITS, len(maxima) - block)
-        labelled = np.zeros((len(orders), _WORDS), np.uint64)
-        is_used = np.zeros(_WORDS, np.uint64)
-        for lane in range(shuffles):
-            is_used[lane >> 6] |= np.uint64(1) << np.uint64(lane & 63)
-        for member in members:
-            for lane in range(shuffles):
-                labelled[orders[member, block + lane], lane >> 6] |= np.uint64(1) << np.uint64(
-                    lane & 63
-                )
-        for pattern in range(len(pattern_starts) - 1):
-            start, stop = pattern_starts[pattern], pattern_starts[pattern + 1]
-            depth = 4
-            while min(stop - start, len(members)) >> depth:
-                depth += 1
-            _count(labelled, pattern_units, start, stop, digits, depth)
-            table = table_of(pattern, by_pattern, side)
-            many = int(table.fixed + table.expected + LEAST_EXCESS) + 1
-            few = int(np.floor(table.fixed + table.expected - LEAST_EXCESS))
-            if not _strays(digits, depth, few, many, is_used, straying):
-                continue
-            few = critical_count(table, bound, -1) if few >= 0 else few
-            if not _strays(digits, depth, few, critical_count(table, bound, 1), is_used, straying):
-                continue
-            for lane in range(shuffles):
+    # A unit has a row for each block of shuffles; `words` is the same, end to end.
+    labelled = np.zeros((total * blocks, _WORDS), np.uint64)
+    is_used = np.zeros((blocks, _WORDS), np.uint64)
+    words = labelled.reshape(total, -1)
+    for shuffle in range(shuffles):
+        is_used[shuffle // BITS, shuffle % BITS >> 6] |= np.uint64(1) << np.uint64(shuffle & 63)
+    for member in members:
+        for shuffle in range(shuffles):
+            words[orders[member, shuffle], shuffle >> 6] |= np.uint64(1) << np.uint64(shuffle & 63)
+    for pattern in range(len(pattern_starts) - 1):
+        start, stop = pattern_starts[pattern], pattern_starts[pattern + 1]
+        table, depth, is_exact = table_of(pattern, by_pattern, side), 4, False
+        while min(stop - start, len(members)) >> depth:
+            depth += 1
+        many = int(table.fixed + table.expected + LEAST_EXCESS) + 1
+        few = int(np.floor(table.fixed + table.expected - LEAST_EXCESS))
+        for block in range(blocks):
+            if few < 0 and many > stop - start:
+                break
+            _count(labelled, blocks, block, pattern_units, start, stop, digits, depth)
+            strays = _strays(digits, depth, few, many, is_used, block, straying)
+            if strays and not is_exact:
+                few = critical_count(table, bound, -1) if few >= 0 else few
+                many, is_exact = critical_count(table, bound, 1), True
+                strays = _strays(digits, depth, few, many, is_used, block, straying)
+            for lane in range(BITS if strays else 0):
                 word, bit = lane >> 6, np.uint64(lane & 63)
                 if straying[0, word] >> bit & np.uint64(1):
-                    count = 0
+                    count, shuffle = 0, block * BITS + lane
                     for digit in range(depth):
                         count += (1 << digit) * bool(digits[digit, word] >> bit & np.uint64(1))
-                    maxima[block + lane] = max(maxima[block + lane], abs(deviate(count, table)))
+                    maxima[shuffle] = max(maxima[shuffle], abs(deviate(count, table)))
     return maxima
 
 
 @njit(cache=True, nogil=True, inline="always")
 def _count(
-    labelled: Bits, units: NDArray[np.uint32], start: int, stop: int, digits: Bits, depth: int
+    labelled: Bits,
+    blocks: int,
+    block: int,
+    units: NDArray[np.uint32],
+    start: int,
+    stop: int,
+    digits: Bits,
+    depth: int,
 ) -> None:
     none = zeros_for(digits)
     for digit in range(depth):
@@ -142,7 +150,7 @@ def _count(
     for first in range(start, stop, _FOUR_BITS):
         ones = twos = fours = eights = none
         for entry in range(np.uint64(first), np.uint64(min(first + _FOUR_BITS, stop))):
-            carry = load(labelled, units[entry])
+            carry = load(labelled, units[entry] * blocks + block)
             ones, carry = ones ^ carry, ones & carry
             twos, carry = twos ^ carry, twos & carry
             fours, eights = fours ^ carry, eights | (fours & carry)
@@ -155,7 +163,9 @@ def _count(
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _strays(digits: Bits, depth: int, few: int, many: int, is_used: Bits, straying: Bits) -> bool:
+def _strays(
+    digits: Bits, depth: int, few: int, many: int, is_used: Bits, block: int, straying: Bits
+) -> bool:
     """Whether any count is at most `few` or at least `many`. Marks those in `straying[0]`."""
     # A count is above a number if its highest digit that differs is a one.
     above_few = reaches_many = zeros_for(digits)
@@ -169,6 +179,6 @@ def _strays(digits: Bits, depth: int, few: int, many: int, is_used: Bits, strayi
     for word in range(_WORDS):
         if few >= 0:
             straying[0, word] |= ~straying[1, word]
-        straying[0, word] &= is_used[word]
+        straying[0, word] &= is_used[block, word]
         found |= straying[0, word]
     return bool(found)
