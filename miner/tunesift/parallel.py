@@ -47,14 +47,16 @@ def map_on_threads(
     function: Callable[[Item], Result], items: Sequence[Item], *, most: int | None = None
 ) -> Iterator[Result]:
     """On this machine, whether or not there is a cluster. `most` bounds the memory in use."""
+    with ThreadPoolExecutor(min(filter(None, [cpu_count() or 1, most]))) as pool:
+        yield from pool.map(function, items)
+
+
+def map_algebra(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """On threads too, and without the linear algebra's own, which would only compete with them."""
     from threadpoolctl import threadpool_limits
 
-    # The linear algebra's own threads would only compete with these.
-    with (
-        threadpool_limits(1),
-        ThreadPoolExecutor(min(filter(None, [cpu_count() or 1, most]))) as pool,
-    ):
-        yield from pool.map(function, items)
+    with threadpool_limits(1):
+        return list(map_on_threads(function, items))
 
 
 @contextmanager

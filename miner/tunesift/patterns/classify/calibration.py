@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp, softmax
 
 from tunesift.model.arrays import Floats, Ints
-from tunesift.parallel import map_on_threads
+from tunesift.parallel import map_algebra
 from tunesift.patterns.classify.targets import Targets
 
 _PARTS = 5
@@ -34,7 +34,7 @@ def true_class_chances(held_out: Floats, votes: Floats, targets: Targets, folds:
         others = known[folds[known] % _PARTS != part]
         return _likenesses(inputs[others], targets.own[others], _shares(own))
 
-    for part, weights in enumerate(list(map_on_threads(without, range(_PARTS)))):
+    for part, weights in enumerate(map_algebra(without, range(_PARTS))):
         beliefs[folds % _PARTS == part] = inputs[folds % _PARTS == part] @ weights
     common = np.log(_shares(own))
     trust, weight, wrong = _trust(beliefs[known] - common, votes[known], own)

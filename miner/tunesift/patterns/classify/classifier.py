@@ -15,7 +15,7 @@ from scipy.special import logsumexp, softmax
 
 from tunesift.model.arrays import Floats, Ints
 from tunesift.model.results.suspects import MotifEvidence
-from tunesift.parallel import map_on_threads
+from tunesift.parallel import map_algebra
 from tunesift.patterns.classify.motif_counts import MotifCounts
 from tunesift.patterns.classify.products import (
     DAMPED,
@@ -105,7 +105,7 @@ class TuneMotifs(NamedTuple):
 
 def fit_each(
     motifs: MotifCounts, targets: Targets, known: Sequence[Ints], ridge: float = _RIDGE
-) -> Iterator[Model]:
+) -> list[Model]:
     """A model for each of these sets of known tunes."""
     sketch = sketch_of(motifs)
 
@@ -120,7 +120,7 @@ def fit_each(
         scores = ((fitted + prior) * boost).astype(np.float64)
         return Model(motifs, vectors.rarity, own, vectors.pulls(solution), scores)
 
-    return map_on_threads(fit, known)
+    return map_algebra(fit, known)
 
 
 def fold_models(
