@@ -1,7 +1,7 @@
 """Where what is slow to work out is kept. Deleting the folder loses nothing but time.
 
 Only its user can enter it. An entry is named by a digest and carries a checksum, so a damaged one
-counts as missing. Nothing here raises: with no usable cache, everything is worked out afresh.
+counts as missing. With no usable cache, everything is worked out afresh.
 """
 
 import os

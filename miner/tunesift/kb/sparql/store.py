@@ -1,5 +1,6 @@
 """The store that queries run on: the file's statements and the inferred ones, kept on disk."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +23,10 @@ def answer(snapshot: Snapshot, text: str) -> QueryResult:
         try:
             if store := _opened(snapshot, folder) or _built(snapshot, folder):
                 return run_query(store, text, prefixes)
-        except StoreError:
+        except StoreError as error:
+            # An outside service that fails is not asked again.
+            if "service" in text.lower() and not re.search("Corruption|IO error", error.message):
+                raise
             cache.discard(folder)
     return run_query(make_store(query_graph(snapshot)), text, prefixes)
 
