@@ -44,12 +44,14 @@ def size_limit() -> int:
 
 
 def _root() -> Path:
-    return Path(os.environ.get("TUNESIFT_CACHE") or user_cache_path("tunesift"))
+    return Path(os.environ.get("TUNESIFT_CACHE") or user_cache_path("tunesift")).expanduser()
 
 
 def entry(subject: str, key: str | bytes, part: str = "json") -> Path | None:
     """Where something belongs, or None if there is no private folder for it."""
     assert subject in _SUBJECTS
+    if not size_limit():
+        return None
     folder = _root() / subject
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -61,7 +63,7 @@ def entry(subject: str, key: str | bytes, part: str = "json") -> Path | None:
     except OSError:
         return None
     name = sha256(os.fsencode(key)).hexdigest()[:32]
-    return folder / f"{name}.{part}" if size_limit() else None
+    return folder / f"{name}.{part}"
 
 
 def _checksum(path: Path, data: bytes | memoryview) -> bytes:

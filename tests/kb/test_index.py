@@ -3,6 +3,7 @@
 import os
 import pickle
 import random
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -61,6 +62,28 @@ def test_an_edit_that_keeps_the_size_and_the_date_is_seen(small):
     os.utime(small, ns=(state.st_atime_ns, state.st_mtime_ns))
     assert "Tune XY" in [row["title"] for row in tunesift.query(small, "tunes").rows]
     assert tunesift.similar(small, "Tune XY")[0].query == "Tune XY"
+
+
+def test_a_melody_edited_in_another_program_loses_its_motifs(small):
+    append_turtle(small, ':TuneWith_interval_up12 rdfs:comment "Mine." .')
+    head, tail = small.read_text("utf-8").split("\n:tune_tunes-42 ")
+    flat = re.sub(r'pitches "[^"]*"', f'pitches "{" ".join(["60"] * 40)}"', tail, count=1)
+    leaps = "ASK { :tune_tunes-42 a :TuneWith_interval_up12 }"
+    assert tunesift.query(small, leaps).answer is True
+    small.write_text(f"{head}\n:tune_tunes-42 {flat}", "utf-8")
+    assert tunesift.query(small, leaps).answer is False
+    tunesift.label(small, "tunes-1", confirm="genre")
+    assert tunesift.query(small, leaps).answer is False
+
+
+def test_damage_to_any_one_file_of_the_store_is_noticed(small, folder):
+    everything = "SELECT * { ?s ?p ?o FILTER(!isBlank(?s) && !isBlank(?o)) } ORDER BY ?s ?p ?o"
+    right = tunesift.query(small, everything).rows
+    for place in range(len(list(folder.glob("index/*/*.sst")))):
+        flip(damaged := sorted(folder.glob("index/*/*.sst"))[place])
+        content = damaged.read_bytes()
+        assert tunesift.query(small, everything).rows == right
+        assert not damaged.exists() or damaged.read_bytes() != content
 
 
 def flip(path):

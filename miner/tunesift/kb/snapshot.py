@@ -60,6 +60,7 @@ class Snapshot(TuneCollection):
         from tunesift.kb.workspace import Workspace
 
         workspace = Workspace(self.file.load())
+        workspace.follow_edited_melodies()
         workspace.withdraw_stale()
         return workspace
 

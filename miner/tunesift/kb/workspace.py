@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from tunesift.arguments import PathLike
+from tunesift.errors import InputError
 from tunesift.kb.collection.arrays import MelodyArrays
 from tunesift.kb.collection.encodings import Encodings
 from tunesift.kb.collection.hand_edits import follow_hand_edits
@@ -32,7 +33,7 @@ from tunesift.model.collection import Derived, ListedTune, TuneCollection
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import Pattern, viewpoint_named
-from tunesift.model.results.analysis import FINDINGS
+from tunesift.model.results.analysis import FAMILIES, FINDINGS
 from tunesift.progress import warn
 from tunesift.prose.analyses import replacement_notice, withdrawal_notices
 
@@ -63,10 +64,12 @@ class Workspace(TuneCollection):
     def terms(self) -> str:
         return self.document.terms
 
-    @property
-    def is_as_saved(self) -> bool:
-        """Whether the file is known to be just as tunesift last wrote it."""
-        return bool(self.document.block_sizes)
+    def follow_edited_melodies(self) -> None:
+        """There are none if the file is as tunesift last wrote it, or its families still hold."""
+        # A damaged melody is reported by whatever needs it, and must not keep the file shut.
+        with suppress(InputError):
+            if not (self.document.block_sizes or self.results.holds(FAMILIES)):
+                self.match_patterns()
 
     def describe(self, title: str | None, licence: str | None) -> None:
         self.document.describe(title, licence)
@@ -238,6 +241,7 @@ def editing(
     with storage.rewriting(Path(path), create=create, base=base) as document:
         workspace = Workspace(document)
         warn(workspace.warnings)
+        workspace.follow_edited_melodies()
         workspace.results.date_kept_runs()
         yield workspace
         results = workspace.results

@@ -121,8 +121,6 @@ def _mining(kb: PathLike, progress: Progress) -> Iterator[Workspace]:
     progress("Classifying tunes with HermiT", 0, 0)
     with editing(kb) as workspace:
         check_sources(workspace)
-        if not workspace.is_as_saved:
-            workspace.match_patterns()
         workspace.withdraw_stale()
         yield workspace
 

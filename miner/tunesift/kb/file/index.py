@@ -64,7 +64,7 @@ def program_digest() -> str:
 
 class Index:
     def __init__(self, path: Path) -> None:
-        self._file = os.fsencode(path.resolve())
+        self._file = os.fsencode(os.path.realpath(path))
 
     def place_of(self, part: str) -> Path | None:
         return cache.entry("index", self._file, part)

@@ -93,11 +93,11 @@ def rewriting(
     path: Path, *, create: bool = False, base: str | None = None
 ) -> Iterator[KnowledgeBase]:
     """Hold the lock, and write the changes back unless an exception ends the block."""
-    real = path.resolve()
-    if not create and not real.exists():
+    real = Path(os.path.realpath(path))
+    if not create and not os.path.lexists(real):
         raise InputError(_MISSING, path)
     with _locked(real, path):
-        before = _read(path) if real.exists() or not create else b""
+        before = _read(path) if os.path.lexists(real) or not create else b""
         if create and (not before or before.isspace()):
             kb = KnowledgeBase.new(path, base)
             kb.complete_schema()

@@ -140,6 +140,12 @@ class ResultStore:
                     digest = present_digest(self._graph, kind, run, self._digest)
                     self._graph.set_values(run, {digest_property(kind): digest})
 
+    def holds(self, kind_name: str) -> bool:
+        """Whether a run of this kind is stored, and its input is unchanged."""
+        kind, graph = kind_named(kind_name), self._graph
+        runs = (run for run in runs_of(graph, kind) if graph.objects(run, digest_property(kind)))
+        return any(not is_stale(graph, kind, run, self._digest) for run in runs)
+
     def stale(self) -> list[tuple[ResultKind, str]]:
         """The runs to withdraw, since their tunes, recordings or classes have changed."""
         return [

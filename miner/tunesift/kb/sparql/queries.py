@@ -85,6 +85,9 @@ _PARSERS: dict[str | None, Callable[[str], object]] = {
 
 def _value(term: dict[str, Any]) -> object:
     text = term["value"]
+    if term["type"] == "triple":
+        parts = (text[part] for part in ("subject", "predicate", "object"))
+        return " ".join(f"<{p['value']}>" if p["type"] == "uri" else str(_value(p)) for p in parts)
     if term["type"] == "bnode":
         return f"_:{text}"
     try:

@@ -1,6 +1,7 @@
 """The store that queries run on: the file's statements and the inferred ones, kept on disk."""
 
 import re
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.sparql.queries import QueryResult, StoreError, make_store, run_query
 
 _STORE = "state-store"
+_QUICKLY_CHECKED_BYTES = 300 * 10**6
 
 
 def answer(snapshot: Snapshot, text: str) -> QueryResult:
@@ -38,13 +40,35 @@ def query_graph(snapshot: Snapshot) -> Graph:
     return document.graph.joined(inferred_graph(document, snapshot.workspace.entailments))
 
 
-def _inventory(folder: Path) -> list[tuple[str, int, int]]:
-    states = ((file.name, file.stat()) for file in sorted(folder.iterdir()))
-    return [(name, state.st_size, state.st_mtime_ns) for name, state in states]
+def _inventory(folder: Path) -> list[tuple[str, int, int, int]]:
+    """Oxigraph does not check what it reads, and would answer wrongly from a damaged file.
+
+    No program can write to a file and keep its `ctime`. A failing disk can, so checksums are added
+    where they take little time.
+    """
+    states = {file: file.stat() for file in sorted(folder.iterdir())}
+    is_quick = sum(state.st_size for state in states.values()) <= _QUICKLY_CHECKED_BYTES
+    return [
+        (
+            file.name,
+            state.st_size,
+            state.st_ctime_ns,
+            _checksum(file) if is_quick else state.st_mtime_ns,
+        )
+        for file, state in states.items()
+    ]
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while chunk := stream.read(2**18):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum
 
 
 def _opened(snapshot: Snapshot, folder: Path) -> ox.Store | None:
-    """Only if its files are as they were left, since one that has lost some may seem empty."""
+    """Only if its files are as they were left."""
     with suppress(OSError, RuntimeError):
         if _inventory(folder) == snapshot.file.index.get(_STORE, folder.name):
             store = ox.Store.read_only(str(folder))
@@ -67,7 +91,7 @@ def _built(snapshot: Snapshot, folder: Path) -> ox.Store | None:
         inventory = _inventory(draft.rename(folder))
         index.put(_STORE, folder.name, inventory)
         store = _opened(snapshot, folder)
-        cache.make_room(sum(size for _, size, _ in inventory))
+        cache.make_room(sum(size for _, size, _, _ in inventory))
         return store
     except (OSError, RuntimeError):
         return None
