@@ -54,6 +54,7 @@ def costs(folder, **environment):
     found["add one tune"] = command("add", kb, folder / "new.abc", **environment)
     shutil.copy(mined, kb)
     command("info", kb, **environment)
+    found["suspects, the first time"] = command("suspects", kb, **environment)
     return found | {"suspects": command("suspects", kb, **environment)}
 
 

@@ -9,9 +9,13 @@ from tunesift.model.labels.dimension import Dimension, TuneClass
 from tunesift.model.melody.corpus import Corpus, FeatureTable
 from tunesift.model.melody.matching import containing, most_specific
 from tunesift.model.results.finding import Settings
+from tunesift.patterns.mining.hypothesis import weigh_pattern
+from tunesift.patterns.mining.permutation import raise_maxima
 from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.sample import Circumstances
 from tunesift.patterns.mining.search import Search
+from tunesift.patterns.mining.shuffles import Maxima
+from tunesift.patterns.mining.significance import ShuffleTest
 
 
 def generated(seed, most_tunes):
@@ -152,3 +156,19 @@ def test_matching(seed):
         inside = {run for pattern in own for run in brute_force.runs(pattern, len(pattern) - 1)}
         assert {patterns[number] for number in np.flatnonzero(row)} == own
         assert {patterns[number] for number in numbers} == own - inside
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_named_pattern_gets_the_p_that_the_compiled_search_gives_it(seed):
+    search = two_searches(seed)[0]
+    sample, pattern = search.sample, tuple(search.features[search.sample.tunes[0]][:1])
+    having = search.having([pattern])[:, sample.unit_places]
+    maxima = Maxima(alpha=1, permutations=99, seed=seed)
+    raise_maxima(maxima, having, sample.classes, sample.strata)
+    test = ShuffleTest(having, sample, maxima)
+    expected = [
+        test.distinctive(units).p_adjusted.min(initial=1)
+        for units, tunes in zip(sample.classes.members, sample.tune_classes.members, strict=True)
+        if len(tunes)
+    ]
+    assert [f.p_adjusted for f in weigh_pattern([search], pattern)[0]] == pytest.approx(expected)

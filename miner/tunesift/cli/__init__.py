@@ -18,7 +18,10 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A knowledge base is millions of objects that stay; looking for garbage among them is slow.
     gc.set_threshold(500_000, 100, 100)
-    run_command(sys.argv[1:])
+    try:
+        run_command(sys.argv[1:])
+    finally:
+        gc.freeze()  # Nor need Python look among them as it exits.
 
 
 def run_command(arguments: list[str]) -> None:

@@ -9,7 +9,6 @@ import typer
 import tunesift
 from tunesift.cli.app import Panels, app
 from tunesift.cli.options import By, Format, Kb, OutputFormat, Strict
-from tunesift.cli.output.evaluation import print_evaluation
 from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
 from tunesift.prose.words import counted
 
@@ -132,6 +131,8 @@ def evaluate(
             seed=seed,
             progress=progress,
         )
+    from tunesift.cli.output.evaluation import print_evaluation
+
     print_evaluation(evaluation, output)
 
 

@@ -23,7 +23,6 @@ from tunesift.cli.options import (
     Strict,
     Voice,
 )
-from tunesift.cli.output.evaluation import print_evaluation
 from tunesift.cli.output.terminal import (
     print_heading,
     print_lines,
@@ -242,6 +241,8 @@ def classify(
                 progress=progress,
             )
     if not paths:
+        from tunesift.cli.output.evaluation import print_evaluation
+
         print_evaluation(evaluation, output)
         return
     if output != Format.table:

@@ -1,7 +1,7 @@
 """A knowledge base with what the reasoner makes of it, kept in step as it changes."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -216,15 +216,19 @@ class Workspace(TuneCollection):
         ]
         return violations(self.document, [*map(self.items.iris.__getitem__, item_ids), *labels])
 
-    def settle(self, changed_tunes: Iterable[str]) -> list[str]:
+    def settle(self, changed_tunes: Sequence[str]) -> list[str]:
         """Bring everything in line with changed tunes or labels, and check that it is consistent.
 
         Returns the dimensions whose findings were withdrawn.
         """
-        self.match_patterns(changed_tunes)
         self.changed()
-        _ = self.entailments
+        # Most patterns are about to go, so they come first only if a user's class needs them.
+        if self.entailments.depend_on_patterns:
+            self.match_patterns(changed_tunes)
+            self.changed()
+            _ = self.entailments
         stale = self.withdraw_stale()
+        self.match_patterns(changed_tunes)
         prune_labels(self.document.graph, self.stores.values())
         self.changed()
         return stale

@@ -48,8 +48,8 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
 
 def _print_classes(dimension: str, classes: list[ClassCount], *, every_group: bool) -> None:
     # The small classes of a long hierarchy would push everything else off the screen.
-    largest = sorted(classes, key=lambda c: -c.class_size)[:_CLASSES_SHOWN]
-    shown = [c for c in classes if c in largest or c.verdict in VERDICTS]
+    largest = {c.label for c in sorted(classes, key=lambda c: -c.class_size)[:_CLASSES_SHOWN]}
+    shown = [c for c in classes if c.label in largest or c.verdict in VERDICTS]
     rows = [
         {
             "class": c.label,

@@ -35,7 +35,7 @@ def _safe(text: str) -> str:
 
 
 def tell(text: str = "", *, style: str | None = None) -> None:
-    if style or sys.stderr.isatty():
+    if sys.stderr.isatty():
         _console(stderr=True).print(_safe(text), style=style, soft_wrap=True)
     else:
         print(_safe(text), file=sys.stderr)
@@ -97,7 +97,10 @@ def print_json(value: object) -> None:
 
 
 def print_heading(text: str) -> None:
-    _console(stderr=False).print(_safe(text), style="bold", soft_wrap=True)
+    if sys.stdout.isatty():
+        _console(stderr=False).print(_safe(text), style="bold", soft_wrap=True)
+    else:
+        print(_safe(text))
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -62,6 +62,7 @@ class Entailments:
     _parents: dict[str, set[str]]
     _representative: dict[str, str]
     classes: set[str]
+    depend_on_patterns: bool = False
     _above: dict[str, frozenset[str]] = field(default_factory=dict)
 
     @property
@@ -231,7 +232,7 @@ def _ask(
         parents[below].add(above)
     properties = {s for s, p, v in logic.axioms if v in (OWL.ObjectProperty, OWL.DatatypeProperty)}
     classes = {c for c in classes if c not in properties and not c.startswith(BUILT_IN)}
-    return Entailments(parents, representatives[1], classes)
+    return Entailments(parents, representatives[1], classes, TS.contains in logic.used)
 
 
 def _impossible(entailments: Entailments) -> str | None:

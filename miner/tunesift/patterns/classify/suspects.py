@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.special import logsumexp
@@ -10,10 +11,11 @@ from scipy.special import logsumexp
 from tunesift.model.arrays import Floats, Ints, Mask
 from tunesift.model.results.finding import Finding
 from tunesift.model.results.suspects import Accuracy, Neighbour, RuleEvidence, Suspect, Suspects
+from tunesift.parallel import map_on_threads
 from tunesift.patterns.alignment.families import Resemblances, resemblances
 from tunesift.patterns.alignment.similarity import nearest, similarities
 from tunesift.patterns.classify.calibration import true_class_chances
-from tunesift.patterns.classify.classifier import TuneMotifs, fold_models
+from tunesift.patterns.classify.classifier import Model, TuneMotifs, fold_models
 from tunesift.patterns.classify.motif_counts import MotifCounts
 from tunesift.patterns.classify.targets import FOLDS, Targets, deal_folds
 from tunesift.prose.evidence import motif_sentence, neighbour_sentence, rule_sentence
@@ -85,10 +87,12 @@ def rank_suspects(
     is_right = own_classes[np.arange(len(own_classes)), held_out[targets.trainable].argmax(axis=1)]
     accuracy = Accuracy(float(is_right.mean()), float(own_classes.mean(axis=0).max()))
     suspects = Suspects([], accuracy)
-    motifs_of: dict[int, TuneMotifs] = {}
-    for tunes, model in models:
-        if listed := np.intersect1d(tunes, ranked).tolist():
-            motifs_of.update(zip(listed, model.motifs_of(listed), strict=True))
+
+    def explained(fold: tuple[Ints, Model]) -> list[tuple[int, TuneMotifs]]:
+        listed = np.intersect1d(fold[0], ranked).tolist()
+        return list(zip(listed, fold[1].motifs_of(listed), strict=True)) if listed else []
+
+    motifs_of = dict(chain.from_iterable(map_on_threads(explained, models, most=4)))
     for tune in ranked:
         proposed, own = int(for_others[tune].argmax()), int(for_own[tune].argmax())
         names = targets.classes[proposed].label, targets.classes[own].label

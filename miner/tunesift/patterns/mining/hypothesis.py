@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from tunesift.model.arrays import Floats, Ints
+from tunesift.model.arrays import Floats, Ints, Mask
+from tunesift.model.melody.matching import occurrences
 from tunesift.model.melody.viewpoints import Pattern
 from tunesift.model.results.finding import ANTIPATTERN, PATTERN, Finding
 from tunesift.parallel import map_on_threads
@@ -26,10 +27,9 @@ def weigh_pattern(searches: Sequence[Search], pattern: Pattern) -> list[list[Fin
 
     def largest(search: Search) -> Floats:
         sample = search.sample
-        has = search.having([pattern]).toarray()[0][sample.unit_places].astype(np.int32)
+        has = _having(search, pattern)[sample.unit_places].astype(np.int64)
         members = sample.classes.matrix[np.diff(sample.classes.matrix.indptr) >= FEWEST_UNITS]
-        orders = dealt(sample.strata, settings.permutations, settings.seed)
-        counts = members @ has[orders]
+        counts = members @ dealt(has, sample.strata, settings.permutations, settings.seed)
         found: Floats = np.abs(_deviates(members, has, sample.strata, counts)).max(
             axis=0, initial=0
         )
@@ -38,6 +38,12 @@ def weigh_pattern(searches: Sequence[Search], pattern: Pattern) -> list[list[Fin
     for found in map_on_threads(largest, searches, most=2):
         maxima.raise_to(found)
     return [list(_in_each_class(search, pattern, maxima)) for search in searches]
+
+
+def _having(search: Search, pattern: Pattern) -> Mask:
+    """Which of the sample's tunes have it."""
+    rows = [search.features.rows[tune] for tune in search.sample.tunes]
+    return np.isin(rows, occurrences(search.features.corpus, pattern)[0])
 
 
 def _deviates(members: sparse.csr_array, has: Ints, strata: Ints, counts: Ints) -> Floats:
@@ -76,11 +82,11 @@ def _adjusted(sample: Sample, has: Ints, maxima: Maxima) -> list[float]:
 
 
 def _in_each_class(search: Search, pattern: Pattern, maxima: Maxima) -> Iterator[Finding]:
-    sample, having = search.sample, search.having([pattern])
+    sample = search.sample
     if not sample.tunes:
         return
-    has, members = having.toarray()[0] > 0, sample.tune_classes.matrix
-    of_units = having[:, sample.unit_places]
+    has, members = _having(search, pattern), sample.tune_classes.matrix
+    of_units = sparse.csr_array(has[None, sample.unit_places].astype(np.int32))
     adjusted = _adjusted(sample, of_units.toarray()[0], maxima)
     tables = Tables.of(
         sample.classes.matrix, has[sample.unit_places], sample.strata, rows_are_classes=True

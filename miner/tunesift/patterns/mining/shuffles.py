@@ -10,14 +10,14 @@ from tunesift.model.arrays import Floats, Ints, Ints32
 from tunesift.patterns.mining.tails import ROUNDING
 
 
-def dealt(strata: Ints, count: int, seed: int) -> Ints32:
-    """In shuffle k, unit `orders[i, k]` gets the labels of unit i, of the same stratum."""
-    orders, random = np.empty((len(strata), count), np.int32), np.random.default_rng(seed)
+def dealt(values: Ints, strata: Ints, count: int, seed: int) -> Ints32:
+    """The units' values shuffled within strata, with a column for each shuffle."""
+    shuffled, random = np.empty((len(strata), count), np.int32), np.random.default_rng(seed)
     for start, stop in pairwise([0, *np.bincount(strata).cumsum().tolist()]):
         # NumPy shuffles the machine's own integers fastest.
-        own = np.tile(np.arange(start, stop, dtype=np.intp), (count, 1))
-        orders[start:stop] = random.permuted(own, axis=1, out=own).T
-    return orders
+        own = np.tile(values[start:stop].astype(np.intp), (count, 1))
+        shuffled[start:stop] = random.permuted(own, axis=1, out=own).T
+    return shuffled
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Shuffles:
 
     @cached_property
     def orders(self) -> Ints32:
-        return dealt(self.strata, self.count, self.seed)
+        """In shuffle k, unit `orders[i, k]` gets the labels of unit i, of the same stratum."""
+        return dealt(np.arange(len(self.strata)), self.strata, self.count, self.seed)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A cluster's worker deals them again, which is quicker than being sent them."""
