@@ -13,12 +13,16 @@ NUMBER = re.compile(r"[+-]?[\d,]*\.?\d+(?:e[+-]?\d+)?%?")
 
 
 def cell_text(value: object, *, digits: int | None = None) -> str:
+    if isinstance(value, str):
+        return value
     if value is None:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and digits:
         return f"{value:.{digits}g}" if abs(value) < 100 else f"{value:.1f}"
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, Mapping):
         return "; ".join(f"{key}: {cell_text(item, digits=digits)}" for key, item in value.items())
     if isinstance(value, list | tuple):

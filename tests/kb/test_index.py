@@ -54,7 +54,9 @@ def test_with_the_index_built_the_file_is_not_even_loaded(small, monkeypatch):
     assert answers(small) == first
 
 
-def test_an_edit_that_keeps_the_size_and_the_date_is_seen(small):
+@pytest.mark.parametrize("streamed_from", [0, 2**26])
+def test_an_edit_that_keeps_the_size_and_the_date_is_seen(small, monkeypatch, streamed_from):
+    monkeypatch.setattr(storage, "_WORTH_STREAMING", streamed_from)
     answers(small)
     state = small.stat()
     with small.open("r+b") as stream:

@@ -131,8 +131,9 @@ def _occurrences(
     collection: TuneCollection, features: FeatureTable, pattern: Pattern
 ) -> Iterator[Occurrence]:
     ids, (rows, starts) = list(features), occurrences(features.corpus, pattern)
+    melodies, listing = collection.melodies, collection.listing
     for row, own in groupby(zip(rows.tolist(), starts.tolist(), strict=True), itemgetter(0)):
-        melody, title = collection.melodies[ids[row]], collection.listing[ids[row]].title
+        melody, title = melodies[ids[row]], listing[ids[row]].title
         for _, start in own:
             yield Occurrence(
                 ids[row], title, melody.bar_numbers[melody.bar_index(start)], start + 1

@@ -3,8 +3,9 @@
 import hashlib
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -19,11 +20,13 @@ from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.parsing import parse_rdf
 from tunesift.kb.rdf.terms import Subject
 from tunesift.kb.rdf.turtle import turtle_blocks
+from tunesift.parallel import map_on_threads
 from tunesift.progress import log
 
 _MISSING = "there is no such knowledge base; `tunesift add` makes one"
 _CHANGED = "was changed by another program meanwhile; run the command again"
 _WORTH_STREAMING = 2**26  # Bytes. To hold a larger file takes as long as to digest it.
+_CHUNK = 2**18
 _GRAPH = "state-graph"
 
 
@@ -33,17 +36,16 @@ class FileState:
     def __init__(self, path: Path, data: bytes | None = None) -> None:
         self.path, self.index = path, Index(path)
         if data is None and os.path.isfile(path) and path.stat().st_size > _WORTH_STREAMING:  # noqa: PTH113
-            with _opened(path) as stream:
-                self.digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            self.digest = _digest(partial(_chunks_of_file, path), path.stat().st_size)
         else:
             data = _read(path) if data is None else data
-            self.digest = hashlib.sha256(data).hexdigest()
+            self.digest = _digest_of(data)
         self._data = data
 
     def _text(self) -> bytes:
         if self._data is not None:
             return self._data
-        if hashlib.sha256(data := _read(self.path)).hexdigest() != self.digest:
+        if _digest_of(data := _read(self.path)) != self.digest:
             raise InputError(_CHANGED, self.path)
         return data
 
@@ -66,6 +68,30 @@ class FileState:
     def remember(self, graph: Graph, block_sizes: Sequence[int] = ()) -> None:
         self.index.drop_state(besides=self.digest)
         self.index.put(_GRAPH, self.digest, (graph.facts, graph.prefixes, block_sizes))
+
+
+def _digest(chunks_between: Callable[[int, int], Iterable[bytes | memoryview]], size: int) -> str:
+    """The two halves are digested at once, which is most of what a query on a large file costs."""
+
+    def of_part(ends: tuple[int, int]) -> bytes:
+        digest = hashlib.sha256()
+        for chunk in chunks_between(*ends):
+            digest.update(chunk)
+        return digest.digest()
+
+    halves = map_on_threads(of_part, [(0, size // 2), (size // 2, size)])
+    return hashlib.sha256(b"".join(halves)).hexdigest()
+
+
+def _digest_of(data: bytes) -> str:
+    return _digest(lambda start, stop: [memoryview(data)[start:stop]], len(data))
+
+
+def _chunks_of_file(path: Path, start: int, stop: int) -> Iterator[bytes]:
+    with _opened(path) as stream:
+        stream.seek(start)
+        for place in range(start, stop, _CHUNK):
+            yield stream.read(min(_CHUNK, stop - place))
 
 
 @contextmanager

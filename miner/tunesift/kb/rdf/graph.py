@@ -161,6 +161,8 @@ class Graph:
     def given_name(self, subject: str) -> str:
         """The name that `set_name` gave."""
         names = [v for v in self.objects(subject, SKOS.prefLabel) if isinstance(v, Literal)]
+        if len(names) == 1:
+            return names[0].text
         return min(names, key=lambda name: name.language).text if names else ""
 
     def name(self, subject: str) -> str:

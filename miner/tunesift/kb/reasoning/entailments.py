@@ -80,6 +80,12 @@ class Entailments:
             self._above[iri] = frozenset(c for c in found if c in self.classes or c == OWL.Nothing)
         return self._above[iri]
 
+    def first_impossible(self) -> str | None:
+        """An individual that would have to be in no class at all."""
+        if not any(OWL.Nothing in above for above in self._parents.values()):
+            return None
+        return next((i for i in self.individuals if OWL.Nothing in self.types(i)), None)
+
     def types(self, individual: str) -> frozenset[str]:
         if individual not in self._representative:
             return frozenset()
@@ -99,11 +105,11 @@ def entail(kb: KnowledgeBase, *, whole: bool = False, seconds: float = SECONDS) 
         if described is None or is_exact:
             raise _contradiction(kb, None) from None
         try:
-            culprit = _impossible(_ask(logic, described, None, seconds))
+            culprit = _ask(logic, described, None, seconds).first_impossible()
         except InconsistentError:
             culprit = None
         raise _contradiction(kb, culprit) from None
-    if culprit := _impossible(entailments):
+    if culprit := entailments.first_impossible():
         raise _contradiction(kb, culprit)
     return entailments
 
@@ -233,10 +239,6 @@ def _ask(
     properties = {s for s, p, v in logic.axioms if v in (OWL.ObjectProperty, OWL.DatatypeProperty)}
     classes = {c for c in classes if c not in properties and not c.startswith(BUILT_IN)}
     return Entailments(parents, representatives[1], classes, TS.contains in logic.used)
-
-
-def _impossible(entailments: Entailments) -> str | None:
-    return next((i for i in entailments.individuals if OWL.Nothing in entailments.types(i)), None)
 
 
 def _contradiction(kb: KnowledgeBase, individual: str | None) -> ReasonerError:

@@ -63,7 +63,7 @@ def logical_part(graph: Graph, *, with_patterns: bool) -> Logic:
         individual: {predicate: values for predicate, values in facts.items() if predicate in kept}
         for individual, facts in stated.items()
     }
-    return Logic(sorted(axioms, key=repr), assertions, used)
+    return Logic(sorted(axioms, key=lambda axiom: (str(axiom[0]), axiom[1])), assertions, used)
 
 
 def _sort_statements(

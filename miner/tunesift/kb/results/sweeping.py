@@ -63,9 +63,10 @@ def _restate_contained(graph: Graph, inside: Mapping[str, list[Motif]], gone: se
     """A tune states only its most specific patterns, so a run inside one that went takes over."""
     left = {p: {run.individual for run in runs} - gone for p, runs in inside.items()}
     shorter = {pattern: runs - {pattern} for pattern, runs in left.items()}
+    any_left = any(left.values())
     for tune in graph.having(TS.contains):
         if not gone.isdisjoint(stated := graph.iris(tune, TS.contains)):
             kept = [pattern for pattern in stated if pattern not in gone]
-            heirs = set[str]().union(*[left.get(p, ()) for p in stated if p in gone])
-            covered = set[str]().union(*[shorter.get(p, ()) for p in (*kept, *heirs) if heirs])
+            heirs = set[str]().union(*[left.get(p, ()) for p in stated if any_left and p in gone])
+            covered = set[str]().union(*[shorter.get(p, ()) for p in heirs and (*kept, *heirs)])
             graph.set(tune, TS.contains, [*kept, *sorted(heirs - covered)])
