@@ -4,6 +4,7 @@ suspects.py DATA
 """
 
 import random
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -31,6 +32,11 @@ def ranking(tunes):
         )
 
 
+def source_labels(tune):
+    """Essen lists several genres for a tune, and closes some lists with a stray bracket."""
+    return set(re.split("[,;]", experiments.genre_of(tune).rstrip("]")))
+
+
 def calibration(name, tunes, seeds):
     """Three tunes in a hundred get the label of another, picked at random."""
     listed, promised, right, accuracy = Counter(), Counter(), Counter(), 0
@@ -45,13 +51,13 @@ def calibration(name, tunes, seeds):
         found = tunesift.suspects(
             experiments.stored(FOLDER / f"{name}{seed}.ttl", changed), top=300
         )
-        truth = {tune.id: experiments.genre_of(tune) for tune in tunes}
+        truth = {tune.id: source_labels(tune) for tune in tunes}
         accuracy += found.accuracy.right / seeds
         for suspect in found:
             band = next((least for least in BANDS if suspect.chance >= least), 0)
             listed[band] += 1
             promised[band] += suspect.chance
-            right[band] += suspect.proposed.label == truth[suspect.id]
+            right[band] += suspect.proposed.label in truth[suspect.id]
     figures = (
         f"from {b:.0%}: {listed[b]} listed, {promised[b]:.0f} promised, {right[b]} right"
         for b in BANDS
