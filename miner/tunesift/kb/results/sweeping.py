@@ -67,6 +67,9 @@ def _restate_contained(graph: Graph, inside: Mapping[str, list[Motif]], gone: se
     for tune in graph.having(TS.contains):
         if not gone.isdisjoint(stated := graph.iris(tune, TS.contains)):
             kept = [pattern for pattern in stated if pattern not in gone]
-            heirs = set[str]().union(*[left.get(p, ()) for p in stated if any_left and p in gone])
-            covered = set[str]().union(*[shorter.get(p, ()) for p in heirs and (*kept, *heirs)])
-            graph.set(tune, TS.contains, [*kept, *sorted(heirs - covered)])
+            heirs: set[str] = set()
+            if any_left:
+                heirs.update(*[left.get(p, ()) for p in stated if p in gone])
+            if heirs:
+                heirs.difference_update(*[shorter.get(p, ()) for p in (*kept, *heirs)])
+            graph.set(tune, TS.contains, [*kept, *sorted(heirs)])

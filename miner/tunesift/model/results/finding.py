@@ -40,11 +40,6 @@ class Settings:
     def is_corrected(self) -> bool:
         return self.correction == "permutation"
 
-    @property
-    def other_dimensions(self) -> tuple[str, ...]:
-        """Those that results depend on, besides the one that is mined."""
-        return *self.controls, *({self.family} - {"", NO_FAMILIES})
-
 
 @dataclass(frozen=True, slots=True)
 class Finding(Rates):
