@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -32,6 +32,10 @@ class Melody:
     `metres` and `keys` list changes as (index of the bar, new value); None means "not given".
     `steps` is empty where the file does not spell its notes. A melody `is_off_beat` if it was
     played without regard to its file's beat, so that its times say little about its rhythm.
+
+    `phrases` and `sections` give the first note of each, from 0. Phrases are inferred unless it
+    `has_marked_phrases`. `given_tonic` is a sheet's, in fifths. Those four interpret the notes, so
+    melodies that differ in nothing else are equal.
     """
 
     pitches: tuple[int, ...]
@@ -44,6 +48,10 @@ class Melody:
     metres: tuple[tuple[int, Metre | None], ...] = ()
     keys: tuple[tuple[int, Key | None], ...] = ()
     is_off_beat: bool = False
+    phrases: tuple[int, ...] = field(default=(), compare=False)
+    has_marked_phrases: bool = field(default=False, compare=False)
+    sections: tuple[int, ...] = field(default=(), compare=False)
+    given_tonic: int | None = field(default=None, compare=False)
 
     def __len__(self) -> int:
         return len(self.pitches)
@@ -72,6 +80,13 @@ class Melody:
         """The notes that begin in each played bar."""
         firsts = [bisect_left(self.onsets, start) for start in self.bar_starts[1:]]
         return [range(first, stop) for first, stop in pairwise([0, *firsts, len(self)])]
+
+    @property
+    def phrases_from(self) -> str:
+        return "marks" if self.has_marked_phrases else "inferred"
+
+    def phrase_notes(self) -> list[range]:
+        return [range(*ends) for ends in pairwise([0, *self.phrases[1:], len(self)])]
 
     def downbeats(self) -> list[int]:
         """The tick of each played bar's first beat, which lies before the start of an upbeat."""
