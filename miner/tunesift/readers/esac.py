@@ -16,6 +16,7 @@ from tunesift.model.melody.pitch import (
     signature_alterations,
 )
 from tunesift.model.tune import Tune
+from tunesift.readers.phrase_marks import OPENS_PHRASE
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
 from tunesift.readers.score import (
     TIED,
@@ -24,6 +25,7 @@ from tunesift.readers.score import (
     Event,
     checked_metre,
     dotted,
+    flagged,
     number_bars,
     perform,
     refuse_if_too_long,
@@ -171,6 +173,8 @@ def _bars(phrases: list[list[list[Event]]], metres: list[Metre], key: Key) -> li
     filled = 0
     for phrase in phrases:
         for place, events in enumerate(phrase):
+            if place == 0:
+                events[0] = flagged(events[0], OPENS_PHRASE)
             ticks = sum(event[2] for event in events)
             fits = filled + ticks in by_length or (
                 filled not in by_length and filled + ticks < max(by_length, default=0)

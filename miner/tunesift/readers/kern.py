@@ -4,11 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, MODES, Key, fifths_of, natural_pitch
 from tunesift.model.tune import Tune
+from tunesift.readers.phrase_marks import (
+    CLOSES_ELIDED,
+    CLOSES_PHRASE,
+    OPENINGS,
+    OPENS_ELIDED,
+    OPENS_PHRASE,
+)
 from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields
 from tunesift.readers.repeats import play_repeats, split_sections
 from tunesift.readers.score import (
@@ -20,6 +28,7 @@ from tunesift.readers.score import (
     checked_metre,
     choose_voice,
     dotted,
+    flagged,
     number_bars,
     perform,
     refuse_if_too_long,
@@ -36,6 +45,8 @@ _LENGTH = re.compile(r"(\d{1,6})(?:%(\d{1,6}))?", re.ASCII)
 _METRE = re.compile(r"\*M(\d{1,3}(?:\+\d{1,3})*)/(\d{1,3})", re.ASCII)
 _TONIC = re.compile(r"\*([A-Ga-g])([#-]?):([a-z]*)")
 _DRUM = re.compile(r"\*(clefX|I(drum|bdrum|sdrum|tambn|cymb|perc)|ICperc)")
+_BRACE = re.compile(r"&?[{}]")
+_BRACE_FLAGS = {"{": OPENS_PHRASE, "}": CLOSES_PHRASE, "&{": OPENS_ELIDED, "&}": CLOSES_ELIDED}
 _MODE_WORDS = {name[:3]: name for name in MODES}
 
 Line = tuple[int, str]
@@ -111,6 +122,16 @@ class _Spine:
 
     staff: _Staff | None
     events: list[Event] = field(default_factory=list)
+    waiting_marks: int = 0
+
+    def add(self, token: str) -> None:
+        event, marks = _event(token), _phrase_marks(token)
+        if event:
+            marks, self.waiting_marks = marks | self.waiting_marks, 0
+            self.events.append(flagged(event, marks) if marks else event)
+        elif marks:
+            # Whether a grace note begins a phrase or ends one, the next note begins one.
+            self.waiting_marks = marks & OPENINGS or OPENS_PHRASE
 
 
 class _Score:
@@ -137,8 +158,8 @@ class _Score:
             self._bar_line(next((token for spine, token in pairs if spine.staff), tokens[0]))
         else:
             for spine, token in pairs:
-                if spine.staff and (event := _event(token)):
-                    spine.events.append(event)
+                if spine.staff:
+                    spine.add(token)
 
     def _realigned(self, tokens: list[str]) -> list[str]:
         """Editors turn tabs into spaces, and drop the empty cells of lyrics at a line's end."""
@@ -177,7 +198,7 @@ class _Score:
             if staff.voice.bars and re.search(r":[|!]", token):
                 staff.voice.bars[-1].passes = 2
             elif staff.voice.bars and re.search(r"==|[|!]{2}", token):
-                staff.voice.bars[-1].closes_ending = True
+                staff.voice.bars[-1].closes_ending = staff.bar.opens_section = True
             staff.bar.opens_repeat |= bool(re.search(r"[|!]:", token))
             staff.bar.number = int(number[1]) if number else staff.bar.number
 
@@ -229,7 +250,17 @@ class _Score:
         if unplayed := sorted(set(sections) - set(self._order)):
             reading.warn(f"section {unplayed[0]} is left out, since the expansion list omits it")
         refuse_if_too_long(sum(len(sections[name]) for name in self._order))
+        _mark_listed_endings(sections, self._order)
         return perform(opening + [bar for name in self._order for bar in sections[name]])
+
+
+def _mark_listed_endings(sections: dict[str, list[Bar]], order: list[str]) -> None:
+    """In an expansion list, A1 or 1 is an ending of the A before it. Any other is a section."""
+    for bars in sections.values():
+        bars[0].endings = frozenset()
+    for before, name in pairwise(order):
+        if re.fullmatch("[1-9]", name.removeprefix(before)) and not before.isdigit():
+            sections[name][0].endings = frozenset([int(name[-1])])
 
 
 def _set_staff(staff: _Staff, token: str) -> None:
@@ -256,6 +287,11 @@ def _set_staff(staff: _Staff, token: str) -> None:
         staff.voice.is_drum = True
     elif re.match(r'\*I["a-z]', token) and len(staff.voice.names) < 4:
         staff.voice.names += (token[2:].lstrip('"'),)
+
+
+@lru_cache(maxsize=8192)
+def _phrase_marks(token: str) -> int:
+    return sum({_BRACE_FLAGS[brace] for brace in _BRACE.findall(token)})
 
 
 @lru_cache(maxsize=8192)

@@ -3,15 +3,19 @@
 Every reader of notation builds these bars, so that ties, voices and limits mean the same in all.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import accumulate
 from math import ceil, gcd
 
 from tunesift import limits
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.melody.pitch import Key
+from tunesift.readers.phrase_marks import PHRASE_MARKS, PlayedMark, marked_phrases
+from tunesift.readers.sections import section_bars
 
 # Whole numbers are many times faster than fractions, and this one divides by any usual tuplet.
 QUARTER = 2**12 * 3**4 * 5**2 * 7**2 * 11 * 13 * 17 * 19 * 23
@@ -21,7 +25,7 @@ TIED = 1  # The next note continues this one if it is the same note.
 UNMARKED = 2  # No accidental is written, so a tie may bring one over the bar line.
 _MOST_LAYERS = 8
 
-# Pitch (None for a rest), staff step, ticks, and the flags above.
+# Pitch (None for a rest), staff step, ticks, and the flags above or of `phrase_marks`.
 Event = tuple[int | None, int, int, int]
 
 
@@ -38,6 +42,8 @@ class Bar:
     closes_ending: bool = False
     section: str | None = None  # Name of the part that begins here.
     marks: frozenset[str] = frozenset()  # Of segno, coda, fine, dacapo, dalsegno and tocoda.
+    opens_section: bool = False  # By a sign that has no bearing on the order of playing.
+    place: int = 0  # Among the written bars.
 
     @property
     def ticks(self) -> int:
@@ -127,6 +133,10 @@ def transposed(event: Event, semitones: int, steps: int) -> Event:
     return event if pitch is None else (pitch + semitones, step + steps, ticks, flags)
 
 
+def flagged(event: Event, flags: int) -> Event:
+    return event[0], event[1], event[2], event[3] | flags
+
+
 def choose_voice(voices: Sequence[Voice], wanted: str | None) -> Voice:
     """The voice that the user names, or else the highest-lying one that is no drum."""
     if len(voices) > 1 and wanted is not None:
@@ -169,6 +179,7 @@ def number_bars(bars: Sequence[Bar]) -> None:
     number = 0
     room = 0
     for index, bar in enumerate(bars):
+        bar.place = index
         ticks, full = bar.ticks, bar.full_ticks
         if index == 0 and ticks < full:
             room = 0
@@ -192,6 +203,7 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
     numbers: list[int] = []
     metres: list[tuple[int, Metre | None]] = []
     keys: list[tuple[int, Key | None]] = []
+    marks: list[PlayedMark] = []
     metre = key = None
     now = 0
     tied = 0
@@ -218,6 +230,8 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
                 onsets.append(now)
                 lengths.append(ticks)
                 tied = flags & TIED
+            if flags & PHRASE_MARKS:
+                marks.append((now, now + ticks, flags))
             now += ticks
     if not pitches:
         raise InputError("there are no notes")
@@ -226,6 +240,7 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
     if now > limits.QUARTERS_PER_TUNE * QUARTER:
         raise InputError(f"the tune is longer than the limit of {limits.QUARTERS_PER_TUNE:,} beats")
     tick = gcd(QUARTER, *set(lengths), *onsets, *starts)
+    phrases, has_marked_phrases = marked_phrases(marks, onsets)
     return Melody(
         pitches=tuple(pitches),
         onsets=tuple([onset // tick for onset in onsets]),
@@ -236,4 +251,17 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
         bar_numbers=tuple(numbers),
         metres=tuple(metres),
         keys=tuple(keys),
+        phrases=phrases,
+        has_marked_phrases=has_marked_phrases,
+        sections=_section_notes(played, starts, onsets),
     )
+
+
+def _section_notes(played: Sequence[Bar], starts: list[int], onsets: list[int]) -> tuple[int, ...]:
+    """`starts` has the tick of each played bar that is not empty."""
+    later_bars = section_bars(played)[1:]
+    if not later_bars:
+        return (0,)
+    filled = list(accumulate([bool(bar.events) for bar in played], initial=0))
+    ticks = [starts[filled[bar]] for bar in later_bars if filled[bar] < len(starts)]
+    return tuple(sorted({0, *(bisect_left(onsets, tick) for tick in ticks)} - {len(onsets)}))

@@ -5,12 +5,15 @@ import re
 from tunesift.model.melody.melody import Melody
 from tunesift.readers.abc import fields
 from tunesift.readers.abc.voice import NOTE, VoiceState
+from tunesift.readers.phrase_marks import OPENS_PHRASE
 from tunesift.readers.reading import MICROTONE, Reading
 from tunesift.readers.repeats import play_parts, play_repeats, split_sections
 from tunesift.readers.score import (
     Bar,
+    Event,
     Voice,
     choose_voice,
+    flagged,
     number_bars,
     perform,
     refuse_if_too_long,
@@ -40,10 +43,15 @@ _TOKEN = re.compile(
 )
 _NOTE_LETTERS = frozenset("ABCDEFGabcdefg")
 # Decorations that may be redefined, line breaks, and characters that the standard reserves.
-_SILENT = frozenset('HIJKLMNOPQRSTUVWYhijklmnopqrstuvwy.~"!$\\`#*;?@]\xa0\0\x1a')
+_SILENT = frozenset('HIJKLMNOPQRSTUVWYhijklmnopqrstuvwy.~"$\\`#*;?@]\xa0\0\x1a')
 _OLD_CHORD = re.compile(rf"\+(?!f+\+)((?:{NOTE}){{2,}})\+([\d/]*)")
 _MICROTONE = re.compile(r"[_^][\d/]+[A-Ga-g]")
 _QUOTED = re.compile(r'"[^"]*"?|![^!]*!|\+[^+]*\+|\[[A-Za-z]:[^\]]*\]?')
+_BREATHS = frozenset(("breath", "shortphrase", "mediumphrase", "longphrase"))
+# As converted from EsAC, where a line is a phrase: bare notes, and no bar line at either end.
+_PHRASE_LINE = re.compile(r"(?!\|)(?!.*\|\|)[A-Ga-gz^_=,'\d/() |-]+(?<!\|)", re.ASCII)
+# `P:` is also used to print directions over the staff.
+_PART_NAME = re.compile(r"(?!fine|d\.? ?[cs]\b|da capo|dal segno)[a-z]", re.I)
 _WORD_OF_PROSE = re.compile(r"[h-tw]")
 
 
@@ -65,6 +73,9 @@ class TuneMusic:
         self._header_voice: str | None = None
         self._part_order: list[str] | None = None
         self._part_starts: list[tuple[int, str]] = []
+        self._labelled_bars: list[int] = []
+        # Where each line's first event goes; None once a line is unlike a phrase.
+        self._line_starts: list[tuple[list[Event], int]] | None = []
         self._symbols = 0
         self._carried = ""
         self.in_header = True
@@ -133,6 +144,8 @@ class TuneMusic:
             self._voice.begin_part(text[0])
             # A part is marked in one voice and holds for all.
             self._part_starts.append((len(self._voice.bars), text[0]))
+        elif _PART_NAME.match(text):
+            self._labelled_bars.append(len(self._voice.bars) + bool(self._voice.bar.events))
 
     def music(self, text: str, line: int) -> None:
         if "=" in text:
@@ -143,6 +156,12 @@ class TuneMusic:
         self._symbols += len(tokens)
         refuse_if_too_long(self._symbols // 10)
         voice = self._voice
+        if self._line_starts is not None and text:
+            # Only a tune that begins on the downbeat has a bar line before a line's notes.
+            if _PHRASE_LINE.fullmatch(text if self._line_starts else text.removeprefix("|")):
+                self._line_starts.append((voice.bar.events, len(voice.bar.events)))
+            else:
+                self._line_starts = None
         for token in tokens:
             first = token[0]
             if first in _NOTE_LETTERS:
@@ -172,8 +191,10 @@ class TuneMusic:
             voice.bars_of_rest(fields.parse_ratio(rest)[0])
         elif first == "&":
             voice.overlay()
-        elif first == "+":
-            if chord := _OLD_CHORD.fullmatch(token):
+        elif first in "!+":
+            if token[1:-1] in _BREATHS:
+                voice.awaits_breath = True
+            elif chord := _OLD_CHORD.fullmatch(token):
                 voice.chord(chord[1], chord[2])
         elif token == ":" and not voice.bar.events:  # `|:`, divided by a line break.
             voice.bar_line("|:")
@@ -216,6 +237,13 @@ class TuneMusic:
         ]
         bars = choose_voice(voices, wanted_voice).bars
         number_bars(bars)
+        for index in self._labelled_bars:
+            if index < len(bars):
+                bars[index].opens_section = True
+        if self._line_starts and self._line_starts[1:] and len(voices) == 1:
+            for events, first in self._line_starts:
+                if first < len(events):
+                    events[first] = flagged(events[first], OPENS_PHRASE)
         return perform(self._in_playing_order(bars, line))
 
     def _in_playing_order(self, bars: list[Bar], line: int) -> list[Bar]:

@@ -7,8 +7,9 @@ from functools import lru_cache
 from tunesift.model.melody.melody import Metre
 from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pitch, steps_spanned
 from tunesift.readers.abc.fields import Staff, default_unit, parse_ratio, rounded_alteration
+from tunesift.readers.phrase_marks import BREATH
 from tunesift.readers.repeats import ending_numbers
-from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, scaled, top_layer
+from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, flagged, scaled, top_layer
 
 NOTE = r"(?:\^\^|__|=|[_^][\d/]{0,5})?[A-Ga-g][,']*[\d/]*"
 _NOTE_PARTS = re.compile(r"(\^\^|__|[=^_]?)([\d/]*)([A-Ga-g])([,']*)([\d/]*)")
@@ -45,6 +46,7 @@ class VoiceState:
     is_drum: bool = False
     name: str | None = None
 
+    awaits_breath: bool = False  # A decoration stands before its note or bar line.
     bars: list[Bar] = field(default_factory=list)
     bar: Bar = field(default_factory=Bar)
     _overlaid: list[list[Event]] = field(default_factory=list)
@@ -116,6 +118,13 @@ class VoiceState:
             event = event[0], event[1], ticks, event[3]
         self._latest = self.bar.events
         self._latest.append(event)
+        if self.awaits_breath:
+            self._breathe()
+
+    def _breathe(self) -> None:
+        self.awaits_breath = False
+        if self._latest:
+            self._latest[-1] = flagged(self._latest[-1], BREATH)
 
     def note(self, token: str) -> None:
         self._append(self._sounding(token))
@@ -169,6 +178,8 @@ class VoiceState:
         self.bar.events = []
 
     def end_bar(self) -> None:
+        if self.awaits_breath:
+            self._breathe()
         if self._overlaid:
             self.bar.events = top_layer([*self._overlaid, self.bar.events])
             self._overlaid = []

@@ -106,7 +106,7 @@ def _empty_bars(performance: Performance) -> Iterator[tuple[Bar, int]]:
     while True:
         number += 1
         refuse_if_too_long(number)
-        bar = Bar(number=number)
+        bar = Bar(number=number, place=number)
         passed = bisect_right(metre_ticks, now)
         if metre_times:
             bar.metre = performance.metres[metre_times[max(passed - 1, 0)]]

@@ -22,10 +22,12 @@ from tunesift.readers.score import (
     refuse_if_too_wide,
     staff_voices,
 )
+from tunesift.readers.xml.mei_phrases import TimedMark, timed_marks, with_timed_marks
 from tunesift.readers.xml.mei_staff import Document, Staff, edited, identifier
 from tunesift.readers.xml.tree import line_of, text_of
 
 _PLACE_LEVELS = ("country", "region", "district", "city")
+_DOUBLE_BARS = ("dbl", "end", "dblheavy")
 _JUMPS = {"segno", "coda", "fine", "dacapo", "dalsegno", "tocoda"}
 
 
@@ -93,6 +95,8 @@ class _Movement:
         self._played: dict[str, dict[int, tuple[Bar, dict[str, list[Event]]]]] = defaultdict(dict)
         self._spans: dict[str, range] = {}
         self._expansion: tuple[range, list[str]] | None = None
+        self._timed_marks: dict[tuple[str, int], list[TimedMark]] = defaultdict(list)
+        self._section_starts: set[int] = set()
         self._position = 0
         self._opens_next = False
 
@@ -100,6 +104,12 @@ class _Movement:
         for score in mdiv.findall("score") or mdiv.findall("parts/part"):
             self._position = 0
             self._walk(score)
+        for place, frame in enumerate(self._frames):
+            frame.opens_section = place in self._section_starts
+        for (name, place), marks in self._timed_marks.items():
+            if place in self._played[name]:
+                bar, layers = self._played[name][place]
+                self._played[name][place] = bar, with_timed_marks(layers, marks, bar.metre)
         voices = []
         for name, staff in self._staves.items():
             own = [self._played[name].get(place, (Bar(), {})) for place in range(len(self._frames))]
@@ -122,6 +132,8 @@ class _Movement:
 
     def _walk(self, parent: Element) -> None:
         start = self._position
+        if parent.tag == "section":
+            self._section_starts.add(start)
         for element in edited(parent):
             if element.tag == "scoreDef":
                 for staff in (self._general, *self._staves.values()):
@@ -168,6 +180,10 @@ class _Movement:
             frame.passes = 2
         if left in ("rptend", "rptboth") and place:
             self._frames[place - 1].passes = 2
+        if left in _DOUBLE_BARS:
+            self._section_starts.add(place)
+        if right in _DOUBLE_BARS:
+            self._section_starts.add(place + 1)
         for element in edited(content):
             if element.tag == "staff":
                 staff = self._staff(element)
@@ -180,3 +196,8 @@ class _Movement:
                 self._staff(element).define(element)
             elif element.tag in ("dir", "repeatMark"):
                 frame.marks |= _JUMPS & {element.get("func", element.get("type", "")).lower()}
+            elif element.tag == "reh":
+                self._section_starts.add(place)
+            else:
+                for name, marked, mark in timed_marks(element, place):
+                    self._timed_marks[name, marked].append(mark)

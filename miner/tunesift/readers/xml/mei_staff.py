@@ -18,6 +18,7 @@ from tunesift.model.melody.pitch import (
     signature_alterations,
     steps_spanned,
 )
+from tunesift.readers.phrase_marks import OPENS_PHRASE, PHRASE_MARKS
 from tunesift.readers.reading import MICROTONE, Reading
 from tunesift.readers.score import (
     TIED,
@@ -27,10 +28,12 @@ from tunesift.readers.score import (
     Event,
     checked_metre,
     dotted,
+    flagged,
     refuse_if_too_long,
     scaled,
     transposed,
 )
+from tunesift.readers.xml.mei_phrases import marks_by_id
 from tunesift.readers.xml.tree import line_of, number, text_of
 
 _SEMITONES = {
@@ -99,7 +102,7 @@ def edited(parent: Element) -> Iterator[Element]:
 
 
 class Document:
-    """What one element says of another: copies, ties and tuplets."""
+    """What one element says of another: copies, ties, tuplets and phrases."""
 
     def __init__(self, root: Element, reading: Reading) -> None:
         self.reading = reading
@@ -111,6 +114,7 @@ class Document:
             span.get("startid", "").lstrip("#"): span for span in root.iter("tupletSpan")
         }
         self.tuplets.pop("", None)
+        self.phrase_marks = marks_by_id(root)
         self._visits_left = 20 * limits.NOTES_PER_TUNE
 
     def original(self, element: Element) -> Element:
@@ -139,6 +143,7 @@ class Staff:
     _has_signature: bool = False
     _accidentals: dict[int, int] = field(default_factory=dict)
     _span: Element | None = None
+    _waiting_marks: int = 0
 
     @property
     def sounding_key(self) -> Key | None:
@@ -201,14 +206,26 @@ class Staff:
                     factor = Fraction(1, 2) if element.tag == "fTrem" else _ratio(element)
                     self._add(events, element, scale * factor, layer, depth + 1)
                 elif element.tag in _TIMED and not element.get("grace"):
-                    events.append(self._event(element, scale))
+                    marks, self._waiting_marks = self._waiting_marks | self._marks(child), 0
+                    events.append(flagged(self._event(element, scale), marks))
+                elif element.tag in (*_TIMED, "graceGrp"):
+                    # Whether a grace note begins a phrase or ends one, the next note begins one.
+                    self._waiting_marks |= OPENS_PHRASE if self._marks(child) else 0
                 elif element.tag in ("keySig", "meterSig"):
                     self.define(element)
                 else:
-                    events += self._shorthand(element, events, layer)
+                    meant = self._shorthand(element, events, layer)
+                    events += [(*event[:3], event[3] & ~PHRASE_MARKS) for event in meant]
                 refuse_if_too_long(len(events))
             except InputError as error:
                 raise InputError(error.message, line=error.line or line_of(element)) from None
+
+    def _marks(self, element: Element) -> int:
+        """The phrase marks that point at an element, or at a note in it."""
+        marks = 0
+        for part in element.iter() if self.document.phrase_marks else ():
+            marks |= self.document.phrase_marks.get(identifier(part), 0)
+        return marks
 
     def _shorthand(self, element: Element, events: list[Event], layer: str) -> list[Event]:
         """Whole-bar rests, and the signs that repeat a bar, half a bar or a beat."""

@@ -11,6 +11,7 @@ from tunesift.model.melody.melody import Metre
 from tunesift.model.melody.pitch import LETTERS, Key, natural_pitch, steps_spanned
 from tunesift.model.origin import Fields
 from tunesift.model.tune import Tune
+from tunesift.readers.phrase_marks import BREATH
 from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields
 from tunesift.readers.repeats import ending_numbers, play_repeats_and_jumps
 from tunesift.readers.score import (
@@ -23,6 +24,7 @@ from tunesift.readers.score import (
     checked_metre,
     choose_voice,
     dotted,
+    flagged,
     nearest_semitone,
     number_bars,
     perform,
@@ -43,6 +45,8 @@ _JUMP_WORDS = {
     "fine": re.compile(r"fine\.?"),
     "tocoda": re.compile(r"to coda"),
 }
+_DOUBLE_BARS = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
+_BREATHS = frozenset(("breath-mark", "caesura", "end-line", "end-paragraph"))
 _NEAR = QUARTER // 48
 
 
@@ -92,7 +96,10 @@ def _header(root: Element) -> Fields:
 def _mark_frame(frame: Bar, following: Bar, measure: Element) -> None:
     if re.fullmatch(r"\d{1,6}", measure.get("number", ""), re.ASCII):
         frame.number = int(measure.get("number", ""))
+    frame.opens_section |= measure.find("direction/direction-type/rehearsal") is not None
     for barline in measure.iterfind("barline"):
+        if text_of(barline.find("bar-style")) in _DOUBLE_BARS:
+            (frame if barline.get("location") == "left" else following).opens_section = True
         for repeat in barline.iterfind("repeat"):
             if repeat.get("direction") == "backward":
                 frame.passes = max(1, int(number(repeat.get("times"), repeat, 2)))
@@ -165,7 +172,8 @@ class _Part:
                     event = self._event(element)
                     if element.find("chord") is not None and latest:
                         if (event[0] or 0) > (latest[-1][0] or 0):
-                            latest[-1] = (event[0], event[1], latest[-1][2], event[3])
+                            flags = event[3] | latest[-1][3] & BREATH
+                            latest[-1] = (event[0], event[1], latest[-1][2], flags)
                     elif event[2]:
                         voice = (element.findtext("voice") or "1").strip()
                         while stops.get(voice, 0) > now + _NEAR:  # Two voices under one number.
@@ -177,6 +185,8 @@ class _Part:
                             latest.append((None, 0, gap, 0))
                         latest.append(event)
                         stops[voice] = now = now + event[2]
+                    if latest and any(part.tag in _BREATHS for part in element.iter()):
+                        latest[-1] = flagged(latest[-1], BREATH)
             except InputError as error:
                 raise InputError(error.message, line=error.line or line_of(element)) from None
             longest = max(longest, now)
