@@ -118,8 +118,22 @@ def _read(path: Path, options: ReadOptions) -> Reading:
     return reading
 
 
+def _read_with_phrases(path: Path, options: ReadOptions) -> Reading:
+    reading = read_file(path, options)
+    if not all(tune.melody.has_marked_phrases for tune in reading.tunes):
+        # Imported here, since nothing else in reading needs NumPy.
+        from tunesift.model.melody.phrasing import with_phrases
+
+        melodies = with_phrases([tune.melody for tune in reading.tunes])
+        reading.tunes = [
+            replace(tune, melody=melody)
+            for tune, melody in zip(reading.tunes, melodies, strict=True)
+        ]
+    return reading
+
+
 def read_files(files: Sequence[Path], options: ReadOptions) -> Iterator[Reading]:
-    """One reading for each file, in order."""
+    """One reading for each file, in order. Every tune has phrases, marked or inferred."""
     size = sum(file.stat().st_size for file in files)
-    read = partial(read_file, options=options)
+    read = partial(_read_with_phrases, options=options)
     return map_in_order(read, files, local="processes" if size >= _BYTES_WORTH_SHARING else "none")
