@@ -9,7 +9,7 @@ from .tasks.classify import classify as classify, evaluate_classifier as evaluat
 from .tasks.demo import demo as demo
 from .tasks.export import export as export
 from .tasks.find import find as find
-from .tasks.info import info as info, outline as outline
+from .tasks.info import cross_table as cross_table, info as info, outline as outline
 from .tasks.label import label as label
 from .tasks.link import accept_links as accept_links, link as link
 from .tasks.mine import mine as mine
@@ -29,4 +29,6 @@ from .tasks.style import (
     style_update as style_update,
 )
 from .tasks.suspects import suspects as suspects
+from .tasks.table import table as table
+from .tasks.traits import traits as traits
 from .tasks.validate import validate as validate

@@ -25,6 +25,7 @@ from tunesift.cli.options import (
     pairs,
 )
 from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
+from tunesift.errors import UsageError
 from tunesift.prose.words import counted
 
 _PANEL = "Build a collection"
@@ -41,11 +42,16 @@ def demo(
 ) -> None:
     """Add and mine a real collection that comes with tunesift."""
     from tunesift.cli.output.findings import print_findings
+    from tunesift.cli.output.traits import print_traits
 
     with progress_display(always=True) as progress:
         result = tunesift.demo(collection, out=out, report=report, progress=progress)
     tell(f"\n{result.description} {counted(result.added.total, 'tune')}.")
-    print_findings(result.mined.runs, output, everything=False, strongest=4)
+    print_findings(
+        [*result.mined.runs, *result.cadences.runs], output, everything=False, strongest=4
+    )
+    if output == Format.table:
+        print_traits(result.traits, output, strongest=8)
     if result.report:
         tell(f"\nSee and hear the findings: open {result.report}", style="bold")
         tell(f"  {result.report.resolve().as_uri()}")
@@ -54,7 +60,7 @@ def demo(
     tell(f"  tunesift info {kb}")
     tell(f"  tunesift query {kb} negative-rules")
     tell(f"  tunesift suspects {kb}")
-    tell(f"  tunesift mine {kb} --viewpoint scale-degree")
+    tell(f"  tunesift mine {kb} --viewpoint scale-degree --at phrase-end")
     tell("  tunesift add my.ttl MY-FOLDER --labels MY-SHEET.csv")
 
 
@@ -212,12 +218,21 @@ def info(
     outline: Annotated[
         str | None, typer.Option(metavar="NAME", help="Print one dimension as an outline to edit.")
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Give it twice to cross-tabulate two dimensions."),
+    ] = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Show each dimension's classes, with their counts of tunes and findings."""
     if outline is not None:
         print(tunesift.outline(kb, outline), end="")
         return
-    from tunesift.cli.output.contents import print_contents
+    from tunesift.cli.output.contents import print_contents, print_cross_table
 
-    print_contents(tunesift.info(kb), kb, output)
+    if not by:
+        print_contents(tunesift.info(kb), kb, output)
+    elif len(by) == 2:
+        print_cross_table(tunesift.cross_table(kb, *by), output)
+    else:
+        raise UsageError("a cross-table takes two dimensions, as in --by genre --by place")

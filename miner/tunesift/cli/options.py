@@ -62,8 +62,39 @@ Ignored = Annotated[
     list[str] | None,
     typer.Option(metavar="source|length", help="Compare across file formats, or across lengths."),
 ]
+Dimensions = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A dimension. Default: genre and place.")
+]
+Where = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=CLASS", help="Keep to the tunes of this class.")
+]
+Without = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=CLASS", help="Leave out the tunes of this class.")
+]
+OneClass = Annotated[
+    list[str] | None, typer.Option("--class", metavar="A", help="Test this class alone.")
+]
+Against = Annotated[
+    list[str] | None, typer.Option(metavar="B", help="Compare it with this class, not the rest.")
+]
+Position = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PLACE", help="Only at the start, end, phrase-start or phrase-end."),
+]
+Tonic = Annotated[
+    str | None, typer.Option(metavar="final", help="Count scale degrees from the last note.")
+]
+Permutations = Annotated[int, typer.Option(metavar="N", help="Shuffles of the labels.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="Seed of the shuffles.")]
 EveryGroup = Annotated[bool, typer.Option("--groups", help="List every group of each control.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail if any tune cannot be read.")]
+
+
+def once(option: str, values: list[str] | None) -> str | None:
+    """Typer would keep the last of several, in silence."""
+    if values and values[1:]:
+        raise UsageError(f"{option} is given once here, not for {' and '.join(values)}")
+    return values[0] if values else None
 
 
 def pairs(option: str, form: str, texts: list[str] | None) -> dict[str, str]:

@@ -1,7 +1,6 @@
-"""Commands that analyse tunes."""
+"""Commands that judge and match single tunes."""
 
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,13 +10,8 @@ import tunesift
 from tunesift.cli.app import app
 from tunesift.cli.options import (
     By,
-    Cluster,
-    Controls,
     Encoding,
-    EveryGroup,
-    Family,
     Format,
-    Ignored,
     Kb,
     OutputFormat,
     Strict,
@@ -33,115 +27,7 @@ from tunesift.cli.output.terminal import (
 )
 from tunesift.errors import UsageError
 
-_PANEL = "Analyse tunes"
-
-
-class Kind(StrEnum):
-    antipattern = "antipattern"
-    pattern = "pattern"
-    both = "both"
-
-
-class FindingFormat(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-    latex = "latex"
-
-
-class Correction(StrEnum):
-    permutation = "permutation"
-    none = "none"
-
-
-@app.command(rich_help_panel=_PANEL)
-def mine(
-    kb: Kb,
-    by: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A dimension. Default: genre and place."),
-    ] = None,
-    viewpoint: Annotated[
-        list[str] | None,
-        typer.Option(metavar="V", help="Feature to mine. Default: interval and duration-ratio."),
-    ] = None,
-    kind: Annotated[Kind, typer.Option(case_sensitive=False, help="What to look for.")] = Kind.both,
-    correction: Annotated[
-        Correction, typer.Option(case_sensitive=False, help="How to allow for the many tests.")
-    ] = Correction.permutation,
-    alpha: Annotated[
-        float | None,
-        typer.Option(
-            metavar="A", help="Chance of any false finding. Default: 0.05; uncorrected, 0.01."
-        ),
-    ] = None,
-    max_length: Annotated[int, typer.Option(metavar="L", help="Most features in a motif.")] = 16,
-    control: Controls = None,
-    family: Family = None,
-    ignore: Ignored = None,
-    permutations: Annotated[int, typer.Option(metavar="N", help="Shuffles of the labels.")] = 1000,
-    seed: Annotated[int, typer.Option(metavar="N", help="Seed of the shuffles.")] = 0,
-    cluster: Cluster = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Show findings with caveats too.")
-    ] = False,
-    every_group: EveryGroup = False,
-    output: Annotated[
-        FindingFormat,
-        typer.Option("--format", case_sensitive=False, help="How to print the findings."),
-    ] = FindingFormat.table,
-) -> None:
-    """Find the motifs that each class avoids and favours, and store them."""
-    from tunesift.cli.output.findings import print_findings
-
-    with progress_display() as progress:
-        result = tunesift.mine(
-            kb,
-            by=by,
-            viewpoint=viewpoint,
-            kind=kind.value,
-            correction=correction.value,
-            alpha=alpha,
-            max_length=max_length,
-            control=control,
-            family=family,
-            ignore=ignore,
-            permutations=permutations,
-            seed=seed,
-            cluster=cluster,
-            progress=progress,
-        )
-    print_findings(result.runs, output, everything=everything, every_group=every_group)
-
-
-# A pattern may begin with a minus sign.
-@app.command(rich_help_panel=_PANEL, context_settings={"ignore_unknown_options": True})
-def find(
-    kb: Kb,
-    pattern: Annotated[
-        str, typer.Argument(metavar="PATTERN", help="As in [+2,+1], 3:1,1:3 or 'G4 A4'.")
-    ],
-    viewpoint: Annotated[
-        str | None,
-        typer.Option(metavar="V", help="Default: interval, or duration-ratio for ratios."),
-    ] = None,
-    by: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A dimension. Default: genre and place."),
-    ] = None,
-    control: Controls = None,
-    family: Family = None,
-    ignore: Ignored = None,
-    every_group: EveryGroup = False,
-    output: OutputFormat = Format.table,
-) -> None:
-    """Test a motif against each class, and show where it occurs."""
-    from tunesift.cli.output.motif import print_motif
-
-    result = tunesift.find(
-        kb, pattern, viewpoint=viewpoint, by=by, control=control, family=family, ignore=ignore
-    )
-    print_motif(result, output, every_group=every_group)
+_PANEL = "Check and match tunes"
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -12,7 +12,7 @@ from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.parsing import parse_rdf
 from tunesift.kb.rdf.terms import DCTERMS, OWL, PREFIXES, RDF, RDFS, TS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _ALIGNING = (RDFS.subClassOf, RDFS.subPropertyOf)
 DEFAULT_BASE = "https://example.org/tunes#"
 

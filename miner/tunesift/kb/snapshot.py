@@ -33,6 +33,7 @@ class Summary(NamedTuple):
     tunes: int
     recordings: int
     has_unchecked: bool
+    has_unphrased: bool
     melodies_digest: str
     analyses: list[Analysis]
     withdrawn: set[str]
@@ -86,6 +87,7 @@ class Snapshot(TuneCollection):
             tunes=len(workspace.tunes.iris),
             recordings=len(workspace.recordings.iris),
             has_unchecked=bool(workspace.tunes.unchecked()),
+            has_unphrased=bool(workspace.tunes.unphrased()),
             melodies_digest=workspace.melodies_digest,
             analyses=workspace.results.analyses(),
             withdrawn=workspace.results.withdrawn,

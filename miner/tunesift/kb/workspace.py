@@ -10,12 +10,14 @@ from typing import Any
 from tunesift.arguments import PathLike
 from tunesift.errors import InputError
 from tunesift.kb.collection.arrays import MelodyArrays
+from tunesift.kb.collection.columns import reading_properties
 from tunesift.kb.collection.encodings import Encodings
 from tunesift.kb.collection.hand_edits import follow_hand_edits
 from tunesift.kb.collection.inventory import Inventory
 from tunesift.kb.collection.labels import DimensionStore, dimensions, prune_labels
 from tunesift.kb.collection.links import LinkStore
 from tunesift.kb.collection.taxonomy_files import RdfTaxonomy, replace_axioms
+from tunesift.kb.collection.traits import declare_trait, state_trait, trait_properties
 from tunesift.kb.collection.tune_labels import TuneLabels
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.file import storage
@@ -32,8 +34,10 @@ from tunesift.kb.results.sweeping import sweep
 from tunesift.model.collection import Derived, ListedTune, TuneCollection
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoints import Pattern, viewpoint_named
-from tunesift.model.results.analysis import FAMILIES, FINDINGS
+from tunesift.model.melody.traits import TRAITS, TraitValues, trait_values
+from tunesift.model.melody.viewpoint import Pattern
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.analysis import FAMILIES, FINDINGS, TRAITS as TRAITS_KIND
 from tunesift.progress import warn
 from tunesift.prose.analyses import replacement_notice, withdrawal_notices
 
@@ -69,6 +73,7 @@ class Workspace(TuneCollection):
         # A damaged melody is reported by whatever needs it, and must not keep the file shut.
         with suppress(InputError):
             if not (self.document.block_sizes or self.results.holds(FAMILIES)):
+                self.restate_traits()
                 self.match_patterns()
 
     def describe(self, title: str | None, licence: str | None) -> None:
@@ -95,9 +100,9 @@ class Workspace(TuneCollection):
 
     @cached_property
     def melodies_digest(self) -> str:
-        digest = hashlib.sha256()
+        digest, readings = hashlib.sha256(), reading_properties()
         for tune in self.tunes.iris:
-            digest.update(self.tunes.content(tune) + b"\0")
+            digest.update(self.tunes.content(tune) + self.tunes.texts(tune, readings) + b"\0")
         return digest.hexdigest()
 
     def derived(self, name: str, derive: Callable[[], Derived]) -> Derived:
@@ -155,11 +160,15 @@ class Workspace(TuneCollection):
             self._dimensions[key] = classified(self.document, store, members, self.entailments)
         return self._dimensions[key]
 
-    def _input_digest(self, names: tuple[str, ...], recordings: bool) -> str | None:
+    def _input_digest(
+        self, names: tuple[str, ...], recordings: bool, readings: tuple[str, ...]
+    ) -> str | None:
         if not {*names} <= self.stores.keys():
             return None
         used = [self.dimension(name, recordings=recordings) for name in names]
-        return input_digest(self.document, self.recordings if recordings else self.tunes, used)
+        return input_digest(
+            self.document, self.recordings if recordings else self.tunes, used, readings
+        )
 
     def withdraw_stale(self) -> list[str]:
         """Withdraw results whose tunes, recordings or classes have changed. Returns the dimensions
@@ -168,6 +177,9 @@ class Workspace(TuneCollection):
         refresh_class_names(self.document, map(self.dimension, self.stores))
         self.results.withdraw_runs(stale)
         if stale:
+            # Phrases may have been edited in another program.
+            if not self.document.block_sizes and any(kind.name == TRAITS_KIND for kind, _ in stale):
+                self.restate_traits()
             self.sweep()
             self.changed()
         return sorted(
@@ -191,13 +203,36 @@ class Workspace(TuneCollection):
             if tune_ids is None:
                 corpus = self.features(view).corpus_of(tunes)
             else:
-                corpus = Corpus.of([view.features(self.tunes.melody(tune)) or () for tune in tunes])
+                corpus = Corpus.of(
+                    [view.features(self.tunes.melody(tune)) or () for tune in tunes], view.anchor
+                )
             individuals = [motif.individual for motif in motifs.values()]
             contained = {
                 self.tunes.iris[tune]: [individuals[number] for number in numbers]
                 for tune, numbers in zip(tunes, most_specific(corpus, list(motifs)), strict=True)
             }
             set_contained(self.document.graph, contained, individuals)
+
+    @property
+    def stored_traits(self) -> list[str]:
+        return list(trait_properties(self.document.graph))
+
+    def state_traits(self, values: TraitValues, tune_ids: Iterable[str] | None = None) -> None:
+        """Of these tunes, or else of all. From then on they are kept current."""
+        iris = self.tunes.iris
+        tunes = [(t, iris[t]) for t in (iris if tune_ids is None else tune_ids)]
+        for name, own in values.items():
+            state_trait(self.document.graph, declare_trait(self.document, name), tunes, own)
+        self._digest.cache_clear()
+
+    def restate_traits(self, tune_ids: Iterable[str] | None = None) -> None:
+        """The stored ones that follow from melodies."""
+        if names := [name for name in self.stored_traits if name in TRAITS]:
+            if tune_ids is None:
+                self.state_traits({name: self.traits()[name] for name in names})
+            else:
+                melodies = {t: self.tunes.melody(t) for t in tune_ids if t in self.tunes.iris}
+                self.state_traits(trait_values(melodies, names), melodies)
 
     def example_melodies(self) -> dict[tuple[str, Pattern], Melody]:
         """For each stored pattern and its viewpoint, a melody that has it."""
@@ -221,6 +256,7 @@ class Workspace(TuneCollection):
 
         Returns the dimensions whose findings were withdrawn.
         """
+        self.restate_traits(changed_tunes)
         self.changed()
         # Most patterns are about to go, so they come first only if a user's class needs them.
         if self.entailments.depend_on_patterns:

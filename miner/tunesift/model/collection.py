@@ -9,7 +9,8 @@ from tunesift.errors import InputError, unknown
 from tunesift.model.labels.dimension import Dimension, restricted
 from tunesift.model.labels.fields import dimension_named, fold
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoints import Viewpoint
+from tunesift.model.melody.traits import TraitValues, trait_values
+from tunesift.model.melody.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from tunesift.model.melody.corpus import FeatureTable
@@ -75,8 +76,12 @@ class TuneCollection(ABC):
         from tunesift.model.melody.corpus import FeatureTable
 
         return self.derived(
-            f"features-{viewpoint.name}", lambda: FeatureTable.of_melodies(self.melodies, viewpoint)
+            f"features-{viewpoint.name.replace(' ', '-')}",
+            lambda: FeatureTable.of_melodies(self.melodies, viewpoint),
         )
+
+    def traits(self) -> TraitValues:
+        return self.derived("traits", lambda: trait_values(self.melodies))
 
     def tune_id(self, name: str) -> str:
         """The id of the tune that has this id, IRI or title."""

@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
 from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
-from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.labels.subset import Subset
+from tunesift.model.melody.traits import TraitValues
+from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.names import first_free, slug
 from tunesift.model.results.analysis import Analysis
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.model.results.finding import Finding, Run
 from tunesift.model.results.suspects import Accuracy, StoredSuspect
+from tunesift.model.results.traits import TraitRun
 from tunesift.model.tune import Tune
 from tunesift.pages.catalogues import Catalogue
 
@@ -23,7 +26,8 @@ Motif = tuple[str, Pattern]
 @dataclass(frozen=True)
 class Collection:
     """Tunes are given by id. `having` lists each motif's tunes, and `lacking` those that each
-    viewpoint cannot see. `links` has the outside pages of a tune, or of a class by its IRI."""
+    viewpoint cannot see. `links` has the outside pages of a tune, or of a class by its IRI.
+    `kept` has the tunes of each run's subset."""
 
     title: str
     terms: str
@@ -40,6 +44,12 @@ class Collection:
     recordings: int = 0
     catalogues: Sequence[Catalogue] = ()
     evaluations: Sequence[Evaluation] = ()
+    kept: Mapping[Subset, Set[str]] = field(default_factory=dict)
+    trait_runs: Sequence[TraitRun] = ()
+    traits: TraitValues = field(default_factory=dict)
+
+    def among(self, tunes: Iterable[str], subset: Subset) -> list[str]:
+        return list(filter(self.kept[subset].__contains__, tunes) if subset else tunes)
 
 
 @dataclass(eq=False)
@@ -75,8 +85,12 @@ class FindingEntry:
     def motif(self) -> Motif:
         return self.finding.viewpoint, self.finding.pattern
 
+    @property
+    def subset(self) -> Subset:
+        return self.run.settings.subset
 
-class _FileNames:
+
+class FileNames:
     """Names that are safe in a path and a link, whatever a user has put in the file."""
 
     def __init__(self) -> None:
@@ -94,24 +108,25 @@ class Content:
 
     def __init__(self, collection: Collection) -> None:
         self.collection = collection
-        name = _FileNames()
+        name = FileNames()
         self.tune_pages = {tune: name("tunes", tune) for tune in collection.tunes}
         self.classes: dict[str, dict[int, ClassEntry]] = {}
         self.roots: dict[str, list[ClassEntry]] = defaultdict(list)
         for dimension in collection.dimensions:
             self._add_classes(dimension, name)
-        by_iri = {(d, c.iri): c for d, classes in self.classes.items() for c in classes.values()}
+        self.by_iri = {
+            (d, c.iri): c for d, classes in self.classes.items() for c in classes.values()
+        }
         self.findings: list[FindingEntry] = []
         self.findings_of: dict[str, list[FindingEntry]] = defaultdict(list)
         self.motif_files: dict[Motif, str] = {}
         pairs = ((finding, run) for run in collection.runs for finding in run.findings)
         for finding, run in sorted(pairs, key=lambda pair: (-pair[0].strength, pair[0].p)):
-            tune_class = by_iri[finding.dimension, finding.class_iri]
+            tune_class = self.by_iri[finding.dimension, finding.class_iri]
             motif = finding.viewpoint, finding.pattern
             members = tune_class.dimension.members
-            inside = [
-                t for t in collection.having[motif] if tune_class.number in members.get(t, ())
-            ]
+            having = collection.among(collection.having[motif], run.settings.subset)
+            inside = [t for t in having if tune_class.number in members.get(t, ())]
             page = name("findings", re.split("[#/]", finding.concept)[-1].lower()[:120])
             entry = FindingEntry(finding, run, tune_class, page, inside)
             self.findings.append(entry)
@@ -123,9 +138,9 @@ class Content:
             for tune in () if finding.caveats else inside:
                 self.findings_of[tune].append(entry)
         self._largest: dict[str, list[int]] = {}
-        self._counts: dict[tuple[str, object], Counter[int]] = {}
+        self._counts: dict[tuple[str, object, Subset], Counter[int]] = {}
 
-    def _add_classes(self, dimension: Dimension, name: _FileNames) -> None:
+    def _add_classes(self, dimension: Dimension, name: FileNames) -> None:
         sizes = class_sizes(dimension)
         classes = self.classes[dimension.name] = {}
         trail: list[ClassEntry] = []
@@ -163,15 +178,23 @@ class Content:
             found += [self.classes[dimension.name][number] for number in sorted(specific)]
         return found
 
-    def rate(self, tune_class: ClassEntry, motif: Motif) -> tuple[int, int]:
-        """How many of a class's tunes have a motif, and of how many."""
-        dimension, number = tune_class.dimension, tune_class.number
-        having = self._count(dimension, motif, self.collection.having[motif])
-        unseen = self._count(dimension, motif[0], self.collection.lacking[motif[0]])
-        return having[number], tune_class.size - unseen[number]
+    def rate(self, tune_class: ClassEntry, motif: Motif, subset: Subset) -> tuple[int, int]:
+        """How many of a class's tunes in a subset have a motif, and of how many."""
+        collection = self.collection
+        having, unseen, size = (
+            self._count(tune_class.dimension, key, tunes, subset)[tune_class.number]
+            for key, tunes in (
+                (motif, collection.having[motif]),
+                (motif[0], collection.lacking[motif[0]]),
+                (None, collection.tunes),
+            )
+        )
+        return having, size - unseen
 
-    def _count(self, dimension: Dimension, key: object, tunes: Iterable[str]) -> Counter[int]:
-        if (dimension.name, key) not in self._counts:
-            memberships = filter(None, map(dimension.members.get, tunes))
-            self._counts[dimension.name, key] = Counter(chain.from_iterable(memberships))
-        return self._counts[dimension.name, key]
+    def _count(
+        self, dimension: Dimension, key: object, tunes: Iterable[str], subset: Subset
+    ) -> Counter[int]:
+        if (whole := (dimension.name, key, subset)) not in self._counts:
+            memberships = map(dimension.members.get, self.collection.among(tunes, subset))
+            self._counts[whole] = Counter(chain.from_iterable(filter(None, memberships)))
+        return self._counts[whole]

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log2
 
+from tunesift.model.labels.subset import AGAINST
 from tunesift.model.results.finding import ANTIPATTERN, Run
+from tunesift.model.results.traits import HIGHER, LOWER
 from tunesift.pages.content import ClassEntry, Content, FindingEntry, Motif
 
 # Okabe and Ito's blue and vermilion, which all common kinds of colour blindness tell apart.
@@ -31,8 +33,12 @@ def chart_rates(content: Content, entry: FindingEntry) -> list[Rate]:
     own = entry.tune_class
     classes = content.classes[own.dimension.name]
     wanted = {*content.largest(own.dimension.name)[:_CHART_CLASSES], own.number}
+    against = entry.subset.chosen(AGAINST)
+    wanted |= {content.by_iri[other.dimension, other.iri].number for other in against}
     wanted = wanted.union(*(own.dimension.classes[number].ancestors for number in wanted))
-    return [Rate(c, *content.rate(c, entry.motif)) for n, c in classes.items() if n in wanted]
+    shown = (c for number, c in classes.items() if number in wanted)
+    rates = (Rate(c, *content.rate(c, entry.motif, entry.subset)) for c in shown)
+    return [rate for rate in rates if rate.size or not entry.subset]
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,13 @@ def motif_maps(content: Content) -> Iterator[MotifMap]:
             for root in content.roots[run.dimension][: _MAP_CLASSES - len(chosen)]:
                 if 50 * root.size > run.population:
                     chosen[root] = None
-            classes = [c for c in content.classes[run.dimension].values() if c in chosen]
+            for other in run.settings.subset.chosen(AGAINST):
+                chosen[content.by_iri[run.dimension, other.iri]] = None
+            classes = [
+                c
+                for c in content.classes[run.dimension].values()
+                if c in chosen and content.rate(c, shown[0].motif, shown[0].subset)[1]
+            ]
             found = {(entry.tune_class, entry.motif): entry for entry in shown}
             ordered = sorted(rows.values(), key=lambda entry: classes.index(entry.tune_class))
             cells = [
@@ -84,7 +96,7 @@ def _cell(
     content: Content, tune_class: ClassEntry, row: FindingEntry, entry: FindingEntry | None
 ) -> Cell:
     """Shaded by the odds of the motif in the class over its odds in all tunes."""
-    rate = Rate(tune_class, *content.rate(tune_class, row.motif))
+    rate = Rate(tune_class, *content.rate(tune_class, row.motif, row.subset))
     overall = (row.finding.in_class + row.finding.in_background + 0.5) / (row.run.population + 1)
     smoothed = (rate.count + 2 * overall) / (rate.size + 2)
     lead = log2(smoothed / (1 - smoothed) * (1 - overall) / overall)
@@ -97,3 +109,7 @@ def _cell(
 
 def colour_of(kind: str) -> str:
     return AVOIDED if kind == ANTIPATTERN else FAVOURED
+
+
+def direction_colour(direction: str) -> str:
+    return {HIGHER: FAVOURED, LOWER: AVOIDED}.get(direction, NEUTRAL)

@@ -7,7 +7,8 @@ from math import lcm
 
 from tunesift.model.melody.examples import plainest_durations, plainest_pitches
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoints import Pattern, viewpoint_named
+from tunesift.model.melody.viewpoint import Pattern
+from tunesift.model.melody.viewpoints import viewpoint_named
 
 _OF_PITCH = {"interval", "contour", "diatonic-interval", "scale-degree", "key", "pitch"}
 _INVENTED = {"interval", "duration-ratio", "duration"}
@@ -43,9 +44,11 @@ def sound_of(melody: Melody) -> list[list[int]]:
 
 def figure_of(viewpoint_name: str, pattern: Pattern, source: Melody | None = None) -> Figure | None:
     """Intervals and durations are set as in the tables' examples; the rest is cut from `source`,
-    a tune that has the motif."""
+    a tune that has the motif. A run of phrases fixes no notes, and so has no figure."""
     viewpoint = viewpoint_named(viewpoint_name)
-    names = [part.name for part in viewpoint.parts or [viewpoint]]
+    if viewpoint.is_per_phrase:
+        return None
+    names = [part.bare_name for part in viewpoint.parts or [viewpoint]]
     shows_pitch, shows_rhythm = bool({*names} & _OF_PITCH), bool({*names} - _OF_PITCH)
     count = len(pattern) + viewpoint.notes_before
     if {*names} <= _INVENTED:
@@ -72,17 +75,9 @@ def figure_of(viewpoint_name: str, pattern: Pattern, source: Melody | None = Non
             shows_pitch,
             shows_rhythm,
         )
-    features = tuple((source and viewpoint.features(source)) or ())
-    start = next(
-        (n for n in range(len(features)) if features[n : n + len(pattern)] == pattern), None
-    )
-    if source is None or start is None:
+    if source is None or (notes := viewpoint.first_occurrence(source, pattern)) is None:
         return None
-    return Figure(
-        _excerpt(source, viewpoint.notes_of(start, len(pattern)), shows_rhythm),
-        shows_pitch,
-        shows_rhythm,
-    )
+    return Figure(_excerpt(source, notes, shows_rhythm), shows_pitch, shows_rhythm)
 
 
 def _excerpt(melody: Melody, notes: range, with_rhythm: bool) -> Melody:

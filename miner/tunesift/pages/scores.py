@@ -44,10 +44,14 @@ def score_data(melody: Melody, viewpoints: Iterable[str]) -> dict[str, object]:
         ]
     except NotEngravableError:
         bars, distinct = [], {}
-    views = {view.name: view.features(melody) for view in map(viewpoint_named, viewpoints)}
+    # The browser finds a motif's position itself, from the phrases.
+    names = dict.fromkeys(viewpoint_named(name).name_anywhere for name in viewpoints)
+    views = {view: view.features(melody) for view in map(viewpoint_named, names)}
     return {
         "bars": bars,
         "shapes": list(map(json.loads, distinct)),
         "sound": sound_of(melody),
-        "features": {name: ",".join(features) for name, features in views.items() if features},
+        "features": {view.name: ",".join(own) for view, own in views.items() if own},
+        "phrases": melody.phrases,
+        "ofPhrases": [view.name for view in views if view.is_per_phrase],
     }

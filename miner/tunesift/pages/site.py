@@ -5,23 +5,19 @@ from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from importlib.resources import files
 from itertools import chain, islice, zip_longest
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
-from tunesift.model.melody.viewpoints import pattern_text
-from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
+from tunesift.model.melody.viewpoints import pattern_text, viewpoint_named
 from tunesift.model.results.suspects import StoredSuspect
+from tunesift.model.results.traits import TRAIT_COLUMNS
 from tunesift.pages import figures
 from tunesift.pages.content import ClassEntry, Collection, Content, FindingEntry, Motif
 from tunesift.pages.engraving import engraved, glyph_script
+from tunesift.pages.environment import templates
 from tunesift.pages.motifs import Figure, figure_of
 from tunesift.pages.scores import score_data
+from tunesift.pages.traits import TraitEntry, TraitPage, TraitPages
 from tunesift.prose import findings
-from tunesift.prose.accuracy import accuracy_sentence, evaluation_sentence
-from tunesift.prose.analyses import named_together
-from tunesift.prose.words import percent
 from tunesift.tables import csv_text
 
 _ASSETS = ("style.css", "score.js", "player.js", "page.js", "query.js")
@@ -30,53 +26,6 @@ _EXCERPTS = 4
 
 def _compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _p_text(p: float) -> Markup:
-    digits, _, power = f"{p:.2g}".partition("e")
-    if not p:
-        return Markup("&lt; 10<sup>−300</sup>")
-    return Markup("{} × 10<sup>−{}</sup>").format(digits, -int(power)) if power else Markup(digits)
-
-
-@cache
-def templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("tunesift.pages"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {
-        "p": _p_text,
-        "count": "{:,}".format,
-        "percent": percent,
-        "odds": lambda f: findings.odds_text(f.odds_ratio, f.odds_low, f.odds_high),
-        "verb": findings.verb,
-        "note": findings.note_sentence,
-        "accurate": accuracy_sentence,
-        "evaluated": evaluation_sentence,
-        "together": named_together,
-        "methods": findings.method_paragraphs,
-        "caveat": findings.caveat_sentence,
-        "method": findings.method_sentence,
-        "sentence": findings.finding_sentence,
-        "definition": findings.definition,
-        "colour": figures.colour_of,
-        "host": lambda url: urlsplit(url).hostname,
-    }
-    environment.globals |= {
-        "ANTIPATTERN": ANTIPATTERN,
-        "AVOIDS": AVOIDS,
-        "LESS_OFTEN": LESS_OFTEN,
-        "FAVOURS": FAVOURS,
-        "NEUTRAL": figures.NEUTRAL,
-        "EARLIER_TEST": findings.EARLIER_TEST,
-    }
-    return environment
 
 
 class Site:
@@ -125,6 +74,34 @@ class Site:
                     self._render, f"catalogue.{ending}", catalogue=catalogue
                 )
         self.doubts = {suspect.tune: suspect for suspect in collection.suspects}
+        self.traits = TraitPages(content)
+        if collection.trait_runs:
+            self._add_traits()
+
+    def _add_traits(self) -> None:
+        def boxes(page: TraitPage) -> str:
+            return self._render("boxes.svg", trait=page.trait, boxes=page.boxes)
+
+        def plot(entry: TraitEntry) -> str:
+            return self._render("histogram.svg", plot=entry.histogram)
+
+        values, entries = self.collection.traits, self.traits.entries
+        self.files["traits.html"] = partial(self._render, "traits.html", root="")
+        self.files["tables/traits.csv"] = lambda: csv_text(
+            [entry.finding.as_row() for entry in entries], TRAIT_COLUMNS
+        )
+        self.files["tables/tune-traits.csv"] = lambda: csv_text(
+            [
+                {"id": t} | {n: own.get(t) for n, own in values.items()}
+                for t in self.collection.tunes
+            ]
+        )
+        for page in self.traits.pages:
+            self.files[f"{page.page}.html"] = partial(self._render, "trait.html", page=page)
+            if not page.is_of_names:
+                self.files[f"{page.page}.svg"] = partial(boxes, page)
+        for entry in entries:
+            self.files[f"{entry.file}.svg"] = partial(plot, entry)
 
     def _render(self, template: str, root: str = "../", **values: object) -> str:
         return (
@@ -148,6 +125,8 @@ class Site:
         return engraved(figure) if figure else None
 
     def _motif_svg(self, motif: Motif) -> str:
+        if viewpoint_named(motif[0]).is_per_phrase:
+            return self._render("phrases.svg", features=motif[1])
         return self.engraving(motif) or self._render("unengraved.svg")
 
     def score(self, tune: str, viewpoint: str | None = None) -> dict[str, object]:
@@ -161,7 +140,7 @@ class Site:
     def _finding_page(self, entry: FindingEntry) -> str:
         members, own = entry.tune_class.dimension.members, entry.tune_class.number
         by_class: dict[frozenset[int], list[str]] = {}
-        for tune in self.collection.having[entry.motif]:
+        for tune in self.collection.among(self.collection.having[entry.motif], entry.subset):
             if tune in members and own not in members[tune]:
                 by_class.setdefault(members[tune], []).append(tune)
         # One from each class in turn, beginning with the class that has most.
@@ -192,6 +171,7 @@ class Site:
             )
             for run in self.collection.runs
             if not tune_class or run.dimension == tune_class.dimension.name
+            if not run.settings.subset
         )
         return list(dict.fromkeys(chain.from_iterable(sentences)))
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tunesift.model.arrays import Ints
-from tunesift.model.melody.corpus import END, Corpus
-from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.melody.corpus import BREAK, Corpus
+from tunesift.model.melody.viewpoint import END, Pattern
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class PatternIndex:
     """Patterns are numbered from short to long; `level_starts[k]` is the first of length k + 1.
 
     `prefix` and `suffix` give the pattern without its last and without its first feature, or -1.
+    An anchored pattern has only a `prefix`, which lacks the feature furthest from the anchor.
     `tunes` has a row for each pattern and a column for each tune.
     """
 
@@ -56,7 +57,8 @@ def build_index(
     position_bits = len(symbols).bit_length()
     # The pattern of the last length that begins at each position, or -1.
     pattern_at = np.full(len(symbols) + 1, -1, np.int64)
-    positions = np.flatnonzero(symbols != END)
+    positions = corpus.anchored(np.flatnonzero(symbols != BREAK), 1)
+    way = -1 if corpus.anchor == END else 1  # Patterns grow away from their anchor.
     keys = symbols[positions].astype(np.int64)
     times = [np.empty(0, np.uint16)]
     levels: list[tuple[NDArray[np.integer], ...]] = [(np.empty(0, np.int32),) * 5]
@@ -84,17 +86,23 @@ def build_index(
         if counted:
             often = np.diff(np.flatnonzero(new_tune[kept]), append=np.count_nonzero(kept))
             times.append(np.minimum(often, 2**16 - 1).astype(np.uint16))
-        levels.append((first, pattern_at[first], pattern_at[first + 1], support[frequent], members))
+        begins = first if way > 0 else first - length + 1
+        levels.append(
+            (begins, pattern_at[first], pattern_at[first + 1], support[frequent], members)
+        )
 
         positions = positions[kept]
         numbers = np.repeat(np.arange(len(first)), sizes[frequent])
         pattern_at.fill(-1)
         pattern_at[positions] = level_starts[-1] + numbers
         level_starts.append(level_starts[-1] + len(first))
-        # A longer pattern can be frequent only if the one that begins a note later is.
-        extends = pattern_at[positions + 1] >= 0
+        if corpus.anchor:
+            extends = symbols[positions + way * length] != BREAK
+        else:
+            # A longer pattern can be frequent only if the one that begins a note later is.
+            extends = pattern_at[positions + 1] >= 0
         positions = positions[extends]
-        keys = numbers[extends] * len(corpus.features) + symbols[positions + length]
+        keys = numbers[extends] * len(corpus.features) + symbols[positions + way * length]
     position, prefix, suffix, support, members = map(np.concatenate, zip(*levels, strict=True))
     # With wider starts, SciPy would widen the members too.
     rows = np.append(0, np.cumsum(support)).astype(np.int32 if len(members) < 2**31 else np.int64)

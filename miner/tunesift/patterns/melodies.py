@@ -17,12 +17,15 @@ class Profile(NamedTuple):
     unrepeated: str
     notes: int
     lot: bytes
+    has_marked_phrases: bool
 
 
 def _profile(tune: str, melody: Melody) -> Profile:
     texts = f"{melody.pitches}{melody.lengths}", tune
     lot = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts)
-    return Profile(interval_text(melody), unrepeated_text(melody), len(melody), lot)
+    return Profile(
+        interval_text(melody), unrepeated_text(melody), len(melody), lot, melody.has_marked_phrases
+    )
 
 
 def profiles(collection: TuneCollection) -> Mapping[str, Profile]:

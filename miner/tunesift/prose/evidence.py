@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from tunesift.model.melody.viewpoints import Pattern, pattern_text, viewpoint_named
+from tunesift.model.melody.viewpoint import Pattern
+from tunesift.model.melody.viewpoints import pattern_text, viewpoint_named
 from tunesift.model.results.suspects import MotifEvidence, Neighbour, RuleEvidence
 
 

@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from tunesift.model.labels.subset import CLASS, Subset, in_subset
+from tunesift.model.melody.viewpoint import A_TONIC, END, PHRASE_END, PHRASE_START, START
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import (
     AVOIDS,
     CONTROL,
@@ -11,6 +14,7 @@ from tunesift.model.results.finding import (
     LESS_OFTEN,
     NEEDS_NEW_RUN,
     NO_FAMILIES,
+    PHRASING,
     SOURCE,
     TOO_FEW,
     UNEVEN,
@@ -19,7 +23,9 @@ from tunesift.model.results.finding import (
     Confounded,
     Finding,
     Run,
+    Settings,
 )
+from tunesift.model.results.traits import TraitRun
 from tunesift.prose.words import listed, percent
 
 # Only findings that need a new run have the last two.
@@ -36,6 +42,9 @@ _CAUSES = {
     SOURCE: _COINCIDES + "a file format, and formats differ in how they write ornaments, repeats "
     "and rhythm. Add other tunes in the same format, or give --ignore source and report that the "
     "differences may be the format's.",
+    PHRASING: _COINCIDES + "whether phrases are marked or inferred, and the two differ. Give "
+    "--ignore source to compare them all the same, and report that the differences may be the "
+    "marks'.",
     LENGTH: _COINCIDES + "a length of tune, and longer tunes have more of every motif. Give "
     "--ignore length to compare them all the same, and report that the differences may be due to "
     "length.",
@@ -43,9 +52,22 @@ _CAUSES = {
     "report that they are not independent.",
     CONTROL: _COINCIDES + "classes of {control}. Leave out --control {control} to compare them all "
     "the same, and report that the differences may belong to the {control}.",
-    LEFT_OUT: "in a viewpoint, all or most of those tunes are left out, since they lack what it "
-    "needs. Use another viewpoint for them.",
+    LEFT_OUT: "in a viewpoint or trait, all or most of those tunes are left out, since they lack "
+    "what it needs. Use another for them.",
     TOO_FEW: "the test needs three tunes in a class, and three outside it. Add more tunes.",
+}
+_PLACES = {
+    "": "occurs in",
+    START: "opens",
+    END: "closes",
+    PHRASE_START: "opens a phrase in",
+    PHRASE_END: "closes a phrase in",
+}
+_ANCHOR_NAMES = {
+    START: "'Tune start'",
+    END: "'Tune end'",
+    PHRASE_START: "'Phrase start'",
+    PHRASE_END: "'Phrase end'",
 }
 _CLASSES_NAMED = 4
 _FACTORS = {SOURCE: "file format", LENGTH: "length"}
@@ -60,11 +82,16 @@ def verb(verdict: str) -> str:
 
 
 def headline(finding: Finding) -> str:
-    return f"{finding.class_label} {verb(finding.verdict)} {finding.viewpoint} {finding.notation}"
+    motif = f"{finding.viewpoint} {finding.notation}"
+    return in_subset(f"{finding.class_label} {verb(finding.verdict)} {motif}", finding.subset)
 
 
-def table_title(dimension: str, verdict: str) -> str:
-    return f"each {dimension} {'has less often' if verdict == LESS_OFTEN else verdict}"
+def compared_classes(run: Run | TraitRun) -> str:
+    return next((c.label for c in run.settings.subset.chosen(CLASS)), f"each {run.dimension}")
+
+
+def table_title(run: Run, verdict: str) -> str:
+    return f"{compared_classes(run)} {'has less often' if verdict == LESS_OFTEN else verdict}"
 
 
 def odds_text(ratio: float | None, low: float | None, high: float | None) -> str:
@@ -92,7 +119,7 @@ def note_sentence(note: str) -> str:
     if note.startswith("rests on"):
         return f"This {note}. Without that group, the difference is no longer clear."
     return (
-        "This holds only among comparable tunes. Over all tunes the rates do not point this way, "
+        "This holds only among comparable tunes. Over all tunes the figures do not point this way, "
         "since the class differs from the rest in what the test allows for."
     )
 
@@ -112,14 +139,20 @@ def confounded_sentences(dimension: str, confounded: Iterable[Confounded]) -> li
     return sentences
 
 
+def lacking_sentence(viewpoint: str, tunes: str) -> str:
+    needs = viewpoint_named(viewpoint).needs
+    advice = "; give --tonic final, or add a sheet with a column headed tonic" * (A_TONIC in needs)
+    return f"{viewpoint} needs {' and '.join(needs)}, which no {tunes} has{advice}"
+
+
 def method_sentence(run: Run, viewpoints: Sequence[str] = ()) -> str:
     """What was done, what that guarantees, and what it leaves open. `viewpoints` are those of
     other runs that were made in the same way."""
     settings = run.settings
     sought = (
-        f"Maximally general {listed(viewpoints or [run.viewpoint])} motifs of up to "
-        f"{settings.max_length} features (Conklin 2013) were sought with tunesift in "
-        f"{run.population:,} tunes classed by {run.dimension}"
+        f"Maximally general motifs of up to {settings.max_length} features (Conklin 2013), in "
+        f"{listed(viewpoints or [run.viewpoint])}, were sought with tunesift in "
+        f"{run.population:,} tunes classed by {in_subset(run.dimension, settings.subset)}"
     )
     if run.needs_new_run:
         return f"{sought}. {EARLIER_TEST}"
@@ -130,32 +163,42 @@ def method_sentence(run: Run, viewpoints: Sequence[str] = ()) -> str:
             f"correction for the number of tests{checked}. Many such findings arise by chance, or "
             "from variants of one tune, tune length or file format."
         )
-    return f"{sought}. {_test_sentences(run)}"
+    dimensions, searched = (listed(sorted({*names})) for names in zip(*run.scope, strict=True))
+    test = shuffle_sentences(
+        settings,
+        run.units,
+        covered=f"motif and class of {dimensions}, in {searched}",
+        effects="Odds ratios (Mantel–Haenszel, with 95% intervals)",
+        figures="Rates",
+        reads_phrases=any(viewpoint_named(v).reads_phrases for v in viewpoints or [run.viewpoint]),
+    )
+    return f"{sought}. {test}"
 
 
-def _test_sentences(run: Run) -> str:
-    settings = run.settings
+def shuffle_sentences(
+    settings: Settings, units: int, *, covered: str, effects: str, figures: str, reads_phrases: bool
+) -> str:
     own = f", joined with each class of {settings.family}," * bool(settings.family)
-    counted = f"Each family of near-identical melodies{own} counted once, leaving {run.units:,}"
+    counted = f"Each family of near-identical melodies{own} counted once, leaving {units:,}"
     if settings.family == NO_FAMILIES:
         counted = "Every tune counted, however like another"
     factors = [*settings.controls, *(n for f, n in _FACTORS.items() if f not in settings.ignored)]
     among = f"among tunes alike in {listed(factors)}" if factors else "among all tunes"
-    dimensions, viewpoints = (listed(sorted({*names})) for names in zip(*run.scope, strict=True))
     left_open = [
         *(_FACTORS[factor] for factor in settings.ignored),
         "variants of one tune" if settings.family == NO_FAMILIES else "looser variants of one tune",
         "anything else that was not controlled for, such as the collector",
     ]
+    apart = ", and the two were compared apart" * (SOURCE not in settings.ignored)
+    phrases = f" Phrases are the sources' where they mark them, and otherwise inferred{apart}."
     return (
         f"{counted}, and labels were shuffled {settings.permutations:,} times (seed "
-        f"{settings.seed}) {among}. The adjusted p (Westfall–Young) covers every motif and class "
-        f"of {dimensions}, in {viewpoints}: if the counted tunes were independent and, among "
+        f"{settings.seed}) {among}.{phrases * reads_phrases} The adjusted p (Westfall–Young) "
+        f"covers every {covered}: if the counted tunes were independent and, among "
         "those alike, their labels unrelated to their melodies, the chance of any finding would be "
-        f"at most {settings.alpha:g}. Odds ratios (Mantel–Haenszel, with 95% intervals) compare "
-        "the same tunes; they do not allow for the search, and so tend to overstate. Rates are of "
-        "all tunes. The test cannot rule out that a difference is due to "
-        f"{', to '.join(left_open[:-1])}, or to {left_open[-1]}."
+        f"at most {settings.alpha:g}. {effects} compare the same tunes; they do not allow for the "
+        f"search, and so tend to overstate. {figures} are of all tunes. The test cannot rule out "
+        f"that a difference is due to {', to '.join(left_open[:-1])}, or to {left_open[-1]}."
     )
 
 
@@ -170,20 +213,35 @@ def method_paragraphs(runs: Iterable[Run]) -> list[str]:
 
 
 def finding_sentence(finding: Finding) -> str:
+    view = viewpoint_named(finding.viewpoint)
     count = f"{'only ' * (finding.verdict == AVOIDS)}{finding.in_class:,}"
-    return (
-        f"This {finding.viewpoint} motif ({finding.example}) occurs in "
+    sentence = (
+        f"This {view.name_anywhere} motif ({finding.example}) {_PLACES[view.at]} "
         f"{count if finding.in_class else 'none'} of the {finding.class_size:,} tunes of "
-        f"{finding.class_label} ({percent(finding.class_rate)}), and in "
-        f"{finding.in_background:,} of the other {finding.background_size:,} "
-        f"({percent(finding.background_rate)})."
+        f"{finding.class_label} ({percent(finding.class_rate)}), and "
+        f"{'in ' * (view.at not in (START, END))}{finding.in_background:,} of the other "
+        f"{finding.background_size:,} ({percent(finding.background_rate)})."
     )
+    return sentence + f" The comparison is {finding.subset}." * bool(finding.subset)
 
 
-def definition(finding: Finding) -> str:
+def quoted_name(name: str) -> str:
+    return "'" + name.replace("'", "\\'") + "'"
+
+
+def subset_condition(subset: Subset) -> str:
+    return f" and ('in subset' value \"{subset.key}\")" * bool(subset)
+
+
+def definition(finding: Finding, subset: Subset) -> str:
     """The finding's concept in Manchester syntax, with the labels that Protégé shows."""
-    *leading, chain = (f"'{finding.viewpoint} {feature}'" for feature in finding.pattern)
+    view = viewpoint_named(finding.viewpoint)
+    events = [f"'{view.name_anywhere} {feature}'" for feature in finding.pattern]
+    if view.at:
+        place = 0 if view.anchor == START else -1
+        events[place] = f"({events[place]} and {_ANCHOR_NAMES[view.at]})"
+    *leading, chain = events
     for event in reversed(leading):
         chain = f"({event} and (next some {chain}))"
-    name = finding.class_label.replace("'", "\\'")
-    return f"'{name}' and (contains some ('has event' some {chain}))"
+    motif = f"(contains some ('has event' some {chain}))"
+    return f"{quoted_name(finding.class_label)} and {motif}{subset_condition(subset)}"

@@ -11,6 +11,7 @@ from tunesift.ingest.decisions import LabelChange, decide_from_sheet, is_decisio
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.identifiers import keep_identifiers
 from tunesift.ingest.labelling import LabelSummary, count_labels, label_tunes
+from tunesift.ingest.measures import restate_measures, unread_tonics
 from tunesift.ingest.performances import tie_performances
 from tunesift.ingest.placing import Duplicate, Move, Question, SameMelody, join, place
 from tunesift.ingest.reading import label_fields
@@ -129,6 +130,8 @@ def add(
         changed = result.added + result.updated + result.restored
         if problems := workspace.violations(changed):
             raise InputError(f"nothing was added, because {problems[0]}", path)
+        restate_measures(workspace)
+        result.warnings += unread_tonics(map(workspace.items.__getitem__, changed))
         result.withdrawn = workspace.settle(changed)
         retitled = {
             i.id: former_titles[i.id] for i in stored if former_titles.get(i.id, i.title) != i.title
@@ -180,7 +183,16 @@ def _as_shown(tune: Item) -> Hashable:
     fields = (
         {(n, t) for n, texts in by.items() for t in texts} for by in (tune.header, tune.sheet)
     )
-    origin = (tune.source, tune.is_unchecked) if isinstance(tune, Tune) else ()
+    origin: Hashable = ()
+    if isinstance(tune, Tune):
+        melody = tune.melody
+        origin = (
+            tune.source,
+            tune.is_unchecked,
+            melody.phrases,
+            melody.phrases_from,
+            melody.sections,
+        )
     return tune.title, tune.number, tune.file, origin, tune.content, *map(frozenset, fields)
 
 

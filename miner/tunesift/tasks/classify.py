@@ -10,7 +10,8 @@ from tunesift.errors import Notice, UsageError
 from tunesift.kb import Snapshot
 from tunesift.model.arrays import Ints
 from tunesift.model.melody.corpus import Corpus
-from tunesift.model.melody.viewpoints import Viewpoint, viewpoint_named
+from tunesift.model.melody.viewpoint import Viewpoint
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.model.tune import Tune
 from tunesift.patterns.classify.classifier import (

@@ -4,13 +4,19 @@ from dataclasses import dataclass
 from importlib.resources import as_file, files
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import tunesift
 from tunesift.arguments import PathLike
 from tunesift.errors import InputError, UsageError
+from tunesift.model.results.finding import FINDING_COLUMNS
 from tunesift.progress import Progress, silent
+from tunesift.tables import dataframe
 from tunesift.tasks.add import AddResult, add
 from tunesift.tasks.mine import MineResult, mine
+from tunesift.tasks.traits import TraitsResult, traits
+
+_CADENCES = ("scale-degree", "duration-ratio")
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,12 @@ class DemoResult:
     added: AddResult
     mined: MineResult
     report: Path | None
+    cadences: MineResult
+    traits: TraitsResult
+
+    def to_dataframe(self) -> Any:
+        """The findings about motifs, cadences among them."""
+        return dataframe(self.mined.as_records() + self.cadences.as_records(), FINDING_COLUMNS)
 
 
 def corpus_folder(name: str) -> Path:
@@ -67,7 +79,8 @@ def demo(
     report: bool = True,
     progress: Progress = silent,
 ) -> DemoResult:
-    """Add and mine a collection that is installed with tunesift, into `out`/kb.ttl.
+    """Add a collection that is installed with tunesift to `out`/kb.ttl, and find its motifs,
+    cadences and traits.
 
     With `report`, also look for suspects and write the site into `out`/report.
     """
@@ -87,8 +100,10 @@ def demo(
             progress=progress,
         )
     mined = mine(kb, by=chosen.dimensions, progress=progress)
+    cadences = mine(kb, by=chosen.dimensions, viewpoint=_CADENCES, at="end", progress=progress)
+    compared = traits(kb, by=chosen.dimensions, progress=progress)
     page = None
     if report:
         tunesift.suspects(kb, progress=progress)
         page = tunesift.report(kb, out=kb.parent / "report", progress=progress)
-    return DemoResult(kb, chosen.description, added, mined, page)
+    return DemoResult(kb, chosen.description, added, mined, page, cadences, compared)

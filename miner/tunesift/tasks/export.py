@@ -6,6 +6,7 @@ from pathlib import Path
 from tunesift.arguments import PathLike, as_names
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError, unknown
+from tunesift.ingest.measures import label_columns
 from tunesift.kb import LeftOut, Publication, Snapshot, Workspace, cut_out, is_untouched_export
 from tunesift.model.labels.fields import field_name, field_spellings
 from tunesift.progress import log
@@ -53,9 +54,7 @@ def export(
     data, left_out = publication.text_of(workspace, kept=kept, inferred=inferred)
     _refuse_to_destroy(target, force=force)
     replace_file(target, data)
-    _tell_left_out(
-        left_out, absent, {n for s in workspace.stores.values() for n in field_spellings(s.field())}
-    )
+    _tell_left_out(left_out, absent, label_columns(workspace))
     return target
 
 

@@ -1,34 +1,45 @@
 """`find`: where a typed pattern occurs, and how each class stands to it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 from tunesift.arguments import Names, PathLike, as_names
-from tunesift.kb import Snapshot
+from tunesift.errors import InputError, UsageError
+from tunesift.ingest.rereading import checked_collection
 from tunesift.model.collection import TuneCollection
 from tunesift.model.labels.dimension import tree_order
-from tunesift.model.melody.corpus import FeatureTable
+from tunesift.model.labels.selection import (
+    Conditions,
+    compared_by,
+    kept_tunes,
+    named_subset,
+    narrowed,
+)
 from tunesift.model.melody.matching import occurrences
-from tunesift.model.melody.viewpoints import Pattern, pattern_text
+from tunesift.model.melody.viewpoint import A_TONIC, Pattern, Viewpoint
+from tunesift.model.melody.viewpoints import pattern_text, placed_viewpoints
 from tunesift.model.results.finding import Finding
 from tunesift.model.results.rates import ByGroup, Rates
 from tunesift.patterns.mining.hypothesis import weigh_pattern
 from tunesift.patterns.mining.search import Search
-from tunesift.patterns.mining.searches import searches_of
+from tunesift.patterns.mining.searches import compared_dimensions, searches_of
 from tunesift.patterns.mining.settings import checked_settings
 from tunesift.patterns.mining.tails import lower_tail, upper_tail
 from tunesift.progress import log
-from tunesift.prose.findings import confounded_sentences
+from tunesift.prose.findings import confounded_sentences, lacking_sentence
 from tunesift.readers.pattern import typed_pattern
+from tunesift.tables import dataframe
 
 UNCLEAR, CONFOUNDED = "unclear", "cannot be told"
 
 
 @dataclass(frozen=True)
 class Occurrence:
-    """`bar` is numbered as written; `note` counts the notes as played, from 1."""
+    """`bar` is numbered as written; `note` counts the notes as played, from 1. Both are of its
+    first note."""
 
     id: str
     title: str
@@ -79,65 +90,98 @@ class FindResult:
     occurrences: list[Occurrence]
     classes: list[ClassCount]
     left_out: int
+    at: str | None = None
+    tonic: str | None = None
+    subset: str | None = None
+
+    def to_dataframe(self, of: str = "classes") -> Any:
+        """A pandas DataFrame `of` its `"classes"`, or of its `"occurrences"`."""
+        if of == "occurrences":
+            return dataframe(
+                list(map(asdict, self.occurrences)), [f.name for f in fields(Occurrence)]
+            )
+        if of != "classes":
+            raise UsageError(f"of is classes or occurrences, not {of!r}")
+        figures = [f.name for f in fields(ClassCount) if f.name not in ("dimension", "label")]
+        columns = ["dimension", "class", *figures, "expected", "class_rate", "background_rate"]
+        return dataframe([row.as_record() for row in self.classes], columns)
 
 
 def find(
     kb: PathLike,
-    pattern: str,
+    pattern: str | Iterable[str | float],
     *,
     viewpoint: str | None = None,
+    at: str | None = None,
+    tonic: str | None = None,
     by: Names = None,
+    where: Conditions = None,
+    without: Conditions = None,
+    class_: str | None = None,
+    against: str | None = None,
     control: Names = None,
     family: str | None = None,
     ignore: Names = None,
 ) -> FindResult:
-    """Look for a pattern such as `"[+2,+1]"`, `"3:1,1:3"` or `"G4 A4 Bb4"`, and test it in each
-    class of the dimensions `by`. `control`, `family` and `ignore` are as in `mine`.
+    """Look for a pattern such as `"[+2,+1]"`, `[2, 1]`, `"3:1,1:3"` or `"G4 A4 Bb4"`, and test it
+    in each class of the dimensions `by`. The other options are as in `mine`.
 
     `p_adjusted` allows for the number of classes. It suits one motif that was named beforehand:
 
         tunesift.find("kb.ttl", "[+5]", by="genre", control="place").classes[0].p_adjusted
     """
-    view, wanted = typed_pattern(pattern, viewpoint)
+    named, wanted = typed_pattern(pattern, viewpoint or ("scale-degree" if tonic else None))
+    (view,) = placed_viewpoints([named.name], as_names(at), tonic)
     settings = checked_settings(control=control, family=family, ignore=ignore)
-    collection = _collection(kb)
-    features = collection.features(view)
-    names = as_names(by) or collection.usual_dimensions() or collection.dimension_names
-    dimensions = list({d.name: d for d in map(collection.dimension, names)}.values())
-    searches = [s for s in searches_of(collection, dimensions, [view], settings) if s.sample.tunes]
+    collection = checked_collection(kb, phrases=view.reads_phrases or A_TONIC in view.needs)
+    subset = named_subset(
+        collection,
+        names := as_names(by),
+        where=where,
+        without=without,
+        class_=class_,
+        against=against,
+    )
+    features, kept = collection.features(view), kept_tunes(collection, subset)
+    if subset and not kept:
+        raise InputError(f"no tune is left to search: {subset}", collection.path)
+    if not (seen := kept & features.rows.keys()) and kept:
+        raise InputError(lacking_sentence(view.name, "tune"), collection.path)
+    if compared_by(subset):
+        dimensions = compared_dimensions(collection, names, subset)
+    else:
+        names = names or collection.usual_dimensions() or collection.dimension_names
+        whole = {d.name: d for d in map(collection.dimension, names)}
+        dimensions = [narrowed(collection, dimension, subset) for dimension in whole.values()]
+    searches = searches_of(collection, dimensions, [view], replace(settings, subset=subset))
+    searches = [search for search in searches if search.sample.tunes]
     weighed = weigh_pattern(searches, wanted) if searches else []
-    classes = [row for pair in zip(searches, weighed, strict=True) for row in _rows(*pair)]
-    left_out = len(collection.listing) - len(features)
     return FindResult(
-        view.name,
+        view.bare_name,
         pattern_text(wanted),
         view.example(wanted),
-        list(_occurrences(collection, features, wanted)),
-        classes,
-        left_out,
+        list(_occurrences(collection, view, wanted, seen)),
+        [row for pair in zip(searches, weighed, strict=True) for row in _rows(*pair)],
+        left_out=len(kept) - len(seen),
+        at=view.at or None,
+        tonic=view.tonic or None,
+        subset=str(subset) or None,
     )
 
 
-def _collection(kb: PathLike) -> TuneCollection:
-    if not (snapshot := Snapshot(kb)).summary.has_unchecked:
-        return snapshot
-    from tunesift.ingest.rereading import check_sources
-
-    check_sources(snapshot.workspace)
-    return snapshot.workspace
-
-
 def _occurrences(
-    collection: TuneCollection, features: FeatureTable, pattern: Pattern
+    collection: TuneCollection, view: Viewpoint, pattern: Pattern, among: set[str]
 ) -> Iterator[Occurrence]:
+    features, melodies, listing = collection.features(view), collection.melodies, collection.listing
     ids, (rows, starts) = list(features), occurrences(features.corpus, pattern)
-    melodies, listing = collection.melodies, collection.listing
     for row, own in groupby(zip(rows.tolist(), starts.tolist(), strict=True), itemgetter(0)):
-        melody, title = melodies[ids[row]], listing[ids[row]].title
-        for _, start in own:
-            yield Occurrence(
-                ids[row], title, melody.bar_numbers[melody.bar_index(start)], start + 1
-            )
+        if (tune := ids[row]) in among:
+            melody = melodies[tune]
+            spans = view.spans(melody) if view.reads_phrases else None
+            for _, start in own:
+                note = spans[start].start if spans else start
+                bar = melody.bar_numbers[melody.bar_index(note)]
+                yield Occurrence(tune, listing[tune].title, bar, note + 1)
 
 
 def _rows(search: Search, findings: list[Finding]) -> Iterator[ClassCount]:

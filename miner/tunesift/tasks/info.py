@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
 
 from tunesift.arguments import PathLike
 from tunesift.kb import Snapshot
@@ -9,6 +11,7 @@ from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
 from tunesift.model.results.analysis import FINDINGS, Analysis
 from tunesift.model.results.finding import Run
 from tunesift.prose.outline import outline_text
+from tunesift.tables import dataframe
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,10 @@ class InfoResult:
     def as_records(self) -> list[dict[str, object]]:
         """One record for each class, from the top of each hierarchy down."""
         found = Counter(
-            (f.dimension, f.class_iri, f.kind) for run in self.runs for f in run.findings
+            (f.dimension, f.class_iri, f.kind)
+            for run in self.runs
+            for f in run.findings
+            if not f.subset
         )
         records: list[dict[str, object]] = []
         for dimension, of_recordings in zip(
@@ -52,6 +58,35 @@ class InfoResult:
                 )
         return records
 
+    def to_dataframe(self) -> Any:
+        columns = ("dimension", "class", "depth", "tunes", "recordings", "antipatterns", "patterns")
+        return dataframe(self.as_records(), (*columns, "iri"))
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    """`counts[row][column]` tunes are in both classes. The classes come from the top of each
+    hierarchy down, and then one for the tunes with no label; `depths` are those of the rows."""
+
+    dimensions: tuple[str, str]
+    counts: dict[str, dict[str, int]]
+    columns: list[str]
+    depths: dict[str, int]
+
+    def as_records(self) -> list[dict[str, object]]:
+        """One for each pair of classes that has tunes."""
+        return [
+            {"row": row, "column": column, "tunes": tunes}
+            for row, own in self.counts.items()
+            for column, tunes in own.items()
+        ]
+
+    def to_dataframe(self) -> Any:
+        """With the first dimension's classes as its index, and the second's as its columns."""
+        frame = dataframe(list(self.counts.values()), self.columns).fillna(0).astype(int)
+        rows, columns = self.dimensions
+        return frame.set_axis(list(self.counts)).rename_axis(index=rows, columns=columns)
+
 
 def info(kb: PathLike) -> InfoResult:
     """Count the tunes, the members of each class as HermiT infers them, and the findings."""
@@ -72,6 +107,38 @@ def info(kb: PathLike) -> InfoResult:
             if analysis.kind == FINDINGS and analysis.is_outdated
         ],
     )
+
+
+def cross_table(kb: PathLike, rows: str, columns: str) -> CrossTable:
+    """Count the tunes in each pair of classes of two dimensions, named by `rows` and `columns`:
+
+    tunesift.cross_table("kb.ttl", "genre", "place").counts["Jig"]["Clare"]
+    """
+    snapshot = Snapshot(kb)
+    first, second = map(snapshot.dimension, (rows, columns))
+    pairs: Counter[tuple[int, int]] = Counter()
+    sets = Counter((first.members.get(t), second.members.get(t)) for t in snapshot.listing)
+    for (own, other), tunes in sets.items():
+        pairs.update(dict.fromkeys(product(own or [-1], other or [-1]), tunes))
+    (row_names, depths), (column_names, _) = _named_in_order(first), _named_in_order(second)
+    place = {number: place for place, number in enumerate(column_names)}
+    counts: dict[int, dict[str, int]] = {number: {} for number in row_names}
+    for row, column in sorted(pairs, key=lambda pair: place[pair[1]]):
+        counts[row][column_names[column]] = pairs[row, column]
+    used = {column for _, column in pairs}
+    return CrossTable(
+        (first.name, second.name),
+        {row_names[number]: own for number, own in counts.items() if own},
+        [name for number, name in column_names.items() if number in used],
+        {name: depths.get(number, 0) for number, name in row_names.items()},
+    )
+
+
+def _named_in_order(dimension: Dimension) -> tuple[dict[int, str], dict[int, int]]:
+    """Each class's name and depth. The class -1 has the tunes with no label."""
+    depths = dict(tree_order(dimension))
+    names = {number: dimension.classes[number].label for number in depths}
+    return names | {-1: f"(no {dimension.name})"}, depths
 
 
 def outline(kb: PathLike, dimension: str) -> str:

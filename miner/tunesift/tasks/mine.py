@@ -1,29 +1,29 @@
 """`mine`: the patterns that each class favours and avoids."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tunesift.arguments import Names, PathLike, as_names
 from tunesift.errors import InputError
-from tunesift.ingest.rereading import check_sources
-from tunesift.kb import Workspace, editing
-from tunesift.model.labels.dimension import Dimension
+from tunesift.ingest.analysing import analysing, store_subset
+from tunesift.kb import Workspace
+from tunesift.model.labels.selection import Conditions, named_subset
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, Pattern, viewpoint_named
+from tunesift.model.melody.viewpoint import Pattern
+from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, placed_viewpoints, viewpoint_named
 from tunesift.model.results.analysis import FAMILIES
-from tunesift.model.results.finding import Finding, Run
+from tunesift.model.results.finding import FINDING_COLUMNS, Finding, Run
 from tunesift.parallel import using_cluster
 from tunesift.patterns.melodies import families_among
 from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.search import Search
-from tunesift.patterns.mining.searches import searches_of
+from tunesift.patterns.mining.searches import compared_dimensions, searches_of
 from tunesift.patterns.mining.settings import checked_settings
 from tunesift.progress import Progress, log, silent
-from tunesift.prose.findings import confounded_sentences
+from tunesift.prose.findings import confounded_sentences, lacking_sentence
 from tunesift.tables import dataframe
 
 
@@ -44,7 +44,7 @@ class MineResult:
 
     def to_dataframe(self) -> Any:
         """Every finding, as a row of a pandas DataFrame."""
-        return dataframe(self.as_records())
+        return dataframe(self.as_records(), FINDING_COLUMNS)
 
     def _repr_html_(self) -> str:
         from tunesift.pages.notebook import findings_html
@@ -57,6 +57,12 @@ def mine(
     *,
     by: Names = None,
     viewpoint: Names = None,
+    at: Names = None,
+    tonic: str | None = None,
+    where: Conditions = None,
+    without: Conditions = None,
+    class_: str | None = None,
+    against: str | None = None,
     kind: str = "both",
     correction: str = "permutation",
     alpha: float | None = None,
@@ -72,13 +78,18 @@ def mine(
     """Find the maximally general patterns and antipatterns, and store them in `kb`.
 
     `by` and `viewpoint` are by default genre and place, in `interval` and `duration-ratio`.
+    `at` keeps to motifs at the `"start"` or `"end"` of a tune, or at a `"phrase-start"` or
+    `"phrase-end"`; among several, `"anywhere"` is the default's name. `tonic="final"` counts scale
+    degrees from each tune's last note, and makes `scale-degree` the default viewpoint.
+    `where` keeps to some classes and `without` leaves some out, as in `{"place": "Clare"}`.
+    `class_` tests that class alone: `against` one other, or else against the rest.
     `alpha` is 0.05 for all searches together or, with `correction="none"`, 0.01 for each motif.
     Tunes are compared only with those of the same source, similar length, and the same classes in
     each `control`; `ignore` drops `"source"` or `"length"` from that. Near-copies count once, and
     so do the tunes of each class of the dimension `family`; `family="none"` counts every tune.
     `cluster` is the address of a Dask scheduler for the shuffles.
 
-    The findings replace those of the same dimension and viewpoint:
+    The findings replace those of the same dimension, viewpoint, position and subset:
 
         tunesift.mine("kb.ttl", by="genre", control="place").findings[0].odds_ratio
     """
@@ -93,36 +104,32 @@ def mine(
         family=family,
         ignore=ignore,
     )
-    viewpoints = {
-        v.name: v for v in map(viewpoint_named, as_names(viewpoint) or DEFAULT_VIEWPOINTS)
-    }
-    with using_cluster(cluster), _mining(kb, progress) as workspace:
-        dimensions = _dimensions(workspace, as_names(by))
-        searches = searches_of(workspace, dimensions, list(viewpoints.values()), settings)
+    usual = ["scale-degree"] if tonic else DEFAULT_VIEWPOINTS
+    viewpoints = placed_viewpoints(as_names(viewpoint) or usual, as_names(at), tonic)
+    with using_cluster(cluster), analysing(kb, progress) as workspace:
+        subset = named_subset(
+            workspace,
+            names := as_names(by),
+            where=where,
+            without=without,
+            class_=class_,
+            against=against,
+        )
+        dimensions = compared_dimensions(workspace, names, subset)
+        searches = searches_of(workspace, dimensions, viewpoints, replace(settings, subset=subset))
         possible = _possible(searches, workspace.path, is_named=bool(viewpoint))
         return MineResult(_stored(workspace, possible, progress), workspace.example_melodies())
 
 
 def mine_again(kb: PathLike, runs: Sequence[Run], progress: Progress) -> None:
     """Repeat the searches of one earlier command. With none, only the families are found anew."""
-    with _mining(kb, progress) as workspace:
+    with analysing(kb, progress) as workspace:
         searches = []
         for run in runs:
-            dimensions, view = (
-                _dimensions(workspace, [run.dimension]),
-                viewpoint_named(run.viewpoint),
-            )
+            dimensions = compared_dimensions(workspace, [run.dimension], run.settings.subset)
+            view = viewpoint_named(run.viewpoint)
             searches += searches_of(workspace, dimensions, [view], run.settings)
         _stored(workspace, _possible(searches, workspace.path, is_named=True), progress)
-
-
-@contextmanager
-def _mining(kb: PathLike, progress: Progress) -> Iterator[Workspace]:
-    progress("Classifying tunes with HermiT", 0, 0)
-    with editing(kb) as workspace:
-        check_sources(workspace)
-        workspace.withdraw_stale()
-        yield workspace
 
 
 def _stored(workspace: Workspace, searches: list[Search], progress: Progress) -> list[Run]:
@@ -135,6 +142,8 @@ def _stored(workspace: Workspace, searches: list[Search], progress: Progress) ->
     families = ({"members": tunes} for tunes in members.values() if len(tunes) > 1)
     workspace.results.write(FAMILIES, "", families, options={})
     progress("Storing findings", 0, 0)
+    for subset in {run.settings.subset for run in runs}:
+        store_subset(workspace, subset)
     workspace.sweep()
     workspace.match_patterns()
     for sentence in dict.fromkeys(
@@ -147,33 +156,8 @@ def _stored(workspace: Workspace, searches: list[Search], progress: Progress) ->
 def _possible(searches: list[Search], path: Path, *, is_named: bool) -> list[Search]:
     """A viewpoint that no tune has is passed over, unless the user named it."""
     for search in (search for search in searches if not search.sample.tunes):
-        needs = " and ".join(viewpoint_named(search.viewpoint).needs)
-        problem = (
-            f"{search.viewpoint} needs {needs}, which no tune with a {search.dimension.name} has"
-        )
+        problem = lacking_sentence(search.viewpoint, f"tune with a {search.dimension.name}")
         if is_named:
             raise InputError(problem, path)
         log.warning("Not mined: %s.", problem)
     return [search for search in searches if search.sample.tunes]
-
-
-def _dimensions(workspace: Workspace, names: list[str]) -> list[Dimension]:
-    path = workspace.path
-    wanted = names or workspace.usual_dimensions()
-    if not wanted:
-        others = (
-            f"name one of {', '.join(workspace.stores)} with --by, or " if workspace.stores else ""
-        )
-        raise InputError(
-            f"no tune has a genre or place; {others}give labels with `tunesift add --labels SHEET`",
-            path,
-        )
-    dimensions = list({d.name: d for d in map(workspace.dimension, wanted)}.values())
-    usable = [d for d in dimensions if len(set(d.members.values())) > 1]
-    for dimension in (d for d in dimensions if d not in usable):
-        has = "only one class" if dimension.members else "no labelled tunes"
-        problem = f"{dimension.name} has {has}, so there is nothing to compare"
-        if names or not usable:
-            raise InputError(f"{problem}; add tunes of another class, or choose another --by", path)
-        log.warning("Not mined: %s.", problem)
-    return usable

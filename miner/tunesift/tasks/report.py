@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tunesift.arguments import PathLike
+from tunesift.ingest.measures import chosen_traits
 from tunesift.kb import Snapshot, Workspace
 from tunesift.model.form import section_labels
 from tunesift.model.labels.links import TUNE
+from tunesift.model.labels.selection import kept_tunes
 from tunesift.model.melody.matching import containing
+from tunesift.model.melody.traits import TRAITS, TraitValues
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.model.results.suspects import Accuracy, StoredSuspect
+from tunesift.model.results.traits import TraitRun
 from tunesift.model.results.verdict import Verdict
 from tunesift.pages.catalogues import catalogues
 from tunesift.pages.content import Collection, Motif
@@ -19,7 +23,7 @@ from tunesift.pages.folder import write_site
 from tunesift.pages.site import Site
 from tunesift.patterns.alignment.families import resemblances
 from tunesift.patterns.melodies import texts_of
-from tunesift.progress import Progress, silent
+from tunesift.progress import Progress, log, silent
 
 _NEIGHBOURS = 3
 _WORTH_SHOWING = 0.45
@@ -62,7 +66,8 @@ def collection_of(snapshot: Snapshot) -> Collection:
     linkable = {tune: (iri, TUNE) for tune, iri in workspace.tunes.iris.items()}
     for name, store in workspace.stores.items():
         linkable |= {iris.tunes: (iris.individual, name) for iris in store.labels.values()}
-    doubts = results.read("suspects")
+    doubts, trait_runs = results.read("suspects"), results.traits()
+    subsets = {r.settings.subset for r in runs} | {r.settings.subset for r in trait_runs}
     return Collection(
         title=workspace.title or ("Tunes" if ids else "Recordings"),
         terms=workspace.terms,
@@ -81,7 +86,9 @@ def collection_of(snapshot: Snapshot) -> Collection:
             key=lambda suspect: (suspect.dimension, -suspect.score),
         ),
         accuracies={
-            r.dimension: Accuracy(**r.settings) for r in doubts if r.settings["right"] is not None
+            r.dimension: Accuracy(r.settings["right"], r.settings["largest"])
+            for r in doubts
+            if r.settings["right"] is not None
         },
         outdated=[analysis for analysis in snapshot.summary.analyses if analysis.is_withdrawn],
         recordings=len(workspace.recordings.iris),
@@ -91,8 +98,23 @@ def collection_of(snapshot: Snapshot) -> Collection:
             for run in results.read("style evaluation")
             for r in run.results
         ],
+        kept={subset: kept_tunes(workspace, subset) for subset in subsets if subset},
+        trait_runs=trait_runs,
+        traits=_public_traits(workspace, trait_runs),
         links={name: list(links.pages(iri, kind)) for name, (iri, kind) in linkable.items()},
     )
+
+
+def _public_traits(workspace: Workspace, runs: list[TraitRun]) -> TraitValues:
+    """A sheet's column is published only if it was asked for by name."""
+    tested = {name for run in runs for name in run.traits}
+    public = [*TRAITS, *sorted({name for run in runs for name in run.named} - TRAITS.keys())]
+    if private := sorted(tested.difference(public)):
+        log.warning(
+            "Sheet columns left out: %s. `tunesift traits --trait NAME` makes one public.",
+            ", ".join(private),
+        )
+    return chosen_traits(workspace, shown) if (shown := [n for n in public if n in tested]) else {}
 
 
 def _verdicts(workspace: Workspace) -> Iterator[Verdict]:

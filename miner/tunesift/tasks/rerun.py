@@ -9,10 +9,12 @@ import tunesift
 from tunesift.arguments import PathLike
 from tunesift.errors import TunesiftError
 from tunesift.kb import editing
-from tunesift.model.results.analysis import FAMILIES, FINDINGS, Analysis
+from tunesift.model.results.analysis import FAMILIES, FINDINGS, TRAITS, Analysis
 from tunesift.model.results.finding import Run
+from tunesift.model.results.traits import TraitRun
 from tunesift.progress import Progress, silent
 from tunesift.tasks.mine import mine_again
+from tunesift.tasks.traits import traits_again
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,9 @@ def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> l
             workspace.sweep()
             return [_compared(outdated, {}, None) for outdated in dropped]
         mined = {a.iri: workspace.results.mining_run(a) for a in before if a.kind == FINDINGS}
+        compared = {a.iri: workspace.results.trait_run(a) for a in before if a.kind == TRAITS}
     errors: dict[str, str | None] = {}
-    for analyses, job in _jobs(kb, before, mined, progress):
+    for analyses, job in _jobs(kb, before, mined, compared, progress):
         try:
             job()
             errors |= dict.fromkeys((a.iri for a in analyses), None)
@@ -57,24 +60,37 @@ def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> l
 
 
 def _jobs(
-    kb: PathLike, analyses: Sequence[Analysis], mined: dict[str, Run], progress: Progress
+    kb: PathLike,
+    analyses: Sequence[Analysis],
+    mined: dict[str, Run],
+    compared: dict[str, TraitRun],
+    progress: Progress,
 ) -> Iterator[tuple[list[Analysis], Callable[[], object]]]:
     """Searches that shared a threshold are repeated together, so that they share one again."""
-    commands = defaultdict(list)
-    for one in analyses:
-        if run := mined.get(one.iri):
-            commands[run.scope, replace(run.settings, controls=(), family="")].append(one)
-    for own in commands.values():
-        if any(one.state != "current" for one in own):
-            yield own, partial(mine_again, kb, [mined[one.iri] for one in own], progress)
+    for own in _commands(analyses, mined):
+        yield own, partial(mine_again, kb, [mined[one.iri] for one in own], progress)
+    for own in _commands(analyses, compared):
+        yield own, partial(traits_again, kb, [compared[one.iri] for one in own], progress)
     for one in (one for one in analyses if one.state != "current"):
         if one.kind == FAMILIES:
             yield [one], partial(mine_again, kb, [], progress)
-        elif one.kind != FINDINGS:
+        elif one.kind not in (FINDINGS, TRAITS):
             # What is kept is updated, at the settings that it has.
             options = {} if one.is_behind else dict(one.options or {})
             options |= {"by": one.dimension} if one.dimension else {}
             yield [one], partial(_call, one.function, kb, progress=progress, **options)
+
+
+def _commands(
+    analyses: Sequence[Analysis], runs: Mapping[str, Run | TraitRun]
+) -> list[list[Analysis]]:
+    """The analyses of each command that has one which is not current."""
+    commands = defaultdict(list)
+    for one in analyses:
+        if run := runs.get(one.iri):
+            named = run.named if isinstance(run, TraitRun) else ()
+            commands[run.scope, named, replace(run.settings, controls=(), family="")].append(one)
+    return [own for own in commands.values() if any(one.state != "current" for one in own)]
 
 
 def _call(function: str, kb: PathLike, **options: object) -> object:

@@ -6,11 +6,12 @@ import numpy as np
 
 from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
-from tunesift.kb import Workspace, editing
+from tunesift.ingest.analysing import analysing
+from tunesift.kb import Workspace
 from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.melody.matching import containing
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
-from tunesift.model.results.analysis import given_options
+from tunesift.model.results.analysis import PHRASES, TONIC, given_options
 from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, Finding, Settings
 from tunesift.model.results.suspects import WORTH_A_LOOK, Suspect, Suspects
 from tunesift.patterns.classify.classifier import WITH_METRE
@@ -36,8 +37,7 @@ def suspects(
     if top is not None and top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
     progress("Weighing the evidence", 0, 0)
-    with editing(kb) as workspace:
-        workspace.withdraw_stale()
+    with analysing(kb, silent) as workspace:
         store = workspace.store(by)
         ranked = find_suspects(workspace, store.name, top or _USUAL_TOP)
         doubted = Suspects(
@@ -48,7 +48,7 @@ def suspects(
             store.name,
             map(_stored_form, doubted),
             options=given_options(suspects, top=top),
-            settings=doubted.accuracy._asdict(),
+            settings={**doubted.accuracy._asdict(), "readings": [PHRASES, TONIC]},
         )
         workspace.sweep()
     return ranked if top else doubted
@@ -93,7 +93,11 @@ def _exceptions(
 ) -> Iterator[tuple[Finding, list[int]]]:
     """Each avoided motif with the positions of its exceptions. With no run stored, one is made."""
     dimension = workspace.dimension(name)
-    runs = [r for r in workspace.results.findings() if r.dimension == name and not r.needs_new_run]
+    runs = [
+        r
+        for r in workspace.results.findings()
+        if r.dimension == name and not (r.needs_new_run or r.settings.subset)
+    ]
     if not runs:
         from tunesift.patterns.mining.runs import mine_together
 

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from tunesift.tasks.find import ClassCount
 
 ODDS = "odds ratio (95%)"
-FIGURES = ("in class", "elsewhere", ODDS, "p", "adjusted p")
+EFFECT_COLUMN = "effect (95%)"
+FIGURES = ("in class", "elsewhere", ODDS, EFFECT_COLUMN, "p", "adjusted p")
 GROUPS_SHOWN = 5
 Row = dict[str, str]
 

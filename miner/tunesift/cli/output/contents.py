@@ -12,9 +12,10 @@ from tunesift.cli.output.terminal import (
     print_table,
 )
 from tunesift.prose.words import counted
-from tunesift.tasks.info import InfoResult
+from tunesift.tasks.info import CrossTable, InfoResult
 
 _CLASSES_SHOWN = 40
+_COLUMNS_SHOWN = 10
 
 
 def print_contents(result: InfoResult, kb: Path, output: Format) -> None:
@@ -55,6 +56,35 @@ def print_contents(result: InfoResult, kb: Path, output: Format) -> None:
         print(f"`tunesift rerun {shlex.quote(str(kb))}` repeats those that are not current.")
     if result.absent:
         print(f"\nAbsent from their files: {len(result.absent):,}; the query `absent` lists them.")
+
+
+def print_cross_table(table: CrossTable, output: Format) -> None:
+    first, second = table.dimensions
+    if output == Format.json:
+        print_records(output, table.as_records(), ())
+        return
+    rows, columns = list(table.counts), table.columns
+    if output == Format.table:
+        rows = _largest(
+            {row: max(own.values()) for row, own in table.counts.items()}, _CLASSES_SHOWN
+        )
+        sizes = {c: max(own.get(c, 0) for own in table.counts.values()) for c in columns}
+        columns = _largest(sizes, _COLUMNS_SHOWN)
+        print_heading(f"Tunes by {first} and {second}")
+    head, indent = f"{first} \\ {second}", "  " * (output == Format.table)
+    records = [
+        {head: indent * table.depths[row] + row} | {c: table.counts[row].get(c, 0) for c in columns}
+        for row in rows
+    ]
+    print_records(output, records, (head, *columns))
+    if hidden := len(table.counts) - len(rows) + len(table.columns) - len(columns):
+        print(f"and {hidden:,} smaller classes; --format csv has them all")
+
+
+def _largest(sizes: dict[str, int], most: int) -> list[str]:
+    """In their own order."""
+    chosen = set(sorted(sizes, key=lambda name: -sizes[name])[:most])
+    return [name for name in sizes if name in chosen]
 
 
 def _size(record: dict[str, object]) -> int:

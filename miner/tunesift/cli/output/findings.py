@@ -14,6 +14,7 @@ from tunesift.cli.output.cells import (
 )
 from tunesift.cli.output.latex import latex_tables
 from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
+from tunesift.model.labels.subset import in_subset
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import VERDICTS, Finding, Run
 from tunesift.prose.findings import caveat_sentence, method_paragraphs, note_sentence, table_title
@@ -75,9 +76,8 @@ def _rows(finding: Finding) -> Iterator[Row]:
 
 def _print_table(run: Run, findings: Sequence[Finding], most: int, *, every_group: bool) -> None:
     part = f"; strongest {most} of {len(findings)}" * (len(findings) > most)
-    print_heading(
-        f"\nWhat {table_title(run.dimension, findings[0].verdict)} ({run.viewpoint}{part})"
-    )
+    title = in_subset(table_title(run, findings[0].verdict), run.settings.subset)
+    print_heading(f"\nWhat {title} ({run.viewpoint}{part})")
     rows = [row for finding in findings[:most] for row in _rows(finding)]
     print_table(
         (
@@ -113,8 +113,8 @@ def _summary(run: Run) -> str:
         run.confounded
     )
     return (
-        f"{run.dimension} by {run.viewpoint}: {found} in {counted(run.population, 'tune')}, "
-        f"at {limit}.{left_out}{untold}"
+        f"{in_subset(run.dimension, run.settings.subset)} by {run.viewpoint}: {found} in "
+        f"{counted(run.population, 'tune')}, at {limit}.{left_out}{untold}"
     )
 
 

@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 from math import ceil
 
-from tunesift.cli.output.cells import ODDS, Row, agreeing_column, figure_cells, group_rows
+from tunesift.cli.output.cells import (
+    EFFECT_COLUMN,
+    ODDS,
+    Row,
+    agreeing_column,
+    figure_cells,
+    group_rows,
+)
+from tunesift.model.labels.subset import in_subset
 from tunesift.model.results.finding import AVOIDS, LESS_OFTEN, Finding, Run
 from tunesift.prose.findings import method_sentence, table_title
 from tunesift.prose.words import counted
@@ -13,7 +21,7 @@ _ESCAPES = {
     "\\": r"\textbackslash{}", "{": r"\{", "}": r"\}", "$": r"\$", "&": r"\&", "#": r"\#",
     "%": r"\%", "_": r"\_", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "♯": r"$\sharp$",
-    "♭": r"$\flat$", "×": r"$\times$", "≤": r"$\le$", "–": "--", "“": "``",
+    "♭": r"$\flat$", "×": r"$\times$", "≤": r"$\le$", "≥": r"$\ge$", "–": "--", "“": "``",
     "”": "''", "\n": " ", "\r": " ",
 }  # fmt: skip
 _LINES_TO_A_PAGE = 44
@@ -31,6 +39,8 @@ _WIDTHS = {
     ODDS: 17,
     "group": 30,
     "notes": 17,
+    "trait": 20,
+    EFFECT_COLUMN: 24,
 }
 _HEADS = {"p": "$p$", "adjusted p": r"$p_{\mathrm{adj}}$"}
 _OTHER_WIDTH = 10
@@ -55,7 +65,7 @@ def _line(columns: Sequence[str], row: Row) -> str:
     return " & ".join(cells) + r" \tabularnewline"
 
 
-def _tables(
+def paged_tables(
     title: str, caption: str, columns: Sequence[str], blocks: Sequence[Sequence[Row]]
 ) -> str:
     """A table to a page. The rows of a block stay together if they can."""
@@ -115,7 +125,7 @@ def latex_tables(run: Run, findings: Sequence[Finding], *, every_group: bool) ->
     """`findings` are of one verdict."""
     verdict, controls = findings[0].verdict, run.settings.controls
     hidden = sum(finding.verdict == verdict for finding in run.findings) - len(findings)
-    title = f"Motifs that {table_title(run.dimension, verdict)}"
+    title = in_subset(f"Motifs that {table_title(run, verdict)}", run.settings.subset)
     caption = (
         f"{title}{_MEANINGS.get(verdict, '')}. {method_sentence(run)}"
         + " A sharper form is a longer motif with a stronger effect."
@@ -132,7 +142,7 @@ def latex_tables(run: Run, findings: Sequence[Finding], *, every_group: bool) ->
         *map(agreeing_column, controls),
         *["notes"] * any(rows[0]["notes"] for rows in blocks),
     )
-    tables = [_tables(title, caption, columns, blocks)]
+    tables = [paged_tables(title, caption, columns, blocks)]
     for place, control in enumerate(controls):
         blocks = [
             list(
@@ -150,6 +160,8 @@ def latex_tables(run: Run, findings: Sequence[Finding], *, every_group: bool) ->
             "without the motif."
         )
         tables.append(
-            _tables(by_group, caption, ("class", "motif", "group", "in class", "elsewhere"), blocks)
+            paged_tables(
+                by_group, caption, ("class", "motif", "group", "in class", "elsewhere"), blocks
+            )
         )
     return "\\clearpage\n".join(tables)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from tunesift.cli.output.cells import FIGURES, ODDS, agreeing_column, figure_cells, group_rows
 from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
+from tunesift.model.labels.subset import in_subset
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import VERDICTS
 from tunesift.prose.findings import caveat_sentence
@@ -20,8 +21,13 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
         {"id": tune, "title": title, "bars": sorted({occurrence.bar for occurrence in own})}
         for (tune, title), own in groupby(result.occurrences, lambda o: (o.id, o.title))
     ]
+    name = (
+        result.viewpoint
+        + f" from {result.tonic}" * bool(result.tonic)
+        + f" at {result.at}" * bool(result.at)
+    )
     if output == "table":
-        print_heading(f"{result.viewpoint} {result.pattern}, as in {result.example}")
+        print_heading(in_subset(f"{name} {result.pattern}, as in {result.example}", result.subset))
         for dimension, rows in groupby(result.classes, lambda row: row.dimension):
             _print_classes(dimension, list(rows), every_group=every_group)
         if tunes:
@@ -32,10 +38,11 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
         for record, row in zip(classes, result.classes, strict=True) if output == "csv" else ():
             record["controls"] = {table.control: table.tally for table in row.controls}
         places = [{"type": "occurrence", **asdict(place)} for place in result.occurrences]
-        print_records(output, classes + places, _RECORD_COLUMNS)
+        asked = {"at": result.at, "subset": result.subset}
+        print_records(output, [record | asked for record in classes + places], _RECORD_COLUMNS)
     tell(f"{counted(len(result.occurrences), 'occurrence')} in {counted(len(tunes), 'tune')}.")
     if result.left_out:
-        needs = " or ".join(viewpoint_named(result.viewpoint).needs)
+        needs = " or ".join(viewpoint_named(name).needs)
         tell(f"Left out: {counted(result.left_out, 'tune')} without {needs}.")
     for caveat in {caveat for row in result.classes for caveat in row.caveats}:
         tell(f"{caveat}: {caveat_sentence(caveat)}")

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
+from operator import lt
 from typing import Any, NamedTuple
 
 from tunesift.kb.rdf.graph import Value
 from tunesift.kb.rdf.terms import TS
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.melody.pitch import Key
+from tunesift.model.results.analysis import PHRASES, TONIC
 
 
 class Form(NamedTuple):
@@ -21,7 +23,8 @@ class Column(NamedTuple):
     """`field` is the melody's. A column `is_per_note` if it has a value for each note, or none.
 
     Format 1's columns are digested even when empty. A later one must not be, or its coming would
-    outdate every stored result.
+    outdate every stored result. One that is a `reading` of the notes is digested only for the runs
+    that name that reading.
     """
 
     field: str
@@ -29,6 +32,7 @@ class Column(NamedTuple):
     form: Form
     is_per_note: bool = False
     is_digested_when_empty: bool = False
+    reading: str = ""
 
 
 _number_text, _number = cache(str), cache(int)
@@ -71,6 +75,8 @@ def numbers_text(numbers: Iterable[int]) -> str:
 NUMBERS = Form(numbers_text, lambda text: tuple(map(_number, text.split())))
 _NUMBER = Form(int, int)
 _FLAG = Form(lambda is_set: is_set or "", "true".__eq__)
+_ORIGIN = Form(lambda is_marked: "marks" if is_marked else "inferred", "marks".__eq__)
+_PERHAPS = Form(lambda n: "" if n is None else n, lambda text: int(text) if text else None)
 _first = partial(Column, is_digested_when_empty=True)
 
 COLUMNS = (
@@ -84,6 +90,10 @@ COLUMNS = (
     _first("metres", TS.metreChanges, _changes(str, _metre)),
     _first("keys", TS.keyChanges, _changes(_key_text, _key)),
     Column("is_off_beat", TS.offBeat, _FLAG),
+    Column("phrases", TS.phraseStarts, NUMBERS, reading=PHRASES),
+    Column("has_marked_phrases", TS.phrasesFrom, _ORIGIN, reading=PHRASES),
+    Column("sections", TS.sectionStarts, NUMBERS, reading="sections"),
+    Column("given_tonic", TS.givenTonic, _PERHAPS, reading=TONIC),
 )
 
 
@@ -99,9 +109,14 @@ def parsed_melody(text_of: Callable[[str], str]) -> Melody:
         and 0 < len(melody) == len(melody.onsets) == len(melody.lengths)
         and 0 < len(melody.bar_starts) == len(melody.bar_numbers)
         and min(melody.ticks_per_quarter, *melody.lengths) > 0
+        and all(_are_starts(own, len(melody)) for own in (melody.phrases, melody.sections))
     ):
         raise ValueError("the columns do not agree")
     return melody
+
+
+def _are_starts(notes: Sequence[int], count: int) -> bool:
+    return not notes or (notes[0] == 0 and all(map(lt, notes, [*notes[1:], count])))
 
 
 def melody_outline(text_of: Callable[[str], str]) -> Melody:
@@ -111,4 +126,10 @@ def melody_outline(text_of: Callable[[str], str]) -> Melody:
 
 
 def digested_texts(text_of: Callable[[str], str]) -> Sequence[str]:
-    return [text for c in COLUMNS if (text := text_of(c.property)) or c.is_digested_when_empty]
+    plain = (c for c in COLUMNS if not c.reading)
+    return [text for c in plain if (text := text_of(c.property)) or c.is_digested_when_empty]
+
+
+def reading_properties(reading: str | None = None) -> list[str]:
+    """Of one reading, or of all."""
+    return [c.property for c in COLUMNS if c.reading and reading in (None, c.reading)]

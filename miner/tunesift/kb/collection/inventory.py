@@ -9,6 +9,7 @@ from tunesift.kb.collection import absent
 from tunesift.kb.collection.items import field_properties
 from tunesift.kb.collection.labels import DimensionStore
 from tunesift.kb.collection.recordings import RecordingStore
+from tunesift.kb.collection.traits import trait_properties
 from tunesift.kb.collection.tune_labels import TuneLabels
 from tunesift.kb.collection.tunes import TuneStore
 from tunesift.kb.document import KnowledgeBase
@@ -80,7 +81,8 @@ class Inventory:
         return {name for by_name in self._fields.values() for name in by_name}
 
     def _field_properties(self) -> set[str]:
-        return {predicate for by_name in self._fields.values() for predicate in by_name.values()}
+        fields = (*self._fields.values(), trait_properties(self._kb.graph))
+        return {predicate for by_name in fields for predicate in by_name.values()}
 
     def _label_properties(self) -> set[str]:
         return {store.property for store in self._stores.values()}

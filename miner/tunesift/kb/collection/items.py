@@ -72,6 +72,12 @@ class ItemStore(ABC, Generic[Stored]):
             self._contents[item_id] = "\n".join(lines).encode()
         return self._contents[item_id]
 
+    def texts(self, item_id: str, predicates: Sequence[str]) -> bytes:
+        """For a digest. Nothing if it has none of them."""
+        iri = self.iris[item_id]
+        own = (f"\n{n} {t}" for n, p in enumerate(predicates) if (t := self._graph.text(iri, p)))
+        return "".join(own).encode()
+
     def all(self) -> list[Stored]:
         return [self[item_id] for item_id in self.iris]
 

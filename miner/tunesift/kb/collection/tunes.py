@@ -15,6 +15,7 @@ from tunesift.kb.collection.items import ItemStore
 from tunesift.kb.rdf.terms import TS
 from tunesift.model.collection import ListedTune
 from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.tonics import with_given_tonic
 from tunesift.model.tune import Tune
 
 
@@ -26,6 +27,13 @@ class TuneStore(ItemStore[Tune]):
     def unchecked(self) -> list[str]:
         """The ids of the tunes that are `is_unchecked`."""
         return [t for t, iri in self.iris.items() if self._graph.objects(iri, TS.unchecked)]
+
+    def unphrased(self) -> list[str]:
+        """The ids of those that were stored before phrases were."""
+        return [t for t, iri in self.iris.items() if not self._graph.objects(iri, TS.phraseStarts)]
+
+    def put(self, item: Tune) -> None:
+        super().put(with_given_tonic(item))
 
     def listing(self) -> dict[str, ListedTune]:
         text = self._graph.text
@@ -69,5 +77,6 @@ class TuneStore(ItemStore[Tune]):
                 TS.sourceFormat: item.source,
                 TS.unchecked: item.is_unchecked or None,
                 **melody_values(melody),
+                **({} if melody.phrases else {TS.phrasesFrom: None}),
             },
         )

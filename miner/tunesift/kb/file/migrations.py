@@ -14,7 +14,7 @@ from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import RDF, RDFS, SKOS, TS, local_name
 from tunesift.kb.results.figures import read_finding, write_figures
 from tunesift.kb.results.findings import read_run
-from tunesift.model.results.analysis import mining_options
+from tunesift.model.results.analysis import TONIC, mining_options
 from tunesift.prose.findings import headline
 
 # Format 1 recorded only a file's name. What `.xml` and `.txt` hold is learnt from the file later.
@@ -91,7 +91,16 @@ def _record_hierarchy_and_names(graph: Graph) -> None:
             graph.set_values(graph.iri(label, TS.tuneClass), {TS.nameInResults: names[label][1]})
 
 
-_STEPS = {1: _from_1}
+def _from_2(kb: KnowledgeBase) -> None:
+    """Format 3 has phrases, which are read from the tunes' files when first needed. It also has
+    sheets' tonics, which outdate what was found by scale degree."""
+    graph = kb.graph
+    for run in graph.of_type(TS.MiningRun):
+        if "scale-degree" in graph.text(run, TS.viewpoint):
+            graph.set_values(run, {TS.dependsOn: TONIC})
+
+
+_STEPS = {1: _from_1, 2: _from_2}
 
 
 def migrate(kb: KnowledgeBase) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from tunesift.kb.collection.items import field_properties
+from tunesift.kb.collection.traits import trait_properties
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import (
@@ -19,6 +20,8 @@ from tunesift.kb.rdf.terms import (
     local_name,
     mentions,
 )
+from tunesift.kb.results.sweeping import withdraw_result
+from tunesift.model.melody.traits import TRAITS, column_of
 
 # A path may hold spaces, so it runs to the last file ending in its line, or else to the line's end.
 _LOCAL_PATH = re.compile(
@@ -76,6 +79,26 @@ def drop_private(kb: KnowledgeBase, kept: Collection[str]) -> LeftOut:
     )
     with_paths = {name_of[p] for p in (used - dropped) & name_of.keys()}
     return LeftOut(header, sheet, sorted(with_paths.union(map(local_name, _mask_paths(graph)))))
+
+
+def drop_private_traits(kb: KnowledgeBase, kept: Collection[str]) -> None:
+    """A column that `traits` took without being asked is as private as it was in the sheet."""
+    graph = kb.graph
+    named = {
+        name for run in graph.having(TS.namedTrait) for name in graph.texts(run, TS.namedTrait)
+    }
+    for name, predicate in trait_properties(graph).items():
+        if name in TRAITS or name in named or column_of(name) in kept:
+            continue
+        for finding in graph.having(TS.trait, Literal(name)):
+            withdraw_result(kb, finding)
+        for subject in (*graph.having(TS.ofTrait, predicate), predicate):
+            graph.remove(subject)
+        for tune in graph.having(predicate):
+            graph.set(tune, predicate, ())
+        for listing in (TS.dependsOn, TS.testedTrait):
+            for run in graph.having(listing):
+                graph.discard(run, listing, Literal(name))
 
 
 def _mask_paths(graph: Graph) -> set[str]:

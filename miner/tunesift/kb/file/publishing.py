@@ -7,11 +7,12 @@ from pathlib import Path
 
 from tunesift.kb.document import KnowledgeBase, checked_base
 from tunesift.kb.file.formats import format_of, serialised
-from tunesift.kb.file.privacy import LeftOut, drop_private
+from tunesift.kb.file.privacy import LeftOut, drop_private, drop_private_traits
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import DCTERMS, PROV, SKOS, TS, VOID, XSD, Blank, Literal
 from tunesift.kb.reasoning.inferred import inferred_graph
 from tunesift.kb.workspace import Workspace
+from tunesift.model.results.analysis import TRAITS
 
 
 class Publication:
@@ -25,6 +26,10 @@ class Publication:
     ) -> tuple[bytes, LeftOut]:
         """`kept` names the header fields and sheet columns to publish. It spends the workspace."""
         kb = workspace.document
+        if workspace.stored_traits:
+            drop_private_traits(kb, kept)
+            workspace.sweep()
+            workspace.results.renew_digests(TRAITS)
         if inferred:
             kb.graph = kb.graph.joined(inferred_graph(kb, workspace.entailments))
         left_out = drop_private(kb, kept)

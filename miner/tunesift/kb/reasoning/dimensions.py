@@ -21,7 +21,7 @@ def classified(
         for iri in entailments.classes - {store.root_class}
         if store.root_class in above(iri)
         and OWL.Nothing not in above(iri)
-        and not graph.objects(iri, TS.ofPattern)
+        and not (graph.objects(iri, TS.ofPattern) or graph.objects(iri, TS.ofTrait))
     }
     # Of equivalent classes one is mined, a label's if there is one.
     first_of: dict[frozenset[str], str] = {}

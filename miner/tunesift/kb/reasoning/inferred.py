@@ -9,6 +9,7 @@ from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS
 from tunesift.kb.reasoning.entailments import Entailments
+from tunesift.kb.results.conditions import conditions_of
 from tunesift.kb.results.motifs import runs_inside, stored_motifs
 
 
@@ -33,7 +34,27 @@ def memberships(kb: KnowledgeBase, entailments: Entailments) -> dict[str, set[st
             by_pattern = concepts[tune_class]
             own.update([concept for c in has & by_pattern.keys() for concept in by_pattern[c]])
         own |= has
+    _apply_conditions(graph, types)
     return types
+
+
+def _apply_conditions(graph: Graph, types: dict[str, set[str]]) -> None:
+    """A trait's concept has the tunes of its class that meet its conditions. A pattern's concept
+    keeps only those that do."""
+    drawn_from = {c: graph.iri(c, TS.class_) for c in graph.having(TS.ofTrait)}
+    drawn_from |= {c: c for c in graph.having(TS.ofPattern) if any(conditions_of(graph, c))}
+    members: dict[str, list[str]] = {tune_class: [] for tune_class in drawn_from.values()}
+    for individual, own in types.items() if members else ():
+        for tune_class in own & members.keys():
+            members[tune_class].append(individual)
+    for concept, tune_class in drawn_from.items():
+        tunes = members[tune_class]
+        for tune in tunes:
+            types[tune].discard(concept)
+        for condition in conditions_of(graph, concept):
+            tunes = [tune for tune in tunes if condition.holds(graph, tune)]
+        for tune in tunes:
+            types[tune].add(concept)
 
 
 def _concepts(graph: Graph) -> dict[str, dict[str, list[str]]]:
@@ -61,6 +82,9 @@ def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
         above.setdefault(motif.motif_class, set()).update(run.motif_class for run in runs)
         above.setdefault(motif.tune_class, set()).update(run.tune_class for run in runs)
     concepts = _concepts(graph)
+    needs = {concept: {*conditions_of(graph, concept)} for concept in graph.having(TS.ofPattern)}
+    for concept in graph.having(TS.ofTrait):
+        above.setdefault(concept, set()).update(above.get(graph.iri(concept, TS.class_), ()))
     for tune_class, by_pattern in concepts.items():
         for with_pattern, named in by_pattern.items():
             classes, patterns = above.get(tune_class, set()), above.get(with_pattern, set())
@@ -71,7 +95,8 @@ def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
                 for c in concepts[k].get(p, ())
             ]
             for concept in named:
-                above.setdefault(concept, set()).update(classes, patterns, wider)
+                met = (other for other in wider if needs[other] <= needs[concept])
+                above.setdefault(concept, set()).update(classes, patterns, met)
     for iri, classes in above.items():
         inferred.add(iri, RDFS.subClassOf, *sorted(classes - {iri, OWL.Nothing}))
     for predicate in graph.of_type(OWL.ObjectProperty) + graph.of_type(OWL.DatatypeProperty):

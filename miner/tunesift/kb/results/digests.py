@@ -3,21 +3,35 @@
 import hashlib
 from collections.abc import Sequence
 
+from tunesift.kb.collection.columns import reading_properties
 from tunesift.kb.collection.recordings import RecordingStore
+from tunesift.kb.collection.traits import trait_properties
 from tunesift.kb.collection.tunes import TuneStore
 from tunesift.kb.document import KnowledgeBase
 from tunesift.model.labels.dimension import Dimension
 
 
 def input_digest(
-    kb: KnowledgeBase, tunes: TuneStore | RecordingStore, dimensions: Sequence[Dimension]
+    kb: KnowledgeBase,
+    tunes: TuneStore | RecordingStore,
+    dimensions: Sequence[Dimension],
+    readings: Sequence[str],
 ) -> str:
     """Covers the contents of the first dimension's tunes (of all tunes, if none is given), and
-    the classes that each dimension puts them in."""
+    the classes that each dimension puts them in. `readings` name columns of the melody, or traits
+    that a sheet gave."""
+    traits = trait_properties(kb.graph)
+    properties = [
+        predicate
+        for name in readings
+        for predicate in reading_properties(name) or [traits.get(name, "")]
+    ]
     digest = hashlib.sha256()
     population = sorted(dimensions[0].members if dimensions else tunes.iris)
     for tune_id in population:
         digest.update(tunes.content(tune_id))
+        if properties:
+            digest.update(tunes.texts(tune_id, properties))
     for dimension in dimensions:
         names = [tune_class.iri.removeprefix(kb.base) for tune_class in dimension.classes]
         memberships = [dimension.members.get(tune_id, frozenset()) for tune_id in population]

@@ -1,6 +1,6 @@
 """A finding's figures as statements. Its tables by group and its sharper form are nested nodes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -53,11 +53,29 @@ def write_figures(graph: Graph, iri: str, finding: Finding) -> None:
         iri, _values(finding, figures) | {TS.needsNewRun: finding.needs_new_run or None}
     )
     graph.set(iri, TS.caveat, map(Literal, finding.caveats))
-    graph.set_values(iri, {TS.note: "; ".join(finding.notes)})
+    write_notes(graph, iri, finding.subset, finding.notes)
     if form := finding.sharper:
         named = {TS.notation: form.notation, TS.example: form.example}
         graph.set(iri, TS.sharperForm, [_node(named | _values(form, figures))])
-    for table in finding.controls:
+    write_controls(graph, iri, finding.controls)
+
+
+def write_notes(graph: Graph, iri: str, subset: str, notes: Iterable[str]) -> None:
+    """Queries show the note, so that no one takes a subset's finding for the whole collection's."""
+    graph.set_values(iri, {TS.subset: subset, TS.note: "; ".join(filter(None, [subset, *notes]))})
+
+
+def write_counts(graph: Graph, iri: str, rates: Rates) -> None:
+    shares = {name: _DERIVED[name] for name in ("class_rate", "background_rate")}
+    graph.set_values(iri, _values(rates, _COUNTS | shares))
+
+
+def read_counts(graph: Graph, iri: str) -> Group:
+    return Group("", **_counts({p: graph.text(iri, p) for p in _COUNTS.values()}))
+
+
+def write_controls(graph: Graph, iri: str, controls: Iterable[ByGroup]) -> None:
+    for table in controls:
         control = {TS.control: table.control}
         tally = {TS.groupsAgreeing: table.agreeing, TS.groupsCompared: len(table.groups)}
         graph.add(iri, TS.byControl, _node({**control, **tally, TS.restsOn: table.rests_on}))
@@ -90,17 +108,29 @@ def read_finding(graph: Graph, iri: str) -> Finding:
         class_iri=graph.iri(iri, TS.class_),
         viewpoint=graph.text(pattern, TS.viewpoint),
         pattern=stored_pattern(graph.text(pattern, TS.notation)),
+        subset=graph.text(iri, TS.subset),
         **_figures({predicate: graph.text(iri, predicate) for predicate in graph.facts[iri]}),
     )
     forms = (
         replace(finding, pattern=stored_pattern(node[TS.notation]), **_figures(node))
         for node in _nodes(graph, iri, TS.sharperForm)
     )
+    return replace(
+        finding,
+        caveats=tuple(sorted(graph.texts(iri, TS.caveat))),
+        controls=read_controls(graph, iri, WAYS[finding.kind]),
+        sharper=next(forms, None),
+        needs_new_run=bool(graph.objects(iri, TS.needsNewRun)),
+        concept=graph.iri(iri, TS.concept),
+    )
+
+
+def read_controls(graph: Graph, iri: str, way: int) -> tuple[ByGroup, ...]:
     rows = list(_nodes(graph, iri, TS.byGroup))
     controls = [
         ByGroup.of(
             node[TS.control],
-            WAYS[finding.kind],
+            way,
             [
                 Group(r[TS.groupName], **_counts(r))
                 for r in rows
@@ -110,14 +140,7 @@ def read_finding(graph: Graph, iri: str) -> Finding:
         )
         for node in _nodes(graph, iri, TS.byControl)
     ]
-    return replace(
-        finding,
-        caveats=tuple(sorted(graph.texts(iri, TS.caveat))),
-        controls=tuple(sorted(controls, key=lambda table: table.control)),
-        sharper=next(forms, None),
-        needs_new_run=bool(graph.objects(iri, TS.needsNewRun)),
-        concept=graph.iri(iri, TS.concept),
-    )
+    return tuple(sorted(controls, key=lambda table: table.control))
 
 
 def confounded_node(confounded: Confounded) -> Anonymous:

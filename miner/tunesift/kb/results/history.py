@@ -12,8 +12,9 @@ from tunesift.kb.results.records import reporting_damage
 from tunesift.model.results.analysis import Analysis
 from tunesift.model.results.finding import NO_FAMILIES
 
-# Of the contents of these dimensions, over recordings or else tunes; None if one is gone.
-Digest = Callable[[tuple[str, ...], bool], str | None]
+# Of the contents of these dimensions, over recordings or else tunes, and with these readings of
+# them; None if a dimension is gone.
+Digest = Callable[[tuple[str, ...], bool, tuple[str, ...]], str | None]
 
 
 def digest_property(kind: ResultKind) -> str:
@@ -28,7 +29,8 @@ def present_digest(graph: Graph, kind: ResultKind, run: str, digest: Digest) -> 
         for name in sorted(graph.texts(run, predicate))
         if name != NO_FAMILIES
     )
-    return digest((*graph.texts(run, TS.dimension), *others), kind.of_recordings)
+    readings = tuple(sorted(graph.texts(run, TS.dependsOn)))
+    return digest((*graph.texts(run, TS.dimension), *others), kind.of_recordings, readings)
 
 
 def is_stale(graph: Graph, kind: ResultKind, run: str, digest: Digest) -> bool:

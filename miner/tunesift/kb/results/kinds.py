@@ -24,8 +24,9 @@ class Naming(NamedTuple):
 
 class ResultKind(NamedTuple):
     """A run depends on its dimension and on any that its `settings` name, and on their tunes or,
-    if `of_recordings`, their recordings. With no dimension it depends on all tunes. When those
-    change its results are withdrawn, unless it `is_kept` and only marked as outdated.
+    if `of_recordings`, their recordings, with any `readings` of them. With no dimension it depends
+    on all tunes. When those change its results are withdrawn, unless it `is_kept` and only marked
+    as outdated.
 
     `function` is the public one that runs it again, and `command` how it is typed. `settings` are
     the values of a run besides its options, and `fields` those of each result. `rerun` lists the
@@ -50,6 +51,24 @@ class ResultKind(NamedTuple):
 
 _DIMENSION = Field(TS.dimension, forms.TEXT)
 _SCORE = Field(TS.score, forms.NUMBER)
+_READINGS = Field(TS.dependsOn, forms.TEXTS)
+_TEST_SETTINGS = {
+    "correction": Field(TS.correction, forms.TEXT),
+    "alpha": Field(TS.alpha, forms.NUMBER),
+    "permutations": Field(TS.permutations, forms.INTEGER),
+    "seed": Field(TS.seed, forms.INTEGER),
+    "threshold": Field(TS.threshold, forms.NUMBER),
+    "controls": Field(TS.control, forms.DIMENSIONS),
+    "family": Field(TS.familiesFrom, forms.DIMENSIONS),
+    "ignored": Field(TS.ignored, forms.TEXTS),
+    "subset": Field(TS.choice, forms.SUBSET),
+    "subset_by": Field(TS.subsetBy, forms.DIMENSIONS),
+    "readings": _READINGS,
+    "scope": Field(TS.search, forms.TEXTS),
+    "units": Field(TS.units, forms.INTEGER),
+    "strata": Field(TS.strata, forms.INTEGER),
+    "population": Field(TS.population, forms.INTEGER),
+}
 
 # In an order in which they can be run again.
 KINDS = [
@@ -59,28 +78,32 @@ KINDS = [
         command="mine",
         run=Naming(
             TS.MiningRun,
-            "run_mine_{dimension}_{viewpoint_stem}",
-            "Mining of {dimension} by {viewpoint}",
+            "run_mine_{dimension}_{viewpoint_stem}{subset_stem}",
+            "Mining of {dimension} by {viewpoint}{subset_name}",
         ),
         # A finding has a concept and nested figures too, which `findings.py` writes.
         result=Naming(TS.Finding, "", ""),
         settings={
             "viewpoint": Field(TS.viewpoint, forms.TEXT),
             "kind": Field(TS.kind, forms.TEXT),
-            "correction": Field(TS.correction, forms.TEXT),
-            "alpha": Field(TS.alpha, forms.NUMBER),
             "max_length": Field(TS.maxLength, forms.INTEGER),
-            "permutations": Field(TS.permutations, forms.INTEGER),
-            "seed": Field(TS.seed, forms.INTEGER),
-            "threshold": Field(TS.threshold, forms.NUMBER),
-            "controls": Field(TS.control, forms.DIMENSIONS),
-            "family": Field(TS.familiesFrom, forms.DIMENSIONS),
-            "ignored": Field(TS.ignored, forms.TEXTS),
-            "scope": Field(TS.search, forms.TEXTS),
-            "units": Field(TS.units, forms.INTEGER),
-            "strata": Field(TS.strata, forms.INTEGER),
-            "population": Field(TS.population, forms.INTEGER),
             "left_out": Field(TS.leftOut, forms.INTEGER),
+            **_TEST_SETTINGS,
+        },
+    ),
+    ResultKind(
+        "traits",
+        function="traits",
+        command="traits",
+        run=Naming(
+            TS.TraitRun, "run_traits_{dimension}{subset_stem}", "Traits by {dimension}{subset_name}"
+        ),
+        # As for a finding; see `traits.py`.
+        result=Naming(TS.TraitFinding, "", ""),
+        settings={
+            "traits": Field(TS.testedTrait, forms.TEXTS),
+            "named": Field(TS.namedTrait, forms.TEXTS),
+            **_TEST_SETTINGS,
         },
     ),
     ResultKind(
@@ -102,6 +125,7 @@ KINDS = [
             TS.Suspect, "suspect_{dimension}_{tune}", "Doubt about the {dimension} of {tune}"
         ),
         settings={
+            "readings": _READINGS,
             "right": Field(TS.modelAccuracy, forms.NUMBER),
             "largest": Field(TS.largestShare, forms.NUMBER),
         },

@@ -1,6 +1,7 @@
 """Patterns as individuals and as description-logic concepts.
 
 `[+2,+1]` is `hasEvent some (Up2 and next some Up1)`, and its tunes are `contains some` of that.
+At the end of a tune, its last event is `Up1 and TuneEnd`.
 """
 
 import re
@@ -11,9 +12,18 @@ from typing import NamedTuple
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS, Term, all_of, some
-from tunesift.model.melody.viewpoints import Pattern, pattern_text, stored_pattern, viewpoint_named
+from tunesift.model.melody.viewpoint import END, PHRASE_END, PHRASE_START, START, Pattern
+from tunesift.model.melody.viewpoints import pattern_text, stored_pattern, viewpoint_named
 
 _SPELT_OUT = {"+": "up", "-": "down", ":": "to", "/": "over", "#": "sharp", " ": "-", ".": "dot"}
+
+
+_ANCHORS = {
+    START: TS.TuneStart,
+    END: TS.TuneEnd,
+    PHRASE_START: TS.PhraseStart,
+    PHRASE_END: TS.PhraseEnd,
+}
 
 
 class Motif(NamedTuple):
@@ -24,12 +34,12 @@ class Motif(NamedTuple):
     tune_class: str
 
 
-def _word(feature: str) -> str:
+def iri_word(feature: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda sign: _SPELT_OUT.get(sign[0], ""), feature)
 
 
 def motif_stem(viewpoint: str, pattern: Pattern) -> str:
-    return "_".join([viewpoint.replace("+", "-and-"), *map(_word, pattern)])
+    return "_".join([viewpoint.replace("+", "-and-").replace(" ", "-"), *map(iri_word, pattern)])
 
 
 def stored_motifs(graph: Graph) -> dict[str, dict[Pattern, Motif]]:
@@ -48,9 +58,13 @@ def add_motif(kb: KnowledgeBase, viewpoint: str, pattern: Pattern) -> Motif:
     stem = motif_stem(viewpoint, pattern)
     names = (kb.base + prefix + stem for prefix in ("pattern_", "Motif_", "TuneWith_"))
     motif = Motif(viewpoint, pattern, *names)
-    chain: Term = _event_class(kb, viewpoint, pattern[-1])
-    for feature in reversed(pattern[:-1]):
-        chain = all_of(_event_class(kb, viewpoint, feature), some(TS.next, chain))
+    view = viewpoint_named(viewpoint)
+    events = [[_event_class(kb, view.name_anywhere, feature)] for feature in pattern]
+    if view.at:
+        events[0 if view.anchor == START else -1].append(_ANCHORS[view.at])
+    chain = all_of(*events[-1])
+    for classes in reversed(events[:-1]):
+        chain = all_of(*classes, some(TS.next, chain))
     notation = pattern_text(pattern)
     name = f"{viewpoint} {notation}"
     kb.individual(motif.individual, TS.Pattern, motif.motif_class)
@@ -61,7 +75,8 @@ def add_motif(kb: KnowledgeBase, viewpoint: str, pattern: Pattern) -> Motif:
             TS.viewpoint: viewpoint,
             TS.notation: notation,
             TS.patternLength: len(pattern),
-            TS.example: viewpoint_named(viewpoint).example(pattern),
+            TS.example: view.example(pattern),
+            TS.position: view.at,
         },
     )
     graph.add(motif.individual, TS.motifClass, motif.motif_class)
@@ -90,11 +105,16 @@ def _event_class(kb: KnowledgeBase, viewpoint: str, feature: str) -> str:
 def runs_inside(motifs: Mapping[str, Mapping[Pattern, Motif]]) -> dict[str, list[Motif]]:
     """For each pattern's individual, the stored patterns that are a run inside it, itself too."""
     inside = {}
-    for by_pattern in motifs.values():
+    for name, by_pattern in motifs.items():
+        view = viewpoint_named(name)
+        anywhere = motifs.get(view.name_anywhere, {})
         for pattern, motif in by_pattern.items():
             size = len(pattern)
             runs = {pattern[a:b]: None for a in range(size) for b in range(a + 1, size + 1)}
-            inside[motif.individual] = [by_pattern[run] for run in runs if run in by_pattern]
+            found = inside[motif.individual] = [anywhere[run] for run in runs if run in anywhere]
+            for length in range(1, size + 1) if view.at else ():
+                run = pattern[:length] if view.anchor == START else pattern[-length:]
+                found += [by_pattern[run]] if run in by_pattern else []
     return inside
 
 

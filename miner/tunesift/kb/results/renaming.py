@@ -1,5 +1,6 @@
 """Keeping current the names of classes and tunes that results repeat."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
@@ -7,11 +8,13 @@ from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import PROV, TS, Anonymous, Literal, anonymous
 from tunesift.kb.results import forms
-from tunesift.kb.results.figures import read_finding
+from tunesift.kb.results.figures import read_finding, write_notes
 from tunesift.kb.results.findings import concept_name
 from tunesift.kb.results.forms import Renames
 from tunesift.kb.results.kinds import KINDS, ResultKind
 from tunesift.kb.results.records import read_values, runs_of, title_of
+from tunesift.kb.results.subsets import stored_subset, subset_nodes
+from tunesift.kb.results.traits import name_trait_finding, read_trait_finding
 from tunesift.model.labels.dimension import Dimension
 from tunesift.prose.evidence import renamed_labels, retitled_evidence
 from tunesift.prose.findings import headline
@@ -33,8 +36,10 @@ def refresh_class_names(kb: KnowledgeBase, dimensions: Iterable[Dimension]) -> N
     for run in graph.having(TS.inputDigest) if renames else ():
         own = renames.get(graph.text(run, TS.dimension), {})
         _rename_in_nodes(graph, run, TS.confounded, [TS.className], {"": own})
+    for run in graph.having(TS.choice) if renames else ():
+        _rename_subset(graph, run)
     for kind, by, result in _results(graph):
-        if graph.objects(result, TS.pattern):
+        if graph.objects(result, TS.concept):
             _rename_finding(graph, result, names.get((by, graph.iri(result, TS.class_))), renames)
         for predicate, form in kind.fields.values() if by in renames else ():
             if form.rename:
@@ -83,6 +88,17 @@ def _rename_in_nodes(
     )
 
 
+def _rename_subset(graph: Graph, run: str) -> None:
+    with suppress(KeyError, TypeError, ValueError):
+        old, new = (stored_subset(graph.objects(run, TS.choice), g) for g in (Graph(), graph))
+        options = json.loads(graph.text(run, TS.options)) | new.options
+        graph.set(run, TS.choice, subset_nodes(new))
+        graph.set_values(run, {TS.options: json.dumps(options, ensure_ascii=False)})
+        graph.set_name(run, graph.given_name(run).replace(f"({old})", f"({new})"))
+        for result in graph.having(PROV.wasGeneratedBy, run):
+            graph.set_values(result, {TS.subset: str(new)})
+
+
 def _rename_finding(
     graph: Graph, iri: str, name: str | None, renames: Mapping[str, Renames]
 ) -> None:
@@ -94,8 +110,11 @@ def _rename_finding(
         _rename_in_nodes(graph, iri, link, [TS.groupName, TS.restsOn], renames)
     # Damaged figures are reported by whatever reads them.
     with suppress(KeyError, ValueError):
+        if graph.objects(iri, TS.trait):
+            name_trait_finding(graph, iri, read_trait_finding(graph, iri))
+            return
         finding = read_finding(graph, iri)
-        graph.set_values(iri, {TS.note: "; ".join(finding.notes)})
+        write_notes(graph, iri, finding.subset, finding.notes)
         graph.set_name(iri, headline(finding))
         graph.set_name(finding.concept, concept_name(finding))
 

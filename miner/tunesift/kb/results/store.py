@@ -27,9 +27,24 @@ from tunesift.kb.results.records import (
     runs_of,
     withdraw_run,
 )
+from tunesift.kb.results.subsets import state_subset
 from tunesift.kb.results.sweeping import withdraw_result
-from tunesift.model.results.analysis import FINDINGS, Analysis, mining_options
+from tunesift.kb.results.traits import (
+    read_trait_run,
+    stored_trait_runs,
+    trait_run_settings,
+    write_trait_findings,
+)
+from tunesift.model.labels.subset import Subset
+from tunesift.model.results.analysis import (
+    FINDINGS,
+    TRAITS,
+    Analysis,
+    mining_options,
+    settings_options,
+)
 from tunesift.model.results.finding import Run
+from tunesift.model.results.traits import TraitRun
 
 
 class ResultStore:
@@ -89,6 +104,16 @@ class ResultStore:
         iri = self.write(FINDINGS, run.dimension, options=options, settings=run_settings(run))
         return write_findings(self._kb, self._stores[run.dimension], run, iri)
 
+    def write_traits(self, run: TraitRun) -> TraitRun:
+        """Returns the run with its findings' concepts."""
+        options = ({"trait": run.named} if run.named else {}) | settings_options(run.settings)
+        iri = self.write(TRAITS, run.dimension, options=options, settings=trait_run_settings(run))
+        return write_trait_findings(self._kb, self._stores[run.dimension], run, iri)
+
+    def state_subset(self, subset: Subset, tunes: Iterable[str]) -> None:
+        """`sweep` takes that back if no concept needs it."""
+        state_subset(self._graph, subset, map(self._items.__getitem__, sorted(tunes)))
+
     def add(self, kind_name: str, dimension: str, results: Iterable[Values]) -> None:
         """To the run that is stored."""
         writer = self._writer(kind_named(kind_name), dimension, {})
@@ -118,6 +143,14 @@ class ResultStore:
         with reporting_damage(self._kb, kind_named(FINDINGS)):
             return read_run(self._kb, analysis.iri, ())
 
+    def traits(self) -> list[TraitRun]:
+        return stored_trait_runs(self._kb)
+
+    def trait_run(self, analysis: Analysis) -> TraitRun:
+        """Current or outdated, without its findings."""
+        with reporting_damage(self._kb, kind_named(TRAITS)):
+            return read_trait_run(self._kb, analysis.iri, [])
+
     def analyses(self) -> list[Analysis]:
         """In an order in which they can be run again."""
         graph = self._graph
@@ -139,6 +172,14 @@ class ResultStore:
                 if not self._graph.objects(run, digest_property(kind)):
                     digest = present_digest(self._graph, kind, run, self._digest)
                     self._graph.set_values(run, {digest_property(kind): digest})
+
+    def renew_digests(self, kind_name: str) -> None:
+        """Its current runs are to hold of the collection as it is now."""
+        kind, graph = kind_named(kind_name), self._graph
+        for run in runs_of(graph, kind):
+            if graph.objects(run, TS.inputDigest):
+                digest = present_digest(graph, kind, run, self._digest)
+                graph.set_values(run, {TS.inputDigest: digest})
 
     def holds(self, kind_name: str) -> bool:
         """Whether a run of this kind is stored, and its input is unchanged."""

@@ -7,12 +7,14 @@ from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.ownership import additions, is_our_property, mentioned
 from tunesift.kb.rdf.terms import RDF, RDFS, TS, Term, mentions
 from tunesift.kb.results.motifs import Motif, runs_inside, stored_motifs
+from tunesift.kb.results.subsets import drop_unused_subsets
 
 
 def pattern_vocabulary(graph: Graph) -> set[str]:
-    """Pattern individuals, event classes, and the concepts defined from them."""
+    """Pattern individuals, event classes, the concepts defined from them, and those of traits."""
     events = [c for c in graph.having(RDFS.subClassOf, TS.Event) if graph.objects(c, TS.viewpoint)]
-    return {*graph.having(TS.motifClass), *graph.having(TS.ofPattern), *events}
+    concepts = (*graph.having(TS.ofPattern), *graph.having(TS.ofTrait))
+    return {*graph.having(TS.motifClass), *concepts, *events}
 
 
 def user_statements(graph: Graph, generated: str) -> list[tuple[str, Term]]:
@@ -56,6 +58,7 @@ def sweep(kb: KnowledgeBase) -> set[str]:
         graph.remove(iri)
     if not gone.isdisjoint(inside):
         _restate_contained(graph, inside, gone)
+    drop_unused_subsets(graph)
     return gone
 
 

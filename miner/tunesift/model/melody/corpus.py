@@ -9,27 +9,29 @@ from numpy.typing import NDArray
 
 from tunesift.model.arrays import Ints
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoints import Viewpoint
+from tunesift.model.melody.viewpoint import GAP, START, Viewpoint
 
-END = 0  # Stands after each tune, so that no pattern spans two.
+BREAK = 0  # Stands after each tune and for each gap, so that no pattern spans one.
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """All tunes' features as numbers, end to end."""
+    """All tunes' features as numbers, end to end. With an `anchor`, a pattern counts only where
+    that end of it touches a break."""
 
     features: list[str]
     symbols: NDArray[np.integer]
     starts: Ints
+    anchor: str = ""
 
     @classmethod
-    def of(cls, sequences: Sequence[Sequence[str]]) -> "Corpus":
-        features = ["", *sorted(set(chain.from_iterable(sequences)))]
+    def of(cls, sequences: Sequence[Sequence[str]], anchor: str = "") -> "Corpus":
+        features = sorted({GAP, *chain.from_iterable(sequences)})
         codes = {feature: code for code, feature in enumerate(features)}
         starts = np.cumsum([0, *(len(sequence) + 1 for sequence in sequences)], dtype=np.int64)
-        ended = chain.from_iterable(chain.from_iterable((s, ("",)) for s in sequences))
+        ended = chain.from_iterable(chain.from_iterable((s, (GAP,)) for s in sequences))
         symbols = np.fromiter(map(codes.__getitem__, ended), _code_type(features), starts[-1])
-        return cls(features, symbols, starts)
+        return cls(features, symbols, starts, anchor)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -42,7 +44,7 @@ class Corpus:
             for own in (self, other)
         ]
         starts = np.append(self.starts[:-1], self.starts[-1] + other.starts)
-        return Corpus(features, np.concatenate(symbols), starts)
+        return Corpus(features, np.concatenate(symbols), starts, self.anchor)
 
     def run_at(self, start: int, length: int) -> tuple[str, ...]:
         return tuple(self.features[code] for code in self.symbols[start : start + length])
@@ -52,7 +54,15 @@ class Corpus:
         sizes = np.diff(self.starts)[tunes]
         starts = np.append(0, np.cumsum(sizes))
         positions = np.arange(starts[-1]) + np.repeat(self.starts[tunes] - starts[:-1], sizes)
-        return Corpus(self.features, self.symbols[positions], starts)
+        return Corpus(self.features, self.symbols[positions], starts, self.anchor)
+
+    def anchored(self, positions: Ints, length: int) -> Ints:
+        """Those of these positions at which a run of this length counts."""
+        if not self.anchor:
+            return positions
+        beside = positions - 1 if self.anchor == START else positions + length
+        kept: Ints = positions[self.symbols[beside] == BREAK]
+        return kept
 
     @property
     def tune_at(self) -> Ints:
@@ -91,13 +101,18 @@ class FeatureTable(Mapping[str, Sequence[str]]):
     corpus: Corpus
 
     @classmethod
-    def of(cls, features: Mapping[str, Sequence[str] | None]) -> "FeatureTable":
+    def of(cls, features: Mapping[str, Sequence[str] | None], anchor: str = "") -> "FeatureTable":
         present = {tune: own for tune, own in features.items() if own is not None}
-        return cls({t: row for row, t in enumerate(present)}, Corpus.of([*present.values(), ()]))
+        return cls(
+            {t: row for row, t in enumerate(present)}, Corpus.of([*present.values(), ()], anchor)
+        )
 
     @classmethod
     def of_melodies(cls, melodies: Mapping[str, Melody], viewpoint: Viewpoint) -> "FeatureTable":
-        return cls.of({tune: viewpoint.features(melody) for tune, melody in melodies.items()})
+        return cls.of(
+            {tune: viewpoint.features(melody) for tune, melody in melodies.items()},
+            viewpoint.anchor,
+        )
 
     def corpus_of(self, tunes: Iterable[str]) -> Corpus:
         rows = [self.rows.get(tune, len(self.rows)) for tune in tunes]

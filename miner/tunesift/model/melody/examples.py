@@ -110,6 +110,10 @@ def of_degrees(pattern: Sequence[str]) -> str:
     )
 
 
+def of_cadences(pattern: Sequence[str]) -> str:
+    return f"ending on {of_degrees(pattern)}"
+
+
 def of_durations(pattern: Sequence[str]) -> str:
     return note_values(list(map(Fraction, pattern)))
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tunesift.model.arrays import Ints
 from tunesift.model.melody.corpus import Corpus
-from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.melody.viewpoint import Pattern
 
 
 def containing(corpus: Corpus, patterns: Sequence[Pattern]) -> sparse.csr_array:
@@ -28,7 +28,7 @@ def containing(corpus: Corpus, patterns: Sequence[Pattern]) -> sparse.csr_array:
             trail.append(
                 (pattern[: depth + 1], positions[following == codes.get(pattern[depth], -1)])
             )
-        tunes = tune_at[trail[-1][1]]
+        tunes = tune_at[corpus.anchored(trail[-1][1], len(pattern))]
         columns[column] = tunes[np.diff(tunes, prepend=-1) > 0]
     starts = np.cumsum([0, *map(len, columns)])
     rows = np.concatenate([np.empty(0, np.int64), *columns])
@@ -39,7 +39,7 @@ def containing(corpus: Corpus, patterns: Sequence[Pattern]) -> sparse.csr_array:
 def most_specific(corpus: Corpus, patterns: Sequence[Pattern]) -> list[list[int]]:
     """For each tune, those of its patterns that are no run inside another of them."""
     has = containing(corpus, patterns)
-    inside = containing(Corpus.of(patterns), patterns)
+    inside = containing(Corpus.of(patterns, corpus.anchor), patterns)
     # Each pattern is inside itself, so a count of one means that no longer pattern covers it.
     specific = (has @ inside) == 1
     specific = specific.multiply(has).tocsr()
@@ -54,5 +54,6 @@ def occurrences(corpus: Corpus, pattern: Pattern) -> tuple[Ints, Ints]:
     positions = np.flatnonzero(corpus.symbols == codes.get(pattern[0], -1))
     for depth, feature in enumerate(pattern[1:], 1):
         positions = positions[corpus.symbols[positions + depth] == codes.get(feature, -1)]
+    positions = corpus.anchored(positions, len(pattern))
     tunes = np.searchsorted(corpus.starts, positions, side="right") - 1
     return tunes, positions - corpus.starts[tunes]

@@ -1,13 +1,7 @@
-"""Viewpoints: ways to turn a melody into a sequence of features.
-
-A feature is a short text with no comma or space, such as `+2`. The sequence has one for each
-note, but may lack the first note's (an interval needs a note before it), so sequences line up at
-their ends. To add a viewpoint, write one function under `@_viewpoint`.
-"""
+"""The viewpoints. To add one, write one function under `@_viewpoint`."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
@@ -17,28 +11,16 @@ from operator import sub
 from tunesift.errors import UsageError
 from tunesift.model.melody import examples
 from tunesift.model.melody.melody import Melody
-
-Pattern = tuple[str, ...]
-Features = Callable[[Melody], Sequence[str] | None]
-
-
-@dataclass(frozen=True, slots=True)
-class Viewpoint:
-    """`features` gives None for a melody that lacks what the viewpoint `needs`. `form` is a
-    regular expression for one feature, and `parts` are the viewpoints that a linked one joins."""
-
-    name: str
-    features: Features
-    form: str
-    example: Callable[[Pattern], str]
-    notes_before: int = 0
-    needs: tuple[str, ...] = ()
-    parts: tuple["Viewpoint", ...] = ()
-
-    def notes_of(self, start: int, length: int) -> range:
-        """The notes that make up a run of features."""
-        return range(start, start + length + self.notes_before)
-
+from tunesift.model.melody.phrase_shapes import CONTOURS, contour_of, form_letters, phrase_pitches
+from tunesift.model.melody.viewpoint import (
+    A_TONIC,
+    ANYWHERE,
+    FINAL,
+    POSITIONS,
+    Features,
+    Pattern,
+    Viewpoint,
+)
 
 VIEWPOINTS: dict[str, Viewpoint] = {}
 DEFAULT_VIEWPOINTS = ("interval", "duration-ratio")
@@ -52,13 +34,21 @@ def _viewpoint(
     *,
     notes_before: int = 0,
     needs: Sequence[str] = (),
+    is_per_phrase: bool = False,
 ) -> Callable[[Features], Features]:
     def register(features: Features) -> Features:
         name = features.__name__.replace("_", "-")
-        VIEWPOINTS[name] = Viewpoint(name, features, form, example, notes_before, tuple(needs))
+        VIEWPOINTS[name] = Viewpoint(
+            name, features, form, example, notes_before, tuple(needs), is_per_phrase=is_per_phrase
+        )
         return features
 
     return register
+
+
+def degree_name(pitch: int, tonic: int) -> str:
+    """The tonic is in fifths."""
+    return _DEGREES[(pitch - 7 * tonic) % 12]
 
 
 @cache
@@ -119,14 +109,16 @@ def diatonic_interval(melody: Melody) -> list[str] | None:
     return list(map(_ordinal, map(sub, melody.steps[1:], melody.steps))) if melody.steps else None
 
 
-@_viewpoint("|".join(_DEGREES), examples.of_degrees, needs=["a key with its tonic"])
+@_viewpoint("|".join(_DEGREES), examples.of_degrees, needs=[A_TONIC])
 def scale_degree(melody: Melody) -> list[str] | None:
     """Semitones above the tonic in force, named as degrees of the major scale."""
+    if melody.given_tonic is not None:
+        return [degree_name(number, melody.given_tonic) for number in melody.pitches]
     degrees: list[str] = []
     for key, notes in zip(melody.each_bar(melody.keys), melody.bar_notes(), strict=True):
         if key is None or key.tonic is None:
             return None
-        degrees += [_DEGREES[(melody.pitches[note] - 7 * key.tonic) % 12] for note in notes]
+        degrees += [degree_name(melody.pitches[note], key.tonic) for note in notes]
     return degrees
 
 
@@ -194,6 +186,28 @@ def pitch(melody: Melody) -> list[str]:
     return [_quarters(number, 1) for number in melody.pitches]
 
 
+@_viewpoint("|".join(_DEGREES), examples.of_cadences, needs=[A_TONIC], is_per_phrase=True)
+def phrase_degree(melody: Melody) -> list[str] | None:
+    """The scale degree on which it ends."""
+    degrees = scale_degree(melody)
+    return [degrees[notes[-1]] for notes in melody.phrase_notes()] if degrees else None
+
+
+@_viewpoint("|".join(CONTOURS), ", ".join, is_per_phrase=True)
+def phrase_contour(melody: Melody) -> list[str]:
+    return list(map(contour_of, phrase_pitches(melody)))
+
+
+@_viewpoint(r"[1-9]\d*", lambda sizes: f"{' + '.join(sizes)} notes", is_per_phrase=True)
+def phrase_length(melody: Melody) -> list[str]:
+    return [str(len(notes)) for notes in melody.phrase_notes()]
+
+
+@_viewpoint(r"[A-Z]\d*", "".join, is_per_phrase=True)
+def phrase_form(melody: Melody) -> list[str]:
+    return form_letters(melody)
+
+
 @cache
 def _joined(*features: str) -> str:
     return f"({' '.join(features)})"
@@ -213,6 +227,11 @@ def _linked(parts: tuple[Viewpoint, ...]) -> Viewpoint:
         columns = zip(*(feature[1:-1].split() for feature in pattern), strict=True)
         return "; ".join(part.example(column) for part, column in zip(parts, columns, strict=True))
 
+    if len({part.is_per_phrase for part in parts}) > 1:
+        whole = next(part.name for part in parts if part.is_per_phrase)
+        raise UsageError(
+            f"{whole} has a feature for each phrase, and links only with others that do"
+        )
     return Viewpoint(
         name="+".join(part.name for part in parts),
         features=lambda melody: link([part.features(melody) for part in parts]),
@@ -221,12 +240,17 @@ def _linked(parts: tuple[Viewpoint, ...]) -> Viewpoint:
         notes_before=max(part.notes_before for part in parts),
         needs=tuple(dict.fromkeys(need for part in parts for need in part.needs)),
         parts=parts,
+        is_per_phrase=parts[0].is_per_phrase,
     )
 
 
 @cache
 def viewpoint_named(name: str) -> Viewpoint:
     """Names joined by `+` give a linked viewpoint, whose parts stand in the order defined here."""
+    if (at := name.rpartition(" at ")[2]) in POSITIONS and name.count(" at ") == 1:
+        return viewpoint_named(name.removesuffix(f" at {at}")).anchored(at)
+    if name.endswith(f" from {FINAL}") and " at " not in name:
+        return viewpoint_named(name.removesuffix(f" from {FINAL}")).from_final()
     names = {"-".join(re.split(r"[\s_-]+", part.strip().lower())) for part in name.split("+")}
     if unknown := sorted(names - VIEWPOINTS.keys()):
         raise UsageError(
@@ -235,6 +259,41 @@ def viewpoint_named(name: str) -> Viewpoint:
         )
     parts = tuple(viewpoint for known, viewpoint in VIEWPOINTS.items() if known in names)
     return _linked(parts) if parts[1:] else parts[0]
+
+
+def _position_named(name: str) -> str:
+    position = "-".join(re.split(r"[\s_-]+", name.strip().lower()))
+    if position not in (*POSITIONS, ANYWHERE):
+        raise UsageError(f"--at is one of {', '.join(POSITIONS)} or {ANYWHERE}, not {name!r}")
+    return position
+
+
+def counts_from_final(tonic: str | None) -> bool:
+    if tonic is not None and tonic.strip().lower() != FINAL:
+        raise UsageError(
+            f"--tonic takes only {FINAL}, not {tonic!r}; to give each tune its own, add a sheet "
+            "with a column headed tonic"
+        )
+    return tonic is not None
+
+
+def placed_viewpoints(
+    names: Iterable[str], at: Iterable[str], tonic: str | None
+) -> list[Viewpoint]:
+    """Each viewpoint at each position, as a command's options name them."""
+    views, positions = list(map(viewpoint_named, names)), list(map(_position_named, at))
+    if any(view.at for view in views) and (positions or tonic):
+        raise UsageError("give the position with --at, and not in the viewpoint's name")
+    if counts_from_final(tonic):
+        views = [view.from_final() for view in views]
+        if not any(view.tonic for view in views):
+            raise UsageError("--tonic is for --viewpoint scale-degree or phrase-degree")
+    placed = (
+        view if position == ANYWHERE else view.anchored(position)
+        for view in views
+        for position in positions or [ANYWHERE]
+    )
+    return list({view.name: view for view in placed}.values())
 
 
 def pattern_text(pattern: Pattern) -> str:

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from tunesift.model.results.finding import DEFAULT_ALPHA, Settings
+from tunesift.model.results.finding import DEFAULT_ALPHA, Settings, viewpoint_record
 
-FINDINGS, FAMILIES = "findings", "families"
+FINDINGS, FAMILIES, TRAITS = "findings", "families", "traits"
+PHRASES, TONIC = "phrases", "tonic"  # What a run may read of a tune besides its notes.
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Analysis:
 def typed(options: Mapping[str, object]) -> str:
     words = []
     for keyword, value in options.items():
-        option = {"classes": "class"}.get(keyword, keyword).replace("_", "-")
+        option = {"classes": "class", "class_": "class"}.get(keyword, keyword).replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{'' if value else 'no-'}{option}")
             continue
@@ -73,7 +74,7 @@ def changed_options(
     return {name: value for name, value in given.items() if value not in (defaults[name], [], ())}
 
 
-def mining_options(viewpoint: str, settings: Settings) -> dict[str, object]:
+def settings_options(settings: Settings) -> dict[str, object]:
     usual = Settings(alpha=DEFAULT_ALPHA[settings.correction])
     given, defaults = (
         {
@@ -92,7 +93,12 @@ def mining_options(viewpoint: str, settings: Settings) -> dict[str, object]:
         }
         for own in (settings, usual)
     )
-    return {"viewpoint": viewpoint, **changed_options(given, defaults)}
+    return changed_options(given, defaults) | settings.subset.options
+
+
+def mining_options(viewpoint: str, settings: Settings) -> dict[str, object]:
+    named = {option: value for option, value in viewpoint_record(viewpoint).items() if value}
+    return named | settings_options(settings)
 
 
 def given_options(function: Callable[..., object], **options: object) -> dict[str, object]:

@@ -1,11 +1,13 @@
 """What mining takes and what it gives: classes of tunes, settings and findings."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tunesift.model.melody.viewpoints import Pattern, pattern_text, viewpoint_named
-from tunesift.model.results.rates import ByGroup, Rates
+from tunesift.model.labels.subset import Subset
+from tunesift.model.melody.viewpoint import Pattern
+from tunesift.model.melody.viewpoints import pattern_text, viewpoint_named
+from tunesift.model.results.rates import ByGroup, Rates, comparison_notes
 
 ANTIPATTERN = "antipattern"
 PATTERN = "pattern"
@@ -15,10 +17,17 @@ AVOIDS, LESS_OFTEN, FAVOURS = VERDICTS = "avoids", "less often", "favours"
 
 UNEVEN = "uneven"
 CONTROL, LENGTH, SOURCE, VARIANTS = "control", "length", "source", "variants"
+PHRASING = "phrasing"
 LEFT_OUT, TOO_FEW = "left out", "too few"
 DEFAULT_ALPHA = {"permutation": 0.05, "none": 0.01}
 NO_FAMILIES = "none"
 NEEDS_NEW_RUN = "needs a new run"
+FINDING_COLUMNS = (
+    *("kind", "dimension", "class", "viewpoint", "at", "tonic", "subset", "pattern", "example"),
+    *("in_class", "class_size", "in_background", "background_size", "expected", "p", "confidence"),
+    *("verdict", "class_rate", "background_rate", "odds_ratio", "odds_low", "odds_high"),
+    *("p_adjusted", "caveats", "notes", "controls", "sharper", "concept"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +44,7 @@ class Settings:
     controls: tuple[str, ...] = ()
     family: str = ""
     ignored: tuple[str, ...] = ()
+    subset: Subset = field(default_factory=Subset)
 
     @property
     def is_corrected(self) -> bool:
@@ -46,7 +56,8 @@ class Finding(Rates):
     """Counts and `p` are of all tunes; the odds and `p_adjusted` allow for what the test does.
 
     `concept` is the IRI of the class's tunes that have the pattern. `sharper` is the longer form
-    with the strongest effect, if one passes the test and is stronger.
+    with the strongest effect, if one passes the test and is stronger. `subset` says in words which
+    tunes were compared, unless all were.
     """
 
     kind: str
@@ -69,6 +80,11 @@ class Finding(Rates):
     sharper: "Finding | None" = None
     needs_new_run: bool = False
     concept: str = ""
+    subset: str = ""
+
+    @property
+    def at(self) -> str | None:
+        return viewpoint_named(self.viewpoint).at or None
 
     @property
     def notation(self) -> str:
@@ -102,9 +118,7 @@ class Finding(Rates):
     @property
     def notes(self) -> list[str]:
         """What a reader must know besides the figures. Unlike a caveat, it hides nothing."""
-        notes = [f"rests on one {c.control}: {c.rests_on}" for c in self.controls if c.rests_on]
-        if WAYS[self.kind] * self.lead <= 0:
-            notes.append("only among comparable tunes")
+        notes = comparison_notes(self.controls, WAYS[self.kind] * self.lead)
         return notes + [NEEDS_NEW_RUN] * self.needs_new_run
 
     def figures(self) -> dict[str, object]:
@@ -129,7 +143,8 @@ class Finding(Rates):
             "kind": self.kind,
             "dimension": self.dimension,
             "class": self.class_label,
-            "viewpoint": self.viewpoint,
+            **viewpoint_record(self.viewpoint),
+            "subset": self.subset or None,
             **self.figures(),
             "caveats": list(self.caveats),
             "notes": self.notes,
@@ -146,13 +161,18 @@ class Finding(Rates):
         }
 
 
+def viewpoint_record(name: str) -> dict[str, object]:
+    view = viewpoint_named(name)
+    return {"viewpoint": view.bare_name, "at": view.at or None, "tonic": view.tonic or None}
+
+
 def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda f: (-round(f.strength, 9), f.p, f.class_label, f.pattern))
 
 
 class Cause(NamedTuple):
-    """`kind` is `SOURCE`, `LENGTH`, `VARIANTS`, `LEFT_OUT`, `TOO_FEW`, or `CONTROL` with that
-    control's name."""
+    """`kind` is `SOURCE`, `PHRASING`, `LENGTH`, `VARIANTS`, `LEFT_OUT`, `TOO_FEW`, or `CONTROL`
+    with that control's name."""
 
     kind: str
     control: str = ""

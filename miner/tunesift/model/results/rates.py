@@ -80,3 +80,9 @@ class ByGroup:
             "rests_on": self.rests_on or None,
             "groups": [{"group": group.name, **group.counts()} for group in self.groups],
         }
+
+
+def comparison_notes(controls: Iterable[ByGroup], lead: float) -> list[str]:
+    """`lead` is above 0 if all tunes together point the same way as the comparable ones."""
+    notes = [f"rests on one {c.control}: {c.rests_on}" for c in controls if c.rests_on]
+    return notes + ["only among comparable tunes"] * (lead <= 0)

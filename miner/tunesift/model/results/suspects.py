@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tunesift.model.labels.dimension import TuneClass
-from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.results.finding import Finding
 
 WORTH_A_LOOK = 0.1  # The least chance of another label that makes a tune a suspect.

@@ -15,20 +15,28 @@ function fragmentOf(text) {
   }
 }
 
-// The notes of every occurrence of the motif that a fragment such as #interval=+2,+1 names.
+// The notes of every occurrence of the motif that a fragment such as #interval at end=+2,+1 names.
 function markedNotes(data, fragment) {
-  const [viewpoint, motif = ""] = fragmentOf(fragment).split("=");
+  const [name, motif = ""] = fragmentOf(fragment).split("=");
+  const [viewpoint, at = ""] = name.split(" at ");
   const features = Object.hasOwn(data.features, viewpoint) ? data.features[viewpoint].split(",") : [];
   const pattern = motif.split(",");
-  const notesBefore = data.sound[1].length - features.length;
+  const count = data.sound[1].length;
+  const phraseEdges = [...data.phrases, count];
+  const edges = at.startsWith("phrase") ? phraseEdges : [0, count];
   const notes = new Set();
   let times = 0;
   features.forEach((_, start) => {
     if (!pattern.every((feature, n) => features[start + n] === feature)) return;
+    const [first, stop] = data.ofPhrases.includes(viewpoint)
+      ? [phraseEdges[start], phraseEdges[start + pattern.length]]
+      : [start, start + pattern.length + count - features.length];
+    const spansTwo = edges.some((edge) => first < edge && edge < stop);
+    if (at && (spansTwo || !edges.includes(at.endsWith("start") ? first : stop))) return;
     times += 1;
-    for (let n = 0; n < pattern.length + notesBefore; n += 1) notes.add(start + n);
+    for (let note = first; note < stop; note += 1) notes.add(note);
   });
-  return { notes, caption: times ? `Marked: ${viewpoint} [${motif}], ${times === 1 ? "once" : `${times} times`}.` : "" };
+  return { notes, caption: times ? `Marked: ${name} [${motif}], ${times === 1 ? "once" : `${times} times`}.` : "" };
 }
 
 function setUpScore(box) {
@@ -42,7 +50,7 @@ function setUpScore(box) {
   const download = element("a", { download: "score.svg", href: "#" }, "Score as SVG");
   if (!bars) controls.append(element("label", {}, "Speed ", speed), caption);
   box.append(...(bars ? [sheet, controls] : [controls, sheet]));
-  if (!bars && data.bars.length) box.append(element("small", {}, "Repeats are written out, and ornaments left out. ", download));
+  if (!bars && data.bars.length) box.append(element("small", {}, `Repeats are written out, and ornaments left out. ${box.dataset.phrases ?? ""} `, download));
 
   let shown = {};
   let drawnWidth = 0;

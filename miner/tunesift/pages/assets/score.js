@@ -35,6 +35,7 @@ const Score = (() => {
   function unpack(data) {
     let note = -1;
     let held = false;
+    const phrases = new Set(data.phrases);
     return data.bars.map(([number, shape]) => {
       const [signature, metre, ...packed] = data.shapes[shape];
       const symbols = packed.map(([step, value, beam, dots = 0, accidental, tied, tuplet, group]) => {
@@ -42,7 +43,8 @@ const Score = (() => {
         const continued = held;
         if (!rest && !held) note += 1;
         held = Boolean(tied);
-        return { step, value, beam, dots, accidental, tied, tuplet, group, rest, continued, note: rest ? -1 : note };
+        const endsPhrase = !rest && !held && phrases.has(note + 1);
+        return { step, value, beam, dots, accidental, tied, tuplet, group, rest, continued, endsPhrase, note: rest ? -1 : note };
       });
       return { number, signature, metre, symbols };
     });
@@ -201,10 +203,14 @@ const Score = (() => {
       const next = symbols[n + 1];
       drawn += drawSymbol(symbol, marked);
       extent.push(symbol.y - 14, symbol.y + 14, symbol.tip);
+      if (symbol.endsPhrase) {
+        const at = (symbol.x + HEAD + (next?.x ?? x)) / 2;
+        drawn += `<path class="phrase" d="M${round(at)} -15v11" stroke="#1a4f8b" stroke-width="2"/>`;
+      }
       if (symbol.tied) drawn += tie(symbol.x + HEAD - 1, next ? next.x + 1 : x - 2, symbol);
       if (symbol.continued && !n) drawn += tie(symbol.x - 12, symbol.x + 1, symbol);
       if (!marked.has(symbol.note)) return;
-      const to = next && marked.has(next.note) ? next : symbol;
+      const to = next && marked.has(next.note) && !symbol.endsPhrase ? next : symbol;
       bands += `<path d="M${round(symbol.x + 6)} ${symbol.y}L${round(to.x + 6)} ${to.y}" stroke="#ffe27a" stroke-width="21" stroke-linecap="round"/>`;
     });
     const staff = [0, 10, 20, 30, 40].map((y) => line(0, y, x, y, 0.8)).join("");
@@ -222,7 +228,7 @@ const Score = (() => {
     let stop = count ? from + count + (all[from].number === 0) : all.length;
     const spills = (n) => marked.has(all[n]?.symbols[0].note) && marked.has(all[n - 1].symbols.at(-1).note);
     while (stop < from + 4 * count && spills(stop)) stop += 1;
-    const bars = all.slice(from, stop);
+    const bars = all.slice(count ? Math.max(0, Math.min(from, all.length - count)) : 0, stop);
     const pitches = [...data.sound[1]].sort((a, b) => a - b);
     const isBass = pitches[pitches.length >> 1] < 57;
     const scale = pixels < 520 ? 0.68 : 0.82;

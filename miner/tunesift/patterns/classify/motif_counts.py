@@ -10,7 +10,8 @@ from scipy import sparse
 
 from tunesift.model.arrays import Ints
 from tunesift.model.melody.corpus import Corpus, linked
-from tunesift.model.melody.viewpoints import Pattern, Viewpoint, viewpoint_named
+from tunesift.model.melody.viewpoint import Pattern, Viewpoint
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.parallel import map_on_threads
 from tunesift.patterns.index import PatternIndex, build_index
 

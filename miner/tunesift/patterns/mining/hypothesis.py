@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints, Mask
 from tunesift.model.melody.matching import occurrences
-from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.results.finding import ANTIPATTERN, PATTERN, Finding
 from tunesift.parallel import map_on_threads
 from tunesift.patterns.mining.effects import Tables, odds_ratios

@@ -17,6 +17,7 @@ from tunesift.model.results.finding import (
     CONTROL,
     LEFT_OUT,
     LENGTH,
+    PHRASING,
     SOURCE,
     TOO_FEW,
     VARIANTS,
@@ -39,7 +40,8 @@ class Circumstances:
     """What a test allows for, by tune id. Of a family, the tune with the lowest `lot` counts.
 
     A tune has two lengths in notes: as played, and without its repeats. By the first alone, a book
-    that leaves out repeats would seem to favour every motif.
+    that leaves out repeats would seem to favour every motif. Where phrases matter, tunes
+    whose phrases `are_marked` are of another source than those whose phrases are inferred.
     """
 
     family: Mapping[str, int]
@@ -47,6 +49,7 @@ class Circumstances:
     length: Mapping[str, tuple[int, int]]
     source: Mapping[str, str]
     controls: Sequence[Dimension] = ()
+    are_marked: Mapping[str, bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,8 @@ class Sample:
         }
         if SOURCE not in settings.ignored:
             causes[Cause(SOURCE)] = numbered(known.source[tune] for tune in units)
+            if known.are_marked is not None:
+                causes[Cause(PHRASING)] = numbered(map(known.are_marked.get, units))
         strata = numbered(zip([0] * len(units), *causes.values(), strict=True))
         unrepeated = strata
         if LENGTH not in settings.ignored:

@@ -12,7 +12,7 @@ from tunesift.model.arrays import Floats
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.corpus import Corpus, FeatureTable
 from tunesift.model.melody.matching import containing
-from tunesift.model.melody.viewpoints import Pattern
+from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.results.finding import (
     PATTERN,
     UNEVEN,
@@ -92,4 +92,5 @@ class Search:
             odds_low=low,
             odds_high=high,
             caveats=(UNEVEN,) * association.is_uneven,
+            subset=str(self.settings.subset),
         )

@@ -1,6 +1,6 @@
 """From a collection to searches: what is compared, and what the test allows for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +8,41 @@ import numpy as np
 from tunesift.errors import InputError, UsageError
 from tunesift.model.collection import TuneCollection
 from tunesift.model.labels.dimension import Dimension, specific_classes
-from tunesift.model.melody.viewpoints import Viewpoint
+from tunesift.model.labels.selection import compared_by, narrowed
+from tunesift.model.labels.subset import Subset, in_subset
+from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.results.finding import NO_FAMILIES, Settings
 from tunesift.patterns.alignment.families import joined
 from tunesift.patterns.melodies import families_among, profiles
 from tunesift.patterns.mining.sample import Circumstances, numbered
 from tunesift.patterns.mining.search import Search
+from tunesift.progress import log
+
+
+def compared_dimensions(
+    collection: TuneCollection, names: Sequence[str], subset: Subset
+) -> list[Dimension]:
+    """Within the subset. One with nothing to compare is passed over, unless the user named it."""
+    path, names = collection.path, compared_by(subset) or names
+    wanted = names or collection.usual_dimensions()
+    if not wanted:
+        known = collection.dimension_names
+        others = f"name one of {', '.join(known)} with --by, or " if known else ""
+        raise InputError(
+            f"no tune has a genre or place; {others}give labels with `tunesift add --labels SHEET`",
+            path,
+        )
+    whole = {d.name: d for d in map(collection.dimension, wanted)}
+    dimensions = [narrowed(collection, dimension, subset) for dimension in whole.values()]
+    usable = [d for d in dimensions if len(set(d.members.values())) > 1]
+    for dimension in (d for d in dimensions if d not in usable):
+        has = "only one class" if dimension.members else "no labelled tunes"
+        problem = f"{in_subset(dimension.name, subset)} has {has}, so there is nothing to compare"
+        if names or not usable:
+            advice = "choose other classes" if subset else "add tunes of another class"
+            raise InputError(f"{problem}; {advice}, or choose another --by", path)
+        log.warning("Not compared: %s.", problem)
+    return usable
 
 
 def searches_of(
@@ -22,7 +51,29 @@ def searches_of(
     viewpoints: Sequence[Viewpoint],
     settings: Settings,
 ) -> list[Search]:
-    """Each dimension in each viewpoint. A dimension is no control or family for itself."""
+    """Each dimension in each viewpoint."""
+    return [
+        Search(
+            dimension,
+            view.name,
+            collection.features(view),
+            with_phrasing(collection, known) if view.reads_phrases else known,
+            own,
+        )
+        for dimension, own, known in comparisons(collection, dimensions, settings)
+        for view in viewpoints
+    ]
+
+
+def with_phrasing(collection: TuneCollection, known: Circumstances) -> Circumstances:
+    marked = {tune: profile.has_marked_phrases for tune, profile in profiles(collection).items()}
+    return replace(known, are_marked=marked)
+
+
+def comparisons(
+    collection: TuneCollection, dimensions: Sequence[Dimension], settings: Settings
+) -> Iterator[tuple[Dimension, Settings, Circumstances]]:
+    """A dimension is no control or family for itself."""
     controls = sorted({collection.dimension_name(name) for name in settings.controls})
     compared = [dimension.name for dimension in dimensions]
     if len(controls) == 1 and compared == controls:
@@ -35,19 +86,13 @@ def searches_of(
             raise UsageError(
                 f"--family must name another dimension than {settings.family}, which is compared"
             )
-    searches = []
     for dimension in dimensions:
         own = replace(
             settings,
             controls=tuple(name for name in controls if name != dimension.name),
             family="" if settings.family == dimension.name else settings.family,
         )
-        known = _circumstances(collection, dimension, own)
-        searches += [
-            Search(dimension, view.name, collection.features(view), known, own)
-            for view in viewpoints
-        ]
-    return searches
+        yield dimension, own, _circumstances(collection, dimension, own)
 
 
 def _circumstances(

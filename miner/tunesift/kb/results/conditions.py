@@ -1,0 +1,64 @@
+"""What a finding's concept asks of a tune's data properties: one value, or a range of them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import (
+    OWL,
+    RDF,
+    RDFS,
+    TS,
+    XSD,
+    Anonymous,
+    Items,
+    Literal,
+    Term,
+    anonymous,
+    restriction,
+    some,
+)
+
+
+class Condition(NamedTuple):
+    """`relation` is `owl:hasValue`, `xsd:minInclusive` or `xsd:maxInclusive`."""
+
+    property: str
+    relation: str
+    value: Literal
+
+    def as_term(self) -> Term:
+        if self.relation == OWL.hasValue:
+            return restriction(*self)
+        facets = Items((anonymous([(self.relation, self.value)]),))
+        datatype = [(RDF.type, RDFS.Datatype), (OWL.onDatatype, XSD.decimal)]
+        return some(self.property, anonymous([*datatype, (OWL.withRestrictions, facets)]))
+
+    def holds(self, graph: Graph, tune: str) -> bool:
+        if self.relation == OWL.hasValue:
+            return self.value in graph.objects(tune, self.property)
+        way = 1 if self.relation == XSD.minInclusive else -1
+        with suppress(ValueError):
+            numbers = map(float, graph.texts(tune, self.property))
+            return any(way * number >= way * float(self.value.text) for number in numbers)
+        return False
+
+
+def _members(term: Term | None, predicate: str) -> tuple[Term, ...]:
+    items = dict(term.facts).get(predicate) if isinstance(term, Anonymous) else None
+    return items.items if isinstance(items, Items) else ()
+
+
+def conditions_of(graph: Graph, concept: str) -> Iterator[Condition]:
+    """Those in the definition that tunesift gave it, which names its class."""
+    definitions = (
+        _members(d, OWL.intersectionOf) for d in graph.objects(concept, OWL.equivalentClass)
+    )
+    own = next((parts for parts in definitions if graph.iri(concept, TS.class_) in parts), ())
+    for facts in (dict(part.facts) for part in own if isinstance(part, Anonymous)):
+        facets = _members(facts.get(OWL.someValuesFrom), OWL.withRestrictions)
+        limits = [fact for facet in facets if isinstance(facet, Anonymous) for fact in facet.facts]
+        for relation, value in (*facts.items(), *limits):
+            if isinstance(value, Literal):
+                yield Condition(str(facts.get(OWL.onProperty)), relation, value)

@@ -1,0 +1,57 @@
+"""A run's subset as statements. Its tunes say that they are in it, since OWL could not conclude
+from a missing label that a tune is outside a class."""
+
+from collections.abc import Iterable
+
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import OWL, TS, Anonymous, Literal, Term, anonymous
+from tunesift.kb.results.conditions import Condition, conditions_of
+from tunesift.model.labels.subset import Choice, Subset
+
+
+def subset_nodes(subset: Subset | None) -> list[Term]:
+    return [
+        anonymous(
+            [
+                (TS.role, Literal(choice.role)),
+                (TS.dimension, Literal(choice.dimension)),
+                (TS.className, Literal(choice.label)),
+                (TS.class_, choice.iri),
+            ]
+        )
+        for choice in (subset.choices if subset else ())
+    ]
+
+
+def stored_subset(nodes: Iterable[Term], graph: Graph) -> Subset:
+    """Under its classes' present names. Raises KeyError or ValueError if it is damaged."""
+    choices = set()
+    for facts in (dict(node.facts) for node in nodes if isinstance(node, Anonymous)):
+        texts = {p: value.text for p, value in facts.items() if isinstance(value, Literal)}
+        iri = str(facts[TS.class_])
+        name = graph.text(iri, TS.nameInResults) or texts[TS.className]
+        choices.add(Choice(texts[TS.role], texts[TS.dimension], name, iri))
+    return Subset.of(choices)
+
+
+def subset_conditions(subset: Subset) -> list[Term]:
+    """What a concept's definition gains."""
+    return [Condition(TS.inSubset, OWL.hasValue, Literal(subset.key)).as_term()] if subset else []
+
+
+def state_subset(graph: Graph, subset: Subset, tunes: Iterable[str]) -> None:
+    key = Literal(subset.key)
+    for tune in graph.having(TS.inSubset, key):
+        graph.discard(tune, TS.inSubset, key)
+    for tune in tunes:
+        graph.add(tune, TS.inSubset, key)
+
+
+def drop_unused_subsets(graph: Graph) -> None:
+    if tunes := graph.having(TS.inSubset):
+        conditions = (
+            c for concept in graph.having(TS.class_) for c in conditions_of(graph, concept)
+        )
+        used = {condition.value for condition in conditions if condition.property == TS.inSubset}
+        for tune in tunes:
+            graph.set(tune, TS.inSubset, [k for k in graph.objects(tune, TS.inSubset) if k in used])

@@ -1,0 +1,116 @@
+"""From the names that a user types to a subset, and from a subset to its tunes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+from tunesift.arguments import as_names
+from tunesift.errors import InputError, UsageError, unknown
+from tunesift.model.collection import TuneCollection
+from tunesift.model.labels.dimension import Dimension, TuneClass
+from tunesift.model.labels.fields import dimension_named, fold
+from tunesift.model.labels.subset import AGAINST, CLASS, WHERE, WITHOUT, Choice, Subset
+
+Conditions: TypeAlias = Mapping[str, str | Iterable[str]] | str | Iterable[str] | None
+
+
+def named_subset(
+    collection: TuneCollection,
+    by: Sequence[str],
+    *,
+    where: Conditions,
+    without: Conditions,
+    class_: str | None,
+    against: str | None,
+) -> Subset:
+    """`by` has the dimensions that the user named, if any."""
+    every = collection.dimension_names
+    choices = {
+        _choice(collection, role, text, every)
+        for role, conditions in ((WHERE, where), (WITHOUT, without))
+        for text in _texts(conditions)
+    }
+    if against is not None and class_ is None:
+        raise UsageError("--against needs --class, as in --class Jig --against Reel")
+    if class_ is not None:
+        named = list(dict.fromkeys(map(collection.dimension_name, by)))
+        if named[1:]:
+            raise UsageError("--class is of one dimension, so give --by once at most")
+        choices.add(own := _choice(collection, CLASS, class_, named or every))
+        if against is not None:
+            choices.add(other := _choice(collection, AGAINST, against, [own.dimension]))
+            if other.iri == own.iri:
+                raise UsageError(f"--class and --against both name {own.label}")
+    return Subset.of(choices)
+
+
+def _texts(conditions: Conditions) -> Iterator[str]:
+    if isinstance(conditions, Mapping):
+        return (f"{name}={c}" for name, own in conditions.items() for c in as_names(own))
+    return iter(as_names(conditions))
+
+
+def _choice(collection: TuneCollection, role: str, text: str, among: Sequence[str]) -> Choice:
+    """NAME=CLASS, or a class that only one of these dimensions has."""
+    name, sign, label = text.partition("=")
+    if sign and (known := dimension_named(among, name.strip())):
+        text, among = label.strip(), [known]
+    classes = [(d, c) for d in among for c in collection.dimension(d).classes]
+    found = [(d, c) for d, c in classes if fold(c.label) == fold(text)]
+    if not found and "=" in text:
+        raise unknown(f"dimension for --{role} named", name.strip(), among, collection.path)
+    if not found:
+        what = among[0] if len(among) == 1 else "class"
+        raise unknown(what, text, {c.label for _, c in classes}, collection.path)
+    if len(names := dict.fromkeys(d for d, _ in found)) > 1:
+        options = " or ".join(f"{d}={text}" for d in names)
+        raise InputError(f"{text!r} is a class of several dimensions; write {options}")
+    return Choice(role, found[0][0], found[0][1].label, found[0][1].iri)
+
+
+def compared_by(subset: Subset) -> list[str]:
+    """The one dimension that it leaves to compare, if it names a class."""
+    return [choice.dimension for choice in subset.chosen(CLASS)]
+
+
+def _tunes_of(collection: TuneCollection, choice: Choice) -> set[str]:
+    dimension = collection.dimension(choice.dimension)
+    iris = [tune_class.iri for tune_class in dimension.classes]
+    if choice.iri not in iris:
+        raise InputError(f"there is no {choice.dimension} {choice.label} any more", collection.path)
+    number = iris.index(choice.iri)
+    return {tune for tune, classes in dimension.members.items() if number in classes}
+
+
+def kept_tunes(collection: TuneCollection, subset: Subset) -> set[str]:
+    """A tune that is in both the class and the one against it is left out. But if one of the two
+    holds the other, the smaller is set against the rest of the larger."""
+    kept, wanted = set(collection.listing), subset.chosen(WHERE)
+    for name in {choice.dimension for choice in wanted}:
+        kept &= set[str]().union(*(_tunes_of(collection, c) for c in wanted if c.dimension == name))
+    for choice in subset.chosen(WITHOUT):
+        kept -= _tunes_of(collection, choice)
+    for own, other in zip(subset.chosen(CLASS), subset.chosen(AGAINST), strict=False):
+        inside, outside = _tunes_of(collection, own), _tunes_of(collection, other)
+        if outside and outside < inside:
+            raise UsageError(
+                f"{other.label} lies within {own.label}; to set it against the rest of that, "
+                "swap --class and --against"
+            )
+        kept &= outside if inside < outside else inside ^ outside
+    return kept
+
+
+def narrowed(collection: TuneCollection, dimension: Dimension, subset: Subset) -> Dimension:
+    """With the subset's tunes alone, and with its class alone if it names one."""
+    if not subset:
+        return dimension
+    kept = kept_tunes(collection, subset)
+    members = {tune: own for tune, own in dimension.members.items() if tune in kept}
+    for choice in subset.chosen(CLASS):
+        inside = _tunes_of(collection, choice)
+        members = {tune: frozenset([0] * (tune in inside)) for tune in members}
+        tune_class = next(c for c in dimension.classes if c.iri == choice.iri)
+        alone = TuneClass(tune_class.iri, tune_class.label, is_label=tune_class.is_label)
+        dimension = replace(dimension, classes=(alone,))
+    return replace(dimension, members=members)

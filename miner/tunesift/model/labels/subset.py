@@ -1,0 +1,73 @@
+"""The tunes that a question keeps to, and the two classes that it may set against each other."""
+
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import NamedTuple
+
+from tunesift.model.names import slug
+
+CLASS, AGAINST, WHERE, WITHOUT = ROLES = ("class", "against", "where", "without")
+
+
+class Choice(NamedTuple):
+    """A class, with the option that named it."""
+
+    role: str
+    dimension: str
+    label: str
+    iri: str
+
+
+@dataclass(frozen=True, slots=True)
+class Subset:
+    """A tune is kept if, in each dimension, it is in one of the classes `WHERE`, and if it is in
+    none of those `WITHOUT`. With no choices, that is every tune."""
+
+    choices: tuple[Choice, ...] = ()
+
+    @classmethod
+    def of(cls, choices: "set[Choice]") -> "Subset":
+        return cls(tuple(sorted(choices, key=lambda c: (ROLES.index(c.role), c.dimension, c.iri))))
+
+    def __bool__(self) -> bool:
+        return bool(self.choices)
+
+    def chosen(self, role: str) -> list[Choice]:
+        return [choice for choice in self.choices if choice.role == role]
+
+    @property
+    def key(self) -> str:
+        """For IRIs. It outlasts new names for the classes, and a new base."""
+        names = (f"{c.role} {re.split('[#/]', c.iri)[-1]}" for c in self.choices)
+        text = " ".join(names).replace("Tunes_", "")
+        return text and f"{slug(text)}-{sha256(text.encode()).hexdigest()[:6]}"
+
+    @property
+    def options(self) -> dict[str, object]:
+        """The keywords that name it."""
+        options: dict[str, object] = {
+            {CLASS: "class_", AGAINST: AGAINST}[c.role]: c.label
+            for c in self.choices
+            if c.role in (CLASS, AGAINST)
+        }
+        for role in (WHERE, WITHOUT):
+            if chosen := self.chosen(role):
+                options[role] = [f"{c.dimension}={c.label}" for c in chosen]
+        return options
+
+    def __str__(self) -> str:
+        """As in "War against Love, where tribe is Sioux or Ute, without source Smith"."""
+        pair = [c.label for c in self.choices if c.role in (CLASS, AGAINST)]
+        parts = [" against ".join([*pair, "the rest"][:2])] if pair else []
+        for role, form in ((WHERE, "where {} is {}"), (WITHOUT, "without {} {}")):
+            chosen = self.chosen(role)
+            parts += [
+                form.format(name, " or ".join(c.label for c in chosen if c.dimension == name))
+                for name in dict.fromkeys(c.dimension for c in chosen)
+            ]
+        return ", ".join(parts)
+
+
+def in_subset(text: str, subset: object) -> str:
+    return f"{text} ({subset})" if subset else text

@@ -1,0 +1,108 @@
+"""A viewpoint: a way to turn a melody into a sequence of features, and back into its notes.
+
+A feature is a short text with no comma or space, such as `+2`. The sequence has one for each
+phrase, or one for each note. It may lack the first note's (an interval needs a note before it), so
+sequences line up at their ends.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from tunesift.errors import UsageError
+from tunesift.model.melody.melody import Melody
+
+Pattern = tuple[str, ...]
+Features = Callable[[Melody], Sequence[str] | None]
+
+START, END, PHRASE_START, PHRASE_END = POSITIONS = ("start", "end", "phrase-start", "phrase-end")
+ANYWHERE, FINAL = "anywhere", "final"
+GAP = ""  # Parts one phrase's features from the next's, so that no pattern spans both.
+A_TONIC = "a tonic"
+
+
+@dataclass(frozen=True, slots=True)
+class Viewpoint:
+    """`features` gives None for a melody that lacks what the viewpoint `needs`. `form` is a
+    regular expression for one feature, and `parts` are the viewpoints that a linked one joins.
+
+    Its patterns count only `at` that position, if it has one. Its `name` says so, and says if its
+    `tonic` is the final: `scale-degree from final at phrase-end`.
+    """
+
+    name: str
+    features: Features
+    form: str
+    example: Callable[[Pattern], str]
+    notes_before: int = 0
+    needs: tuple[str, ...] = ()
+    parts: tuple["Viewpoint", ...] = ()
+    is_per_phrase: bool = False
+    at: str = ""
+    tonic: str = ""
+
+    @property
+    def bare_name(self) -> str:
+        return self.name.partition(" ")[0]
+
+    @property
+    def name_anywhere(self) -> str:
+        return self.name.removesuffix(f" at {self.at}")
+
+    @property
+    def anchor(self) -> str:
+        """Which end of a tune or phrase its patterns touch, if any."""
+        return self.at.removeprefix("phrase-")
+
+    @property
+    def reads_phrases(self) -> bool:
+        return self.is_per_phrase or self.at != self.anchor
+
+    def spans(self, melody: Melody) -> list[range]:
+        """The notes that make each feature."""
+        if self.is_per_phrase:
+            return melody.phrase_notes()
+        spans, size = [], self.notes_before + 1
+        for notes in melody.phrase_notes() if self.reads_phrases else [range(len(melody))]:
+            spans += [range(n, n + size) for n in range(notes.start, notes.stop - size + 1)]
+            spans.append(range(0))
+        return spans[:-1]
+
+    def first_occurrence(self, melody: Melody, pattern: Pattern) -> range | None:
+        """Its notes."""
+        features, size = (GAP, *(self.features(melody) or ()), GAP), len(pattern)
+        for start in range(len(features) - size - 1):
+            beside = {START: features[start], END: features[start + size + 1]}
+            if features[start + 1 : start + size + 1] == pattern and not beside.get(self.anchor):
+                spans = self.spans(melody)
+                return range(spans[start].start, spans[start + size - 1].stop)
+        return None
+
+    def from_final(self) -> "Viewpoint":
+        """With each tune's last note for its tonic. One that needs no tonic stays as it is."""
+        if A_TONIC not in self.needs:
+            return self
+        return replace(
+            self,
+            name=f"{self.name} from {FINAL}",
+            features=lambda m: self.features(replace(m, given_tonic=7 * m.pitches[-1] % 12)),
+            needs=tuple(need for need in self.needs if need != A_TONIC),
+            tonic=FINAL,
+        )
+
+    def anchored(self, at: str) -> "Viewpoint":
+        def by_phrase(melody: Melody) -> list[str] | None:
+            if (features := self.features(melody)) is None:
+                return None
+            parted: list[str] = []
+            for notes in melody.phrase_notes():
+                parted += [*features[notes.start : notes.stop - self.notes_before], GAP]
+            return parted[:-1]
+
+        if at in (START, END):
+            return replace(self, name=f"{self.name} at {at}", at=at)
+        if self.is_per_phrase:
+            raise UsageError(
+                f"{self.name} has one feature for a whole phrase, so it has no {at}; "
+                f"leave out --at, or give --at {at.removeprefix('phrase-')}"
+            )
+        return replace(self, name=f"{self.name} at {at}", features=by_phrase, at=at)

@@ -1,0 +1,112 @@
+"""A number's ranks within strata, and what they say of each class.
+
+The sum of a class's scores is van Elteren's statistic. It is put on the scale of the motifs' by the
+signed root of its likelihood ratio, since a normal deviate would overrate small classes wherever
+most tunes share one value.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+from scipy import sparse
+
+from tunesift.model.arrays import Floats, Ints, Ints32, Mask
+from tunesift.patterns.mining.sample import totals
+
+_Z = NormalDist().inv_cdf(0.975)
+_TILTS = np.sinh(np.linspace(-6, 6, 241))
+_SHUFFLES_AT_ONCE = 128
+
+
+def _leads(values: Floats, strata: Ints, counted: Mask) -> Floats:
+    """For each unit, how many of the counted ones in its stratum it is above, less those that it
+    is below."""
+    levels = np.unique(values, return_inverse=True)[1]
+    floors = strata * len(values)
+    rising = np.sort((floors + levels)[counted])
+    first, below, up_to, stop = (
+        np.searchsorted(rising, floors + level) for level in (0, levels, levels + 1, len(values))
+    )
+    return ((below - first) - (stop - up_to)).astype(np.float64)
+
+
+class RankTest:
+    """`members` has a row for each class, and a column for each unit."""
+
+    def __init__(self, values: Floats, strata: Ints, members: sparse.csr_array) -> None:
+        sizes = np.bincount(strata)
+        self._scores = _leads(values, strata, np.ones(len(values), np.bool_)) / sizes[strata]
+        self._members = members.astype(np.float64)
+        inside = totals(members, strata).tocoo()
+        units = sizes[inside.col]
+        weights = inside.data * (units - inside.data) / units
+        spreads = np.bincount(strata, self._scores**2)[inside.col] / np.maximum(units - 1, 1)
+        self._weight, self._variance = (
+            np.maximum(np.bincount(inside.row, own, members.shape[0]), 1e-12)[:, None]
+            for own in (weights, weights * spreads)
+        )
+        # A class and its background have opposite deviates, and the smaller has the longer tail.
+        self._side = np.where(2 * np.diff(members.indptr) > len(values), -1, 1)[:, None]
+        self._means, self._roots = _signed_roots(self._scores)
+
+    def deviates(self) -> Floats:
+        return self._deviates(self._scores[:, None])[:, 0]
+
+    def maxima(self, orders: Ints32) -> Floats:
+        """Each shuffle's largest deviate."""
+        parts = np.array_split(orders, -(-orders.shape[1] // _SHUFFLES_AT_ONCE), axis=1)
+        return np.concatenate(
+            [np.abs(self._deviates(self._scores[part])).max(axis=0, initial=0) for part in parts]
+        )
+
+    def _deviates(self, scores: Floats) -> Floats:
+        sums = (self._members @ scores).round(9)
+        roots = np.interp(self._side * sums / self._weight, self._means, self._roots)
+        sizes = np.minimum(np.abs(roots) * self._weight**0.5, np.abs(sums) / self._variance**0.5)
+        deviates: Floats = np.sign(sums) * sizes
+        return deviates
+
+
+def _signed_roots(scores: Floats) -> tuple[Floats, Floats]:
+    """Rising means, each with the signed root of twice Cramér's rate: how unlikely it is, for
+    each score drawn, that a sample has that mean."""
+    distinct, counts = np.unique(scores, return_counts=True)
+    weights = np.exp(np.outer(_TILTS, distinct)) * counts / len(scores)
+    means = weights @ distinct / weights.sum(axis=1)
+    rates = np.maximum(_TILTS * means - np.log(weights.sum(axis=1)), 0)
+    return np.maximum.accumulate(means), np.sign(_TILTS) * np.sqrt(2 * rates)
+
+
+def cliffs_delta(values: Floats, inside: Mask, strata: Ints) -> tuple[float, float, float]:
+    """Over the strata, by Mantel and Haenszel's weights, with its 95% interval.
+
+    That is Wilson's, for as many pairs as the jackknife's variance or else that by chance allows,
+    whichever is fewer. So it keeps a width where the class and the rest do not overlap at all.
+    """
+    units, own = np.bincount(strata), np.bincount(strata, inside)
+    over_rest, over_class = _leads(values, strata, ~inside), _leads(values, strata, inside)
+    pairs, wins = own * (units - own), np.bincount(strata, over_rest * inside)
+    weight, total = (pairs / units).sum(), (wins / units).sum()
+    delta = total / weight
+
+    left = np.maximum(units - 1, 1)[strata]
+    lost_wins = np.where(inside, over_rest, -over_class)
+    lost_pairs = np.where(inside, (units - own)[strata], own[strata])
+    totals_left = total - (wins / units)[strata] + (wins[strata] - lost_wins) / left
+    weights_left = weight - (pairs / units)[strata] + (pairs[strata] - lost_pairs) / left
+    estimates = totals_left[weights_left > 1e-9] / weights_left[weights_left > 1e-9]
+    jackknife = np.var(estimates) * (len(estimates) - 1) if len(estimates) else 0.0
+
+    squares = np.bincount(strata, ((over_rest + over_class) / units[strata]) ** 2)
+    by_chance = (pairs / units * squares / np.maximum(units - 1, 1)).sum() / weight**2
+    share = _Z**2 * max(by_chance, jackknife / max(1 - delta**2, 1e-9))
+    reach = np.sqrt(share * (1 + share - min(delta**2, 1)))
+    return float(delta), float((delta - reach) / (1 + share)), float((delta + reach) / (1 + share))
+
+
+def best_cut(values: Floats, inside: Mask, strata: Ints) -> float:
+    """The least value of the range upwards in which the class has the greatest excess of units."""
+    excess = inside - (np.bincount(strata, inside) / np.bincount(strata))[strata]
+    distinct, places = np.unique(values, return_inverse=True)
+    upwards = np.bincount(places, excess)[::-1].cumsum()
+    return float(distinct[::-1][upwards.round(9).argmax()])

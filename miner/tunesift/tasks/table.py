@@ -1,0 +1,107 @@
+"""`table`: a row for each tune, with its labels and its motifs or traits, for R or pandas."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tunesift.arguments import Names, PathLike, as_names
+from tunesift.errors import InputError, UsageError
+from tunesift.ingest.measures import chosen_traits
+from tunesift.ingest.rereading import check_sources
+from tunesift.kb import Snapshot, Workspace
+from tunesift.model.labels.dimension import specific_labels
+from tunesift.model.melody.matching import occurrences
+from tunesift.model.melody.viewpoint import Pattern, Viewpoint
+from tunesift.model.melody.viewpoints import pattern_text, placed_viewpoints, viewpoint_named
+from tunesift.model.names import first_free
+from tunesift.patterns.melodies import families_among
+from tunesift.readers.pattern import typed_pattern
+from tunesift.tables import dataframe
+
+Column = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class TuneTable:
+    """A cell is None where the tune lacks what its column needs."""
+
+    columns: list[str]
+    rows: list[dict[str, object]]
+
+    def to_dataframe(self) -> Any:
+        return dataframe(self.rows, self.columns)
+
+
+def table(
+    kb: PathLike,
+    of: str = "traits",
+    *,
+    motif: Names = None,
+    viewpoint: str | None = None,
+    at: str | None = None,
+    tonic: str | None = None,
+) -> TuneTable:
+    """Each tune's `id`, `title`, labels, `source`, `notes`, `phrases_from` and `family` (the id of
+    one of its near-copies, or its own), and then its traits or how often it has each motif.
+
+    `of` is `"traits"` or `"motifs"`. The motifs are those of the stored findings, unless `motif`
+    names some as `find` takes them, with its `viewpoint`, `at` and `tonic`:
+
+        tunesift.table("kb.ttl", "motifs", motif=["[+5]", "[+7]"], at="start").to_dataframe()
+    """
+    kind = of.strip().lower().removesuffix("s")
+    if kind not in ("trait", "motif"):
+        raise UsageError(f"a table is of traits or of motifs, not of {of!r}")
+    if ((viewpoint or at or tonic) and not motif) or (motif and kind == "trait"):
+        raise UsageError("--viewpoint, --at and --tonic go with --motif, and that with `motifs`")
+    name = viewpoint or ("scale-degree" if tonic else None)
+    motifs = [
+        (placed_viewpoints([view.name], as_names(at), tonic)[0], pattern)
+        for view, pattern in (typed_pattern(text, name) for text in as_names(motif))
+    ]
+    workspace = Snapshot(kb, lacks_outdated=kind == "motif" and not motifs).workspace
+    check_sources(workspace)
+    measured: Mapping[str, Column] = (
+        chosen_traits(workspace, ())
+        if kind == "trait"
+        else dict(_counts(workspace, *pair) for pair in motifs or _found(workspace))
+    )
+    columns = _descriptions(workspace)
+    for dimension in map(workspace.label_dimension, workspace.dimension_names):
+        labels = {t: "; ".join(specific_labels(dimension, t)) for t in dimension.members}
+        wishes = dimension.name, f"{dimension.name} label"
+        columns[first_free(wishes, {*columns, *measured}.__contains__)] = labels
+    for name, column in measured.items():
+        columns[first_free([name, f"{name} (sheet)"], columns.__contains__)] = column
+    rows = [{name: own.get(tune) for name, own in columns.items()} for tune in workspace.listing]
+    return TuneTable(list(columns), rows)
+
+
+def _descriptions(workspace: Workspace) -> dict[str, Column]:
+    listing, melodies = workspace.listing, dict(workspace.melodies)
+    first: dict[int, str] = {}
+    return {
+        "id": {tune: tune for tune in listing},
+        "title": {tune: listed.title for tune, listed in listing.items()},
+        "source": {tune: listed.source for tune, listed in listing.items()},
+        "notes": {tune: len(melody) for tune, melody in melodies.items()},
+        "phrases_from": {tune: melody.phrases_from for tune, melody in melodies.items()},
+        "family": {
+            t: first.setdefault(n, t) for t, n in families_among(workspace, listing).items()
+        },
+    }
+
+
+def _found(workspace: Workspace) -> list[tuple[Viewpoint, Pattern]]:
+    findings = [f for run in workspace.results.findings() for f in run.findings if not f.caveats]
+    if not findings:
+        raise InputError("has no findings; run `tunesift mine`, or give --motif", workspace.path)
+    motifs = dict.fromkeys((finding.viewpoint, finding.pattern) for finding in findings)
+    return [(viewpoint_named(name), pattern) for name, pattern in motifs]
+
+
+def _counts(workspace: Workspace, view: Viewpoint, pattern: Pattern) -> tuple[str, Column]:
+    features = workspace.features(view)
+    counts = Counter(occurrences(features.corpus, pattern)[0].tolist())
+    return f"{view.name} {pattern_text(pattern)}", {t: counts[n] for t, n in features.rows.items()}
