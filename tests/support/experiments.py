@@ -49,7 +49,10 @@ def cut_fifth(tunes, seed):
             name: getattr(melody, name)[: len(melody) // 4]
             for name in ("pitches", "onsets", "lengths", "steps")
         }
-        result[place] = replace(with_genre(tunes[place], "cut"), melody=replace(melody, **columns))
+        result[place] = replace(
+            with_genre(tunes[place], "cut"),
+            melody=replace(melody, **columns, phrases=(0,), sections=(0,)),
+        )
     return result
 
 

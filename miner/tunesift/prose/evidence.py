@@ -5,10 +5,12 @@ from collections.abc import Mapping
 
 from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.melody.viewpoints import pattern_text, viewpoint_named
-from tunesift.model.results.suspects import MotifEvidence, Neighbour, RuleEvidence
+from tunesift.model.results.suspects import TRAIT, MotifEvidence, Neighbour, RuleEvidence
 
 
 def _motif(viewpoint: str, pattern: Pattern) -> str:
+    if viewpoint == TRAIT:
+        return pattern[0]
     if viewpoint in ("metre", "key"):
         return f"the {viewpoint} {pattern[0]}"
     return f"{viewpoint} {pattern_text(pattern)} ({viewpoint_named(viewpoint).example(pattern)})"

@@ -7,9 +7,11 @@ import numpy as np
 
 from tunesift.arguments import PathLike
 from tunesift.errors import Notice, UsageError
-from tunesift.kb import Snapshot
+from tunesift.ingest.rereading import checked_collection
 from tunesift.model.arrays import Ints
+from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.corpus import Corpus
+from tunesift.model.melody.traits import TRAITS, Trait
 from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.evaluation import Evaluation
@@ -24,6 +26,7 @@ from tunesift.patterns.classify.classifier import (
 )
 from tunesift.patterns.classify.motif_counts import count_motifs
 from tunesift.patterns.classify.targets import FOLDS, Targets, choose_targets, deal_folds
+from tunesift.patterns.classify.trait_features import classifier_traits, trait_corpus
 from tunesift.patterns.melodies import families_among
 from tunesift.progress import Progress, silent
 from tunesift.prose.evidence import motif_sentence
@@ -53,14 +56,14 @@ class ClassifyResult:
 
 def _prepared(
     kb: PathLike, by: str | None, largest: int | None, seed: int
-) -> tuple[str, Snapshot, Targets, Ints]:
+) -> tuple[str, TuneCollection, Targets, Ints]:
     if (largest is not None and largest < 2) or seed < 0:
         raise UsageError("--largest is 2 or more, and --seed is 0 or more")
-    snapshot = Snapshot(kb)
-    name = snapshot.dimension_name(by)
-    targets = choose_targets(snapshot.label_dimension(name), largest=largest)
-    family = np.array(list(families_among(snapshot, targets.tunes).values()))
-    return name, snapshot, targets, deal_folds(targets, family, seed)
+    collection = checked_collection(kb, phrases=True)
+    name = collection.dimension_name(by)
+    targets = choose_targets(collection.label_dimension(name), largest=largest)
+    family = np.array(list(families_among(collection, targets.tunes).values()))
+    return name, collection, targets, deal_folds(targets, family, seed)
 
 
 def classify(
@@ -81,17 +84,20 @@ def classify(
     """
     read = notes(paths, voice=voice, encoding=encoding, strict=strict, progress=progress)
     progress("Learning from the stored tunes", 0, 0)
-    _, snapshot, targets, folds = _prepared(kb, by, largest, 0)
+    _, collection, targets, folds = _prepared(kb, by, largest, 0)
     # A model must not expect what a tune's file cannot give, such as a key.
-    groups: dict[tuple[str, ...], list[int]] = {}
+    groups: dict[tuple[tuple[str, ...], ...], list[int]] = {}
     longest = WITH_METRE if metre else WITHOUT_METRE
     for place, tune in enumerate(read.tunes):
         usable = (name for name in longest if _has(tune, name))
-        groups.setdefault(tuple(usable), []).append(place)
+        traits = (n for n in classifier_traits(metre=metre) if _has_trait(tune, TRAITS[n]))
+        groups.setdefault((tuple(usable), tuple(traits)), []).append(place)
     predictions: dict[int, Prediction] = {}
-    for names, places in groups.items():
+    for (names, measured), places in groups.items():
         new = [read.tunes[place] for place in places]
-        found = _predicted(snapshot, targets, folds, {name: longest[name] for name in names}, new)
+        found = _predicted(
+            collection, targets, folds, {name: longest[name] for name in names}, measured, new
+        )
         predictions.update(zip(places, found, strict=True))
     return ClassifyResult(
         [predictions[p] for p in sorted(predictions)], read.skipped, read.warnings
@@ -106,14 +112,28 @@ def _has(tune: Tune, name: str) -> bool:
     return not viewpoint.needs or viewpoint.features(tune.melody) is not None
 
 
+def _has_trait(tune: Tune, trait: Trait) -> bool:
+    return (
+        not (trait.reads_metre and not tune.melody.steps) and trait.value(tune.melody) is not None
+    )
+
+
 def _predicted(
-    snapshot: Snapshot, targets: Targets, folds: Ints, longest: dict[str, int], new: list[Tune]
+    collection: TuneCollection,
+    targets: Targets,
+    folds: Ints,
+    longest: dict[str, int],
+    traits: Iterable[str],
+    new: list[Tune],
 ) -> list[Prediction]:
     def corpus_in(view: Viewpoint) -> Corpus:
-        stored = snapshot.features(view).corpus_of(targets.tunes)
+        stored = collection.features(view).corpus_of(targets.tunes)
         return stored.followed_by(Corpus.of([view.features(tune.melody) or () for tune in new]))
 
-    motifs = count_motifs(corpus_in, longest)
+    melodies = [tune.melody for tune in new]
+    motifs = count_motifs(
+        corpus_in, longest, trait_corpus(collection.traits(), targets.tunes, traits, melodies)
+    )
     known = targets.trainable
     is_held = folds[known] < FOLDS // 4
     trial, model = fit_each(motifs, targets, [known[~is_held], known])
@@ -146,11 +166,12 @@ def evaluate_classifier(
     progress: Progress = silent,
 ) -> Evaluation:
     """Ten-fold cross-validation of `classify`, with near-identical melodies kept in one fold."""
-    name, snapshot, targets, folds = _prepared(kb, by, largest, seed)
+    name, collection, targets, folds = _prepared(kb, by, largest, seed)
     progress("Counting motifs", 0, 0)
     motifs = count_motifs(
-        lambda view: snapshot.features(view).corpus_of(targets.tunes),
+        lambda view: collection.features(view).corpus_of(targets.tunes),
         WITH_METRE if metre else WITHOUT_METRE,
+        trait_corpus(collection.traits(), targets.tunes, classifier_traits(metre=metre)),
     )
     guesses = np.zeros(len(folds), np.int64)
     for done, (tunes, model) in enumerate(fold_models(motifs, targets, folds), 1):

@@ -18,6 +18,7 @@ from tunesift.patterns.classify.classifier import WITH_METRE
 from tunesift.patterns.classify.motif_counts import count_motifs
 from tunesift.patterns.classify.suspects import Judged, confident_rules, rank_suspects
 from tunesift.patterns.classify.targets import choose_targets
+from tunesift.patterns.classify.trait_features import classifier_traits, trait_corpus
 from tunesift.patterns.melodies import families_among, texts_of
 from tunesift.patterns.mining.searches import searches_of
 from tunesift.progress import Progress, log, silent
@@ -80,7 +81,9 @@ def find_suspects(workspace: Workspace, name: str, top: int) -> Suspects:
         texts=texts_of(workspace, targets.tunes),
         family=np.array([family[tune] for tune in targets.tunes]),
         motifs=count_motifs(
-            lambda view: workspace.features(view).corpus_of(targets.tunes), WITH_METRE
+            lambda view: workspace.features(view).corpus_of(targets.tunes),
+            WITH_METRE,
+            trait_corpus(workspace.traits(), targets.tunes, classifier_traits(metre=True)),
         ),
         targets=targets,
     )

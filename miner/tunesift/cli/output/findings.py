@@ -76,8 +76,8 @@ def _rows(finding: Finding) -> Iterator[Row]:
 
 def _print_table(run: Run, findings: Sequence[Finding], most: int, *, every_group: bool) -> None:
     part = f"; strongest {most} of {len(findings)}" * (len(findings) > most)
-    title = in_subset(table_title(run, findings[0].verdict), run.settings.subset)
-    print_heading(f"\nWhat {title} ({run.viewpoint}{part})")
+    subset = f"; {run.settings.subset}" * bool(run.settings.subset)
+    print_heading(f"\nWhat {table_title(run, findings[0].verdict)} ({run.viewpoint}{subset}{part})")
     rows = [row for finding in findings[:most] for row in _rows(finding)]
     print_table(
         (

@@ -32,6 +32,7 @@ class Trait:
     measure: Measure
     reads_phrases: bool
     reads_tonic: bool
+    reads_metre: bool
 
     def value(self, melody: Melody) -> Value | None:
         """Rounded, so that what is stored is what was tested."""
@@ -42,11 +43,13 @@ class Trait:
 TRAITS: dict[str, Trait] = {}
 
 
-def _trait(*, phrases: bool = False, tonic: bool = False) -> Callable[[Measure], Measure]:
+def _trait(
+    *, phrases: bool = False, tonic: bool = False, metre: bool = False
+) -> Callable[[Measure], Measure]:
     def register(measure: Measure) -> Measure:
         name = measure.__name__.strip("_").replace("_", "-")
         meaning = " ".join((measure.__doc__ or "").split())
-        TRAITS[name] = Trait(name, meaning, measure, phrases, tonic)
+        TRAITS[name] = Trait(name, meaning, measure, phrases, tonic, metre)
         return measure
 
     return register
@@ -198,7 +201,7 @@ def rhythmic_contrast(melody: Melody) -> float | None:
     return _mean([200 * abs(a - b) / (a + b) for a, b in pairwise(melody.lengths)])
 
 
-@_trait()
+@_trait(metre=True)
 def syncopation(melody: Melody) -> float | None:
     """The share of notes that are held over a beat that is stronger than the place where they
     begin."""
@@ -215,7 +218,7 @@ def syncopation(melody: Melody) -> float | None:
     return count / len(melody)
 
 
-@_trait()
+@_trait(metre=True)
 def metre_changes(melody: Melody) -> float | None:
     """The share of bar lines at which the metre changes."""
     if not has_beat(melody):

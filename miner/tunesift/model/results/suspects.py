@@ -8,6 +8,7 @@ from tunesift.model.labels.dimension import TuneClass
 from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.results.finding import Finding
 
+TRAIT = "trait"  # Stands for a viewpoint where the evidence is a trait.
 WORTH_A_LOOK = 0.1  # The least chance of another label that makes a tune a suspect.
 
 

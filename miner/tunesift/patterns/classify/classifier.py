@@ -35,6 +35,10 @@ WITHOUT_METRE = {
     "contour+duration": 5,
     "key": 1,
     "pitch": 3,
+    "interval at start": 3,
+    "duration at start": 3,
+    "scale-degree at end": 4,
+    "duration at end": 4,
 }
 WITH_METRE = WITHOUT_METRE | {
     "metre": 1,
@@ -47,6 +51,13 @@ WITH_METRE = WITHOUT_METRE | {
     "scale-degree+metric-position+phrase-bar": 1,
     "metre+key": 1,
     "duration+metre": 3,
+    # Inferred phrases follow the bar lines.
+    "duration at phrase-start": 3,
+    "scale-degree at phrase-end": 3,
+    "duration at phrase-end": 3,
+    "phrase-degree": 2,
+    "phrase-length": 2,
+    "phrase-form": 4,
 }
 _RIDGE = 0.1
 _SMALL_CLASS_BOOST = 0.15  # Regression shrinks a small class's scores more than a large one's.

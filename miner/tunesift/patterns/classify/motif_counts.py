@@ -12,6 +12,7 @@ from tunesift.model.arrays import Ints
 from tunesift.model.melody.corpus import Corpus, linked
 from tunesift.model.melody.viewpoint import Pattern, Viewpoint
 from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.suspects import TRAIT
 from tunesift.parallel import map_on_threads
 from tunesift.patterns.index import PatternIndex, build_index
 
@@ -42,10 +43,10 @@ class MotifCounts:
 
 
 def count_motifs(
-    corpus_in: Callable[[Viewpoint], Corpus], longest: Mapping[str, int]
+    corpus_in: Callable[[Viewpoint], Corpus], longest: Mapping[str, int], traits: Corpus
 ) -> MotifCounts:
     """`corpus_in` gives the tunes in a viewpoint that is not linked. `longest` names each viewpoint
-    with the length of its longest motifs."""
+    with the length of its longest motifs. Each feature of `traits` counts as a motif too."""
     views = list(map(viewpoint_named, longest))
     simple = {part.name: part for view in views for part in view.parts or [view]}
     corpora = {name: corpus_in(part) for name, part in simple.items()}
@@ -61,9 +62,10 @@ def count_motifs(
         )
 
     indexes = list(map_on_threads(indexed, views, most=4))
+    indexes.append(build_index(traits, min_support=FEWEST_TUNES, max_length=1, counted=True))
     blocks = [
-        Block(view.name, length, index.corpus, index.position[start:stop])
-        for view, index in zip(views, indexes, strict=True)
+        Block(name, length, index.corpus, index.position[start:stop])
+        for name, index in zip([*longest, TRAIT], indexes, strict=True)
         for length, (start, stop) in enumerate(pairwise(index.level_starts), 1)
     ]
     starts = list(accumulate((len(block.positions) for block in blocks), initial=0))

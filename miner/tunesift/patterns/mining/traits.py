@@ -2,11 +2,11 @@
 threshold. A number goes by its ranks, and each name, such as pentatonic, counts as a motif does.
 """
 
-from math import floor
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import floor
 from typing import NamedTuple
 
 import numpy as np
@@ -171,7 +171,8 @@ def compare_traits(
     settings: Settings,
     progress: Progress = silent,
 ) -> list[TraitRun]:
-    """A run for each dimension. A class is left out where a wider one differs in the same way."""
+    """A run for each dimension. A class is left out where a wider one differs in the same way,
+    unless its whole interval lies beyond that one's effect."""
     maxima = Maxima(alpha=settings.alpha, permutations=settings.permutations, seed=settings.seed)
     prepared = []
     for done, (dimension, own, known) in enumerate(comparisons(collection, dimensions, settings)):
@@ -203,12 +204,13 @@ def _run(
 ) -> TraitRun:
     findings = []
     for batch in (batch for batch in batches if batch.tested):
-        differences = {difference[:4]: difference for difference in batch.differences(maxima)}
-        findings += [
-            replace(batch.finding(difference), subset=str(settings.subset))
-            for (*same, number), difference in differences.items()
-            if not any((*same, a) in differences for a in dimension.classes[number].ancestors)
-        ]
+        found = {
+            difference[:4]: batch.finding(difference) for difference in batch.differences(maxima)
+        }
+        for (trait, name, way, number), finding in found.items():
+            wider = (found.get((trait, name, way, n)) for n in dimension.classes[number].ancestors)
+            if all(finding.strength > abs(other.effect) for other in wider if other):
+                findings.append(replace(finding, subset=str(settings.subset)))
     widest = max((len(batch.sample.tunes) for batch in batches), default=0)
     return TraitRun(
         dimension=dimension.name,
