@@ -67,8 +67,10 @@ class Cues:
         self._usual_step = by_size[(self._first + self._last) // 2]
         self._longest_step = by_size[self._last]
         self._step = _binned(passages.steps / self._usual_step, _RATIOS)
-        spans = passages.places[self._last] - passages.places[self._first]
-        self._bar_count = np.maximum(spans // BAR + 1, 1)
+        opening, close = passages.places[self._first], passages.places[self._last]
+        # A last pass may end with the upbeat that led back, which adds no bar.
+        leads_back = (opening % BAR > BAR // 2) & (close % BAR >= opening % BAR)
+        self._bar_count = np.maximum((close - opening) // BAR + 1 - leads_back, 1)
         self._notes_a_bar = passages.each_note(passages.sizes) / self._bar_count
         self._density = _binned(self._notes_a_bar, _NOTES_A_BAR)
 
@@ -184,12 +186,11 @@ class Cues:
         """As a dance does: through full bars, with fewer than one long note in two of them."""
         passages = self._passages
         is_long = passages.places[self._after] - passages.places > BAR // 3
-        long_notes: Ints = passages.each_note(
-            np.add.reduceat(is_long.astype(np.int64), passages.firsts)
-        )
+        long_notes = passages.each_note(np.add.reduceat(is_long.astype(np.int64), passages.firsts))
         fewest, most = _RUNNING_NOTES_A_BAR
-        is_full: Mask = (self._notes_a_bar >= fewest) & (self._notes_a_bar <= most)
-        return is_full & (self._bar_count >= 4) & (2 * long_notes < self._bar_count)
+        is_full = (self._notes_a_bar >= fewest) & (self._notes_a_bar <= most)
+        is_running: Mask = is_full & (self._bar_count >= 4) & (2 * long_notes < self._bar_count)
+        return is_running
 
     def of_extents(self) -> dict[str, Cue]:
         """A row for each last note of a phrase, and a column for each first, the nearest last.
