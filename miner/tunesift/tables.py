@@ -3,12 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Any, TypeVar
 
 from tunesift.errors import UsageError
 
 Record = Mapping[str, object]
+Row = TypeVar("Row")
 NUMBER = re.compile(r"[+-]?[\d,]*\.?\d+(?:e[+-]?\d+)?%?")
 
 
@@ -53,3 +55,19 @@ def dataframe(records: Sequence[Record], columns: Sequence[str] | None = None) -
     except ImportError:
         raise UsageError("a DataFrame needs pandas; run `pip install pandas`") from None
     return pandas.DataFrame(list(records), columns=columns and list(columns))
+
+
+def dataframe_of(kind: type[Any], rows: Iterable[Any]) -> Any:
+    """A column for each field of the dataclass `kind`, even if there are no rows."""
+    return dataframe(list(map(asdict, rows)), [field.name for field in fields(kind)])
+
+
+class Rows(list[Row]):
+    """A result that is a list of one `kind` of dataclass."""
+
+    def __init__(self, rows: Iterable[Row], kind: type[Row]) -> None:
+        super().__init__(rows)
+        self._kind = kind
+
+    def to_dataframe(self) -> Any:
+        return dataframe_of(self._kind, self)

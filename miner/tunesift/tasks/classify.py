@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from tunesift.arguments import PathLike
+from tunesift.arguments import Music, PathLike
 from tunesift.errors import Notice, UsageError
 from tunesift.kb import Snapshot
 from tunesift.model.arrays import Ints
@@ -26,6 +27,7 @@ from tunesift.patterns.classify.targets import FOLDS, Targets, choose_targets, d
 from tunesift.patterns.melodies import families_among
 from tunesift.progress import Progress, silent
 from tunesift.prose.evidence import motif_sentence
+from tunesift.tables import dataframe_of
 from tunesift.tasks.notes import notes
 
 _MOTIFS_SHOWN = 3
@@ -49,6 +51,9 @@ class ClassifyResult:
     skipped: list[Notice]
     warnings: list[Notice]
 
+    def to_dataframe(self) -> Any:
+        return dataframe_of(Prediction, self.predictions)
+
 
 def _prepared(
     kb: PathLike, by: str | None, largest: int | None, seed: int
@@ -64,7 +69,7 @@ def _prepared(
 
 def classify(
     kb: PathLike,
-    paths: PathLike | Iterable[PathLike],
+    paths: Music | Iterable[Music],
     *,
     by: str | None = None,
     metre: bool = True,
@@ -76,6 +81,7 @@ def classify(
 ) -> ClassifyResult:
     """Propose a label for each tune in `paths`, learnt from the tunes in `kb`. Nothing is stored.
 
+    `paths` are files, folders and music21 streams, or another knowledge base.
     `metre=False` ignores time signatures and bar lines. `largest` keeps to that many classes.
     """
     read = notes(paths, voice=voice, encoding=encoding, strict=strict, progress=progress)

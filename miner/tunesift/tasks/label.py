@@ -6,6 +6,7 @@ from tunesift.arguments import PathLike, as_names
 from tunesift.errors import UsageError
 from tunesift.ingest.decisions import Decider, LabelChange
 from tunesift.kb import editing
+from tunesift.tables import Rows
 
 
 def label(
@@ -16,7 +17,7 @@ def label(
     confirm: str | Iterable[str] | None = None,
     undo: str | Iterable[str] | None = None,
     new: bool = False,
-) -> list[LabelChange]:
+) -> Rows[LabelChange]:
     """Decide the labels of a tune or recording, given by id or title. No later `add` changes them.
 
     `labels` maps a dimension to a class, to several, or to `"none"`. A name that is close to a
@@ -43,4 +44,4 @@ def label(
         ]
         workspace.sweep()
         workspace.settle([])
-    return changes
+    return Rows(changes, LabelChange)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from tunesift.arguments import PathLike, as_names
@@ -27,6 +28,7 @@ from tunesift.model.labels.links import TUNE, WIKIDATA_ENDPOINT, Item
 from tunesift.progress import Progress, log, silent
 from tunesift.readers.files import printable_path
 from tunesift.readers.text import read_bytes, read_text
+from tunesift.tables import dataframe_of
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class LinkResult:
 
     links: list[Link]
     review: Path | None = None
+
+    def to_dataframe(self) -> Any:
+        return dataframe_of(Link, self.links)
 
 
 def _items(workspace: Workspace) -> tuple[dict[str, Item], dict[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from tunesift.arguments import PathLike
 from tunesift.audio.comparable import commonest_features, comparable, feature_rows
@@ -12,6 +13,7 @@ from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.results.analysis import given_options
 from tunesift.model.results.verdict import Verdict, oddest_first
 from tunesift.progress import Progress, silent
+from tunesift.tables import dataframe_of
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class OutlierResult:
 
     def as_records(self) -> list[dict[str, object]]:
         return [asdict(verdict) for verdict in self.verdicts]
+
+    def to_dataframe(self) -> Any:
+        return dataframe_of(Verdict, self.verdicts)
 
 
 def outliers(

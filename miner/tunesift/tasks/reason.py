@@ -1,11 +1,13 @@
 """`reason`: HermiT derives everything from the file, as a check on what `query` shows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from tunesift.arguments import PathLike
 from tunesift.errors import UsageError
 from tunesift.kb import SECONDS, Snapshot, all_memberships
 from tunesift.progress import Progress, silent
+from tunesift.tables import dataframe
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class ReasonResult:
             {"individual": d.individual, "class": d.class_iri, "only_in": d.only_in}
             for d in self.differences
         ]
+
+    def to_dataframe(self) -> Any:
+        return dataframe(self.as_records(), ("individual", "class", "only_in"))
 
 
 def reason(

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from tunesift.arguments import PathLike, as_names
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.disk import Disk
 from tunesift.kb import Workspace, editing
 from tunesift.model.labels.fields import field_texts, fold
+from tunesift.tables import dataframe
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,12 @@ class RemoveResult:
     withdrawn: list[str]
     total: int
     spared: list[str]
+
+    def to_dataframe(self) -> Any:
+        """Each `id` with its `outcome`, which is removed or spared."""
+        outcomes = dict.fromkeys(self.removed, "removed") | dict.fromkeys(self.spared, "spared")
+        records = [{"id": item, "outcome": outcome} for item, outcome in outcomes.items()]
+        return dataframe(records, ("id", "outcome"))
 
 
 def remove(kb: PathLike, ids: str | Iterable[str] = (), *, gone: bool = False) -> RemoveResult:

@@ -12,6 +12,7 @@ from tunesift.kb import editing
 from tunesift.model.results.analysis import FAMILIES, FINDINGS, Analysis
 from tunesift.model.results.finding import Run
 from tunesift.progress import Progress, silent
+from tunesift.tables import Rows
 from tunesift.tasks.mine import mine_again
 
 
@@ -27,7 +28,7 @@ class Repeated:
     error: str | None = None
 
 
-def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> list[Repeated]:
+def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> Rows[Repeated]:
     """Repeat each analysis that is outdated or needs a new run. With `drop`, forget those whose
     results are withdrawn instead.
 
@@ -42,7 +43,7 @@ def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> l
             for outdated in dropped:
                 workspace.results.forget(outdated)
             workspace.sweep()
-            return [_compared(outdated, {}, None) for outdated in dropped]
+            return Rows((_compared(outdated, {}, None) for outdated in dropped), Repeated)
         mined = {a.iri: workspace.results.mining_run(a) for a in before if a.kind == FINDINGS}
     errors: dict[str, str | None] = {}
     for analyses, job in _jobs(kb, before, mined, progress):
@@ -53,7 +54,8 @@ def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> l
             errors |= dict.fromkeys((a.iri for a in analyses), error.message)
     with editing(kb, is_quiet=True) as workspace:
         after = {a.iri: a.results for a in workspace.results.analyses()}
-    return [_compared(a, after[a.iri], errors[a.iri]) for a in before if a.iri in errors]
+    repeated = (_compared(a, after[a.iri], errors[a.iri]) for a in before if a.iri in errors)
+    return Rows(repeated, Repeated)
 
 
 def _jobs(

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from tunesift.model.results.analysis import given_options
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.progress import Progress, log, silent
 from tunesift.readers.reading import ReadOptions
+from tunesift.tables import dataframe_of
 
 _MODEL = "style model"
 
@@ -36,6 +38,10 @@ class Training:
     scheme: str
     cost: float
     gamma: float
+
+    def to_dataframe(self) -> Any:
+        """One row."""
+        return dataframe_of(Training, [self])
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,9 @@ class StylePrediction:
 class StyleResult:
     predictions: list[StylePrediction]
     skipped: list[Notice]
+
+    def to_dataframe(self) -> Any:
+        return dataframe_of(StylePrediction, self.predictions)
 
 
 def _check(kernel: str | None, scheme: str | None, seed: int) -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from tunesift.arguments import PathLike
 from tunesift.kb import Snapshot, Violation, problems_in
+from tunesift.tables import Rows
 
 
-def validate(kb: PathLike) -> list[Violation]:
+def validate(kb: PathLike) -> Rows[Violation]:
     """What breaks the SHACL shapes or, failing that, what cannot be decoded or is inconsistent."""
-    if problems := problems_in(Path(kb)):
-        return problems
-    Snapshot(kb)  # It warns of what an edit has outdated.
-    return []
+    if not (problems := problems_in(Path(kb))):
+        Snapshot(kb)  # It warns of what an edit has outdated.
+    return Rows(problems, Violation)

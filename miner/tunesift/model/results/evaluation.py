@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import sqrt
+from typing import Any
+
+from tunesift.tables import dataframe_of
 
 Confusion = dict[str, dict[str, int]]
 _Z = 1.959964
@@ -31,3 +34,7 @@ class Evaluation:
         reach = _Z * sqrt(right * (total - right) / total + _Z**2 / 4) / (total + _Z**2)
         interval = max(centre - reach, 0.0), min(centre + reach, 1.0)
         return cls(dimension, total, right / total, interval, max(sizes) / total, confusion, method)
+
+    def to_dataframe(self) -> Any:
+        """One row."""
+        return dataframe_of(Evaluation, [self])

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tunesift.model.labels.dimension import TuneClass
 from tunesift.model.melody.viewpoints import Pattern
 from tunesift.model.results.finding import Finding
+from tunesift.tables import Rows, dataframe
 
 WORTH_A_LOOK = 0.1  # The least chance of another label that makes a tune a suspect.
+_COLUMNS = (
+    "id", "title", "dimension", "label", "proposed", "score", "chance", "model_accuracy", "evidence"
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,17 +75,7 @@ class Suspect:
     evidence: list[str]
 
     def as_record(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "title": self.title,
-            "dimension": self.dimension,
-            "label": self.label,
-            "proposed": self.proposed.label,
-            "score": self.score,
-            "chance": self.chance,
-            "model_accuracy": self.model_accuracy,
-            "evidence": self.evidence,
-        }
+        return {name: getattr(self, name) for name in _COLUMNS} | {"proposed": self.proposed.label}
 
 
 class Accuracy(NamedTuple):
@@ -91,12 +85,15 @@ class Accuracy(NamedTuple):
     largest: float
 
 
-class Suspects(list[Suspect]):
+class Suspects(Rows[Suspect]):
     """Likeliest first, with the accuracy of the model that judged them."""
 
     def __init__(self, suspects: Iterable[Suspect], accuracy: Accuracy) -> None:
-        super().__init__(suspects)
+        super().__init__(suspects, Suspect)
         self.accuracy = accuracy
+
+    def to_dataframe(self) -> Any:
+        return dataframe([suspect.as_record() for suspect in self], _COLUMNS)
 
 
 class StoredSuspect(NamedTuple):
