@@ -1,9 +1,13 @@
 """A tune: its melody, where it came from, and what its file and its sheet say of it."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from tunesift.model.melody.melody import Melody
 from tunesift.model.origin import Copy, Fields, SheetRow
+
+if TYPE_CHECKING:
+    from music21.stream import Score
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,3 +36,12 @@ class Tune:
     @property
     def content(self) -> Melody:
         return self.melody
+
+    def to_music21(self) -> "Score":
+        """The melody as a score of one part, with its repeats written out.
+
+        tunesift.notes("kb.ttl", tune="empress-clog").tunes[0].to_music21().show()
+        """
+        from tunesift.model.melody.music21_score import score_of
+
+        return score_of(self.melody, self.title)

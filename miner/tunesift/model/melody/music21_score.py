@@ -1,0 +1,127 @@
+"""A melody as a music21 score."""
+
+# mypy: allow-untyped-calls
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+
+from music21 import clef, duration, key, metadata, meter, note, pitch, stream, tie
+
+from tunesift.model.melody.melody import Melody, Metre
+from tunesift.model.melody.pitch import (
+    LETTERS,
+    MODES,
+    Key,
+    name_of_fifths,
+    natural_pitch,
+    spelt_step,
+)
+
+_LONGEST_VALUE = 8
+_TIES = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
+
+
+def score_of(melody: Melody, title: str) -> stream.Score:
+    measures = _empty_measures(melody)
+    unit = Fraction(1, melody.ticks_per_quarter)
+    starts = [start * unit for start in melody.bar_starts]
+    # music21 cuts a bar with no metre by the one before it, or else by 4/4.
+    metres = melody.each_bar([(bar, metre) for bar, metre in melody.metres if metre])
+    fulls = [(metre or Metre(4, 4)).quarters for metre in metres]
+    last_note_end = (melody.onsets[-1] + melody.lengths[-1]) * unit
+    end = last_note_end if last_note_end > starts[-1] else starts[-1] + fulls[-1]
+    bars = list(zip(starts, [*starts[1:], end], fulls, strict=True))
+    # On writing, music21 would move the part of a note that overfills its bar to the next one.
+    cuts = sorted({*starts, *(start + full for start, stop, full in bars if start + full < stop)})
+    for start, stop, sound in _spans(melody, end):
+        pieces = [
+            (bisect_right(starts, since) - 1, value)
+            for since, until in pairwise([start, *_between(cuts, start, stop), stop])
+            for value in _written_values(until - since)
+        ]
+        for place, (bar, value) in enumerate(pieces):
+            written: note.GeneralNote = note.Rest(duration=value)
+            if sound:
+                written = note.Note(_pitch(*sound), duration=value)
+                kind = _TIES.get((place > 0, place < len(pieces) - 1))
+                written.tie = tie.Tie(kind) if kind else None
+            measures[bar].append(written)
+    part = stream.Part()
+    for measure, (start, stop, _), downbeat, metre in zip(
+        measures, bars, melody.downbeats(), metres, strict=True
+    ):
+        # Without padding, music21 fills a bar with rests up to the length that it expects.
+        full = metre.quarters if metre else Fraction(measure.barDuration.quarterLength)
+        measure.paddingLeft = start - downbeat * unit
+        measure.paddingRight = max(full - (stop - downbeat * unit), Fraction(0))
+        part.insert(start, measure)
+    measures[0].clef = clef.bestClef(part, recurse=True)
+    score = stream.Score()
+    score.insert(0, metadata.Metadata(title=title))
+    score.insert(0, part)
+    return score
+
+
+def _empty_measures(melody: Melody) -> list[stream.Measure]:
+    measures = [stream.Measure(number=number) for number in melody.bar_numbers]
+    for bar, own in melody.keys:
+        measures[bar].insert(0, _key_signature(own or Key(0)))
+    for bar, metre in ({0: None} | dict(melody.metres)).items():
+        measures[bar].insert(0, _time_signature(metre))
+    return measures
+
+
+def _key_signature(own: Key) -> key.KeySignature:
+    if own.tonic is None or own.mode not in MODES:
+        return key.KeySignature(own.signature)
+    return key.Key(name_of_fifths(own.tonic, flat="-"), own.mode)
+
+
+def _time_signature(metre: Metre | None) -> meter.base.TimeSignatureBase:
+    return meter.TimeSignature(str(metre)) if metre else meter.SenzaMisuraTimeSignature()
+
+
+def _between(cuts: Sequence[Fraction], start: Fraction, stop: Fraction) -> Sequence[Fraction]:
+    return cuts[bisect_right(cuts, start) : bisect_left(cuts, stop)]
+
+
+def _spans(
+    melody: Melody, end: Fraction
+) -> Iterator[tuple[Fraction, Fraction, tuple[int, int] | None]]:
+    """Where each note and rest starts and stops, and a note's pitch and step."""
+    keys, now = melody.each_bar(melody.keys), Fraction(0)
+    for place, (midi, length) in enumerate(zip(melody.pitches, melody.durations, strict=True)):
+        start = Fraction(melody.onsets[place], melody.ticks_per_quarter)
+        if start > now:
+            yield now, start, None
+        signature = (keys[melody.bar_index(place)] or Key(0)).signature
+        step = melody.steps[place] if melody.steps else spelt_step(midi, signature)
+        yield start, (now := start + length), (midi, step)
+    if end > now:
+        yield now, end, None
+
+
+def _pitch(midi: int, step: int) -> pitch.Pitch:
+    spelt = pitch.Pitch(LETTERS[step % 7], octave=step // 7 - 1)
+    if alteration := midi - natural_pitch(step):
+        spelt.accidental = pitch.Accidental(alteration)
+    return spelt
+
+
+def _written_values(quarters: Fraction) -> Iterator[duration.Duration]:
+    """Plain and dotted values that add up to a length, in a tuplet if it needs one."""
+    actual = quarters.denominator // (quarters.denominator & -quarters.denominator)
+    normal = 1 << actual.bit_length() - 1
+    left = quarters * actual / normal
+    value = Fraction(_LONGEST_VALUE)
+    while left:
+        while value > left:
+            value /= 2
+        written = duration.Duration(value)
+        written.dots = int(left >= value * 3 / 2) + (left == value * 7 / 4)
+        left -= Fraction(written.quarterLength)
+        if actual > 1:
+            written.appendTuplet(duration.Tuplet(actual, normal, duration.Duration(value).type))
+        yield written
