@@ -121,6 +121,9 @@ _OPENING_NOTES = 10
 @app.command(rich_help_panel=_PANEL)
 def notes(
     paths: TuneFiles,
+    tune: Annotated[
+        list[str] | None, typer.Option(metavar="ID|TITLE", help="Show only this tune.")
+    ] = None,
     labels: Sheet = None,
     label: LabelFields = None,
     voice: Voice = None,
@@ -128,12 +131,13 @@ def notes(
     strict: Strict = False,
     output: OutputFormat = Format.table,
 ) -> None:
-    """Show melodies and labels as they are read, without storing them."""
+    """Show melodies and labels as they are read from files, or as a knowledge base holds them."""
     from tunesift.model.melody.examples import spelt_names
 
     with progress_display() as progress:
         result = tunesift.notes(
             paths,
+            tune=tune or None,
             labels=labels,
             label=label,
             voice=voice,
@@ -142,10 +146,11 @@ def notes(
             progress=progress,
         )
     records = result.as_records()
-    for record, tune in zip(records, result.tunes, strict=True) if output == Format.table else ():
-        record["notes"] = len(tune.melody)
-        record["opening"] = " ".join(spelt_names(tune.melody, _OPENING_NOTES))
-    print_records(output, records, ("id", "title", "labels", "metre", "key", "notes", "opening"))
+    for record, own in zip(records, result.tunes, strict=True) if output == Format.table else ():
+        record["notes"], record["phrases"] = len(own.melody), len(own.melody.phrases)
+        record["opening"] = " ".join(spelt_names(own.melody, _OPENING_NOTES))
+    columns = ("id", "title", "labels", "metre", "key", "notes", "phrases", "opening")
+    print_records(output, records, columns)
     tell_list("Skipped", result.skipped, everything=True)
     tell_list("Warnings", result.warnings, everything=True)
 

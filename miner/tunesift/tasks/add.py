@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from tunesift.arguments import PathLike, as_paths
+from tunesift.arguments import DataFrame, Music, PathLike, as_music, is_knowledge_base
 from tunesift.errors import InputError, Notice, UsageError
 from tunesift.ingest.decisions import LabelChange, decide_from_sheet, is_decision_sheet
 from tunesift.ingest.disk import Disk
@@ -14,6 +15,7 @@ from tunesift.ingest.labelling import LabelSummary, count_labels, label_tunes
 from tunesift.ingest.performances import tie_performances
 from tunesift.ingest.placing import Duplicate, Move, Question, SameMelody, join, place
 from tunesift.ingest.reading import label_fields
+from tunesift.ingest.saving import folder_beside, saved_in
 from tunesift.ingest.sheets import apply_sheet
 from tunesift.ingest.sources import Sources
 from tunesift.kb import Workspace, editing
@@ -26,6 +28,7 @@ from tunesift.readers.reading import plain_line
 from tunesift.readers.sheet import Sheet
 from tunesift.readers.sheet_matching import Lookup
 from tunesift.readers.text import checked_encoding
+from tunesift.tables import dataframe_of
 
 
 @dataclass
@@ -60,12 +63,16 @@ class AddResult:
     total: int = 0
     recordings: int = 0
 
+    def to_dataframe(self) -> Any:
+        """One row."""
+        return dataframe_of(AddResult, [self])
+
 
 def add(
     kb: PathLike,
-    paths: PathLike | Iterable[PathLike] = (),
+    paths: Music | Iterable[Music] = (),
     *,
-    labels: PathLike | None = None,
+    labels: PathLike | DataFrame | None = None,
     label: str | Iterable[str] | Mapping[str, str] | None = None,
     taxonomy: Mapping[str, PathLike] | None = None,
     same: Mapping[str, str] | None = None,
@@ -87,10 +94,32 @@ def add(
     address, or words) describe the collection in reports and exports. `encoding` is for text that
     is not Unicode, and is remembered. `cluster` is the address of a Dask scheduler whose workers
     read the files.
+
+    `paths` may hold music21 streams, and `labels` may be a pandas DataFrame. They are saved as
+    files in a folder beside `kb`:
+
+        tunesift.add("kb.ttl", [jig, reel], labels=pandas.DataFrame({"genre": ["Jig", "Reel"]}))
     """
-    path, files, named = Path(kb), as_paths(paths), label_fields(label)
+    arguments = dict(locals())
+    path, music = Path(kb), as_music(paths)
+    files = [each for each in music if isinstance(each, Path)]
     if path.suffix.lower() in (*READERS, *AUDIO_ENDINGS) or path.is_dir():
         raise UsageError(f"name the knowledge base first, as in `tunesift add kb.ttl {path}`")
+    for other in filter(is_knowledge_base, files):
+        raise InputError(
+            "is RDF, not a tune file; add the files that its tunes came from, or give it as "
+            "--taxonomy NAME=FILE",
+            other,
+        )
+    if len(files) < len(music) or isinstance(labels, DataFrame):
+        with saved_in(
+            folder_beside(path), music, labels, encoding=encoding, strict=strict, progress=progress
+        ) as saved:
+            arguments.update(paths=saved.files, labels=saved.sheet)
+            result = add(**arguments)
+        result.skipped += saved.skipped
+        return result
+    named = label_fields(label)
     if not (files or labels or named or taxonomy or same or title or license):
         raise UsageError("there is nothing to add; name tune files, a sheet or a taxonomy")
     with using_cluster(cluster):

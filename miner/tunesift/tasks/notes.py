@@ -1,14 +1,20 @@
-"""`notes`: melodies and labels as they are read."""
+"""`notes`: melodies and labels as they are read, or as they are stored."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from tunesift.arguments import PathLike, as_paths
-from tunesift.errors import Notice
+from tunesift.arguments import DataFrame, Music, PathLike, as_music, as_names, is_knowledge_base
+from tunesift.errors import Notice, UsageError, unknown
 from tunesift.ingest.ids import with_new_ids
 from tunesift.ingest.reading import label_fields, read_paths, require_fields
-from tunesift.model.labels.fields import STANDARD_DIMENSIONS
+from tunesift.model.labels.dimension import specific_labels
+from tunesift.model.labels.fields import STANDARD_DIMENSIONS, fold
+from tunesift.model.melody.melody import Melody
 from tunesift.model.origin import filled
 from tunesift.model.tune import Tune
 from tunesift.progress import Progress, silent
@@ -18,16 +24,28 @@ from tunesift.readers.reading import ReadOptions
 from tunesift.readers.sheet import read_sheet
 from tunesift.readers.sheet_matching import Lookup, match_rows
 from tunesift.readers.text import Decoder, checked_encoding
+from tunesift.tables import dataframe
+
+Labels = dict[str, list[str]]
+_COLUMNS = (
+    "id", "file", "title", "labels", "metre", "key", "pitches", "durations",
+    "onsets", "phrases", "phrases_from", "sections",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class NotesResult:
+    """Labels come from each dimension's field in `fields` or, by tune id, from `stored_labels`."""
+
     tunes: list[Tune]
     fields: Mapping[str, str]
     skipped: list[Notice]
     warnings: list[Notice]
+    stored_labels: Mapping[str, Labels] | None = None
 
-    def labels(self, tune: Tune) -> dict[str, list[str]]:
+    def labels(self, tune: Tune) -> Labels:
+        if self.stored_labels is not None:
+            return self.stored_labels.get(tune.id, {})
         found = {name: tune_paths(tune, name, field) for name, field in self.fields.items()}
         return {
             name: [" > ".join(path) for path in paths] for name, paths in found.items() if paths
@@ -43,27 +61,121 @@ class NotesResult:
                 "metre": tune.melody.metre and str(tune.melody.metre),
                 "key": tune.melody.key and tune.melody.key.name,
                 "pitches": list(tune.melody.pitches),
-                "durations": [str(duration) for duration in tune.melody.durations],
+                "durations": _in_quarters(tune.melody.lengths, tune.melody),
+                "onsets": _in_quarters(tune.melody.onsets, tune.melody),
+                "phrases": list(tune.melody.phrases),
+                "phrases_from": tune.melody.phrases_from,
+                "sections": list(tune.melody.sections),
             }
             for tune in self.tunes
         ]
 
+    def to_dataframe(self) -> Any:
+        return dataframe(self.as_records(), _COLUMNS)
+
+
+def _in_quarters(ticks: Iterable[int], melody: Melody) -> list[str]:
+    return [_fraction_text(each, melody.ticks_per_quarter) for each in ticks]
+
+
+@lru_cache(maxsize=65536)
+def _fraction_text(numerator: int, denominator: int) -> str:
+    return str(Fraction(numerator, denominator))
+
 
 def notes(
-    paths: PathLike | Iterable[PathLike],
+    paths: Music | Iterable[Music],
     *,
-    labels: PathLike | None = None,
+    tune: str | Iterable[str] | None = None,
+    labels: PathLike | DataFrame | None = None,
     label: str | Iterable[str] | Mapping[str, str] | None = None,
     voice: str | None = None,
     encoding: str | None = None,
     strict: bool = False,
     progress: Progress = silent,
 ) -> NotesResult:
-    """Read tune files and folders without storing anything. The options are those of `add`."""
+    """Read tune files, folders and music21 streams without storing anything, or else the tunes of
+    one knowledge base with their stored labels.
+
+    `tune` keeps to these ids or titles. The other options are those of `add`.
+
+        tunesift.notes("kb.ttl", tune="empress-clog").tunes[0].to_music21()
+    """
+    music, wanted = as_music(paths), None if tune is None else as_names(tune)
+    files = [each for each in music if isinstance(each, Path)]
+    if any(map(is_knowledge_base, files)):
+        if len(music) > 1:
+            raise UsageError("name either tune files or one knowledge base")
+        if labels is not None or label or voice:
+            raise UsageError(
+                "a knowledge base's tunes are shown as they are stored; "
+                "--labels, --label and --voice are for tune files"
+            )
+        return _stored(files[0], wanted)
+    read = partial(
+        _read, label=label, voice=voice, encoding=encoding, strict=strict, progress=progress
+    )
+    if len(files) < len(music) or isinstance(labels, DataFrame):
+        from tunesift.ingest.saving import saved_in
+
+        with (
+            TemporaryDirectory() as folder,
+            saved_in(
+                Path(folder), music, labels, encoding=encoding, strict=strict, progress=progress
+            ) as saved,
+        ):
+            result = read(saved.files, saved.sheet)
+        result = NotesResult(
+            [replace(own, file=saved.origins.get(own.file, own.file)) for own in result.tunes],
+            result.fields,
+            [*saved.skipped, *map(saved.as_given, result.skipped)],
+            list(map(saved.as_given, result.warnings)),
+        )
+    else:
+        result = read(files, labels)
+    return result if wanted is None else replace(result, tunes=_named(result.tunes, wanted))
+
+
+def _stored(kb: Path, wanted: Sequence[str] | None) -> NotesResult:
+    from tunesift.ingest.rereading import check_sources
+    from tunesift.kb import Snapshot
+
+    snapshot = Snapshot(kb)
+    ids = snapshot.listing if wanted is None else dict.fromkeys(map(snapshot.tune_id, wanted))
+    check_sources(snapshot.workspace)
+    dimensions = list(map(snapshot.label_dimension, snapshot.dimension_names))
+    labels = {
+        tune: {d.name: own for d in dimensions if (own := specific_labels(d, tune))} for tune in ids
+    }
+    return NotesResult([snapshot.workspace.tunes[tune] for tune in ids], {}, [], [], labels)
+
+
+def _named(tunes: Sequence[Tune], names: Sequence[str]) -> list[Tune]:
+    by_id = {tune.id: tune for tune in tunes}
+    found: dict[str, Tune] = {}
+    for name in names:
+        titled = (tune for tune in tunes if fold(tune.title) == fold(name))
+        own = [by_id[key]] if (key := name.strip().lower()) in by_id else list(titled)
+        if not own:
+            raise unknown("tune with the id", name, by_id)
+        found |= {tune.id: tune for tune in own}
+    return list(found.values())
+
+
+def _read(
+    files: Sequence[Path],
+    labels: PathLike | None,
+    *,
+    label: str | Iterable[str] | Mapping[str, str] | None,
+    voice: str | None,
+    encoding: str | None,
+    strict: bool,
+    progress: Progress,
+) -> NotesResult:
     options = ReadOptions(voice, Decoder(checked_encoding(encoding)))
     named = label_fields(label)
     sheet = None if labels is None else read_sheet(Path(labels), options.decode)
-    readings = read_paths(as_paths(paths), options, strict=strict, progress=progress)
+    readings = read_paths(files, options, strict=strict, progress=progress)
     ids: set[str] = set()
     tunes = [
         tune

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from tunesift.arguments import PathLike
+from tunesift.arguments import KB_ENDINGS, Music, PathLike, Stream
 from tunesift.errors import UsageError
 from tunesift.kb import Snapshot
 from tunesift.model.labels.dimension import specific_labels
@@ -12,6 +12,7 @@ from tunesift.patterns.alignment.similarity import interval_text, nearest, simil
 from tunesift.patterns.melodies import profiles, texts_of
 from tunesift.progress import log
 from tunesift.readers.files import READERS
+from tunesift.tables import Rows
 
 
 @dataclass(frozen=True)
@@ -27,26 +28,32 @@ class Match:
 
 def similar(
     kb: PathLike,
-    tune: PathLike,
+    tune: Music,
     *,
     top: int = 10,
     voice: str | None = None,
     encoding: str | None = None,
-) -> list[Match]:
-    """The nearest melodies, in any key, to a stored tune (by id or title) or to each in a file."""
+) -> Rows[Match]:
+    """The nearest melodies, in any key, to a stored tune (by id or title) or to each in a file.
+
+    `tune` may also be a music21 stream or another knowledge base. `top` is how many to list for
+    each; `voice` and `encoding` are those of `add`.
+
+        tunesift.similar("kb.ttl", "empress-clog", top=3).to_dataframe()
+    """
     if top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
     snapshot = Snapshot(kb)
-    ids, name = list(snapshot.listing), os.fspath(tune)
-    if name not in ids and (os.path.exists(name) or Path(name).suffix.lower() in READERS):  # noqa: PTH110
+    ids = list(snapshot.listing)
+    if isinstance(tune, Stream) or (os.fspath(tune) not in ids and _is_path(tune)):
         from tunesift.tasks.notes import notes
 
-        read = notes(name, voice=voice, encoding=encoding)
+        read = notes(tune, voice=voice, encoding=encoding)
         for notice in (*read.skipped, *read.warnings):
             log.warning("%s", notice)
         queries, itself = [(t.title, interval_text(t.melody)) for t in read.tunes], None
     else:
-        tune_id = snapshot.tune_id(name)
+        tune_id = snapshot.tune_id(os.fspath(tune))
         queries = [(snapshot.listing[tune_id].title, profiles(snapshot)[tune_id].text)]
         itself = ids.index(tune_id)
     texts = texts_of(snapshot, ids)
@@ -60,4 +67,8 @@ def similar(
             matches.append(
                 Match(title, found, snapshot.listing[found].title, float(row[place]), labels)
             )
-    return matches
+    return Rows(matches, Match)
+
+
+def _is_path(name: PathLike) -> bool:
+    return os.path.exists(name) or Path(name).suffix.lower() in (*READERS, *KB_ENDINGS)  # noqa: PTH110
