@@ -54,3 +54,19 @@ def small_folder(tmp_path_factory):
 def small(small_folder, tmp_path):
     """A mined knowledge base of jigs, slides and reels from two places."""
     return shutil.copytree(small_folder, tmp_path, dirs_exist_ok=True) / "kb.ttl"
+
+
+@pytest.fixture(scope="session")
+def songs_folder(tmp_path_factory):
+    from support.songs import write_songs
+
+    folder = tmp_path_factory.mktemp("songs")
+    files, sheet = write_songs(folder)
+    tunesift.add(folder / "kb.ttl", files, labels=sheet, label="tribe")
+    return folder
+
+
+@pytest.fixture
+def songs(songs_folder, tmp_path):
+    """A knowledge base of war, love and game songs of two tribes, with marked phrases."""
+    return shutil.copytree(songs_folder, tmp_path, dirs_exist_ok=True) / "kb.ttl"

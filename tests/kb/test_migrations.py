@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from support import owl_api
 from support.corpora import append_turtle, write_small
 from support.midi import write_free_and_strict
 from support.running import column, counts, run
+from support.songs import write_songs
 from tunesift.kb.rdf.parsing import parse_rdf
 from tunesift.kb.rdf.terms import RDFS, SKOS, TS
 
@@ -78,8 +80,8 @@ def test_storing_anything_keeps_every_statement(old):
     tunesift.add(old, title="Mine")
     before, after = (set(parse_rdf(path.read_bytes()).triples()) for path in (STORED, old))
     lost = {(s, p) for s, p, _ in before - after}
-    assert {p for s, p in lost if "#avoids_" not in s} == {TS.formatVersion}
-    assert {p for _, p in lost} <= {TS.formatVersion, RDFS.label, SKOS.prefLabel}
+    assert {p for s, p in lost if not re.search("#(avoids|Event)_", s)} == {TS.formatVersion}
+    assert {p for _, p in lost} <= {TS.formatVersion, TS.viewpoint, RDFS.label, SKOS.prefLabel}
     assert all(own.needs_new_run for own in tunesift.info(old).runs)
     assert tunesift.validate(old) == owl_api.dl_violations(old) == []
 
@@ -121,3 +123,23 @@ def test_a_users_classes_notes_corrections_links_and_style_model_are_all_there(t
     assert column(kb, "ASK { :label_genre_jig ts:consideredMatch wd:Q12 }") == [True]
     tunesift.label(kb, "takes-1", {"genre": "Jig"})
     assert "style model by genre" in [repeated.analysis for repeated in tunesift.rerun(kb)]
+
+
+def test_format_2_gains_phrases_from_its_files_and_keeps_its_findings(tmp_path, caplog):
+    kb = Path(shutil.copy(STORED.with_name("format-2.ttl"), tmp_path / "kb.ttl"))
+    before = tunesift.info(kb).runs
+    assert any(own.findings for own in before)
+    files, _ = write_songs(tmp_path, 18)
+    marked = {record["id"]: record["phrases"] for record in tunesift.notes(files).as_records()}
+    (files / "s0.krn").unlink()
+    assert len(tunesift.find(kb, "-7", at="phrase-end").occurrences) >= 20
+    tunesift.traits(kb)
+    assert "1 tunes, such as s0, were stored without their phrase marks" in caplog.text
+    records = tunesift.notes(kb).as_records()
+    assert {r["id"]: r["phrases"] for r in records if r["phrases_from"] == "marks"} == {
+        tune: own for tune, own in marked.items() if tune != "s0"
+    }
+    assert tunesift.info(kb).runs == before
+    (tmp_path / "tonics.csv").write_text("id,tonic\ns1,G\n")
+    tunesift.add(kb, labels=tmp_path / "tonics.csv")
+    assert [own.viewpoint for own in tunesift.info(kb).runs] == ["interval"]

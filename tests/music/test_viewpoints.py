@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -13,7 +14,7 @@ def melody(body, header="M:6/8\nL:1/8\nK:Edor"):
     return read_abc(f"X:1\n{header}\n{body}\n".encode(), ReadOptions()).tunes[0].melody
 
 
-TUNE = melody("B,|E2G z^A/B/B|[K:A]e6|]")
+TUNE = replace(melody("B,|E2G z^A/B/B|[K:A]e6|]"), phrases=(0, 3))
 EXPECTED = {
     "interval": "+5 +3 +3 +1 0 +5",
     "duration-ratio": "2:1 1:2 1:2 1:1 2:1 6:1",
@@ -26,6 +27,10 @@ EXPECTED = {
     "phrase-bar": "8 1 1 1 1 1 2",
     "key": "e-dorian e-dorian e-dorian e-dorian e-dorian e-dorian a-major",
     "pitch": "59 64 67 70 71 71 76",
+    "phrase-degree": "b3 5",
+    "phrase-contour": "rising rising",
+    "phrase-length": "3 4",
+    "phrase-form": "A B",
     "interval+duration": "(+5 1) (+3 1/2) (+3 1/4) (+1 1/4) (0 1/2) (+5 3)",
 }
 
@@ -48,7 +53,14 @@ def test_an_upbeat_after_a_repeat_sign_ends_its_bar():
 def test_what_a_file_lacks_is_not_guessed():
     bare = melody("CDE", "K:none")
     lacking = {name for name, viewpoint in VIEWPOINTS.items() if viewpoint.features(bare) is None}
-    assert lacking == {"scale-degree", "key", "metric-position", "metre", "phrase-bar"}
+    assert lacking == {
+        "scale-degree",
+        "key",
+        "metric-position",
+        "metre",
+        "phrase-bar",
+        "phrase-degree",
+    }
     assert viewpoint_named("interval+metre").features(bare) is None
 
 

@@ -46,15 +46,26 @@ def all_tests(has, memberships, up_to=1.0):
     return tests
 
 
-def findings(sequences, memberships, ancestors, threshold, max_length):
-    has = [runs(sequence, max_length) for sequence in sequences]
+def anchored_runs(parts, max_length, at):
+    """Those that begin or end one of a tune's parts."""
+    sizes = range(1, max_length + 1)
+    return {tuple(p[:n] if at.endswith("start") else p[-n:]) for p in parts for n in sizes if p}
+
+
+def findings(sequences, memberships, ancestors, threshold, max_length, at=None):
+    """With `at`, each sequence is a list of parts."""
+
+    def inside(parts):
+        return anchored_runs(parts, max_length, at) if at else runs(parts, max_length)
+
+    has = list(map(inside, sequences))
     distinctive = all_tests(has, memberships, threshold)
     return {
         (kind, pattern, name): found
         for (kind, pattern, name), found in distinctive.items()
         if not any(
             (kind, run, wider) in distinctive and (run, wider) != (pattern, name)
-            for run in runs(pattern, max_length)
+            for run in inside([pattern] if at else pattern)
             for wider in {name, *ancestors[name]}
         )
     }

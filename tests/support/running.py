@@ -49,3 +49,11 @@ def read_one(folder, name, content, **options):
     path = folder / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return tunesift.notes(path, **options)
+
+
+def concept_members(kb):
+    """The ids of each finding's tunes, as queries see them."""
+    members = {concept: set() for concept in column(kb, "SELECT ?c { [] ts:concept ?c }")}
+    for row in tunesift.query(kb, "SELECT ?c ?id { [] ts:concept ?c . [] a ?c ; ts:id ?id }").rows:
+        members[row["c"]].add(row["id"])
+    return members

@@ -4,6 +4,7 @@ import pytest
 
 import tunesift
 from support import brute_force
+from tunesift.kb import Snapshot
 from tunesift.tasks.demo import corpus_folder
 
 FAMILIES = {
@@ -58,7 +59,8 @@ def test_the_demo_shows_what_a_caveat_on_a_shorter_motif_does_not_touch(ryans):
 def test_sparql_counts_in_class_members_of_every_concept(ryans):
     sparql = "SELECT ?c (COUNT(?t) AS ?n) { [] ts:concept ?c OPTIONAL { ?t a ?c } } GROUP BY ?c"
     counted = {row["c"]: row["n"] for row in tunesift.query(ryans.kb, sparql).rows}
-    assert counted == {finding.concept: finding.in_class for finding in ryans.mined.findings}
+    motifs = {f.concept: f.in_class for f in (*ryans.mined.findings, *ryans.cadences.findings)}
+    assert counted == motifs | {f.concept: f.rates.in_class for f in ryans.traits.findings}
 
 
 def test_hermit_agrees_with_what_queries_show(ryans):
@@ -68,7 +70,20 @@ def test_hermit_agrees_with_what_queries_show(ryans):
 
 
 def test_stored_findings_are_read_back_whole(ryans):
-    assert tunesift.info(ryans.kb).runs == ryans.mined.runs
+    assert set(tunesift.info(ryans.kb).runs) == {*ryans.mined.runs, *ryans.cadences.runs}
+    assert Snapshot(ryans.kb).workspace.results.traits() == ryans.traits.runs
+
+
+def test_the_demo_shows_cadences_and_traits(ryans):
+    endings = {
+        (f.class_label, form.notation)
+        for f in ryans.cadences.findings
+        for form in (f, f.sharper)
+        if form
+    }
+    assert ("Hornpipe family", "[1,3,1]") in endings
+    traits = {(f.class_label, f.trait, f.direction) for f in ryans.traits.findings}
+    assert ("Strathspey family", "rhythmic-contrast", "higher") in traits
 
 
 @pytest.mark.parametrize("source", ["abc", "midi"])

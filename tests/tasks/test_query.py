@@ -37,7 +37,8 @@ def test_the_named_queries_give_what_mine_gave(ryans):
         }
 
     def findings(test):
-        return {(f.class_label, f.viewpoint, f.notation) for f in ryans.mined.findings if test(f)}
+        every = [*ryans.mined.findings, *ryans.cadences.findings]
+        return {(f.class_label, f.viewpoint, f.notation) for f in every if test(f)}
 
     assert keys("antipatterns") == findings(lambda f: f.kind == "antipattern" and not f.caveats)
     assert keys("patterns") == findings(lambda f: f.kind == "pattern" and not f.caveats)

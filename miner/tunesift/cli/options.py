@@ -16,7 +16,10 @@ class Format(StrEnum):
 
 
 Kb = Annotated[Path, typer.Argument(metavar="KB", help="The knowledge base, such as kb.ttl.")]
-TuneFiles = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Tune files and folders.")]
+TuneFiles = Annotated[
+    list[Path],
+    typer.Argument(metavar="PATH...", help="Tune files and folders, or a knowledge base."),
+]
 OutputFormat = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the results.")
 ]

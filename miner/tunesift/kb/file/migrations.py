@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from tunesift.kb.document import FORMAT_VERSION, KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import RDF, RDFS, SKOS, TS, local_name
+from tunesift.kb.rdf.terms import OWL, RDF, RDFS, SKOS, TS, local_name
 from tunesift.kb.results.figures import read_finding, write_figures
 from tunesift.kb.results.findings import read_run
 from tunesift.model.results.analysis import TONIC, mining_options
@@ -98,6 +98,11 @@ def _from_2(kb: KnowledgeBase) -> None:
     for run in graph.of_type(TS.MiningRun):
         if "scale-degree" in graph.text(run, TS.viewpoint):
             graph.set_values(run, {TS.dependsOn: TONIC})
+    # With a data property, a class of events was an individual too, which Protégé then declared.
+    for event in graph.having(RDFS.subClassOf, TS.Event):
+        if viewpoint := graph.text(event, TS.viewpoint):
+            graph.set_values(event, {TS.viewpoint: None, TS.ofViewpoint: viewpoint})
+            graph.discard(event, RDF.type, OWL.NamedIndividual)
 
 
 _STEPS = {1: _from_1, 2: _from_2}

@@ -29,6 +29,7 @@ class Publication:
         if workspace.stored_traits:
             drop_private_traits(kb, kept)
             workspace.sweep()
+            workspace.changed()
             workspace.results.renew_digests(TRAITS)
         if inferred:
             kb.graph = kb.graph.joined(inferred_graph(kb, workspace.entailments))

@@ -98,7 +98,7 @@ def _event_class(kb: KnowledgeBase, viewpoint: str, feature: str) -> str:
     kb.graph.add(iri, RDF.type, OWL.Class)
     kb.graph.add(iri, RDFS.subClassOf, TS.Event)
     kb.graph.set_name(iri, f"{viewpoint} {feature}")
-    kb.graph.set_values(iri, {TS.viewpoint: viewpoint})
+    kb.graph.set_values(iri, {TS.ofViewpoint: viewpoint})
     return iri
 
 

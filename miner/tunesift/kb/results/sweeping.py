@@ -5,16 +5,15 @@ from collections.abc import Iterable, Mapping
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.ownership import additions, is_our_property, mentioned
-from tunesift.kb.rdf.terms import RDF, RDFS, TS, Term, mentions
+from tunesift.kb.rdf.terms import RDF, TS, Term, mentions
 from tunesift.kb.results.motifs import Motif, runs_inside, stored_motifs
 from tunesift.kb.results.subsets import drop_unused_subsets
 
 
 def pattern_vocabulary(graph: Graph) -> set[str]:
     """Pattern individuals, event classes, the concepts defined from them, and those of traits."""
-    events = [c for c in graph.having(RDFS.subClassOf, TS.Event) if graph.objects(c, TS.viewpoint)]
     concepts = (*graph.having(TS.ofPattern), *graph.having(TS.ofTrait))
-    return {*graph.having(TS.motifClass), *concepts, *events}
+    return {*graph.having(TS.motifClass), *concepts, *graph.having(TS.ofViewpoint)}
 
 
 def user_statements(graph: Graph, generated: str) -> list[tuple[str, Term]]:

@@ -17,7 +17,7 @@ Features = Callable[[Melody], Sequence[str] | None]
 START, END, PHRASE_START, PHRASE_END = POSITIONS = ("start", "end", "phrase-start", "phrase-end")
 ANYWHERE, FINAL = "anywhere", "final"
 GAP = ""  # Parts one phrase's features from the next's, so that no pattern spans both.
-A_TONIC = "a tonic"
+A_TONIC = "a key or a tonic"
 
 
 @dataclass(frozen=True, slots=True)
