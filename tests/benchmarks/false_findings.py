@@ -1,6 +1,8 @@
 """How often a default `mine` of two dimensions shows anything when the labels mean nothing.
 
 false_findings.py DATA [RUNS] [CASE]...
+
+A case such as places:traits or places:anchored runs those searches instead.
 """
 
 import random
@@ -87,10 +89,11 @@ def formats():
 
 CASES = "shuffled", "families", "places", "length", "formats", "length_and_places", "uncorrected"
 for case in sys.argv[3:] or CASES:
-    collection, dealt, settings = globals()[case]()
+    collection, dealt, settings = globals()[case.partition(":")[0]]()
+    shown = getattr(collection, case.partition(":")[2] or "shown")
     rng = random.Random(2013)
     counts = [
-        len(collection.shown([dealt("first", rng), dealt("second", rng)], seed=run, **settings))
+        len(shown([dealt("first", rng), dealt("second", rng)], seed=run, **settings))
         for run in range(RUNS)
     ]
     print(

@@ -10,6 +10,7 @@ from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
 from tunesift.model.results.finding import Settings
 from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.searches import searches_of
+from tunesift.patterns.mining.traits import compare_traits
 
 
 class Relabelled:
@@ -25,6 +26,20 @@ class Relabelled:
     def shown(self, dimensions, **settings):
         runs = mine_together(self.searches(dimensions, **settings))
         return [finding for run in runs for finding in run.findings if not finding.caveats]
+
+    def anchored(self, dimensions, **settings):
+        names = "interval at start", "scale-degree at phrase-end", "phrase-degree", "phrase-form"
+        viewpoints = list(map(viewpoint_named, names))
+        runs = mine_together(
+            searches_of(self.workspace, dimensions, viewpoints, Settings(**settings))
+        )
+        return [finding for run in runs for finding in run.findings if not finding.caveats]
+
+    def traits(self, dimensions, **settings):
+        runs = compare_traits(
+            self.workspace, dimensions, self.workspace.traits(), Settings(**settings)
+        )
+        return [finding for run in runs for finding in run.findings]
 
 
 def flat(name, labels):
