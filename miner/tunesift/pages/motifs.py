@@ -7,6 +7,7 @@ from math import lcm
 
 from tunesift.model.melody.examples import plainest_durations, plainest_pitches
 from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.pitch import MIDDLE_C_STEP, natural_pitch
 from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.melody.viewpoints import viewpoint_named
 
@@ -43,14 +44,16 @@ def sound_of(melody: Melody) -> list[list[int]]:
 
 
 def figure_of(viewpoint_name: str, pattern: Pattern, source: Melody | None = None) -> Figure | None:
-    """Intervals and durations are set as in the tables' examples; the rest is cut from `source`,
-    a tune that has the motif. A run of phrases fixes no notes, and so has no figure."""
+    """Intervals, degrees and durations are set as in the tables' examples; the rest is cut from
+    `source`, a tune that has the motif. A run of phrases fixes no notes, and so has no figure."""
     viewpoint = viewpoint_named(viewpoint_name)
     if viewpoint.is_per_phrase:
         return None
     names = [part.bare_name for part in viewpoint.parts or [viewpoint]]
     shows_pitch, shows_rhythm = bool({*names} & _OF_PITCH), bool({*names} - _OF_PITCH)
     count = len(pattern) + viewpoint.notes_before
+    if names == ["scale-degree"]:
+        return Figure(_in_c(pattern), shows_pitch, shows_rhythm)
     if {*names} <= _INVENTED:
         columns = dict(
             zip(names, zip(*(f.strip("()").split() for f in pattern), strict=True), strict=True)
@@ -78,6 +81,19 @@ def figure_of(viewpoint_name: str, pattern: Pattern, source: Melody | None = Non
     if source is None or (notes := viewpoint.first_occurrence(source, pattern)) is None:
         return None
     return Figure(_excerpt(source, notes, shows_rhythm), shows_pitch, shows_rhythm)
+
+
+def _in_c(degrees: Pattern) -> Melody:
+    """As its example names it. A degree has no octave, so each is the nearest to the one before."""
+    steps = [MIDDLE_C_STEP + 6]
+    for degree in degrees:
+        steps.append(steps[-1] + (int(degree[-1]) - 1 - steps[-1] + 3) % 7 - 3)
+    pitches = (
+        natural_pitch(step) + degree.count("#") - degree.count("b")
+        for step, degree in zip(steps[1:], degrees, strict=True)
+    )
+    count = len(degrees)
+    return Melody(tuple(pitches), tuple(range(count)), (1,) * count, 1, tuple(steps[1:]))
 
 
 def _excerpt(melody: Melody, notes: range, with_rhythm: bool) -> Melody:

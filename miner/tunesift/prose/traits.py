@@ -67,7 +67,7 @@ def spread_text(values: Collection[Value]) -> str:
     numbers = [value for value in values if not isinstance(value, str)]
     if not numbers:
         ranked = sorted(Counter(values).items(), key=lambda pair: -pair[1])[:_NAMES_SHOWN]
-        return ", ".join(f"{name} {percent(count / len(values))}" for name, count in ranked)
+        return ", ".join(f"{name} ({percent(count / len(values))})" for name, count in ranked)
     low, middle, high = map(
         number_text, quantiles(numbers * (1 if numbers[1:] else 2), method="inclusive")
     )
