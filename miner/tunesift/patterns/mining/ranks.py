@@ -16,6 +16,7 @@ from tunesift.patterns.mining.sample import totals
 _Z = NormalDist().inv_cdf(0.975)
 _TILTS = np.sinh(np.linspace(-6, 6, 241))
 _SHUFFLES_AT_ONCE = 128
+_OWN_SLOPE = 10  # Units.
 
 
 def _leads(values: Floats, strata: Ints, counted: Mask) -> Floats:
@@ -30,12 +31,26 @@ def _leads(values: Floats, strata: Ints, counted: Mask) -> Floats:
     return ((below - first) - (stop - up_to)).astype(np.float64)
 
 
-class RankTest:
-    """`members` has a row for each class, and a column for each unit."""
+def _scores(values: Floats, strata: Ints) -> Floats:
+    return _leads(values, strata, np.ones(len(values), np.bool_)) / np.bincount(strata)[strata]
 
-    def __init__(self, values: Floats, strata: Ints, members: sparse.csr_array) -> None:
+
+def _unexplained(scores: Floats, lengths: Floats, strata: Ints) -> Floats:
+    """A large stratum has a slope of its own, and the small ones share one."""
+    groups = np.where(np.bincount(strata)[strata] >= _OWN_SLOPE, strata + 1, 0)
+    slopes = np.bincount(groups, scores * lengths) / np.maximum(np.bincount(groups, lengths**2), 1e-12)
+    return (scores - slopes[groups] * lengths).round(12)
+
+
+class RankTest:
+    """`members` has a row for each class, and a column for each unit. What their `lengths` explain
+    within a stratum is taken out: some traits follow length so closely that bins are too coarse."""
+
+    def __init__(
+        self, values: Floats, strata: Ints, members: sparse.csr_array, lengths: Floats
+    ) -> None:
         sizes = np.bincount(strata)
-        self._scores = _leads(values, strata, np.ones(len(values), np.bool_)) / sizes[strata]
+        self._scores = _unexplained(_scores(values, strata), _scores(lengths, strata), strata)
         self._members = members.astype(np.float64)
         inside = totals(members, strata).tocoo()
         units = sizes[inside.col]
@@ -70,7 +85,8 @@ class RankTest:
 def _signed_roots(scores: Floats) -> tuple[Floats, Floats]:
     """Rising means, each with the signed root of twice Cramér's rate: how unlikely it is, for
     each score drawn, that a sample has that mean."""
-    distinct, counts = np.unique(scores, return_counts=True)
+    distinct, counts = np.unique(scores.round(3), return_counts=True)
+    distinct = distinct - distinct @ counts / len(scores)
     weights = np.exp(np.outer(_TILTS, distinct)) * counts / len(scores)
     means = weights @ distinct / weights.sum(axis=1)
     rates = np.maximum(_TILTS * means - np.log(weights.sum(axis=1)), 0)

@@ -16,14 +16,14 @@ from tunesift.model.arrays import Floats, Mask
 from tunesift.model.collection import TuneCollection
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.traits import TRAITS, TraitValues, Value
-from tunesift.model.results.finding import LEFT_OUT, Settings
+from tunesift.model.results.finding import LEFT_OUT, LENGTH, Cause, Settings
 from tunesift.model.results.rates import Group
 from tunesift.model.results.traits import HIGHER, LOWER, TraitFinding, TraitRun, strongest_traits
 from tunesift.parallel import map_on_threads
 from tunesift.patterns.mining.groups import Grouping
 from tunesift.patterns.mining.permutation import raise_maxima
 from tunesift.patterns.mining.ranks import RankTest, best_cut, cliffs_delta
-from tunesift.patterns.mining.sample import Sample
+from tunesift.patterns.mining.sample import Circumstances, Sample
 from tunesift.patterns.mining.searches import comparisons, with_phrasing
 from tunesift.patterns.mining.shuffles import Maxima
 from tunesift.patterns.mining.significance import ShuffleTest
@@ -46,12 +46,12 @@ class _Batch:
     """Traits that the same tunes have, and that are tested in the same strata."""
 
     sample: Sample
-    controls: Sequence[Dimension]
+    known: Circumstances
     values: dict[str, Mapping[str, Value]]
 
     @cached_property
     def groupings(self) -> list[Grouping]:
-        return [Grouping(control, self.sample) for control in self.controls]
+        return [Grouping(control, self.sample) for control in self.known.controls]
 
     @cached_property
     def numbers(self) -> dict[str, Floats]:
@@ -84,11 +84,12 @@ class _Batch:
         return [number for number, own in enumerate(classes.members) if len(own) in sizes]
 
     def _rank_test(self, trait: str, *, unrepeated: bool = False) -> RankTest:
-        sample = self.sample
+        sample, by_length = self.sample, Cause(LENGTH) in self.sample.factors
         return RankTest(
             self.numbers[trait][sample.unit_places],
             sample.unrepeated_strata if unrepeated else sample.strata,
             sample.classes.matrix[self.tested],
+            np.array([self.known.length[u][unrepeated] * by_length for u in sample.units], np.float64),
         )
 
     def raise_maxima(self, maxima: Maxima) -> None:
@@ -184,7 +185,7 @@ def compare_traits(
             key = trait in TRAITS and TRAITS[trait].reads_phrases, tuple(tunes)
             if tunes and key not in batches:
                 allowed = with_phrasing(collection, known) if key[0] else known
-                batches[key] = _Batch(Sample.of(dimension, tunes, allowed, own), known.controls, {})
+                batches[key] = _Batch(Sample.of(dimension, tunes, allowed, own), known, {})
             if tunes:
                 batches[key].values[trait] = by_tune
         for batch in batches.values():
