@@ -33,7 +33,9 @@ def test_the_effect_and_the_cut_equal_a_count_of_all_pairs(seed):
 
 def test_a_moderate_deviate_is_mann_and_whitneys():
     values, inside, strata = drawn(np.random.default_rng(0), 600, 0.35)
-    (found,) = RankTest(values, strata, sparse.csr_array(inside[None].astype(int)), 0 * values).deviates()
+    (found,) = RankTest(
+        values, strata, sparse.csr_array(inside[None].astype(int)), 0 * values
+    ).deviates()
     expected = norm.isf(mannwhitneyu(values[inside], values[~inside], alternative="greater").pvalue)
     assert 2 < found == pytest.approx(expected, rel=0.01)
 

@@ -145,3 +145,17 @@ def test_info_cross_tabulates(small):
     ).stdout.splitlines()
     assert "Jig,19,10,9,1" in lines
     assert run("info", small, "--by", "genre").returncode == 2
+
+
+def test_a_contrast_replaces_its_mirror_and_an_emptied_class_is_named(songs):
+    for own, other in (("war", "love"), ("love", "war")):
+        tunesift.traits(songs, class_=own, against=other, where=["Ute", "Sioux"])
+    assert {row["class"] for row in tunesift.query(songs, "traits").rows} == {"love"}
+    sheet = songs.with_name("songs.csv")
+    sheet.write_text(sheet.read_text().replace("Ute", "Noochee"))
+    tunesift.add(songs, labels=sheet)
+    assert [r.error for r in tunesift.rerun(songs) if "traits" in r.analysis] == [
+        "no tune has the tribe Ute"
+    ]
+    with pytest.raises(UsageError, match="no class"):
+        tunesift.mine(songs, where={"tribe": []})

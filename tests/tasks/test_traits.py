@@ -81,7 +81,9 @@ def test_a_column_is_published_only_when_asked_for(songs, tmp_path):
     } == {"payment"}
 
 
-@pytest.mark.parametrize("form", ["{n}.5", "{n},5", "{n}.5 bpm", "{n},5%"])
+@pytest.mark.parametrize(
+    "form", ["{n}.5", "{n},5", "{n}.5 bpm", "{n},5%", "{n}500E-03", "{n}.500E+00"]
+)
 def test_numbers_as_sheets_have_them(songs, form, caplog):
     rows = [f"s{n};{form.format(n=n)}" for n in range(3, 120)]
     (sheet := songs.with_name("more.csv")).write_text(
@@ -93,8 +95,14 @@ def test_numbers_as_sheets_have_them(songs, form, caplog):
     assert "left out: 1, such as 'fast' for s2" in caplog.text
 
 
+def test_a_part_that_is_exported_does_not_pass_the_wholes_traits_off_as_its_own(songs, tmp_path):
+    tunesift.traits(songs)
+    part = tunesift.export(songs, tmp_path / "war.ttl", classes="war")
+    assert not (tunesift.report(part, out=tmp_path / "site").parent / "traits.html").exists()
+
+
 def test_what_is_no_trait_is_explained(songs):
-    (sheet := songs.with_name("more.csv")).write_text("id;height\ns0;980\ns1;1,200\n")
+    (sheet := songs.with_name("more.csv")).write_text("id;height\ns0;2,500\ns1;1,200\n")
     tunesift.add(songs, labels=sheet)
     for name, message in (
         ("rnge", "did you mean range"),

@@ -155,7 +155,8 @@ def notes(
     for record, own in zip(records, result.tunes, strict=True) if output == Format.table else ():
         record["notes"], record["phrases"] = len(own.melody), len(own.melody.phrases)
         record["opening"] = " ".join(spelt_names(own.melody, _OPENING_NOTES))
-    columns = ("id", "title", "labels", "metre", "key", "notes", "phrases", "opening")
+    tonic = ["tonic"] * any(own.melody.given_tonic is not None for own in result.tunes)
+    columns = ("id", "title", "labels", "metre", "key", *tonic, "notes", "phrases", "opening")
     print_records(output, records, columns)
     tell_list("Skipped", result.skipped, everything=True)
     tell_list("Warnings", result.warnings, everything=True)

@@ -58,9 +58,10 @@ def _measure(cells: Mapping[str, str]) -> Measure:
 
 
 def _doubt(numbers: list[str]) -> str:
-    """Beside 980, 1,200 may be either; beside 1,25 or 1,200,000 it is clear."""
+    """1,200 may be either; beside 1,25 or 1,200,000 it is clear."""
     marked = [text for text in numbers if re.search("[.,]", text)]
-    if marked and len(marked) < len(numbers) and all(map(_THREE_PLACES.fullmatch, marked)):
+    are_decimals = len(marked) == len(numbers) and "," not in "".join(marked)
+    if marked and not are_decimals and all(map(_THREE_PLACES.fullmatch, marked)):
         return f"{marked[0]} may have a decimal mark or a thousands separator; write it otherwise"
     return ""
 
@@ -100,6 +101,12 @@ def _is_usable(name: str, measure: Measure, *, is_named: bool) -> bool:
             *(name, len(measure.unread), text, tune),
         )
     return not problem
+
+
+def published_columns(workspace: Workspace) -> set[str]:
+    """Those that an export has as dimensions, as tonics, or as traits that were asked for."""
+    named = {column_of(name) for run in workspace.results.traits() for name in run.named}
+    return label_columns(workspace) | named | {TONIC_COLUMN}
 
 
 def restate_measures(workspace: Workspace) -> None:

@@ -39,6 +39,7 @@ def templates() -> Environment:
         "count": "{:,}".format,
         "percent": percent,
         "odds": lambda f: findings.odds_text(f.odds_ratio, f.odds_low, f.odds_high),
+        "explained": findings.viewpoint_sentence,
         "verb": findings.verb,
         "note": findings.note_sentence,
         "accurate": accuracy_sentence,

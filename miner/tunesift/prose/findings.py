@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from tunesift.model.labels.subset import CLASS, Subset, in_subset
 from tunesift.model.melody.viewpoint import A_TONIC, END, PHRASE_END, PHRASE_START, START
-from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
 from tunesift.model.results.finding import (
     AVOIDS,
     CONTROL,
@@ -137,6 +137,16 @@ def confounded_sentences(dimension: str, confounded: Iterable[Confounded]) -> li
         why = _CAUSES[cause.kind].format(coincides=coincides, control=cause.control)
         sentences.append(f"Little or nothing can be told of the {dimension} {listed(names)}: {why}")
     return sentences
+
+
+def viewpoint_sentence(name: str) -> str:
+    view = viewpoint_named(name)
+    parts = (VIEWPOINTS[part.bare_name] for part in view.parts or [view])
+    each = "phrase" if view.is_per_phrase else "note"
+    meanings = " ".join(f"{part.name}, of each {each}: {part.meaning}" for part in parts)
+    final = " The tonic is the tune's last note." * bool(view.tonic)
+    where = f" A motif counts only where it {_PLACES[view.at].removesuffix(' in')}"
+    return meanings + final + f"{where}{' the tune' * (view.at in (START, END))}." * bool(view.at)
 
 
 def lacking_sentence(viewpoint: str, tunes: str) -> str:

@@ -11,7 +11,8 @@ _DECIMAL_POINT = re.compile(r"\d\.\d|,\d{3},\d")
 
 def decimal_mark(cells: Iterable[str]) -> str:
     """One for the whole table, since a cell such as 1,234 does not tell."""
-    numeric = [cell for cell in cells if re.fullmatch(r"[\d\s.,'()+−-]+", cell)]
+    plain = (re.sub(r"[eE][+−-]?\d+$", "0000", cell) for cell in cells)  # No thousands, then.
+    numeric = [cell for cell in plain if re.fullmatch(r"[\d\s.,'()+−-]+", cell)]
     commas = sum(bool(_SURELY_DECIMAL_COMMA.search(cell)) for cell in numeric)
     points = sum(
         bool(_SURELY_DECIMAL_COMMA.search(cell.translate({44: 46, 46: 44}))) for cell in numeric
@@ -21,7 +22,7 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def parse_number(text: str, mark: str) -> float | None:
     plain = unicodedata.normalize("NFKC", text).replace("−", "-")
-    plain = re.sub(rf"(?<=\d)[ '’{',' if mark == '.' else '.'}](?=\d{{3}}(?!\d))", "", plain)
+    plain = re.sub(rf"(?<=\d)[ '’{',' if mark == '.' else '.'}](?=\d{{3}}(?![\deE]))", "", plain)
     if negative := re.fullmatch(r"\((.*)\)|(.*\d)-", plain):
         plain = f"-{negative[1] or negative[2]}"
     try:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tunesift.arguments import PathLike, as_names
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError, unknown
-from tunesift.ingest.measures import label_columns
+from tunesift.ingest.measures import published_columns
 from tunesift.kb import LeftOut, Publication, Snapshot, Workspace, cut_out, is_untouched_export
 from tunesift.model.labels.fields import field_name, field_spellings
 from tunesift.progress import log
@@ -42,7 +42,7 @@ def export(
     _refuse_to_destroy(target, force=force)
     workspace = Snapshot(kb, lacks_outdated=True).workspace
     kept = _kept_fields(workspace, as_names(keep))
-    absent = sorted(workspace.items.absent)
+    absent, published = sorted(workspace.items.absent), published_columns(workspace)
     workspace.items.erase(absent)
     if absent:
         workspace.changed()
@@ -54,7 +54,7 @@ def export(
     data, left_out = publication.text_of(workspace, kept=kept, inferred=inferred)
     _refuse_to_destroy(target, force=force)
     replace_file(target, data)
-    _tell_left_out(left_out, absent, label_columns(workspace))
+    _tell_left_out(left_out, absent, published)
     return target
 
 
@@ -84,9 +84,9 @@ def _kept_fields(workspace: Workspace, names: list[str]) -> set[str]:
     return kept
 
 
-def _tell_left_out(left_out: LeftOut, absent: list[str], labelling: set[str]) -> None:
-    """The `labelling` fields are published as dimensions, and so go unmentioned."""
-    header, sheet = ([name for name in own if name not in labelling] for own in left_out[:2])
+def _tell_left_out(left_out: LeftOut, absent: list[str], published: set[str]) -> None:
+    """The `published` fields are there in another form."""
+    header, sheet = ([name for name in own if name not in published] for own in left_out[:2])
     for what, names in (
         ("Header fields left out", header),
         ("Sheet columns left out", sheet),

@@ -15,6 +15,7 @@ from tunesift.ingest.reading import label_fields, read_paths, require_fields
 from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.labels.fields import STANDARD_DIMENSIONS, fold
 from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.tonics import tonic_name, with_given_tonic
 from tunesift.model.origin import filled
 from tunesift.model.tune import Tune
 from tunesift.progress import Progress, silent
@@ -28,7 +29,7 @@ from tunesift.tables import dataframe
 
 Labels = dict[str, list[str]]
 _COLUMNS = (
-    "id", "file", "title", "labels", "metre", "key", "pitches", "durations",
+    "id", "file", "title", "labels", "metre", "key", "tonic", "pitches", "durations",
     "onsets", "phrases", "phrases_from", "sections",
 )  # fmt: skip
 
@@ -60,6 +61,7 @@ class NotesResult:
                 "labels": self.labels(tune),
                 "metre": tune.melody.metre and str(tune.melody.metre),
                 "key": tune.melody.key and tune.melody.key.name,
+                "tonic": tonic_name(tune.melody),
                 "pitches": list(tune.melody.pitches),
                 "durations": _in_quarters(tune.melody.lengths, tune.melody),
                 "onsets": _in_quarters(tune.melody.onsets, tune.melody),
@@ -188,7 +190,9 @@ def _read(
     warnings += [text.notice(printable_path(file)) for file, text in legacy.items() if text]
     if sheet:
         match = match_rows(sheet, tunes, Lookup(tunes, Path(), sheet.path.parent).tunes_for)
-        tunes = [replace(tune, sheet=filled(match.fields.get(tune.id, {}))) for tune in tunes]
+        tunes = [
+            with_given_tonic(replace(t, sheet=filled(match.fields.get(t.id, {})))) for t in tunes
+        ]
         warnings += match.doubts + match.unmatched
     require_fields(named, tunes)
     fields = {name: name for name in STANDARD_DIMENSIONS} | named

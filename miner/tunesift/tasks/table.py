@@ -1,11 +1,11 @@
 """`table`: a row for each tune, with its labels and its motifs or traits, for R or pandas."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tunesift.arguments import Names, PathLike, as_names
+from tunesift.arguments import PathLike, as_names
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.measures import chosen_traits
 from tunesift.ingest.rereading import check_sources
@@ -37,7 +37,7 @@ def table(
     kb: PathLike,
     of: str = "traits",
     *,
-    motif: Names = None,
+    motif: str | Iterable[str | Iterable[str | float]] | None = None,
     viewpoint: str | None = None,
     at: str | None = None,
     tonic: str | None = None,
@@ -58,7 +58,10 @@ def table(
     name = viewpoint or ("scale-degree" if tonic else None)
     motifs = [
         (placed_viewpoints([view.name], as_names(at), tonic)[0], pattern)
-        for view, pattern in (typed_pattern(text, name) for text in as_names(motif))
+        for view, pattern in (
+            typed_pattern(text, name)
+            for text in ([motif] if isinstance(motif, str) else motif or ())
+        )
     ]
     workspace = Snapshot(kb, lacks_outdated=kind == "motif" and not motifs).workspace
     check_sources(workspace)

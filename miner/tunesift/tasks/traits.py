@@ -11,7 +11,7 @@ from tunesift.ingest.measures import chosen_traits
 from tunesift.kb import Workspace
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.labels.selection import Conditions, named_subset
-from tunesift.model.melody.traits import TraitValues
+from tunesift.model.melody.traits import TRAITS, TraitValues
 from tunesift.model.results.finding import Settings
 from tunesift.model.results.traits import TRAIT_COLUMNS, TraitFinding, TraitRun
 from tunesift.patterns.mining.searches import compared_dimensions
@@ -19,6 +19,7 @@ from tunesift.patterns.mining.settings import checked_settings
 from tunesift.patterns.mining.traits import compare_traits
 from tunesift.progress import Progress, log, silent, warn
 from tunesift.prose.findings import confounded_sentences
+from tunesift.prose.words import listed
 from tunesift.tables import dataframe
 
 
@@ -126,6 +127,8 @@ def _compared(
     progress("Storing findings", 0, 0)
     workspace.state_traits(values)
     asked = tuple(sorted(values)) if named else ()
+    if columns := [name for name in asked if name not in TRAITS]:
+        log.warning("Reports and exports will have each tune's %s.", listed(columns))
     runs = [workspace.results.write_traits(replace(run, named=asked)) for run in runs]
     store_subset(workspace, settings.subset)
     workspace.sweep()

@@ -27,10 +27,11 @@ class Publication:
         """`kept` names the header fields and sheet columns to publish. It spends the workspace."""
         kb = workspace.document
         if workspace.stored_traits:
+            stale = {run for _, run in workspace.results.stale()}
             drop_private_traits(kb, kept)
             workspace.sweep()
             workspace.changed()
-            workspace.results.renew_digests(TRAITS)
+            workspace.results.renew_digests(TRAITS, besides=stale)
         if inferred:
             kb.graph = kb.graph.joined(inferred_graph(kb, workspace.entailments))
         left_out = drop_private(kb, kept)

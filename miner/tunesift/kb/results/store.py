@@ -1,7 +1,7 @@
 """A knowledge base's results of every kind, kept in step with what they were found in."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 
 from tunesift.errors import InputError
@@ -173,11 +173,11 @@ class ResultStore:
                     digest = present_digest(self._graph, kind, run, self._digest)
                     self._graph.set_values(run, {digest_property(kind): digest})
 
-    def renew_digests(self, kind_name: str) -> None:
-        """Its current runs are to hold of the collection as it is now."""
+    def renew_digests(self, kind_name: str, *, besides: Container[str]) -> None:
+        """Its runs are to hold of the collection as it is now."""
         kind, graph = kind_named(kind_name), self._graph
         for run in runs_of(graph, kind):
-            if graph.objects(run, TS.inputDigest):
+            if graph.objects(run, TS.inputDigest) and run not in besides:
                 digest = present_digest(graph, kind, run, self._digest)
                 graph.set_values(run, {TS.inputDigest: digest})
 

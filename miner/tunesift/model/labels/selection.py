@@ -46,6 +46,8 @@ def named_subset(
 
 def _texts(conditions: Conditions) -> Iterator[str]:
     if isinstance(conditions, Mapping):
+        for name in (name for name, own in conditions.items() if not as_names(own)):
+            raise UsageError(f"no class is given for {name}")
         return (f"{name}={c}" for name, own in conditions.items() for c in as_names(own))
     return iter(as_names(conditions))
 
@@ -76,10 +78,10 @@ def compared_by(subset: Subset) -> list[str]:
 def _tunes_of(collection: TuneCollection, choice: Choice) -> set[str]:
     dimension = collection.dimension(choice.dimension)
     iris = [tune_class.iri for tune_class in dimension.classes]
-    if choice.iri not in iris:
-        raise InputError(f"there is no {choice.dimension} {choice.label} any more", collection.path)
-    number = iris.index(choice.iri)
-    return {tune for tune, classes in dimension.members.items() if number in classes}
+    number = iris.index(choice.iri) if choice.iri in iris else None
+    if not (tunes := {tune for tune, classes in dimension.members.items() if number in classes}):
+        raise InputError(f"no tune has the {choice.dimension} {choice.label}", collection.path)
+    return tunes
 
 
 def kept_tunes(collection: TuneCollection, subset: Subset) -> set[str]:
@@ -92,7 +94,7 @@ def kept_tunes(collection: TuneCollection, subset: Subset) -> set[str]:
         kept -= _tunes_of(collection, choice)
     for own, other in zip(subset.chosen(CLASS), subset.chosen(AGAINST), strict=False):
         inside, outside = _tunes_of(collection, own), _tunes_of(collection, other)
-        if outside and outside < inside:
+        if outside < inside:
             raise UsageError(
                 f"{other.label} lies within {own.label}; to set it against the rest of that, "
                 "swap --class and --against"

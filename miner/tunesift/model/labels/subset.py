@@ -38,8 +38,13 @@ class Subset:
 
     @property
     def key(self) -> str:
-        """For IRIs. It outlasts new names for the classes, and a new base."""
-        names = (f"{c.role} {re.split('[#/]', c.iri)[-1]}" for c in self.choices)
+        """For IRIs. It outlasts new names for the classes and a new base, and is the same from
+        either side of a contrast."""
+        is_contrast = bool(self.chosen(AGAINST))
+        roles = {CLASS: "of", AGAINST: "of"} if is_contrast else {}
+        names = sorted(
+            f"{roles.get(c.role, c.role)} {re.split('[#/]', c.iri)[-1]}" for c in self.choices
+        )
         text = " ".join(names).replace("Tunes_", "")
         return text and f"{slug(text)}-{sha256(text.encode()).hexdigest()[:6]}"
 

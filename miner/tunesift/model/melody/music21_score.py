@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from music21 import clef, duration, key, metadata, meter, note, pitch, stream, tie
+from music21 import articulations, clef, duration, key, metadata, meter, note, pitch, stream, tie
 
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.melody.pitch import (
@@ -35,6 +35,11 @@ def score_of(melody: Melody, title: str) -> stream.Score:
     bars = list(zip(starts, [*starts[1:], end], fulls, strict=True))
     # On writing, music21 would move the part of a note that overfills its bar to the next one.
     cuts = sorted({*starts, *(start + full for start, stop, full in bars if start + full < stop)})
+    phrase_ends = {
+        (melody.onsets[first - 1] + melody.lengths[first - 1]) * unit
+        for first in melody.phrases[1:]
+        if melody.has_marked_phrases
+    }
     for start, stop, sound in _spans(melody, end):
         pieces = [
             (bisect_right(starts, since) - 1, value)
@@ -47,6 +52,8 @@ def score_of(melody: Melody, title: str) -> stream.Score:
                 written = note.Note(_pitch(*sound), duration=value)
                 kind = _TIES.get((place > 0, place < len(pieces) - 1))
                 written.tie = tie.Tie(kind) if kind else None
+            if stop in phrase_ends and place == len(pieces) - 1:
+                written.articulations.append(articulations.BreathMark())
             measures[bar].append(written)
     part = stream.Part()
     for measure, (start, stop, _), downbeat, metre in zip(

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from tunesift.model.melody.pitch import fifths_of, nearest_fifths
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.pitch import fifths_of, name_of_fifths, nearest_fifths
 from tunesift.model.tune import Tune
 
 TONIC_COLUMN = "tonic"
@@ -15,9 +16,11 @@ _ALTERATIONS = {"#": 1, "sharp": 1, "is": 1, "b": -1, "flat": -1, "es": -1, "s":
 
 
 def tonic_named(text: str) -> int | None:
-    """In fifths, from a note or key such as `Bb`, `F♯4`, `E dorian` or `Fis`, or a MIDI number."""
+    """In fifths, from a note or key such as `Bb`, `B-`, `F♯4`, `E dorian` or `Fis`, or from a
+    MIDI number."""
     plain = unicodedata.normalize("NFKC", text).translate(str.maketrans("♭♯", "b#", "♮"))
-    plain = plain.strip().lower()
+    # kern and music21 write a flat as a minus sign; before a word, that is a hyphen.
+    plain = re.sub(r"^([a-g])-(?![a-z])", r"\1b", plain.strip().lower())
     if number := re.fullmatch(r"(\d{2,3})(?:\.0*)?", plain, re.ASCII):
         return nearest_fifths(int(number[1]), 0) if 12 <= int(number[1]) < 128 else None
     if re.fullmatch(r"b[ -]?(dur|moll)", plain):
@@ -40,3 +43,10 @@ def with_given_tonic(tune: Tune) -> Tune:
         if tonic == melody.given_tonic
         else replace(tune, melody=replace(melody, given_tonic=tonic))
     )
+
+
+def tonic_name(melody: Melody) -> str | None:
+    """The one that its first scale degrees count from."""
+    own = melody.key.tonic if melody.key else None
+    tonic = own if melody.given_tonic is None else melody.given_tonic
+    return None if tonic is None else name_of_fifths(tonic)

@@ -39,6 +39,7 @@ class Viewpoint:
     is_per_phrase: bool = False
     at: str = ""
     tonic: str = ""
+    meaning: str = ""
 
     @property
     def bare_name(self) -> str:

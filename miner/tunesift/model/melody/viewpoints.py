@@ -1,4 +1,4 @@
-"""The viewpoints. To add one, write one function under `@_viewpoint`."""
+"""The viewpoints. To add one, write one function under `@_viewpoint`; users read its docstring."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -39,7 +39,14 @@ def _viewpoint(
     def register(features: Features) -> Features:
         name = features.__name__.replace("_", "-")
         VIEWPOINTS[name] = Viewpoint(
-            name, features, form, example, notes_before, tuple(needs), is_per_phrase=is_per_phrase
+            name,
+            features,
+            form,
+            example,
+            notes_before,
+            tuple(needs),
+            is_per_phrase=is_per_phrase,
+            meaning=" ".join((features.__doc__ or "").split()),
         )
         return features
 
@@ -81,18 +88,19 @@ def _beat(units: int, ticks_per_whole: int) -> str:
 
 @_viewpoint(r"0|[+-][1-9]\d{0,2}", examples.of_intervals, notes_before=1)
 def interval(melody: Melody) -> list[str]:
-    """The step from the note before, in semitones."""
+    """The step from the note before, in semitones, in any key."""
     return list(map(_signed, map(sub, melody.pitches[1:], melody.pitches)))
 
 
 @_viewpoint(r"[1-9]\d*:[1-9]\d*", examples.of_ratios, notes_before=1, needs=[_BEAT])
 def duration_ratio(melody: Melody) -> list[str] | None:
-    """A note's duration over that of the note before."""
+    """A note's duration over that of the note before, at any speed."""
     return None if melody.is_off_beat else list(map(_ratio, melody.lengths[1:], melody.lengths))
 
 
 @_viewpoint(r"[+0-]", examples.of_contour, notes_before=1)
 def contour(melody: Melody) -> list[str]:
+    """Up, down or the same from the note before."""
     return [
         "+" if new > old else "-" if new < old else "0" for old, new in pairwise(melody.pitches)
     ]
@@ -195,16 +203,19 @@ def phrase_degree(melody: Melody) -> list[str] | None:
 
 @_viewpoint("|".join(CONTOURS), ", ".join, is_per_phrase=True)
 def phrase_contour(melody: Melody) -> list[str]:
+    """Its shape, from its first note, its inner notes and its last."""
     return list(map(contour_of, phrase_pitches(melody)))
 
 
 @_viewpoint(r"[1-9]\d*", lambda sizes: f"{' + '.join(sizes)} notes", is_per_phrase=True)
 def phrase_length(melody: Melody) -> list[str]:
+    """Its number of notes."""
     return [str(len(notes)) for notes in melody.phrase_notes()]
 
 
 @_viewpoint(r"[A-Z]\d*", "".join, is_per_phrase=True)
 def phrase_form(melody: Melody) -> list[str]:
+    """A letter, which it shares with the phrases that are like it."""
     return form_letters(melody)
 
 

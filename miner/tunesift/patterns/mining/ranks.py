@@ -38,7 +38,9 @@ def _scores(values: Floats, strata: Ints) -> Floats:
 def _unexplained(scores: Floats, lengths: Floats, strata: Ints) -> Floats:
     """A large stratum has a slope of its own, and the small ones share one."""
     groups = np.where(np.bincount(strata)[strata] >= _OWN_SLOPE, strata + 1, 0)
-    slopes = np.bincount(groups, scores * lengths) / np.maximum(np.bincount(groups, lengths**2), 1e-12)
+    slopes = np.bincount(groups, scores * lengths) / np.maximum(
+        np.bincount(groups, lengths**2), 1e-12
+    )
     return (scores - slopes[groups] * lengths).round(12)
 
 

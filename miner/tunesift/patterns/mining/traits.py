@@ -89,7 +89,9 @@ class _Batch:
             self.numbers[trait][sample.unit_places],
             sample.unrepeated_strata if unrepeated else sample.strata,
             sample.classes.matrix[self.tested],
-            np.array([self.known.length[u][unrepeated] * by_length for u in sample.units], np.float64),
+            np.array(
+                [self.known.length[u][unrepeated] * by_length for u in sample.units], np.float64
+            ),
         )
 
     def raise_maxima(self, maxima: Maxima) -> None:
