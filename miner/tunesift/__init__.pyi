@@ -5,9 +5,11 @@ from .errors import (
     UsageError as UsageError,
 )
 from .tasks.add import add as add
+from .tasks.align import align as align
 from .tasks.classify import classify as classify, evaluate_classifier as evaluate_classifier
 from .tasks.demo import demo as demo
 from .tasks.export import export as export
+from .tasks.families import families as families
 from .tasks.find import find as find
 from .tasks.info import cross_table as cross_table, info as info, outline as outline
 from .tasks.label import label as label
@@ -20,6 +22,7 @@ from .tasks.reason import reason as reason
 from .tasks.remove import remove as remove
 from .tasks.report import report as report
 from .tasks.rerun import rerun as rerun
+from .tasks.search import search as search
 from .tasks.serve import serve as serve
 from .tasks.similar import similar as similar
 from .tasks.style import (

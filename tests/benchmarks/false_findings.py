@@ -15,7 +15,7 @@ from statistics import mean
 import tunesift
 from support import experiments, meaningless
 from support.meaningless import Relabelled
-from tunesift.patterns.melodies import families_among
+from tunesift.patterns.kinship import families_of
 from tunesift.tasks.demo import corpus_folder
 
 DATA, RUNS = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200
@@ -42,13 +42,34 @@ def families():
     everything, original = meaningless.with_near_copies(tunes, random.Random(0))
     ryans = Relabelled(experiments.stored(FOLDER / "copies.ttl", everything))
     # The book's own families, found without the copies; each copy belongs with its original.
-    own = families_among(ryans.workspace, [tune.id for tune in tunes])
+    own = families_of(Relabelled(experiments.stored(FOLDER / "book.ttl", tunes)).workspace).family
     family, genre = {t: own[of] for t, of in original.items()}, ryans.workspace.dimension("genre")
     return (
         ryans,
         lambda name, rng: replace(meaningless.by_family(genre, rng, family), name=name),
         {},
     )
+
+
+def experts(**settings):
+    """The Meertens songs whose families are given, in two to four classes."""
+    folder = DATA / "tunes" / "meertens"
+    kb = FOLDER / "meertens.ttl"
+    tunesift.add(kb, folder / "kern", labels=folder / "families.csv", label="family")
+    songs = Relabelled(kb)
+    family = songs.workspace.dimension("family").members
+
+    def dealt(name, rng):
+        count = rng.randint(2, 4)
+        families = sorted({*family.values()}, key=sorted)
+        order = rng.sample(families, len(families))
+        return meaningless.flat(name, {t: order.index(own) % count for t, own in family.items()})
+
+    return songs, dealt, settings
+
+
+def named_experts():
+    return experts(family="family")
 
 
 def places():
@@ -87,7 +108,10 @@ def formats():
     return mixed, lambda name, rng: meaningless.by_group(name, endings, rng), {}
 
 
-CASES = "shuffled", "families", "places", "length", "formats", "length_and_places", "uncorrected"
+CASES = (
+    *("shuffled", "families", "experts", "named_experts", "places", "length", "formats"),
+    *("length_and_places", "uncorrected"),
+)
 for case in sys.argv[3:] or CASES:
     collection, dealt, settings = globals()[case.partition(":")[0]]()
     shown = getattr(collection, case.partition(":")[2] or "shown")

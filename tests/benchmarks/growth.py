@@ -74,6 +74,7 @@ def main(folder):
         kb = folder / f"{count}.ttl"
         for name, *others in (
             ("add", tunes),
+            ("families",),
             ("mine",),
             ("suspects",),
             ("report", "--out", folder / f"site{count}"),

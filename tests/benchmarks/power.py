@@ -9,7 +9,7 @@ from pathlib import Path
 import tunesift
 from support import meaningless
 from tunesift.model.melody.corpus import FeatureTable
-from tunesift.patterns.melodies import families_among
+from tunesift.patterns.kinship import families_of
 from tunesift.patterns.mining.runs import mine_together
 
 # A class, the motif's rate outside it, and three odds ratios.
@@ -65,7 +65,7 @@ def power(genre, features, findings_in):
 
 def replication(stored, names):
     """Whole families go to one half, so that no copy of a tune confirms it."""
-    family = families_among(stored.workspace, stored.workspace.tunes.iris)
+    family = families_of(stored.workspace).family
     rng, agreeing, total = random.Random(2013), 0, 0
     for _ in range(SPLITS):
         chosen = {own for own in sorted(set(family.values())) if rng.random() < 0.5}

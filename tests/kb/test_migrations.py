@@ -129,6 +129,8 @@ def test_format_2_gains_phrases_from_its_files_and_keeps_its_findings(tmp_path, 
     kb = Path(shutil.copy(STORED.with_name("format-2.ttl"), tmp_path / "kb.ttl"))
     before = tunesift.info(kb).runs
     assert any(own.findings for own in before)
+    earlier = [a.settings for a in tunesift.info(kb).analyses if a.needs_new_run]
+    assert earlier == ["--viewpoint contour"]  # The one that counted only near-copies once.
     files, _ = write_songs(tmp_path, 18)
     marked = {record["id"]: record["phrases"] for record in tunesift.notes(files).as_records()}
     (files / "s0.krn").unlink()

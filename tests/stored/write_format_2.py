@@ -11,4 +11,5 @@ with tempfile.TemporaryDirectory() as name:
     files, sheet = write_songs(Path(name), 18)
     tunesift.add(kb := Path(name, "kb.ttl"), files, labels=sheet)
     tunesift.mine(kb, viewpoint=["interval", "scale-degree"], correction="none", alpha=1e-3)
+    tunesift.mine(kb, viewpoint="contour")
     shutil.copy(kb, Path(__file__).with_name("format-2.ttl"))

@@ -137,8 +137,9 @@ def test_new_phrase_marks_outdate_only_what_read_them(songs):
     song = songs.parent / "songs" / "s0.krn"
     song.write_text(song.read_text().replace("}\n{", "\n", 1))
     assert tunesift.add(songs, song).updated == ["s0"]
-    assert [a.settings for a in tunesift.info(songs).analyses if a.is_outdated] == [
-        "--viewpoint interval --at phrase-end"
+    assert [a.settings or a.kind for a in tunesift.info(songs).analyses if a.is_outdated] == [
+        "--viewpoint interval --at phrase-end",
+        "families",
     ]
     assert {repeated.error for repeated in tunesift.rerun(songs)} == {None}
     assert {analysis.state for analysis in tunesift.info(songs).analyses} == {"current"}

@@ -51,14 +51,15 @@ def figures(result, only=None):
     ],
 )
 def test_a_subset_gives_what_a_copy_of_its_tunes_gives(songs, options, keeps):
+    """But for families, which are those of the whole collection."""
     copy, only = copy_with(songs, keeps), options.get("class_")
     for function in (tunesift.mine, tunesift.traits):
-        found = figures(function(songs, by="genre", **options))
+        found = figures(function(songs, by="genre", family="none", **options))
         assert found
-        assert found == figures(function(copy, by="genre"), only)
+        assert found == figures(function(copy, by="genre", family="none"), only)
     ours, theirs = (
-        tunesift.find(songs, "-7", by="genre", **options),
-        tunesift.find(copy, "-7", by="genre"),
+        tunesift.find(songs, "-7", by="genre", family="none", **options),
+        tunesift.find(copy, "-7", by="genre", family="none"),
     )
     assert ours.occurrences == theirs.occurrences
     assert [(c.label, c.counts(), c.odds_ratio) for c in ours.classes] == [

@@ -55,13 +55,16 @@ def test_stored_values_follow_their_tunes_and_sheets_and_serve_a_users_class(son
     (new := songs.parent / "songs" / "new.krn").write_text(kern_song("New", [["4C", "4c", "4cc"]]))
     tunesift.add(songs, new)
     assert column(songs, "SELECT ?id { [] a :Wide ; ts:id ?id }") == ["new"]
-    assert {a.state for a in tunesift.info(songs).analyses} == {"current"}
+    assert {a.state for a in tunesift.info(songs).analyses if a.kind == "traits"} == {"current"}
     sheet = songs.with_name("songs.csv")
     head, _, *rows = sheet.read_text().splitlines()
     sheet.write_text("\n".join([head, "s0.krn,war,Sioux,99.5,777", *rows]))
     tunesift.add(songs, labels=sheet)
     assert column(songs, "SELECT ?t { :tune_s0 :column_tempo ?t }") == [99.5]
-    assert [(r.analysis, r.error) for r in tunesift.rerun(songs)] == [("traits by genre", None)]
+    assert [(r.analysis, r.error) for r in tunesift.rerun(songs)] == [
+        ("traits by genre", None),
+        ("families", None),
+    ]
     new.unlink()
     assert tunesift.remove(songs, gone=True).removed == ["new"]
 

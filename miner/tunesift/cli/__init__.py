@@ -9,7 +9,7 @@ from importlib import import_module
 from tunesift.errors import TunesiftError, UsageError
 from tunesift.progress import log
 
-_PANELS = ("collection", "comparing", "tunes", "recordings", "querying", "publishing")
+_PANELS = ("collection", "comparing", "matching", "tunes", "recordings", "querying", "publishing")
 
 
 def main() -> None:

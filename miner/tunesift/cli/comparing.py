@@ -129,7 +129,7 @@ def mine(
 def find(
     kb: Kb,
     pattern: Annotated[
-        str, typer.Argument(metavar="PATTERN", help="As in [+2,+1], 3:1,1:3 or 'G4 A4'.")
+        str, typer.Argument(metavar="PATTERN", help="As in [+2,+1] or 3:1,1:3, note names, or ABC.")
     ],
     viewpoint: Annotated[
         str | None,

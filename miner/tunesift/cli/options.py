@@ -58,7 +58,7 @@ Family = Annotated[
     str | None,
     typer.Option(
         metavar="NAME|none",
-        help="Count each class of this dimension once, like near-copies; none counts every tune.",
+        help="Count each class of this dimension once, like a tune family; none counts every tune.",
     ),
 ]
 Ignored = Annotated[

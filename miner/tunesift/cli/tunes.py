@@ -1,4 +1,4 @@
-"""Commands that judge and match single tunes."""
+"""Commands that judge single tunes."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -27,7 +27,7 @@ from tunesift.cli.output.terminal import (
 )
 from tunesift.errors import UsageError
 
-_PANEL = "Check and match tunes"
+_PANEL = "Check tunes"
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -66,24 +66,6 @@ def suspects(
         tell("`tunesift label KB ID NAME=CLASS` corrects a label, and `--confirm NAME` keeps it.")
     if top is None:
         tell("--top N lists the N most doubtful tunes, however small the doubt.")
-
-
-@app.command(rich_help_panel=_PANEL)
-def similar(
-    kb: Kb,
-    tune: Annotated[
-        str, typer.Argument(metavar="TUNE", help="A stored tune's id or title, or a file.")
-    ],
-    top: Annotated[int, typer.Option(metavar="N", help="List this many tunes.")] = 10,
-    voice: Voice = None,
-    encoding: Encoding = None,
-    output: OutputFormat = Format.table,
-) -> None:
-    """List the stored melodies that are nearest to a tune, in any key."""
-    matches = tunesift.similar(kb, tune, top=top, voice=voice, encoding=encoding)
-    several = len({match.query for match in matches}) > 1
-    columns = ("query",) * several + ("similarity", "id", "title", "labels")
-    print_records(output, [asdict(match) for match in matches], columns)
 
 
 @app.command(rich_help_panel=_PANEL)

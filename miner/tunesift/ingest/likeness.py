@@ -40,7 +40,7 @@ def likely_pairs(old: Sequence[Item], new: Sequence[Item]) -> list[Pair]:
     """Of long lists, only the pairs that share a name or runs of intervals are compared."""
     if not (old and new):
         return []
-    from tunesift.patterns.alignment.similarity import interval_text, unrepeated_text
+    from tunesift.patterns.alignment.texts import interval_text, unrepeated_text
 
     items = [*old, *new]
     names = list(map(_names, items))
@@ -70,12 +70,13 @@ def likely_pairs(old: Sequence[Item], new: Sequence[Item]) -> list[Pair]:
     if len(old) * len(new) <= _FEW_PAIRS:
         pairs = set(product(range(len(old)), range(len(old), len(items))))
     else:
-        from tunesift.patterns.alignment.families import resemblances
+        from tunesift.model.melody.corpus import Corpus
+        from tunesift.patterns.alignment.grams import sharing_runs
 
         pairs = set(_sharing_a_name(names, len(old)))
         tunes = [place for place, item in enumerate(items) if isinstance(item, Tune)]
-        close = resemblances([texts(place)[0] for place in tunes])
-        ends = ((tunes[a], tunes[b]) for a, b in zip(close.first, close.second, strict=True))
+        close = sharing_runs(Corpus.of([texts(place)[0] for place in tunes]))
+        ends = ((tunes[a], tunes[b]) for a, b in zip(*close, strict=True))
         pairs |= {(a, b) for a, b in ends if a < len(old) <= b}
     return [
         Pair(

@@ -12,10 +12,10 @@ from tunesift.progress import log
 _WITH_MARKS = ("kern", "EsAC", "MEI")
 
 
-def checked_collection(kb: PathLike, *, phrases: bool) -> TuneCollection:
-    """For a command that only reads, and may need `phrases`."""
+def checked_collection(kb: PathLike) -> TuneCollection:
+    """For a command that only reads."""
     summary = (snapshot := Snapshot(kb)).summary
-    if not (summary.has_unchecked or (phrases and summary.has_unphrased)):
+    if not (summary.has_unchecked or summary.has_unphrased):
         return snapshot
     check_sources(snapshot.workspace)
     return snapshot.workspace

@@ -35,6 +35,7 @@ class Summary(NamedTuple):
     has_unchecked: bool
     has_unphrased: bool
     melodies_digest: str
+    decided_families: Mapping[str, str]
     analyses: list[Analysis]
     withdrawn: set[str]
     warnings: list[str]
@@ -89,6 +90,7 @@ class Snapshot(TuneCollection):
             has_unchecked=bool(workspace.tunes.unchecked()),
             has_unphrased=bool(workspace.tunes.unphrased()),
             melodies_digest=workspace.melodies_digest,
+            decided_families=workspace.decided_families,
             analyses=workspace.results.analyses(),
             withdrawn=workspace.results.withdrawn,
             warnings=workspace.warnings,
@@ -111,6 +113,10 @@ class Snapshot(TuneCollection):
     @property
     def absent(self) -> Mapping[str, str]:
         return self._of_state("absent", lambda: self.workspace.absent)
+
+    @property
+    def decided_families(self) -> Mapping[str, str]:
+        return self.summary.decided_families
 
     @property
     def melodies(self) -> Mapping[str, Melody]:

@@ -87,6 +87,10 @@ class Workspace(TuneCollection):
     def absent(self) -> Mapping[str, str]:
         return self.items.absent
 
+    @property
+    def decided_families(self) -> Mapping[str, str]:
+        return self.tunes.decided_families()
+
     @cached_property
     def listing(self) -> Mapping[str, ListedTune]:
         return self.tunes.listing()

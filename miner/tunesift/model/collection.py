@@ -24,6 +24,7 @@ class ListedTune(NamedTuple):
     iri: str
     title: str
     source: str
+    file: str
 
 
 class TuneCollection(ABC):
@@ -47,6 +48,11 @@ class TuneCollection(ABC):
     @property
     @abstractmethod
     def melodies(self) -> Mapping[str, Melody]: ...
+
+    @property
+    @abstractmethod
+    def decided_families(self) -> Mapping[str, str]:
+        """For the tunes whose family a user has decided, a key that its members share."""
 
     @abstractmethod
     def dimension(self, name: str, *, recordings: bool = False) -> Dimension:

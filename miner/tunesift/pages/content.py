@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -12,8 +12,10 @@ from tunesift.model.labels.subset import Subset
 from tunesift.model.melody.traits import TraitValues
 from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.names import first_free, slug
+from tunesift.model.results.alignment import Alignment
 from tunesift.model.results.analysis import Analysis
 from tunesift.model.results.evaluation import Evaluation
+from tunesift.model.results.families import Families, Relative
 from tunesift.model.results.finding import Finding, Run
 from tunesift.model.results.suspects import Accuracy, StoredSuspect
 from tunesift.model.results.traits import TraitRun
@@ -27,7 +29,7 @@ Motif = tuple[str, Pattern]
 class Collection:
     """Tunes are given by id. `having` lists each motif's tunes, and `lacking` those that each
     viewpoint cannot see. `links` has the outside pages of a tune, or of a class by its IRI.
-    `kept` has the tunes of each run's subset."""
+    `kept` has the tunes of each run's subset, and `decided` those whose family a user decided."""
 
     title: str
     terms: str
@@ -36,7 +38,10 @@ class Collection:
     runs: Sequence[Run]
     having: Mapping[Motif, Sequence[str]]
     lacking: Mapping[str, frozenset[str]]
-    neighbours: Mapping[str, Sequence[tuple[str, float]]]
+    neighbours: Mapping[str, Sequence[Relative]]
+    families: Families
+    decided: Set[str]
+    align: Callable[[Sequence[str]], Alignment]
     suspects: Sequence[StoredSuspect]
     accuracies: Mapping[str, Accuracy]
     outdated: Sequence[Analysis]
@@ -110,6 +115,9 @@ class Content:
         self.collection = collection
         name = FileNames()
         self.tune_pages = {tune: name("tunes", tune) for tune in collection.tunes}
+        families = collection.families.members
+        largest = sorted(families, key=lambda first: -len(families[first]))
+        self.family_pages = {first: name("families", first) for first in largest}
         self.classes: dict[str, dict[int, ClassEntry]] = {}
         self.roots: dict[str, list[ClassEntry]] = defaultdict(list)
         for dimension in collection.dimensions:

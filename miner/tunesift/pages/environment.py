@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tunesift.model.results.alignment import STABLE
 from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
 from tunesift.model.results.traits import HIGHER
 from tunesift.pages import figures
@@ -70,6 +71,7 @@ def templates() -> Environment:
         "LESS_OFTEN": LESS_OFTEN,
         "FAVOURS": FAVOURS,
         "HIGHER": HIGHER,
+        "STABLE": STABLE,
         "EFFECT": traits.EFFECT,
         "NEUTRAL": figures.NEUTRAL,
         "EARLIER_TEST": findings.EARLIER_TEST,

@@ -68,6 +68,10 @@ class Site:
             self.files[f"{page}.html"] = partial(
                 self._render, "tune.html", tune=collection.tunes[tune]
             )
+        for first, page in content.family_pages.items():
+            self.files[f"{page}.html"] = partial(self._render, "family.html", first=first)
+        if content.family_pages:
+            self.files["families.html"] = partial(self._render, "families.html", root="")
         for catalogue in collection.catalogues:
             for ending in ("html", "svg"):
                 self.files[f"{catalogue.page}.{ending}"] = partial(
@@ -227,6 +231,7 @@ class Site:
                 for d in self.content.classes
             }
             own = {"id": tune.id, "title": tune.title, "notes": len(tune.melody)}
+            own["tune_family"] = self.collection.families.family[tune.id]
             records.append(own | {f"{d} label" if d in own else d: n for d, n in names.items()})
         return csv_text(records)
 

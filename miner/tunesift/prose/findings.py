@@ -73,7 +73,7 @@ _CLASSES_NAMED = 4
 _FACTORS = {SOURCE: "file format", LENGTH: "length"}
 EARLIER_TEST = (
     "These findings come from an earlier test, which took variants of one tune for separate "
-    "evidence and checked confounders too loosely. They need a new run: tunesift rerun."
+    "evidence, and may have checked confounders too loosely. They need a new run: tunesift rerun."
 )
 
 
@@ -188,15 +188,17 @@ def method_sentence(run: Run, viewpoints: Sequence[str] = ()) -> str:
 def shuffle_sentences(
     settings: Settings, units: int, *, covered: str, effects: str, figures: str, reads_phrases: bool
 ) -> str:
-    own = f", joined with each class of {settings.family}," * bool(settings.family)
-    counted = f"Each family of near-identical melodies{own} counted once, leaving {units:,}"
+    own = f" and joined with each class of {settings.family}" * bool(settings.family)
+    counted = f"Each tune family, as found by alignment{own}, counted once, leaving {units:,}"
     if settings.family == NO_FAMILIES:
         counted = "Every tune counted, however like another"
     factors = [*settings.controls, *(n for f, n in _FACTORS.items() if f not in settings.ignored)]
     among = f"among tunes alike in {listed(factors)}" if factors else "among all tunes"
     left_open = [
         *(_FACTORS[factor] for factor in settings.ignored),
-        "variants of one tune" if settings.family == NO_FAMILIES else "looser variants of one tune",
+        "variants of one tune"
+        if settings.family == NO_FAMILIES
+        else "variants too loose to be recognised",
         "anything else that was not controlled for, such as the collector",
     ]
     apart = ", and the two were compared apart" * (SOURCE not in settings.ignored)

@@ -4,25 +4,64 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import isfinite
 
 from tunesift import limits
 from tunesift.errors import UsageError
-from tunesift.model.melody.pitch import LETTERS, natural_pitch
+from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoint import Pattern, Viewpoint
 from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.progress import log
+from tunesift.readers.typed_notes import SIGNS, typed_notes
 
-_SIGNS = str.maketrans("−–♭♯", "--b#")
-_NOTE = re.compile(r"([A-Ga-g])(#{0,2}|b{0,2})(\d)", re.ASCII)
+_MIDI_NUMBERS = re.compile(r"\[?(?:(?:3[6-9]|[4-9][0-9]|1[01][0-9])(?:[ ,]+|\]?$)){2,}")
+_OF_PITCHES = ("interval", "contour")
 
 
 def typed_pattern(
     given: str | Iterable[str | float], viewpoint_name: str | None
 ) -> tuple[Viewpoint, Pattern]:
-    """Without a viewpoint, ratios such as 3:1 are of durations and all else is intervals."""
+    """Its features, or else notes that have them. Without a viewpoint, ratios such as 3:1 are of
+    durations and all else is intervals."""
     text = given if isinstance(given, str) else ",".join(map(_word, given))
-    inside = text.translate(_SIGNS).strip().removeprefix("[").removesuffix("]")
+    if viewpoint_name in (None, "interval") and _MIDI_NUMBERS.fullmatch(text):
+        text = ",".join(str(b - a) for a, b in pairwise(typed_notes(text).fragment.pitches))
+    try:
+        return _as_features(text, viewpoint_name)
+    except UsageError as error:
+        viewpoint = viewpoint_named(viewpoint_name or "interval")
+        if viewpoint.is_per_phrase or not re.search("[A-Za-z]", text):
+            raise
+        return viewpoint, _as_notes(text, viewpoint, error)
+
+
+def _as_notes(text: str, viewpoint: Viewpoint, otherwise: UsageError) -> Pattern:
+    try:
+        (pitches, _, has_octaves), _, melody, lacks_key = typed_notes(text)
+    except UsageError:
+        raise otherwise from None
+    if not (melody or viewpoint.name in _OF_PITCHES):
+        raise UsageError(f"for {viewpoint.name}, type the notes as ABC, as in 'K:G G2 FG A2 d2'")
+    if not has_octaves:
+        steps = [(after - before + 6) % 12 - 6 for before, after in pairwise(pitches)]
+        if -6 in steps:
+            raise UsageError("a tritone may go up or down; give octaves, as in 'F4 B4'")
+        pitches = tuple(accumulate(steps, initial=pitches[0]))
+        log.warning("With no octaves, each note is taken to be the nearest of its name.")
+    elif lacks_key and not viewpoint.bare_name.startswith(("duration", "diatonic", "contour")):
+        log.warning("The ABC is read with no key signature. For one, begin with K:G or the like.")
+    melody = melody or Melody(pitches, tuple(range(len(pitches))), (1,) * len(pitches), 1)
+    if (features := viewpoint.features(melody)) is None:
+        needs = " and ".join(viewpoint.needs)
+        raise UsageError(f"{viewpoint.name} needs {needs}; begin the ABC as in 'M:6/8 K:G'")
+    if not 0 < len(features) <= limits.PATTERN_LENGTH or not all(features):
+        raise UsageError(f"a pattern has 1 to {limits.PATTERN_LENGTH} features, and no gap")
+    return tuple(features)
+
+
+def _as_features(text: str, viewpoint_name: str | None) -> tuple[Viewpoint, Pattern]:
+    inside = text.translate(SIGNS).strip().removeprefix("[").removesuffix("]")
     if viewpoint_name and viewpoint_named(viewpoint_name).bare_name == "phrase-form":
         inside = re.sub(r"(?<=\w)(?=[A-Z])", ",", inside.upper())
     groups = [
@@ -39,10 +78,6 @@ def typed_pattern(
         else "interval"
     )
     viewpoint = viewpoint_named(viewpoint_name or guess)
-    notes = [_NOTE.fullmatch("".join(group)) for group in groups]
-    if viewpoint.name == "interval" and len(notes) > 1 and all(notes):
-        pitches = [_pitch(note) for note in notes if note]
-        groups = [[str(after - before)] for before, after in pairwise(pitches)]
     parts = viewpoint.parts or (viewpoint,)
     pattern = []
     for group in groups:
@@ -58,7 +93,7 @@ def typed_pattern(
 def _advice(viewpoint: Viewpoint) -> str:
     if re.fullmatch(r"[\w#]+(\|[\w#]+)+", viewpoint.form):
         return f"choose from {viewpoint.form.replace('|', ', ')}"
-    return "write patterns as in [+2,+1], [3:1,1:3] or 'G4 A4 Bb4', or name another --viewpoint"
+    return "write as in [+2,+1], [3:1,1:3], 'G4 A4 Bb4' or 'K:G GFGA', or name another --viewpoint"
 
 
 def _word(feature: str | float) -> str:
@@ -66,11 +101,6 @@ def _word(feature: str | float) -> str:
     if isinstance(feature, float) and isfinite(feature):
         return str(Fraction(feature).limit_denominator(200))
     return str(feature)
-
-
-def _pitch(note: re.Match[str]) -> int:
-    step = 7 * (int(note[3]) + 1) + LETTERS.index(note[1].upper())
-    return natural_pitch(step) + note[2].count("#") - note[2].count("b")
 
 
 def _feature(word: str, viewpoint: Viewpoint) -> str:

@@ -28,7 +28,7 @@ from tunesift.patterns.classify.classifier import (
 from tunesift.patterns.classify.motif_counts import count_motifs
 from tunesift.patterns.classify.targets import FOLDS, Targets, choose_targets, deal_folds
 from tunesift.patterns.classify.trait_features import classifier_traits, trait_corpus
-from tunesift.patterns.melodies import families_among
+from tunesift.patterns.kinship import families_of
 from tunesift.progress import Progress, silent
 from tunesift.prose.evidence import motif_sentence
 from tunesift.tables import dataframe_of
@@ -64,10 +64,10 @@ def _prepared(
 ) -> tuple[str, TuneCollection, Targets, Ints]:
     if (largest is not None and largest < 2) or seed < 0:
         raise UsageError("--largest is 2 or more, and --seed is 0 or more")
-    collection = checked_collection(kb, phrases=True)
+    collection = checked_collection(kb)
     name = collection.dimension_name(by)
     targets = choose_targets(collection.label_dimension(name), largest=largest)
-    family = np.array(list(families_among(collection, targets.tunes).values()))
+    family = families_of(collection).family
     return name, collection, targets, deal_folds(targets, family, seed)
 
 
@@ -171,7 +171,7 @@ def evaluate_classifier(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Ten-fold cross-validation of `classify`, with near-identical melodies kept in one fold."""
+    """Ten-fold cross-validation of `classify`, with each tune family kept in one fold."""
     name, collection, targets, folds = _prepared(kb, by, largest, seed)
     progress("Counting motifs", 0, 0)
     motifs = count_motifs(
@@ -190,7 +190,7 @@ def evaluate_classifier(
     confusion = {label: dict.fromkeys(names, 0) for label in names}
     for label, guess in zip(np.where(is_right, guesses, own.argmax(axis=1)), guesses, strict=True):
         confusion[names[label]][names[guess]] += 1
-    evaluation = Evaluation.of(name, confusion, "Ten folds; near-identical melodies share one.")
+    evaluation = Evaluation.of(name, confusion, "Ten folds; the tunes of a family share one.")
     return replace(
         evaluation,
         baseline=float(own.mean(axis=0).max()),

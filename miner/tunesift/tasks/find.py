@@ -19,7 +19,7 @@ from tunesift.model.labels.selection import (
     narrowed,
 )
 from tunesift.model.melody.matching import occurrences
-from tunesift.model.melody.viewpoint import A_TONIC, Pattern, Viewpoint
+from tunesift.model.melody.viewpoint import Pattern, Viewpoint
 from tunesift.model.melody.viewpoints import pattern_text, placed_viewpoints
 from tunesift.model.results.finding import Finding
 from tunesift.model.results.rates import ByGroup, Rates
@@ -123,8 +123,9 @@ def find(
     family: str | None = None,
     ignore: Names = None,
 ) -> FindResult:
-    """Look for a pattern such as `"[+2,+1]"`, `[2, 1]`, `"3:1,1:3"` or `"G4 A4 Bb4"`, and test it
-    in each class of the dimensions `by`. The other options are as in `mine`.
+    """Look for a pattern such as `"[+2,+1]"`, `[2, 1]`, `"3:1,1:3"` or `"G4 A4 Bb4"`, or the notes
+    of any other text that `search` takes, and test it in each class of the dimensions `by`. The
+    other options are as in `mine`.
 
     `p_adjusted` allows for the number of classes. It suits one motif that was named beforehand:
 
@@ -133,7 +134,7 @@ def find(
     named, wanted = typed_pattern(pattern, viewpoint or ("scale-degree" if tonic else None))
     (view,) = placed_viewpoints([named.name], as_names(at), tonic)
     settings = checked_settings(control=control, family=family, ignore=ignore)
-    collection = checked_collection(kb, phrases=view.reads_phrases or A_TONIC in view.needs)
+    collection = checked_collection(kb)
     subset = named_subset(
         collection,
         names := as_names(by),

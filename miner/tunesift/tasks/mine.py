@@ -1,6 +1,5 @@
 """`mine`: the patterns that each class favours and avoids."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,10 +13,9 @@ from tunesift.model.labels.selection import Conditions, named_subset
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, placed_viewpoints, viewpoint_named
-from tunesift.model.results.analysis import FAMILIES
 from tunesift.model.results.finding import FINDING_COLUMNS, Finding, Run
 from tunesift.parallel import using_cluster
-from tunesift.patterns.melodies import families_among
+from tunesift.patterns.kinship import families_of
 from tunesift.patterns.mining.runs import mine_together
 from tunesift.patterns.mining.search import Search
 from tunesift.patterns.mining.searches import compared_dimensions, searches_of
@@ -85,8 +83,8 @@ def mine(
     `class_` tests that class alone: `against` one other, or else against the rest.
     `alpha` is 0.05 for all searches together or, with `correction="none"`, 0.01 for each motif.
     Tunes are compared only with those of the same source, similar length, and the same classes in
-    each `control`; `ignore` drops `"source"` or `"length"` from that. Near-copies count once, and
-    so do the tunes of each class of the dimension `family`; `family="none"` counts every tune.
+    each `control`; `ignore` drops `"source"` or `"length"` from that. A tune family counts once,
+    and so do the tunes of each class of the dimension `family`; `family="none"` counts every tune.
     `cluster` is the address of a Dask scheduler for the shuffles.
 
     The findings replace those of the same dimension, viewpoint, position and subset:
@@ -122,7 +120,7 @@ def mine(
 
 
 def mine_again(kb: PathLike, runs: Sequence[Run], progress: Progress) -> None:
-    """Repeat the searches of one earlier command. With none, only the families are found anew."""
+    """Repeat the searches of one earlier command."""
     with analysing(kb, progress) as workspace:
         searches = []
         for run in runs:
@@ -133,14 +131,8 @@ def mine_again(kb: PathLike, runs: Sequence[Run], progress: Progress) -> None:
 
 
 def _stored(workspace: Workspace, searches: list[Search], progress: Progress) -> list[Run]:
-    runs = list(
-        map(workspace.results.write_findings, mine_together(searches, progress) if searches else ())
-    )
-    members = defaultdict(list)
-    for tune, number in families_among(workspace, workspace.tunes.iris).items():
-        members[number].append(tune)
-    families = ({"members": tunes} for tunes in members.values() if len(tunes) > 1)
-    workspace.results.write(FAMILIES, "", families, options={})
+    runs = list(map(workspace.results.write_findings, mine_together(searches, progress)))
+    workspace.results.write_families(families_of(workspace))
     progress("Storing findings", 0, 0)
     for subset in {run.settings.subset for run in runs}:
         store_subset(workspace, subset)

@@ -18,7 +18,7 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.tonics import tonic_name, with_given_tonic
 from tunesift.model.origin import filled
 from tunesift.model.tune import Tune
-from tunesift.progress import Progress, silent
+from tunesift.progress import Progress, silent, warn
 from tunesift.readers.files import printable_path
 from tunesift.readers.labels import tune_paths
 from tunesift.readers.reading import ReadOptions
@@ -150,6 +150,13 @@ def _stored(kb: Path, wanted: Sequence[str] | None) -> NotesResult:
         tune: {d.name: own for d in dimensions if (own := specific_labels(d, tune))} for tune in ids
     }
     return NotesResult([snapshot.workspace.tunes[tune] for tune in ids], {}, [], [], labels)
+
+
+def asked_about(music: Music, voice: str | None, encoding: str | None) -> list[Tune]:
+    """For another command, which has no place for the notices and so logs them."""
+    read = notes(music, voice=voice, encoding=encoding)
+    warn(map(str, (*read.skipped, *read.warnings)))
+    return read.tunes
 
 
 def _named(tunes: Sequence[Tune], names: Sequence[str]) -> list[Tune]:

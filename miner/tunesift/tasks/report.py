@@ -1,11 +1,12 @@
 """`report`: a static site of the findings, in notation."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from tunesift.arguments import PathLike
 from tunesift.ingest.measures import chosen_traits
+from tunesift.ingest.rereading import check_sources
 from tunesift.kb import Snapshot, Workspace
 from tunesift.model.form import section_labels
 from tunesift.model.labels.links import TUNE
@@ -13,6 +14,7 @@ from tunesift.model.labels.selection import kept_tunes
 from tunesift.model.melody.matching import containing
 from tunesift.model.melody.traits import TRAITS, TraitValues
 from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.alignment import Alignment
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.model.results.suspects import Accuracy, StoredSuspect
 from tunesift.model.results.traits import TraitRun
@@ -21,12 +23,11 @@ from tunesift.pages.catalogues import catalogues
 from tunesift.pages.content import Collection, Motif
 from tunesift.pages.folder import write_site
 from tunesift.pages.site import Site
-from tunesift.patterns.alignment.families import resemblances
-from tunesift.patterns.melodies import texts_of
+from tunesift.patterns.kinship import close_relatives, families_of
 from tunesift.progress import Progress, log, silent
 
 _NEIGHBOURS = 3
-_WORTH_SHOWING = 0.45
+_ALIGNED = 60  # Of a family, on its page.
 
 
 def report(kb: PathLike, *, out: PathLike, progress: Progress = silent) -> Path:
@@ -42,7 +43,7 @@ def report(kb: PathLike, *, out: PathLike, progress: Progress = silent) -> Path:
 
 
 def collection_of(snapshot: Snapshot) -> Collection:
-    workspace = snapshot.workspace
+    check_sources(workspace := snapshot.workspace)
     ids, results, runs = list(workspace.tunes.iris), workspace.results, snapshot.findings()
     having: dict[Motif, list[str]] = {}
     lacking = {}
@@ -53,15 +54,6 @@ def collection_of(snapshot: Snapshot) -> Collection:
         patterns = list({form.pattern for f in found for form in (f, f.sharper) if form})
         tunes = containing(features.corpus_of(ids), patterns).T.tolil().rows
         having |= {(name, p): [ids[n] for n in own] for p, own in zip(patterns, tunes, strict=True)}
-    close = resemblances(texts_of(snapshot, ids))
-    neighbours: dict[str, list[tuple[str, float]]] = defaultdict(list)
-    for pair in (-close.similarity).argsort(kind="stable")[
-        : (close.similarity >= _WORTH_SHOWING).sum()
-    ]:
-        first, second = ids[close.first[pair]], ids[close.second[pair]]
-        for tune, other in ((first, second), (second, first)):
-            if len(neighbours[tune]) < _NEIGHBOURS:
-                neighbours[tune].append((other, float(close.similarity[pair])))
     links = workspace.links()
     linkable = {tune: (iri, TUNE) for tune, iri in workspace.tunes.iris.items()}
     for name, store in workspace.stores.items():
@@ -76,7 +68,10 @@ def collection_of(snapshot: Snapshot) -> Collection:
         runs=runs,
         having=having,
         lacking=lacking,
-        neighbours=neighbours,
+        neighbours=close_relatives(workspace, _NEIGHBOURS),
+        families=families_of(workspace),
+        decided=workspace.decided_families.keys(),
+        align=partial(_aligned, workspace),
         suspects=sorted(
             (
                 StoredSuspect._make(map(r.get, StoredSuspect._fields))
@@ -103,6 +98,12 @@ def collection_of(snapshot: Snapshot) -> Collection:
         traits=_public_traits(workspace, trait_runs),
         links={name: list(links.pages(iri, kind)) for name, (iri, kind) in linkable.items()},
     )
+
+
+def _aligned(workspace: Workspace, tunes: Sequence[str]) -> Alignment:
+    from tunesift.patterns.alignment.columns import alignment_of
+
+    return alignment_of([workspace.tunes[tune] for tune in tunes[:_ALIGNED]], keeps_order=False)
 
 
 def _public_traits(workspace: Workspace, runs: list[TraitRun]) -> TraitValues:

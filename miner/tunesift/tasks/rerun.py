@@ -9,7 +9,7 @@ import tunesift
 from tunesift.arguments import PathLike
 from tunesift.errors import TunesiftError
 from tunesift.kb import editing
-from tunesift.model.results.analysis import FAMILIES, FINDINGS, TRAITS, Analysis
+from tunesift.model.results.analysis import FINDINGS, TRAITS, Analysis
 from tunesift.model.results.finding import Run
 from tunesift.model.results.traits import TraitRun
 from tunesift.progress import Progress, silent
@@ -74,9 +74,7 @@ def _jobs(
     for own in _commands(analyses, compared):
         yield own, partial(traits_again, kb, [compared[one.iri] for one in own], progress)
     for one in (one for one in analyses if one.state != "current"):
-        if one.kind == FAMILIES:
-            yield [one], partial(mine_again, kb, [], progress)
-        elif one.kind not in (FINDINGS, TRAITS):
+        if one.kind not in (FINDINGS, TRAITS):
             # What is kept is updated, at the settings that it has.
             options = {} if one.is_behind else dict(one.options or {})
             options |= {"by": one.dimension} if one.dimension else {}

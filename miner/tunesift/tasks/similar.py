@@ -1,29 +1,29 @@
 """`similar`: the stored melodies nearest to a tune."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 
-from tunesift.arguments import KB_ENDINGS, Music, PathLike, Stream
-from tunesift.errors import UsageError
-from tunesift.kb import Snapshot
+from tunesift.arguments import Music, PathLike
+from tunesift.errors import InputError, UsageError
+from tunesift.ingest.asking import is_outside
+from tunesift.ingest.rereading import checked_collection
 from tunesift.model.labels.dimension import specific_labels
-from tunesift.patterns.alignment.similarity import interval_text, nearest, similarities
-from tunesift.patterns.melodies import profiles, texts_of
-from tunesift.progress import log
-from tunesift.readers.files import READERS
+from tunesift.patterns.kinship import families_of, repertoire_of
 from tunesift.tables import Rows
 
 
 @dataclass(frozen=True)
 class Match:
-    """`query` is the title of the tune that was asked about. `similarity` runs from 0 to 1."""
+    """`query` is the title of the tune that was asked about. `similarity` runs from 0 to 1, and
+    `chance` is that of any unrelated tune of the collection coming as near. `family` is as in
+    `families`."""
 
     query: str
     id: str
     title: str
     similarity: float
     labels: dict[str, list[str]]
+    chance: float
+    family: str | None
 
 
 def similar(
@@ -43,32 +43,31 @@ def similar(
     """
     if top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
-    snapshot = Snapshot(kb)
-    ids = list(snapshot.listing)
-    if isinstance(tune, Stream) or (os.fspath(tune) not in ids and _is_path(tune)):
-        from tunesift.tasks.notes import notes
+    collection = checked_collection(kb)
+    if not (ids := list(collection.listing)):
+        raise InputError("has no tunes to compare with; `tunesift add` some", collection.path)
+    known, families = repertoire_of(collection), families_of(collection)
+    if not (isinstance(tune, str) and tune in collection.listing) and is_outside(tune):
+        from tunesift.tasks.notes import asked_about
 
-        read = notes(tune, voice=voice, encoding=encoding)
-        for notice in (*read.skipped, *read.warnings):
-            log.warning("%s", notice)
-        queries, itself = [(t.title, interval_text(t.melody)) for t in read.tunes], None
+        read = asked_about(tune, voice, encoding)
+        known = known.with_others([own.melody for own in read])
+        queries = [(own.title, row) for row, own in enumerate(read, known.size)]
     else:
-        tune_id = snapshot.tune_id(os.fspath(tune))
-        queries = [(snapshot.listing[tune_id].title, profiles(snapshot)[tune_id].text)]
-        itself = ids.index(tune_id)
-    texts = texts_of(snapshot, ids)
-    dimensions = list(map(snapshot.label_dimension, snapshot.dimension_names))
-    matches = []
-    for title, text in queries:
-        (row,) = similarities([text], texts)
-        for place in nearest(row, top, besides=itself):
-            found = ids[place]
-            labels = {d.name: specific_labels(d, found) for d in dimensions if found in d.members}
-            matches.append(
-                Match(title, found, snapshot.listing[found].title, float(row[place]), labels)
-            )
+        ids.remove(tune_id := collection.tune_id(str(tune)))
+        queries = [(collection.listing[tune_id].title, known.rows[tune_id])]
+    dimensions = list(map(collection.label_dimension, collection.dimension_names))
+    matches = (
+        Match(
+            query=title,
+            id=found,
+            title=collection.listing[found].title,
+            similarity=similarity,
+            labels={d.name: specific_labels(d, found) for d in dimensions if found in d.members},
+            chance=chance,
+            family=families.family[found] if families.relatives_of(found)[1:] else None,
+        )
+        for title, row in queries
+        for found, similarity, chance in known.nearest(row, ids, top)
+    )
     return Rows(matches, Match)
-
-
-def _is_path(name: PathLike) -> bool:
-    return os.path.exists(name) or Path(name).suffix.lower() in (*READERS, *KB_ENDINGS)  # noqa: PTH110

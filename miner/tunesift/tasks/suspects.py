@@ -11,7 +11,7 @@ from tunesift.kb import Workspace
 from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.melody.matching import containing
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
-from tunesift.model.results.analysis import PHRASES, TONIC, given_options
+from tunesift.model.results.analysis import DECIDED_FAMILIES, PHRASES, TONIC, given_options
 from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, Finding, Settings
 from tunesift.model.results.suspects import WORTH_A_LOOK, Suspect, Suspects
 from tunesift.patterns.classify.classifier import WITH_METRE
@@ -19,11 +19,12 @@ from tunesift.patterns.classify.motif_counts import count_motifs
 from tunesift.patterns.classify.suspects import Judged, confident_rules, rank_suspects
 from tunesift.patterns.classify.targets import choose_targets
 from tunesift.patterns.classify.trait_features import classifier_traits, trait_corpus
-from tunesift.patterns.melodies import families_among, texts_of
+from tunesift.patterns.kinship import close_relatives, families_of, repertoire_of
 from tunesift.patterns.mining.searches import searches_of
 from tunesift.progress import Progress, log, silent
 
 _USUAL_TOP = 30
+_VOTERS = 10
 
 
 def suspects(
@@ -49,7 +50,7 @@ def suspects(
             store.name,
             map(_stored_form, doubted),
             options=given_options(suspects, top=top),
-            settings={**doubted.accuracy._asdict(), "readings": [PHRASES, TONIC]},
+            settings={**doubted.accuracy._asdict(), "readings": [PHRASES, TONIC, DECIDED_FAMILIES]},
         )
         workspace.sweep()
     return ranked if top else doubted
@@ -71,15 +72,15 @@ def find_suspects(workspace: Workspace, name: str, top: int) -> Suspects:
         log.warning(
             "Tunes not judged, since their classes are too small to learn from: %d.", unjudged
         )
-    family = families_among(workspace, dimension.members)
     labels = workspace.labels(workspace.store(name))
     collection = Judged(
         dimension=name,
         is_decided=np.array([labels.is_decided(workspace.tunes.iris[t]) for t in targets.tunes]),
         titles=list(map(workspace.tunes.title, targets.tunes)),
         labels=[specific_labels(dimension, tune) for tune in targets.tunes],
-        texts=texts_of(workspace, targets.tunes),
-        family=np.array([family[tune] for tune in targets.tunes]),
+        repertoire=repertoire_of(workspace),
+        relatives=close_relatives(workspace, _VOTERS),
+        family=families_of(workspace).family,
         motifs=count_motifs(
             lambda view: workspace.features(view).corpus_of(targets.tunes),
             WITH_METRE,

@@ -15,7 +15,7 @@ from tunesift.model.melody.matching import occurrences
 from tunesift.model.melody.viewpoint import Pattern, Viewpoint
 from tunesift.model.melody.viewpoints import pattern_text, placed_viewpoints, viewpoint_named
 from tunesift.model.names import first_free
-from tunesift.patterns.melodies import families_among
+from tunesift.patterns.kinship import families_of
 from tunesift.readers.pattern import typed_pattern
 from tunesift.tables import dataframe
 
@@ -42,8 +42,8 @@ def table(
     at: str | None = None,
     tonic: str | None = None,
 ) -> TuneTable:
-    """Each tune's `id`, `title`, labels, `source`, `notes`, `phrases_from` and `family` (the id of
-    one of its near-copies, or its own), and then its traits or how often it has each motif.
+    """Each tune's `id`, `title`, labels, `source`, `notes`, `phrases_from` and `family` (the first
+    id in it, or the tune's own), and then its traits or how often it has each motif.
 
     `of` is `"traits"` or `"motifs"`. The motifs are those of the stored findings, unless `motif`
     names some as `find` takes them, with its `viewpoint`, `at` and `tonic`:
@@ -83,16 +83,13 @@ def table(
 
 def _descriptions(workspace: Workspace) -> dict[str, Column]:
     listing, melodies = workspace.listing, dict(workspace.melodies)
-    first: dict[int, str] = {}
     return {
         "id": {tune: tune for tune in listing},
         "title": {tune: listed.title for tune, listed in listing.items()},
         "source": {tune: listed.source for tune, listed in listing.items()},
         "notes": {tune: len(melody) for tune, melody in melodies.items()},
         "phrases_from": {tune: melody.phrases_from for tune, melody in melodies.items()},
-        "family": {
-            t: first.setdefault(n, t) for t, n in families_among(workspace, listing).items()
-        },
+        "family": families_of(workspace).family,
     }
 
 

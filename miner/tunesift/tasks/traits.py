@@ -14,6 +14,7 @@ from tunesift.model.labels.selection import Conditions, named_subset
 from tunesift.model.melody.traits import TRAITS, TraitValues
 from tunesift.model.results.finding import Settings
 from tunesift.model.results.traits import TRAIT_COLUMNS, TraitFinding, TraitRun
+from tunesift.patterns.kinship import families_of
 from tunesift.patterns.mining.searches import compared_dimensions
 from tunesift.patterns.mining.settings import checked_settings
 from tunesift.patterns.mining.traits import compare_traits
@@ -130,6 +131,8 @@ def _compared(
     if columns := [name for name in asked if name not in TRAITS]:
         log.warning("Reports and exports will have each tune's %s.", listed(columns))
     runs = [workspace.results.write_traits(replace(run, named=asked)) for run in runs]
+    if settings.uses_families:
+        workspace.results.write_families(families_of(workspace))
     store_subset(workspace, settings.subset)
     workspace.sweep()
     warn(s for run in runs for s in confounded_sentences(run.dimension, run.confounded))

@@ -118,7 +118,8 @@ class Inventory:
                     graph.discard(subject, predicate, *gone)
 
     def worked_on(self, item_ids: Iterable[str]) -> set[str]:
-        """Those with a user's statements, links, or labels that no file or sheet gave."""
+        """Those with a user's statements, links, a decided family, or labels that no file or sheet
+        gave."""
         iris = {self.absent.get(item_id) or self.iris[item_id]: item_id for item_id in item_ids}
         graph, found = self._kb.graph, set()
         ours = self._field_properties() | self._label_properties()
@@ -126,8 +127,10 @@ class Inventory:
             own = Graph({iri: graph.facts[iri]})
             absent.unpack(self._kb, iri, own)
             title = Literal(own.text(iri, TS.title))
-            if any(p not in ours for p, _ in additions(own, iri, [title])) or any(
-                TuneLabels(own, store).is_corrected(iri) for store in self._stores.values()
+            if (
+                any(p not in ours for p, _ in additions(own, iri, [title]))
+                or any(TuneLabels(own, store).is_corrected(iri) for store in self._stores.values())
+                or own.objects(iri, TS.decidedFamily)
             ):
                 found.add(item_id)
         for subject, predicate, value in graph.triples() if len(found) < len(iris) else ():
@@ -143,6 +146,8 @@ class Inventory:
         for store in self._stores.values():
             TuneLabels(graph, store).hand_over(old, new)
         ours = self._field_properties() | self._label_properties()
+        if decided := graph.objects(old, TS.decidedFamily):
+            graph.set(new, TS.decidedFamily, decided)
         graph.set_name(old, None, recorded_in=TS.title)
         for predicate, values in graph.remove(old).items():
             if predicate == TS.consideredMatch or not (

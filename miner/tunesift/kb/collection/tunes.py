@@ -1,6 +1,6 @@
 """Tunes as individuals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -32,13 +32,24 @@ class TuneStore(ItemStore[Tune]):
         """The ids of those that were stored before phrases were."""
         return [t for t, iri in self.iris.items() if not self._graph.objects(iri, TS.phraseStarts)]
 
+    def decided_families(self) -> dict[str, str]:
+        text = self._graph.text
+        return {t: key for t, iri in self.iris.items() if (key := text(iri, TS.decidedFamily))}
+
+    def decide_families(self, keys: Mapping[str, str | None]) -> None:
+        """None takes a decision back."""
+        for tune, key in keys.items():
+            self._graph.set_values(self.iris[tune], {TS.decidedFamily: key})
+
     def put(self, item: Tune) -> None:
         super().put(with_given_tonic(item))
 
     def listing(self) -> dict[str, ListedTune]:
         text = self._graph.text
         return {
-            tune: ListedTune(iri, text(iri, TS.title), text(iri, TS.sourceFormat))
+            tune: ListedTune(
+                iri, text(iri, TS.title), text(iri, TS.sourceFormat), text(iri, TS.sourceFile)
+            )
             for tune, iri in self.iris.items()
         }
 

@@ -5,16 +5,18 @@ The file itself changes only when a command next has something to store.
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from tunesift.kb.document import FORMAT_VERSION, KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import OWL, RDF, RDFS, SKOS, TS, local_name
+from tunesift.kb.rdf.terms import OWL, PROV, RDF, RDFS, SKOS, TS, local_name
 from tunesift.kb.results.figures import read_finding, write_figures
 from tunesift.kb.results.findings import read_run
 from tunesift.model.results.analysis import TONIC, mining_options
+from tunesift.model.results.finding import NO_FAMILIES
 from tunesift.prose.findings import headline
 
 # Format 1 recorded only a file's name. What `.xml` and `.txt` hold is learnt from the file later.
@@ -56,7 +58,11 @@ def _from_1(kb: KnowledgeBase) -> None:
             graph.set_values(run, {TS.options: json.dumps(options, ensure_ascii=False)})
     _keep_leftovers(graph)
     _record_hierarchy_and_names(graph)
-    for iri in graph.having(TS.pValue):
+    _mark_as_earlier(graph, graph.having(TS.pValue))
+
+
+def _mark_as_earlier(graph: Graph, findings: Iterable[str]) -> None:
+    for iri in findings:
         # Damaged figures are reported by whatever reads them, and must not keep the file shut.
         with suppress(KeyError, ValueError):
             finding = replace(read_finding(graph, iri), needs_new_run=True)
@@ -93,11 +99,16 @@ def _record_hierarchy_and_names(graph: Graph) -> None:
 
 def _from_2(kb: KnowledgeBase) -> None:
     """Format 3 has phrases, which are read from the tunes' files when first needed. It also has
-    sheets' tonics, which outdate what was found by scale degree."""
+    sheets' tonics, which outdate what was found by scale degree, and tests that count whole tune
+    families once, and not only near-copies."""
     graph = kb.graph
     for run in graph.of_type(TS.MiningRun):
         if "scale-degree" in graph.text(run, TS.viewpoint):
             graph.set_values(run, {TS.dependsOn: TONIC})
+        is_shuffled = graph.objects(run, TS.permutations) and graph.objects(run, TS.inputDigest)
+        if is_shuffled and graph.text(run, TS.familiesFrom) != NO_FAMILIES:
+            graph.set_values(run, {TS.needsNewRun: True})
+            _mark_as_earlier(graph, graph.having(PROV.wasGeneratedBy, run))
     # With a data property, a class of events was an individual too, which Protégé then declared.
     for event in graph.having(RDFS.subClassOf, TS.Event):
         if viewpoint := graph.text(event, TS.viewpoint):

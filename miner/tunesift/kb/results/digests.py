@@ -8,7 +8,9 @@ from tunesift.kb.collection.recordings import RecordingStore
 from tunesift.kb.collection.traits import trait_properties
 from tunesift.kb.collection.tunes import TuneStore
 from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.terms import TS
 from tunesift.model.labels.dimension import Dimension
+from tunesift.model.results.analysis import DECIDED_FAMILIES
 
 
 def input_digest(
@@ -18,13 +20,13 @@ def input_digest(
     readings: Sequence[str],
 ) -> str:
     """Covers the contents of the first dimension's tunes (of all tunes, if none is given), and
-    the classes that each dimension puts them in. `readings` name columns of the melody, or traits
-    that a sheet gave."""
-    traits = trait_properties(kb.graph)
+    the classes that each dimension puts them in. `readings` name columns of the melody, traits
+    that a sheet gave, or a user's families."""
+    others = trait_properties(kb.graph) | {DECIDED_FAMILIES: TS.decidedFamily}
     properties = [
         predicate
         for name in readings
-        for predicate in reading_properties(name) or [traits.get(name, "")]
+        for predicate in reading_properties(name) or [others.get(name, "")]
     ]
     digest = hashlib.sha256()
     population = sorted(dimensions[0].members if dimensions else tunes.iris)

@@ -21,7 +21,7 @@ from tunesift.kb.results.subsets import subset_conditions
 from tunesift.model.labels.subset import in_subset
 from tunesift.model.melody.viewpoint import A_TONIC
 from tunesift.model.melody.viewpoints import viewpoint_named
-from tunesift.model.results.analysis import FINDINGS, PHRASES, TONIC
+from tunesift.model.results.analysis import DECIDED_FAMILIES, FINDINGS, PHRASES, TONIC
 from tunesift.model.results.finding import (
     ANTIPATTERN,
     PATTERN,
@@ -58,7 +58,9 @@ def run_settings(run: Run) -> dict[str, object]:
         "viewpoint_stem": motif_stem(run.viewpoint, ()),
         "kind": "both" if len(kinds) > 1 else kinds[0],
         "scope": list(map(_BY.join, run.scope)),
-        "readings": [PHRASES] * view.reads_phrases + [TONIC] * (A_TONIC in view.needs),
+        "readings": [PHRASES] * view.reads_phrases
+        + [TONIC] * (A_TONIC in view.needs)
+        + [DECIDED_FAMILIES] * run.settings.uses_families,
     }
 
 

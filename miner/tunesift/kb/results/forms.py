@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tunesift.kb.rdf.graph import Graph, Value
-from tunesift.kb.rdf.terms import TS, Literal, Term, literal
+from tunesift.kb.rdf.terms import RDF, TS, Anonymous, Literal, Term, anonymous, literal
 from tunesift.kb.results.subsets import stored_subset, subset_nodes
 from tunesift.prose.evidence import renamed_evidence, renamed_labels
 
@@ -70,6 +70,17 @@ ITEM = Form(
     lambda terms, graph: next(iter(_ids(terms, graph)), ""),
 )
 ITEMS = Form(lambda items, names: map(names.items.__getitem__, sorted(items)), _ids)
+NEAR_COPIES = Form(
+    lambda groups, names: (
+        anonymous([(RDF.type, TS.NearCopies), *((TS.hasCopy, t) for t in ITEMS.write(own, names))])
+        for own in groups
+    ),
+    lambda terms, graph: [
+        _ids([value for p, value in node.facts if p == TS.hasCopy], graph)
+        for node in terms
+        if isinstance(node, Anonymous)
+    ],
+)
 # A label is given by its class of tunes, and read back as its name.
 LABEL = Form(
     lambda iri, names: [names.labels[iri]] if iri else [],

@@ -108,11 +108,15 @@ KINDS = [
     ),
     ResultKind(
         "families",
-        function="mine",
-        command="mine",
-        run=Naming(TS.FamilySearch, "run_families", "Grouping of near-identical melodies"),
+        function="families",
+        command="families",
+        run=Naming(TS.FamilySearch, "run_families", "Grouping into tune families"),
         result=Naming(TS.TuneFamily, "family_{members}", "Family of {members}"),
-        fields={"members": Field(TS.hasMember, forms.ITEMS)},
+        settings={"readings": _READINGS},
+        fields={
+            "members": Field(TS.hasMember, forms.ITEMS),
+            "near_copies": Field(TS.hasNearCopies, forms.NEAR_COPIES),
+        },
     ),
     ResultKind(
         "suspects",

@@ -37,12 +37,16 @@ from tunesift.kb.results.traits import (
 )
 from tunesift.model.labels.subset import Subset
 from tunesift.model.results.analysis import (
+    DECIDED_FAMILIES,
+    FAMILIES,
     FINDINGS,
+    PHRASES,
     TRAITS,
     Analysis,
     mining_options,
     settings_options,
 )
+from tunesift.model.results.families import Families
 from tunesift.model.results.finding import Run
 from tunesift.model.results.traits import TraitRun
 
@@ -109,6 +113,10 @@ class ResultStore:
         options = ({"trait": run.named} if run.named else {}) | settings_options(run.settings)
         iri = self.write(TRAITS, run.dimension, options=options, settings=trait_run_settings(run))
         return write_trait_findings(self._kb, self._stores[run.dimension], run, iri)
+
+    def write_families(self, families: Families) -> None:
+        settings = {"readings": [PHRASES, DECIDED_FAMILIES]}
+        self.write(FAMILIES, "", families.as_results(), options={}, settings=settings)
 
     def state_subset(self, subset: Subset, tunes: Iterable[str]) -> None:
         """`sweep` takes that back if no concept needs it."""

@@ -26,7 +26,7 @@ from tunesift.kb.results.motifs import iri_word
 from tunesift.kb.results.records import read_values, reporting_damage, runs_of
 from tunesift.kb.results.subsets import subset_conditions
 from tunesift.model.melody.traits import TRAITS as KNOWN
-from tunesift.model.results.analysis import PHRASES, TONIC, TRAITS
+from tunesift.model.results.analysis import DECIDED_FAMILIES, PHRASES, TONIC, TRAITS
 from tunesift.model.results.finding import Settings
 from tunesift.model.results.traits import HIGHER, LOWER, TraitFinding, TraitRun, strongest_traits
 from tunesift.prose.traits import trait_concept_name, trait_headline
@@ -51,6 +51,7 @@ def trait_run_settings(run: TraitRun) -> dict[str, object]:
         },
         "readings": [
             *[PHRASES] * any(trait.reads_phrases for trait in known),
+            *[DECIDED_FAMILIES] * run.settings.uses_families,
             *[TONIC] * any(trait.reads_tonic for trait in known),
             *(name for name in run.traits if name not in KNOWN),
         ],

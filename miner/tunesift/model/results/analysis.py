@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from tunesift.model.results.finding import DEFAULT_ALPHA, Settings, viewpoint_record
 
 FINDINGS, FAMILIES, TRAITS = "findings", "families", "traits"
-PHRASES, TONIC = "phrases", "tonic"  # What a run may read of a tune besides its notes.
+# What a run may read of a tune besides its notes.
+PHRASES, TONIC, DECIDED_FAMILIES = "phrases", "tonic", "decided families"
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,10 @@ class Settings:
     def is_corrected(self) -> bool:
         return self.correction == "permutation"
 
+    @property
+    def uses_families(self) -> bool:
+        return self.is_corrected and self.family != NO_FAMILIES
+
 
 @dataclass(frozen=True, slots=True)
 class Finding(Rates):

@@ -1,4 +1,4 @@
-"""Every run of one length in a corpus, as 64-bit hashes."""
+"""Pairs of tunes that share runs of intervals, at a cost that grows with their number."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,10 +6,13 @@ from numpy.typing import NDArray
 from tunesift.model.arrays import Ints
 from tunesift.model.melody.corpus import Corpus
 
+_RUN_LENGTHS = (5, 9)
+_NEIGHBOURS_IN_LIST = 4
+_CANDIDATES = 8
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def gram_codes(corpus: Corpus, length: int) -> tuple[Ints, NDArray[np.uint64]]:
+def _gram_codes(corpus: Corpus, length: int) -> tuple[Ints, NDArray[np.uint64]]:
     """Each run's tune and hash. A tune that is too short gives itself as one run."""
     tune_at = corpus.tune_at
     room = corpus.starts[1:][tune_at] - 1 - np.arange(len(corpus.symbols))
@@ -24,3 +27,33 @@ def gram_codes(corpus: Corpus, length: int) -> tuple[Ints, NDArray[np.uint64]]:
             codes ^ (codes >> np.uint64(29)) ^ symbols[np.minimum(starts + offset, ends)]
         ) * _MIXER
     return tunes, codes
+
+
+def sharing_runs(corpus: Corpus) -> tuple[Ints, Ints]:
+    """Each tune's likeliest relatives.
+
+    The tunes that share a run form a list, and each votes only for the next few in it. That keeps
+    a common run cheap, and still chains a large family together.
+    """
+    total = len(corpus)
+    votes = [np.empty(0, np.int64)]
+    bits = max(total, 1).bit_length()
+    for length in _RUN_LENGTHS:
+        tunes, codes = _gram_codes(corpus, length)
+        packed = np.sort(codes >> np.uint64(bits) << np.uint64(bits) | tunes.astype(np.uint64))
+        packed = packed[np.diff(packed, prepend=~packed[:1]) != 0]
+        runs, tunes = packed >> np.uint64(bits), (packed & np.uint64(2**bits - 1)).astype(np.int64)
+        for distance in range(1, _NEIGHBOURS_IN_LIST + 1):
+            shared = np.flatnonzero(runs[distance:] == runs[:-distance])
+            votes.append(tunes[shared] * total + tunes[shared + distance])
+    pairs, counts = np.unique(np.concatenate(votes), return_counts=True)
+    first, second = np.divmod(pairs, max(total, 1))
+    is_short = np.diff(corpus.starts) <= 20
+    likely = (counts > 1) | is_short[first]
+    first, second, counts = first[likely], second[likely], counts[likely]
+    chosen = np.zeros(len(first), np.bool_)
+    for tunes in (first, second):
+        order = np.argsort(tunes * 2**20 - np.minimum(counts, 2**20 - 1), kind="stable")
+        rank = np.arange(len(order)) - np.searchsorted(tunes[order], tunes[order])
+        chosen[order[rank < _CANDIDATES]] = True
+    return first[chosen], second[chosen]

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.special import logsumexp
 
 from tunesift.model.arrays import Floats, Ints, Mask
+from tunesift.model.results.families import CLOSE, Relative
 from tunesift.model.results.finding import Finding
 from tunesift.model.results.suspects import Accuracy, Neighbour, RuleEvidence, Suspect, Suspects
 from tunesift.parallel import map_on_threads
-from tunesift.patterns.alignment.families import Resemblances, resemblances
-from tunesift.patterns.alignment.similarity import nearest, similarities
+from tunesift.patterns.alignment.repertoire import Repertoire
 from tunesift.patterns.classify.calibration import true_class_chances
 from tunesift.patterns.classify.classifier import Model, TuneMotifs, fold_models
 from tunesift.patterns.classify.motif_counts import MotifCounts
@@ -21,7 +21,7 @@ from tunesift.patterns.classify.targets import FOLDS, Targets, deal_folds
 from tunesift.prose.evidence import motif_sentence, neighbour_sentence, rule_sentence
 
 _CONFIDENT = 0.9
-_CHANCE_SIMILARITY = 0.5  # Unrelated tunes seldom come closer than this.
+_CHANCE_SIMILARITY = 0.4  # Hardly any close tune is less similar.
 _SHOWN = 3
 _MANY_TUNES, _FEW_FOLDS = 20_000, 4  # With so many, a model loses little by seeing fewer.
 _RIDGE = 0.5  # Stiffer than for classifying, since some training labels are taken to be wrong.
@@ -35,8 +35,9 @@ class Judged:
     is_decided: Mask
     titles: Sequence[str]
     labels: Sequence[Sequence[str]]
-    texts: Sequence[str]
-    family: Ints
+    repertoire: Repertoire
+    relatives: Mapping[str, Sequence[Relative]]
+    family: Mapping[str, str]
     motifs: MotifCounts
     targets: Targets
 
@@ -53,12 +54,13 @@ def confident_rules(exceptions: Mapping[Finding, Sequence[int]]) -> dict[int, li
     return {tune: sorted(own, key=lambda rule: -rule.rarity) for tune, own in rules.items()}
 
 
-def _neighbour_votes(close: Resemblances, targets: Targets) -> Floats:
+def _neighbour_votes(relatives: Mapping[str, Sequence[Relative]], targets: Targets) -> Floats:
     """For each tune and class, how far the closest other tune of that class is beyond chance."""
-    votes = np.zeros(targets.own.shape)
-    excess = np.maximum(close.similarity - _CHANCE_SIMILARITY, 0)[:, None]
-    for tunes, others in ((close.first, close.second), (close.second, close.first)):
-        np.maximum.at(votes, tunes, excess * targets.own[others])
+    votes, places = np.zeros(targets.own.shape), {t: n for n, t in enumerate(targets.tunes)}
+    for tune, place in places.items():
+        for other in (other for other in relatives[tune] if other.id in places):
+            excess = other.similarity - _CHANCE_SIMILARITY
+            np.maximum(votes[place], excess * targets.own[places[other.id]], out=votes[place])
     return votes
 
 
@@ -74,7 +76,7 @@ def rank_suspects(
     models = list(fold_models(collection.motifs, targets, folds, _RIDGE))
     for tunes, model in models:
         held_out[tunes] = model.scores[tunes]
-    votes = _neighbour_votes(resemblances(collection.texts), targets)
+    votes = _neighbour_votes(collection.relatives, targets)
     chances = true_class_chances(held_out, votes, targets, folds)
     for_others = np.where(targets.allowed, -np.inf, chances)
     for_own = np.where(targets.allowed, chances, -np.inf)
@@ -126,9 +128,11 @@ def rank_suspects(
 
 
 def _neighbours(collection: Judged, tune: int) -> tuple[Neighbour, ...]:
-    (row,) = similarities([collection.texts[tune]], collection.texts)
-    ids, titles, labels = collection.targets.tunes, collection.titles, collection.labels
+    """Only close ones are evidence."""
+    ids, known = collection.targets.tunes, collection.repertoire
+    nearest = known.nearest(known.rows[ids[tune]], [*ids[:tune], *ids[tune + 1 :]], _SHOWN)
+    places = [(ids.index(other.id), other) for other in nearest if other.chance <= CLOSE]
     return tuple(
-        Neighbour(ids[n], titles[n], float(row[n]), tuple(labels[n]))
-        for n in nearest(row, _SHOWN, besides=tune)
+        Neighbour(other.id, collection.titles[n], other.similarity, tuple(collection.labels[n]))
+        for n, other in places
     )

@@ -1,6 +1,7 @@
 """Which classes a classifier tells apart, and how tunes are dealt into folds."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,9 +83,11 @@ def _pools(
     return pools
 
 
-def deal_folds(targets: Targets, family: Ints, seed: int, count: int = FOLDS) -> Ints:
+def deal_folds(targets: Targets, family: Mapping[str, str], seed: int, count: int = FOLDS) -> Ints:
     """Each tune's fold. A family stays together, and each class is spread evenly."""
-    families, firsts, place = np.unique(family, return_index=True, return_inverse=True)
+    families, firsts, place = np.unique(
+        [family[tune] for tune in targets.tunes], return_index=True, return_inverse=True
+    )
     shuffled = np.random.default_rng(seed).permutation(len(families))
     order = shuffled[np.argsort(targets.own.argmax(axis=1)[firsts][shuffled], kind="stable")]
     fold = np.empty(len(families), np.int64)

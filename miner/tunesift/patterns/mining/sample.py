@@ -44,7 +44,7 @@ class Circumstances:
     whose phrases `are_marked` are of another source than those whose phrases are inferred.
     """
 
-    family: Mapping[str, int]
+    family: Mapping[str, Hashable]
     lot: Mapping[str, bytes]
     length: Mapping[str, tuple[int, int]]
     source: Mapping[str, str]
@@ -72,7 +72,7 @@ class Sample:
         if not settings.is_corrected:
             alike = np.zeros(len(tunes), np.int64)
             return cls(dimension, tunes, tunes, alike, alike, {})
-        first: dict[int, str] = {}
+        first: dict[Hashable, str] = {}
         for tune in sorted(tunes, key=known.lot.__getitem__):
             first.setdefault(known.family[tune], tune)
         units = list(first.values())

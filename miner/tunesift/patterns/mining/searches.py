@@ -1,6 +1,6 @@
 """From a collection to searches: what is compared, and what the test allows for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +12,8 @@ from tunesift.model.labels.selection import compared_by, narrowed
 from tunesift.model.labels.subset import Subset, in_subset
 from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.results.finding import NO_FAMILIES, Settings
-from tunesift.patterns.alignment.families import joined
-from tunesift.patterns.melodies import families_among, profiles
+from tunesift.patterns.kinship import families_of
+from tunesift.patterns.melodies import profiles
 from tunesift.patterns.mining.sample import Circumstances, numbered
 from tunesift.patterns.mining.search import Search
 from tunesift.progress import log
@@ -108,23 +108,24 @@ def _circumstances(
     if not settings.is_corrected:
         return Circumstances({}, {}, {}, {}, controls)
     tunes, known, listing = dimension.members, profiles(collection), collection.listing
-    if settings.family == NO_FAMILIES:
-        family = {tune: number for number, tune in enumerate(tunes)}
-    else:
-        family = families_among(collection, dimension.members)
+    family: Mapping[str, Hashable] = {tune: tune for tune in tunes}
+    if settings.uses_families:
+        family = families_of(collection).family
         if settings.family:
             family = _with_own_families(family, collection.label_dimension(settings.family))
     return Circumstances(
         family,
         lot={tune: known[tune].lot for tune in tunes},
-        length={tune: (known[tune].notes, len(known[tune].unrepeated) + 1) for tune in tunes},
+        length={tune: known[tune].lengths for tune in tunes},
         source={tune: listing[tune].source for tune in tunes},
         controls=controls,
     )
 
 
-def _with_own_families(family: dict[str, int], own: Dimension) -> dict[str, int]:
-    """Tunes that share a most specific label are joined, and bring their near-copies along."""
+def _with_own_families(family: Mapping[str, Hashable], own: Dimension) -> dict[str, int]:
+    """Tunes that share a most specific label are joined, and bring their relatives along."""
+    from scipy.sparse import coo_array, csgraph
+
     found = numbered(family.values())
     links = [
         (found[place], len(found) + label)
@@ -132,5 +133,7 @@ def _with_own_families(family: dict[str, int], own: Dimension) -> dict[str, int]
         for label in specific_classes(own, tune)
     ]
     first, second = np.array(links, np.int64).reshape(-1, 2).T
-    numbers = joined(len(found) + len(own.classes), first, second)
+    size = len(found) + len(own.classes)
+    graph = coo_array((np.ones(len(first), np.bool_), (first, second)), shape=(size, size))
+    _, numbers = csgraph.connected_components(graph, directed=False)
     return dict(zip(family, numbers[found].tolist(), strict=True))

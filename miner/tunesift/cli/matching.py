@@ -1,0 +1,131 @@
+"""Commands that match tunes by their melodies."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tunesift
+from tunesift.cli.app import app
+from tunesift.cli.options import Encoding, Format, Kb, OutputFormat, Voice
+from tunesift.cli.output.terminal import print_records, progress_display, tell
+
+_PANEL = "Match melodies"
+_Top = Annotated[int, typer.Option(metavar="N", help="List this many tunes.")]
+
+
+# Intervals may begin with a minus sign, and notes may be typed without quotes.
+@app.command(rich_help_panel=_PANEL, context_settings={"ignore_unknown_options": True})
+def search(
+    kb: Kb,
+    notes: Annotated[
+        list[str],
+        typer.Argument(metavar="NOTES|FILE", help="ABC, note names or intervals, or a tune file."),
+    ],
+    top: _Top = 10,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Find the tunes that hold a fragment, in any key and with a few wrong notes."""
+    if unknown := [word for word in notes if word.startswith("--")]:
+        raise typer.BadParameter(f"there is no option {unknown[0]}")
+    hits = tunesift.search(kb, " ".join(notes), top=top, voice=voice, encoding=encoding)
+    several = len({hit.query for hit in hits}) > 1
+    records = list(map(asdict, hits))
+    for record, hit in zip(records, hits, strict=True) if output == Format.table else ():
+        record["matched"] = f"{len(hit.notes)} of {hit.query_size}"
+        record["passage"] = " ".join(words := hit.passage.split()[:24]) + " …" * (len(words) == 24)
+    columns = ("query",) * several + ("score", "id", "title", "bar", "matched", "passage")
+    print_records(output, records, columns)
+    if not hits:
+        tell("No tune has any of these intervals.")
+    elif hits[top - 1 :] and top > 1 and not several and hits[0].score == hits[-1].score:
+        tell("These all fit equally well, and more may. Give more notes, or a larger --top.")
+
+
+@app.command(rich_help_panel=_PANEL)
+def similar(
+    kb: Kb,
+    tune: Annotated[
+        str, typer.Argument(metavar="TUNE", help="A stored tune's id or title, or a file.")
+    ],
+    top: _Top = 10,
+    voice: Voice = None,
+    encoding: Encoding = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """List the stored melodies that are nearest to a whole tune, in any key."""
+    from tunesift.model.results.families import CLOSE
+    from tunesift.prose.words import percent
+
+    matches = tunesift.similar(kb, tune, top=top, voice=voice, encoding=encoding)
+    several = len({match.query for match in matches}) > 1
+    records = list(map(asdict, matches))
+    for record, match in zip(records, matches, strict=True) if output == Format.table else ():
+        record["chance"] = percent(min(max(match.chance, 0.001), 0.999))
+    columns = ("query",) * several + ("similarity", "chance", "id", "title", "family", "labels")
+    print_records(output, records, columns)
+    if output == Format.table:
+        tell("The chance is that of any unrelated tune in this collection coming as near.")
+    if all(match.chance > CLOSE for match in matches):
+        tell("None is closer than chance. For a part of a tune, use `tunesift search`.")
+
+
+@app.command(rich_help_panel=_PANEL)
+def families(
+    kb: Kb,
+    tunes: Annotated[
+        list[str] | None, typer.Argument(metavar="[TUNE]...", help="Keep to these tunes' families.")
+    ] = None,
+    compare: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Score them against this dimension.")
+    ] = None,
+    matrix: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write distances, as .csv or .nex.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace that file.")] = False,
+    join: Annotated[bool, typer.Option("--join", help="Make the tunes' families one.")] = False,
+    part: Annotated[
+        bool,
+        typer.Option("--part", help="Part one tune from its family, or several from each other."),
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back a --join or --part.")] = False,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Group the tunes into near-copies and tune families, and store those."""
+    from tunesift.cli.output.families import print_families
+
+    with progress_display() as progress:
+        result = tunesift.families(
+            kb,
+            tunes,
+            join=join,
+            part=part,
+            undo=undo,
+            compare=compare,
+            matrix=matrix,
+            force=force,
+            progress=progress,
+        )
+    print_families(result, output, lists_all=bool(tunes))
+    if matrix:
+        tell(f"The distances between {len(result):,} tunes are in {matrix}.")
+
+
+@app.command(rich_help_panel=_PANEL)
+def align(
+    kb: Kb,
+    tunes: Annotated[
+        list[str],
+        typer.Argument(metavar="TUNE...", help="Ids, titles or files. One tune: its whole family."),
+    ],
+    voice: Voice = None,
+    encoding: Encoding = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Show which notes of several tunes correspond, and where a family varies."""
+    from tunesift.cli.output.families import print_alignment
+
+    print_alignment(tunesift.align(kb, tunes, voice=voice, encoding=encoding), output)

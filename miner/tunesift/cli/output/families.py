@@ -1,0 +1,102 @@
+"""What `families` and `align` print."""
+
+import shutil
+from collections import Counter
+from dataclasses import asdict
+from itertools import groupby
+from math import ceil
+
+from tunesift.cli.output.terminal import (
+    print_heading,
+    print_lines,
+    print_records,
+    print_table,
+    tell,
+)
+from tunesift.model.results.alignment import Alignment
+from tunesift.model.results.families import Agreement
+from tunesift.prose.families import agreement_sentence, disagreement_sentence
+from tunesift.prose.words import counted, percent
+from tunesift.tasks.families import FamiliesResult
+
+_BARS = "▁▂▃▄▅▆▇█"
+_NAME_WIDTH = 24
+
+
+def print_families(result: FamiliesResult, output: str, *, lists_all: bool) -> None:
+    """Unless it `lists_all`, a table leaves out the tunes that are on their own."""
+    related = [member for member in result if member.family]
+    if output != "table":
+        print_records(output, list(map(asdict, result)), ())
+    elif result.agreement:
+        _print_disagreements(result.agreement)
+    else:
+        for family, own in groupby(result if lists_all else related, lambda m: m.family):
+            members = list(own)
+            name = f"Family of {family}" if family else "On their own"
+            decided = ", as you decided" * any(member.decided for member in members)
+            print_heading(f"{name}: {counted(len(members), 'tune')}{decided}")
+            width = max(len(member.id) for member in members)
+            print_lines(
+                f"{m.id:{width}}  {m.title}"
+                + f" (near-copy of {m.near_copies})" * (m.near_copies not in (None, m.id))
+                for m in members
+            )
+    sizes = Counter(member.family for member in related)
+    copies = sum(bool(member.near_copies) for member in result)
+    tell(
+        f"Families: {len(sizes):,}, with {counted(len(related), 'tune')}, of which {copies:,} have "
+        f"near-copies. On their own: {len(result) - len(related):,}."
+    )
+    if result.agreement:
+        tell(agreement_sentence(result.agreement))
+    if output == "table":
+        tell(
+            "`tunesift align KB TUNE` shows a family note for note. `tunesift families KB --join "
+            "TUNE TUNE` and `--part TUNE` correct it."
+        )
+
+
+def _print_disagreements(agreement: Agreement) -> None:
+    for label, own in groupby(agreement.disagreements, lambda one: one.label):
+        print_heading(label)
+        print_lines(map(disagreement_sentence, own))
+
+
+def print_alignment(alignment: Alignment, output: str) -> None:
+    if output != "table":
+        print_records(output, alignment.as_records(), ())
+        return
+    tunes = [tune._asdict() for tune in alignment.tunes]
+    print_table(("id", "title", "similarity", "transposition"), tunes)
+    width = min(max(len("agreement"), *(len(tune.id) for tune in alignment.tunes)), _NAME_WIDTH)
+    most = max((shutil.get_terminal_size((120, 0)).columns - width - 6) // 4, 8)
+    for number, columns in enumerate(alignment.phrases, 1):
+        bar = next(note.bar for n in columns if (note := alignment.tunes[0].notes[n]))
+        stability = percent(alignment.stability(columns))
+        print_heading(f"\nPhrase {number}, from bar {bar}: {stability} of the notes agree")
+        size = ceil(len(columns) / ceil(len(columns) / most))
+        for start in range(0, len(columns), size):
+            print_lines([""] * bool(start) + _rows(alignment, columns[start : start + size], width))
+    tell(
+        "\nAll are in the key of the first, and without repeats. A dot is the first tune's note, "
+        "and a dash is none. A taller bar means that more tunes have the same note."
+    )
+
+
+def _rows(alignment: Alignment, columns: range, width: int) -> list[str]:
+    first, rows = alignment.tunes[0], []
+    for tune in alignment.tunes:
+        cells = []
+        for note, lead in ((tune.notes[n], first.notes[n]) for n in columns):
+            is_same = tune is not first and note and lead and note.pitch == lead.pitch
+            cells.append("·" if is_same else note.name if note else "-")
+        rows.append((tune.id, cells))
+    least = 1 / len(alignment.tunes)
+    heights = ((alignment.agreement[n] - least) / (1 - least) for n in columns)
+    rows.append(("agreement", [_BARS[int(7 * height)] * 3 for height in heights]))
+    return [
+        f"{name if len(name) <= width else f'{name[: width - 7]}…{name[-6:]}':{width}}  "
+        + " ".join(f"{cell:3}" for cell in cells).rstrip()
+        for name, cells in rows
+    ]

@@ -1,0 +1,82 @@
+"""Which notes of several tunes correspond."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from tunesift.tables import dataframe
+
+STABLE = 0.75  # The agreement of a column at which a family counts as stable.
+_COLUMNS = (
+    "column", "phrase", "agreement", "id", "title", "similarity", "transposition",
+    "note", "bar", "pitch", "name",
+)  # fmt: skip
+
+
+class AlignedNote(NamedTuple):
+    """`note` counts the notes as played, from 1. `pitch` and `name` are in the first tune's key."""
+
+    note: int
+    bar: int
+    pitch: int
+    name: str
+
+
+class AlignedTune(NamedTuple):
+    """`notes` has an entry for each column. `similarity` is to the first tune, and `transposition`
+    the semitones that bring it into that one's key."""
+
+    id: str
+    title: str
+    similarity: float
+    transposition: int
+    notes: tuple[AlignedNote | None, ...]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Repeats are left out. `phrase_starts` are the columns at which the first tune's begin."""
+
+    tunes: tuple[AlignedTune, ...]
+    phrase_starts: tuple[int, ...]
+
+    @cached_property
+    def _pitches(self) -> list[Counter[int]]:
+        columns = zip(*(tune.notes for tune in self.tunes), strict=True)
+        return [Counter(note.pitch for note in column if note) for column in columns]
+
+    @cached_property
+    def usual(self) -> list[int]:
+        """Each column's commonest pitch."""
+        return [max(counts, key=counts.__getitem__) for counts in self._pitches]
+
+    @cached_property
+    def agreement(self) -> list[float]:
+        """For each column, the share of the tunes that have its commonest pitch."""
+        return [max(counts.values()) / len(self.tunes) for counts in self._pitches]
+
+    @property
+    def phrases(self) -> list[range]:
+        return [range(*ends) for ends in pairwise([*self.phrase_starts, len(self._pitches)])]
+
+    def stability(self, columns: range) -> float:
+        """How often a note in these columns has the same pitch in another tune."""
+        counts = [count for column in columns for count in self._pitches[column].values()]
+        return fmean([count - 1 for count in counts], counts) / (len(self.tunes) - 1)
+
+    def as_records(self) -> list[dict[str, object]]:
+        """One for each note of each tune."""
+        return [
+            {"column": column + 1, "phrase": phrase, "agreement": self.agreement[column]}
+            | dict(zip(_COLUMNS[3:], (*tune[:4], *note), strict=True))
+            for phrase, columns in enumerate(self.phrases, 1)
+            for column in columns
+            for tune in self.tunes
+            if (note := tune.notes[column])
+        ]
+
+    def to_dataframe(self) -> Any:
+        return dataframe(self.as_records(), _COLUMNS)

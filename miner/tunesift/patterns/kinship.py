@@ -1,0 +1,95 @@
+"""A collection's families and close pairs. They are found once, in all its tunes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from tunesift.model.collection import TuneCollection
+from tunesift.model.results.families import CLOSE, Families, Relative, first_ids, groups_of
+
+if TYPE_CHECKING:
+    from tunesift.patterns.alignment.neighbours import Neighbours
+    from tunesift.patterns.alignment.repertoire import Repertoire
+
+_JUDGED_BY = 50  # Of a decided family's members.
+
+
+def repertoire_of(collection: TuneCollection) -> "Repertoire":
+    from tunesift.patterns.alignment.repertoire import Repertoire
+
+    return collection.derived("repertoire", lambda: Repertoire.of(collection.melodies))
+
+
+def _neighbours(collection: TuneCollection) -> "Neighbours":
+    from tunesift.patterns.alignment.neighbours import neighbours_in
+
+    return collection.derived("neighbours", lambda: neighbours_in(repertoire_of(collection).lines))
+
+
+def found_families(collection: TuneCollection) -> Families:
+    """By the melodies alone."""
+
+    def found() -> Families:
+        from tunesift.patterns.alignment.grouping import grouped
+
+        known = repertoire_of(collection)
+        copies, families = (
+            first_ids({tune: level[row] for tune, row in known.rows.items()})
+            for level in map(list, grouped(known.lines, known.chance, _neighbours(collection)))
+        )
+        return Families(families, copies)
+
+    return collection.derived("families", found) if collection.listing else Families({}, {})
+
+
+def families_of(collection: TuneCollection) -> Families:
+    """As a user has decided. A tune that came later goes with its nearest decided relative."""
+    found, decided = found_families(collection), collection.decided_families
+    if not decided:
+        return found
+    keys: dict[str, Hashable] = {tune: (first,) for tune, first in found.family.items()}
+    for first in {found.family[tune] for tune in decided}:
+        tunes = found.relatives_of(first)
+        groups = groups_of({tune: decided[tune] for tune in tunes if tune in decided})
+        leaders = [tune for own in groups.values() for tune in own[:_JUDGED_BY]]
+        for tune in tunes:
+            is_plain = tune in decided or len(groups) == 1
+            leader = leaders[0] if is_plain else nearest_of(collection, tune, leaders)
+            keys[tune] = decided.get(tune) or decided[leader]
+    copies = {tune: (keys[tune], first) for tune, first in found.copies.items()}
+    return Families(first_ids(keys), first_ids(copies))
+
+
+def nearest_of(collection: TuneCollection, tune: str, others: list[str]) -> str:
+    known = repertoire_of(collection)
+    return known.nearest(known.rows[tune], others, 1)[0].id
+
+
+def close_relatives(collection: TuneCollection, count: int) -> Mapping[str, list[Relative]]:
+    """Up to so many for each tune, nearest first. Equal melodies are always close."""
+    import numpy as np
+
+    if not collection.listing:
+        return {}
+    known, near = repertoire_of(collection), _neighbours(collection)
+    rows = np.arange(known.size)
+    first, second = np.append(rows, near.tune), np.append(rows, near.other)
+    found = np.append(np.ones(known.size), np.clip(near.similarity, 0, 1))
+    chances = known.chances(first, second, found)
+    kept = (chances <= CLOSE) | (first == second)
+    tunes_at, pairs = defaultdict(list), defaultdict(list)
+    for tune, row in known.rows.items():
+        tunes_at[row].append(tune)
+    for row, *pair in zip(
+        *(own[kept].tolist() for own in (first, second, found, chances)), strict=True
+    ):
+        pairs[row].append(pair)
+
+    def relatives(tune: str) -> Iterator[Relative]:
+        return chain.from_iterable(
+            (Relative(other, similarity, chance) for other in tunes_at[row] if other != tune)
+            for row, similarity, chance in pairs[known.rows[tune]]
+        )
+
+    return {tune: list(islice(relatives(tune), count)) for tune in known.rows}

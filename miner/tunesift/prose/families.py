@@ -1,0 +1,22 @@
+"""Families beside a scholar's classes, in words."""
+
+from tunesift.model.results.families import Agreement, Disagreement
+from tunesift.prose.words import percent
+
+
+def agreement_sentence(agreement: Agreement) -> str:
+    name, precision, recall = agreement.dimension, agreement.precision, agreement.recall
+    parts = [
+        f"Against {name}, in the {agreement.tunes:,} tunes that have one: adjusted Rand index "
+        f"{agreement.adjusted_rand:.2f} (1 is full agreement, and 0 chance)."
+    ]
+    if recall is not None:
+        parts.append(f"Of the pairs that share a class, {percent(recall)} are in one family.")
+    if precision is not None:
+        parts.append(f"Of the pairs in one family, {percent(precision)} share a class.")
+    return " ".join(parts)
+
+
+def disagreement_sentence(one: Disagreement) -> str:
+    where = f"In a family with {one.among} ({one.family})" if one.among else "Apart from the rest"
+    return f"{where}: {', '.join(one.tunes)}"
