@@ -29,7 +29,10 @@ from tunesift.kb.rdf.terms import (
 )
 from tunesift.model.labels.taxonomy import Label, Taxonomy
 
-RDF_ENDINGS = (".ttl", ".owl", ".rdf", ".xml", ".nt", ".n3", ".jsonld", ".json", ".skos", ".owx")
+RDF_ENDINGS = (
+    *(".ttl", ".owl", ".rdf", ".xml", ".nt", ".n3", ".jsonld", ".json", ".skos", ".owx"),
+    *(".ofn", ".omn"),  # Not read, but to be named for what they are, and not taken for outlines.
+)
 _NAMES = (SKOS.prefLabel, RDFS.label, SKOS.altLabel, SKOS.hiddenLabel)
 _CLASS_AXIOMS = (OWL.equivalentClass, OWL.disjointWith, RDFS.subClassOf, OWL.disjointUnionOf)
 

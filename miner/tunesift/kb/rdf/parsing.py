@@ -18,6 +18,12 @@ _XML_START = re.compile(rb"\s*<(\?xml|!DOCTYPE|!--|[\w:]+\s+\w)")
 _OWL_XML = re.compile(rb"<Ontology\s[^>]*xmlns=.http://www.w3.org/2002/07/owl#")
 _ENTITY = re.compile(rb"<!ENTITY(.{0,400}?)(?:>|$)", re.DOTALL)
 _ABBREVIATION = re.compile(rb"""\s+[\w.-]+\s+["'][a-z]+:[^&%<"'\s]{1,200}["']\s*""")
+# Protégé writes these too. Turtle may also begin with "Prefix", but never with these signs after it.
+_OTHER_SYNTAXES = {
+    "OWL functional syntax": re.compile(rb"(?:Prefix|Ontology)\s*\("),
+    "Manchester syntax": re.compile(rb"(?:Prefix|Ontology|Class):\s"),
+}
+_LEADING_COMMENTS = re.compile(rb"(?:\s+|#[^\n]*)*+")
 
 _Statements = dict[Subject, dict[str, list[Term]]]
 
@@ -63,6 +69,12 @@ def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
             if type(value) is Blank:
                 references[value] += 1
     except SyntaxError as error:
+        if syntax := _other_syntax(data):
+            raise InputError(
+                f"is in {syntax}, which tunesift does not read; open it in Protégé, choose "
+                "File > Save as, and pick Turtle Syntax",
+                file,
+            ) from None
         cause = re.sub(r"^Parser error (at|between) .*?: ", "", error.msg)
         raise InputError(f"is not valid {rdf_format.name}: {cause}", file, error.lineno) from None
     for facts in statements.values():
@@ -81,6 +93,11 @@ def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
     )
     graph.prefixes = dict(parser.prefixes)
     return graph
+
+
+def _other_syntax(data: bytes) -> str | None:
+    text = _LEADING_COMMENTS.sub(b"", data, count=1)
+    return next((name for name, start in _OTHER_SYNTAXES.items() if start.match(text)), None)
 
 
 def _format_of(data: bytes, file: Path | None) -> ox.RdfFormat:
