@@ -70,3 +70,11 @@ def songs_folder(tmp_path_factory):
 def songs(songs_folder, tmp_path):
     """A knowledge base of war, love and game songs of two tribes, with marked phrases."""
     return shutil.copytree(songs_folder, tmp_path, dirs_exist_ok=True) / "kb.ttl"
+
+
+@pytest.fixture(scope="session")
+def varied(tmp_path_factory):
+    """Not to be changed."""
+    from support.varied import write_sung, write_worked
+
+    return [write(tmp_path_factory.mktemp("varied")) for write in (write_worked, write_sung)]

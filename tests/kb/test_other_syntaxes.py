@@ -4,7 +4,9 @@ from support import owl_api
 from support.running import run
 from tunesift.kb.rdf.parsing import parse_rdf
 
-FUNCTIONAL = "Prefix(:=<http://example.org/g#>)\nOntology(<http://example.org/g>\nDeclaration(Class(:Jig)))"
+FUNCTIONAL = (
+    "Prefix(:=<http://example.org/g#>)\nOntology(<http://example.org/g>\nDeclaration(Class(:Jig)))"
+)
 MANCHESTER = "Prefix: : <http://example.org/g#>\nOntology: <http://example.org/g>\nClass: Jig\n"
 
 

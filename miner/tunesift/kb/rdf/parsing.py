@@ -18,7 +18,7 @@ _XML_START = re.compile(rb"\s*<(\?xml|!DOCTYPE|!--|[\w:]+\s+\w)")
 _OWL_XML = re.compile(rb"<Ontology\s[^>]*xmlns=.http://www.w3.org/2002/07/owl#")
 _ENTITY = re.compile(rb"<!ENTITY(.{0,400}?)(?:>|$)", re.DOTALL)
 _ABBREVIATION = re.compile(rb"""\s+[\w.-]+\s+["'][a-z]+:[^&%<"'\s]{1,200}["']\s*""")
-# Protégé writes these too. Turtle may also begin with "Prefix", but never with these signs after it.
+# Protégé writes these too. Turtle may also begin with "Prefix", but not with these signs next.
 _OTHER_SYNTAXES = {
     "OWL functional syntax": re.compile(rb"(?:Prefix|Ontology)\s*\("),
     "Manchester syntax": re.compile(rb"(?:Prefix|Ontology|Class):\s"),
