@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
-from tunesift.model.labels.subset import Subset
+from tunesift.model.labels.subset import AGAINST, Subset
 from tunesift.model.melody.traits import TraitValues
 from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.names import first_free, slug
@@ -52,6 +52,11 @@ class Collection:
     kept: Mapping[Subset, Set[str]] = field(default_factory=dict)
     trait_runs: Sequence[TraitRun] = ()
     traits: TraitValues = field(default_factory=dict)
+
+    @cached_property
+    def is_excerpt(self) -> bool:
+        traits = (finding for run in self.trait_runs for finding in run.findings)
+        return any(run.is_excerpted for run in self.runs) or any(f.is_excerpted for f in traits)
 
     def among(self, tunes: Iterable[str], subset: Subset) -> list[str]:
         return list(filter(self.kept[subset].__contains__, tunes) if subset else tunes)
@@ -130,7 +135,9 @@ class Content:
         self.motif_files: dict[Motif, str] = {}
         pairs = ((finding, run) for run in collection.runs for finding in run.findings)
         for finding, run in sorted(pairs, key=lambda pair: (-pair[0].strength, pair[0].p)):
-            tune_class = self.by_iri[finding.dimension, finding.class_iri]
+            # An excerpt may have none of the class's tunes.
+            if not (tune_class := self.by_iri.get((finding.dimension, finding.class_iri))):
+                continue
             motif = finding.viewpoint, finding.pattern
             members = tune_class.dimension.members
             having = collection.among(collection.having[motif], run.settings.subset)
@@ -176,6 +183,11 @@ class Content:
             classes = self.classes[dimension]
             self._largest[dimension] = sorted(classes, key=lambda number: -classes[number].size)
         return self._largest[dimension]
+
+    def against(self, subset: Subset) -> list[ClassEntry]:
+        """The class that a subset's was set against, unless an excerpt lacks its tunes."""
+        keys = ((other.dimension, other.iri) for other in subset.chosen(AGAINST))
+        return [self.by_iri[key] for key in keys if key in self.by_iri]
 
     def labels_of(self, tune: str) -> list[ClassEntry]:
         """A tune's most specific classes, in all dimensions."""

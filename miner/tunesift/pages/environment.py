@@ -75,5 +75,6 @@ def templates() -> Environment:
         "EFFECT": traits.EFFECT,
         "NEUTRAL": figures.NEUTRAL,
         "EARLIER_TEST": findings.EARLIER_TEST,
+        "EXCERPT": findings.EXCERPT,
     }
     return environment

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log2
 
-from tunesift.model.labels.subset import AGAINST
 from tunesift.model.results.finding import ANTIPATTERN, Run
 from tunesift.model.results.traits import HIGHER, LOWER
 from tunesift.pages.content import ClassEntry, Content, FindingEntry, Motif
@@ -33,8 +32,7 @@ def chart_rates(content: Content, entry: FindingEntry) -> list[Rate]:
     own = entry.tune_class
     classes = content.classes[own.dimension.name]
     wanted = {*content.largest(own.dimension.name)[:_CHART_CLASSES], own.number}
-    against = entry.subset.chosen(AGAINST)
-    wanted |= {content.by_iri[other.dimension, other.iri].number for other in against}
+    wanted |= {other.number for other in content.against(entry.subset)}
     wanted = wanted.union(*(own.dimension.classes[number].ancestors for number in wanted))
     shown = (c for number, c in classes.items() if number in wanted)
     rates = (Rate(c, *content.rate(c, entry.motif, entry.subset)) for c in shown)
@@ -75,8 +73,7 @@ def motif_maps(content: Content) -> Iterator[MotifMap]:
             for root in content.roots[run.dimension][: _MAP_CLASSES - len(chosen)]:
                 if 50 * root.size > run.population:
                     chosen[root] = None
-            for other in run.settings.subset.chosen(AGAINST):
-                chosen[content.by_iri[run.dimension, other.iri]] = None
+            chosen |= dict.fromkeys(content.against(run.settings.subset))
             classes = [
                 c
                 for c in content.classes[run.dimension].values()

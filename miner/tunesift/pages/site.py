@@ -104,7 +104,8 @@ class Site:
             self.files[f"{page.page}.html"] = partial(self._render, "trait.html", page=page)
             if not page.is_of_names:
                 self.files[f"{page.page}.svg"] = partial(boxes, page)
-        for entry in entries:
+        # An excerpt lacks the tunes that its findings' classes were compared with.
+        for entry in (entry for entry in entries if not entry.finding.is_excerpted):
             self.files[f"{entry.file}.svg"] = partial(plot, entry)
 
     def _render(self, template: str, root: str = "../", **values: object) -> str:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tunesift.model.labels.subset import AGAINST
 from tunesift.model.melody.traits import Value
 from tunesift.model.results.traits import TraitFinding, TraitRun
 from tunesift.pages.content import ClassEntry, Content, FileNames
@@ -68,8 +67,7 @@ class TraitPage:
         content, dimension = self.content, self.run.dimension
         wanted = {*content.largest(dimension)[:_LARGE_CLASSES]}
         wanted |= {entry.tune_class.number for entry in self.entries}
-        against = self.run.settings.subset.chosen(AGAINST)
-        wanted |= {content.by_iri[dimension, other.iri].number for other in against}
+        wanted |= {other.number for other in content.against(self.run.settings.subset)}
         shown = (c for number, c in content.classes[dimension].items() if number in wanted)
         found = ((c, [self.values[t] for t in c.tunes if t in self.values]) for c in shown)
         return [(tune_class, values) for tune_class, values in found if values]
@@ -99,6 +97,7 @@ class TraitPages:
                 for trait in collection.traits
                 if trait in run.traits
             }
+            pages = {trait: page for trait, page in pages.items() if page.values}
             self.pages += pages.values()
             for finding in (finding for finding in run.findings if finding.trait in pages):
                 tune_class = content.by_iri[finding.dimension, finding.class_iri]

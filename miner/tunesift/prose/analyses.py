@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tunesift.model.results.analysis import Analysis
+from tunesift.prose.findings import EXCERPT
 from tunesift.prose.words import listed
 
 
@@ -35,6 +36,10 @@ def withdrawal_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:
 def earlier_test_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:
     state = "From an earlier test, which overstates its evidence, and in need of a new run"
     return _pointing_to_rerun(state, [a for a in analyses if a.needs_new_run], kb)
+
+
+def excerpt_notices(analyses: Iterable[Analysis]) -> list[str]:
+    return [EXCERPT] * any(analysis.is_excerpted for analysis in analyses)
 
 
 def replacement_notice(old: Analysis, kb: Path) -> str:

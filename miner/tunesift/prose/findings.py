@@ -9,6 +9,7 @@ from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
 from tunesift.model.results.finding import (
     AVOIDS,
     CONTROL,
+    EXCERPTED,
     LEFT_OUT,
     LENGTH,
     LESS_OFTEN,
@@ -75,6 +76,10 @@ EARLIER_TEST = (
     "These findings come from an earlier test, which took variants of one tune for separate "
     "evidence, and may have checked confounders too loosely. They need a new run: tunesift rerun."
 )
+EXCERPT = (
+    "This file is an excerpt, with some of a collection's tunes and some of its findings. Those "
+    "were made in the whole collection, and their figures are those of the whole."
+)
 
 
 def verb(verdict: str) -> str:
@@ -116,6 +121,8 @@ def caveat_sentence(caveat: str) -> str:
 def note_sentence(note: str) -> str:
     if note == NEEDS_NEW_RUN:
         return EARLIER_TEST
+    if note == EXCERPTED:
+        return EXCERPT
     if note.startswith("rests on"):
         return f"This {note}. Without that group, the difference is no longer clear."
     return (

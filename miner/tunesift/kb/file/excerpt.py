@@ -6,13 +6,16 @@ from tunesift.errors import InputError, unknown
 from tunesift.kb.collection.labels import prune_labels
 from tunesift.kb.rdf.terms import PROV, TS, local_name
 from tunesift.kb.reasoning.inferred import memberships
+from tunesift.kb.results.kinds import kind_named
 from tunesift.kb.results.sweeping import withdraw_result
 from tunesift.kb.workspace import Workspace
 from tunesift.model.labels.fields import fold
+from tunesift.model.results.analysis import FINDINGS, TRAITS
+from tunesift.model.results.finding import EXCERPTED
 
 
 def cut_out(workspace: Workspace, class_names: list[str], finding_names: list[str]) -> None:
-    """The figures of the findings that remain are still those of the whole collection."""
+    """The figures of the findings that remain are still those of the whole, and say so."""
     graph = workspace.document.graph
     types = memberships(workspace.document, workspace.entailments)
     dimensions = [workspace.dimension(name) for name in workspace.stores]
@@ -43,6 +46,7 @@ def cut_out(workspace: Workspace, class_names: list[str], finding_names: list[st
     kept |= {finding for finding in concepts if graph.iri(finding, TS.class_) in classes}
     for result in {*graph.having(PROV.wasGeneratedBy)} - kept:
         withdraw_result(workspace.document, result)
+    _mark_as_excerpted(workspace, kept)
     workspace.items.erase(
         [item for item, iri in workspace.items.iris.items() if wanted.isdisjoint(types[iri])]
     )
@@ -54,3 +58,19 @@ def cut_out(workspace: Workspace, class_names: list[str], finding_names: list[st
         store.save(taxonomy)
     prune_labels(graph, workspace.stores.values())
     workspace.changed()
+    for kind in (FINDINGS, TRAITS):
+        workspace.results.renew_digests(kind, besides=())
+
+
+def _mark_as_excerpted(workspace: Workspace, findings: set[str]) -> None:
+    """A run that has lost all its results goes, or it would seem to have found nothing."""
+    graph = workspace.document.graph
+    for finding in findings - {*graph.having(TS.excerpted)}:
+        note = "; ".join([*graph.texts(finding, TS.note), EXCERPTED])
+        graph.set_values(finding, {TS.excerpted: True, TS.note: note})
+    runs = {graph.iri(finding, PROV.wasGeneratedBy) for finding in findings}
+    for analysis in workspace.results.analyses():
+        if analysis.iri in runs:
+            graph.set_values(analysis.iri, {TS.excerpted: True})
+        elif not kind_named(analysis.kind).is_kept:
+            workspace.results.forget(analysis)

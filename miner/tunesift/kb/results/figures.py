@@ -122,6 +122,7 @@ def read_finding(graph: Graph, iri: str) -> Finding:
         sharper=next(forms, None),
         needs_new_run=bool(graph.objects(iri, TS.needsNewRun)),
         concept=graph.iri(iri, TS.concept),
+        is_excerpted=bool(graph.objects(iri, TS.excerpted)),
     )
 
 

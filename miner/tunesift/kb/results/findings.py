@@ -136,4 +136,5 @@ def read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
         scope=tuple(sorted((dimension, viewpoint) for dimension, _, viewpoint in searches)),
         confounded=read_confounded(graph, iri),
         needs_new_run=bool(graph.objects(iri, TS.needsNewRun)),
+        is_excerpted=bool(graph.objects(iri, TS.excerpted)),
     )

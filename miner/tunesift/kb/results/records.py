@@ -50,9 +50,8 @@ def withdraw_run(kb: KnowledgeBase, kind: ResultKind, run: str) -> None:
     for recording in graph.having(TS.features) if kind.item_classes else ():
         graph.discard(recording, RDF.type, *kind.item_classes.values())
     if run in graph:
-        graph.set_values(
-            run, {TS.outdated: True, TS.inputDigest: None, TS.threshold: None, TS.needsNewRun: None}
-        )
+        of_results = (TS.inputDigest, TS.threshold, TS.needsNewRun, TS.excerpted)
+        graph.set_values(run, {TS.outdated: True, **dict.fromkeys(of_results)})
 
 
 def title_of(graph: Graph, kind: ResultKind, result: str, dimension: str, values: Values) -> str:
@@ -89,6 +88,7 @@ class RunWriter:
 
         graph, (run_class, _, title) = self._kb.graph, self._kind.run
         withdraw_run(self._kb, self._kind, self.iri)
+        graph.discard(self.iri, RDF.type, TS.FormerResult)
         self._kb.individual(self.iri, run_class)
         graph.set_name(self.iri, title.format_map({**self._settings, "dimension": self._dimension}))
         graph.set_values(

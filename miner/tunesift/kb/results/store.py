@@ -7,7 +7,7 @@ from contextlib import suppress
 from tunesift.errors import InputError
 from tunesift.kb.collection.labels import DimensionStore
 from tunesift.kb.document import KnowledgeBase
-from tunesift.kb.rdf.terms import TS
+from tunesift.kb.rdf.terms import TS, Literal
 from tunesift.kb.results.findings import read_run, run_settings, stored_runs, write_findings
 from tunesift.kb.results.history import (
     Digest,
@@ -121,6 +121,12 @@ class ResultStore:
     def state_subset(self, subset: Subset, tunes: Iterable[str]) -> None:
         """`sweep` takes that back if no concept needs it."""
         state_subset(self._graph, subset, map(self._items.__getitem__, sorted(tunes)))
+
+    def excerpted_subset(self, subset: Subset) -> set[str]:
+        """Its tunes if this is an excerpt, which may lack the classes that chose them."""
+        graph = self._graph
+        tunes = graph.having(TS.inSubset, Literal(subset.key)) if graph.having(TS.excerpted) else ()
+        return {graph.text(tune, TS.id) for tune in tunes}
 
     def add(self, kind_name: str, dimension: str, results: Iterable[Values]) -> None:
         """To the run that is stored."""

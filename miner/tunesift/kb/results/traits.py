@@ -127,6 +127,7 @@ def read_trait_finding(graph: Graph, iri: str) -> TraitFinding:
         rates=read_counts(graph, iri),
         subset=graph.text(iri, TS.subset),
         concept=graph.iri(iri, TS.concept),
+        is_excerpted=bool(graph.objects(iri, TS.excerpted)),
     )
     return replace(finding, controls=read_controls(graph, iri, finding.way))
 

@@ -15,7 +15,8 @@ PHRASES, TONIC, DECIDED_FAMILIES = "phrases", "tonic", "decided families"
 class Analysis:
     """`options` are its function's keywords that differ from their defaults, or None if format 1
     did not record them. `results` names what it found, or had found when it was withdrawn.
-    One that `is_behind` is outdated, but kept to be updated."""
+    One that `is_behind` is outdated, but kept to be updated. One that `is_excerpted` was run on
+    a collection from which this one was cut."""
 
     iri: str
     kind: str
@@ -28,6 +29,7 @@ class Analysis:
     is_behind: bool
     needs_new_run: bool
     results: Mapping[str, str]
+    is_excerpted: bool = False
 
     @property
     def is_outdated(self) -> bool:

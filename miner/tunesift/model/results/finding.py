@@ -22,6 +22,7 @@ LEFT_OUT, TOO_FEW = "left out", "too few"
 DEFAULT_ALPHA = {"permutation": 0.05, "none": 0.01}
 NO_FAMILIES = "none"
 NEEDS_NEW_RUN = "needs a new run"
+EXCERPTED = "from the whole collection"
 FINDING_COLUMNS = (
     *("kind", "dimension", "class", "viewpoint", "at", "tonic", "subset", "pattern", "example"),
     *("in_class", "class_size", "in_background", "background_size", "expected", "p", "confidence"),
@@ -85,6 +86,7 @@ class Finding(Rates):
     needs_new_run: bool = False
     concept: str = ""
     subset: str = ""
+    is_excerpted: bool = False
 
     @property
     def at(self) -> str | None:
@@ -123,7 +125,7 @@ class Finding(Rates):
     def notes(self) -> list[str]:
         """What a reader must know besides the figures. Unlike a caveat, it hides nothing."""
         notes = comparison_notes(self.controls, WAYS[self.kind] * self.lead)
-        return notes + [NEEDS_NEW_RUN] * self.needs_new_run
+        return notes + [NEEDS_NEW_RUN] * self.needs_new_run + [EXCERPTED] * self.is_excerpted
 
     def figures(self) -> dict[str, object]:
         return {
@@ -209,3 +211,4 @@ class Run:
     scope: tuple[tuple[str, str], ...] = ()
     confounded: tuple[Confounded, ...] = ()
     needs_new_run: bool = False
+    is_excerpted: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tunesift.model.melody.traits import Value
-from tunesift.model.results.finding import Confounded, Settings
+from tunesift.model.results.finding import EXCERPTED, Confounded, Settings
 from tunesift.model.results.rates import ByGroup, Group, comparison_notes
 
 HIGHER, LOWER = "higher", "lower"
@@ -41,6 +41,7 @@ class TraitFinding:
     controls: tuple[ByGroup, ...] = ()
     subset: str = ""
     concept: str = ""
+    is_excerpted: bool = False
 
     @property
     def is_of_names(self) -> bool:
@@ -64,7 +65,8 @@ class TraitFinding:
     @property
     def notes(self) -> list[str]:
         medians = (self.in_class - self.elsewhere) * (1 if self.direction == HIGHER else -1)
-        return comparison_notes(self.controls, -1 if medians < 0 else self.way * self.rates.lead)
+        notes = comparison_notes(self.controls, -1 if medians < 0 else self.way * self.rates.lead)
+        return notes + [EXCERPTED] * self.is_excerpted
 
     def as_record(self) -> dict[str, object]:
         others = {
