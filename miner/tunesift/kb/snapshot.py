@@ -17,7 +17,7 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.results.analysis import Analysis
 from tunesift.model.results.finding import Run
 from tunesift.progress import warn
-from tunesift.prose.analyses import earlier_test_notices, withdrawal_notices
+from tunesift.prose.analyses import earlier_test_notices, excerpt_notices, withdrawal_notices
 
 if TYPE_CHECKING:
     from tunesift.kb.workspace import Workspace
@@ -55,6 +55,7 @@ class Snapshot(TuneCollection):
         warn(summary.warnings)
         warn(withdrawal_notices(meant, self.path))
         warn(earlier_test_notices(summary.analyses, self.path))
+        warn(excerpt_notices(summary.analyses))
 
     @cached_property
     def workspace(self) -> "Workspace":

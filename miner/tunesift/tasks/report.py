@@ -93,7 +93,7 @@ def collection_of(snapshot: Snapshot) -> Collection:
             for run in results.read("style evaluation")
             for r in run.results
         ],
-        kept={subset: kept_tunes(workspace, subset) for subset in subsets if subset},
+        kept={s: results.excerpted_subset(s) or kept_tunes(workspace, s) for s in subsets if s},
         trait_runs=trait_runs,
         traits=_public_traits(workspace, trait_runs),
         links={name: list(links.pages(iri, kind)) for name, (iri, kind) in linkable.items()},
