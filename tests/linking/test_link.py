@@ -15,8 +15,10 @@ from tunesift import InputError
 from tunesift.kb.file import storage
 from tunesift.kb.rdf.terms import PREFIXES
 from tunesift.kb.reasoning import entailments as reasoning
-from tunesift.kb.sparql import remote
+from tunesift.kb.sparql import kept_answers
+from tunesift.kb.sparql.lookup import shipped_profile
 from tunesift.kb.sparql.queries import shipped_queries
+from tunesift.linking.spellings import respellings
 
 OUTSIDE = Path(__file__).with_name("outside.ttl")
 SURE = {
@@ -73,7 +75,7 @@ def decide(sheet, decisions):
 def test_no_sure_match_is_wrong_and_the_doubtful_ones_are_in_the_sheet(
     kb, endpoint, source, monkeypatch
 ):
-    monkeypatch.setattr(remote, "PAGE_ROWS", 7 if source == "paged" else 5000)
+    monkeypatch.setattr(kept_answers, "PAGE_ROWS", 7 if source == "paged" else 5000)
     result = tunesift.link(
         kb, **({"graph": OUTSIDE} if source == "file" else {"endpoint": endpoint})
     )
@@ -146,7 +148,7 @@ def test_a_busy_endpoint_is_waited_for_and_answers_are_cached(kb):
 
 
 def test_an_interrupted_run_resumes(kb):
-    with servers.scripted(servers.EMPTY, (500, {}, b"")) as (address, requests):
+    with servers.scripted(servers.EMPTY, (502, {}, b"")) as (address, requests):
         with pytest.raises(InputError):
             tunesift.link(kb, endpoint=address)
         tunesift.link(kb, endpoint=address)
@@ -163,15 +165,132 @@ def test_an_interrupted_run_resumes(kb):
         ((200, {}, b'{"results": {"bindings": [{"item": {"value": 1}}]}}'), "broken"),
         ((429, {"Retry-After": 86400}, b""), "pause of 1440 minutes"),
         ((502, {}, b""), "502"),
+        ((500, {}, b"The disk is full"), '500 Internal Server Error: "The disk is full"'),
+        ((400, {}, b'{"query": "SELECT", "exception": "No such prefix"}'), ': "No such prefix"'),
+        (
+            (403, {}, b"Please set a user-agent\x1b[2J\n"),
+            r'"Please set a user-agent\[2J".*--contact',
+        ),
+        ((403, {}, b"<html><head><style>p {}</style></head><p>R&amp;D only</p>"), ': "R&D only"'),
+        ((308, {"Location": "/next"}, b""), r"redirects to http://127.0.0.1:\d+/next"),
+        ((301, {"Location": "/next"}, b""), r"redirects to http://127.0.0.1:\d+/next"),
     ],
 )
 def test_a_failing_endpoint_changes_nothing(kb, reply, message):
     before = kb.read_bytes()
-    with servers.scripted(reply) as (address, _), pytest.raises(InputError, match=message):
+    with (
+        servers.answering(lambda query: reply) as (address, requests),
+        pytest.raises(InputError, match=message),
+    ):
         tunesift.link(kb, endpoint=address, time_limit=1)
+    assert len(requests) <= 4
     with pytest.raises(InputError, match="cannot be reached"):
         tunesift.link(kb, endpoint=address)
     assert kb.read_bytes() == before
+
+
+@pytest.mark.parametrize("time_out", servers.TIME_OUTS)
+def test_a_batch_that_times_out_is_halved_and_not_sent_again(kb, endpoint, time_out):
+    def reply_to(query):
+        is_slow = {'"Hesse"', '"Germany"'} <= {*query.split()} or (
+            "/Q23>" in query and "/Q24>" in query
+        )
+        return servers.TIME_OUTS[time_out] if is_slow else servers.passed_on(endpoint, query)
+
+    with servers.answering(reply_to) as (address, requests):
+        tunesift.link(kb, endpoint=address)
+        assert sum("/Q23>" in query and "/Q24>" in query for *_, query in requests) > 3
+        requests.clear()
+        tunesift.link(kb, endpoint=address)
+    assert (links(kb), requests) == (SURE, [])
+
+
+@pytest.mark.parametrize("slow", ['"Hesse"', "/Q21>"])
+def test_one_slow_name_or_record_holds_back_only_what_rests_on_it(kb, endpoint, slow, caplog):
+    replies = [servers.TIME_OUTS["qlever"]]
+
+    def reply_to(query):
+        return replies[0] if replies and slow in query else servers.passed_on(endpoint, query)
+
+    with servers.answering(reply_to) as (address, _):
+        doubts = {link.id: link.doubt for link in tunesift.link(kb, endpoint=address).links}
+        assert doubts["place/frankfurt-hesse"] == "the endpoint did not answer in full"
+        assert links(kb).items() < SURE.items()
+        assert {"genre/reel", "place/germany", "t-1"} < links(kb).keys()
+        assert "too slow for" in caplog.text
+        replies.clear()
+        tunesift.link(kb, endpoint=address)
+    assert links(kb) == SURE
+
+
+def test_an_endpoint_that_is_too_slow_for_every_name_is_left_alone(kb):
+    def reply_to(query):
+        return servers.TIME_OUTS["gateway"] if "@en" in query else servers.EMPTY
+
+    with (
+        servers.answering(reply_to) as (address, _),
+        pytest.raises(InputError, match="24 times in a row"),
+    ):
+        tunesift.link(kb, endpoint=address)
+
+
+def test_a_pause_that_comes_with_a_time_out_is_kept(kb):
+    with servers.scripted((504, {"Retry-After": 1}, b"")) as (address, requests):
+        tunesift.link(kb, endpoint=address, only="genre")
+    assert requests[1][0] - requests[0][0] >= 1
+
+
+def test_a_profile_holds_the_address(kb, endpoint, tmp_path):
+    shipped = (Path(__file__).parents[2] / "ontology/profiles/wikidata.toml").read_text("utf-8")
+    own = re.sub(r"(?m)^endpoint = .*", f'endpoint = "{endpoint}"', shipped)
+    assert endpoint in own
+    (tmp_path / "p.toml").write_text(own)
+    tunesift.link(kb, profile=tmp_path / "p.toml")
+    assert links(kb) == SURE
+    for mistake, message in [
+        (own.replace(endpoint, "query.example"), "web address"),
+        (own.replace("containers =", "container ="), "no profile key 'container'"),
+    ]:
+        (tmp_path / "p.toml").write_text(mistake)
+        with pytest.raises(InputError, match=message):
+            tunesift.link(kb, profile=tmp_path / "p.toml", endpoint=endpoint)
+
+
+def test_the_wikidata_profile_has_no_shape_that_qlever_is_slow_on():
+    for query in shipped_profile("wikidata")[:4]:
+        branches = query.partition("WHERE")[2].split("UNION")
+        assert all(branch.count("VALUES") == 1 for branch in branches)
+        assert not re.search(r"[|/*+]|FILTER\(LANG|\?item \?\w+ \?", "".join(branches))
+
+
+@pytest.mark.parametrize("source", ["endpoint", "graph"])
+def test_a_name_in_ascii_finds_its_umlaut_spelling(kb, endpoint, tmp_path, source):
+    places = ["Oesterreich", "Germany; THUERINGEN", "Muenster"]
+    (tmp_path / "u.abc").write_text("".join(abc_tune(n, "CE", O=p) for n, p in enumerate(places)))
+    tunesift.add(kb, tmp_path / "u.abc")
+    result = tunesift.link(kb, **{source: {"endpoint": endpoint, "graph": OUTSIDE}[source]})
+    assert links(kb)["place/thueringen"] == "Q51"
+    assert {
+        (row["name"], row["candidate"].rpartition("/")[2], row["doubt"])
+        for row in review_rows(result.review)
+    } >= {
+        ("Oesterreich", "Q50", "the name is spelt differently"),
+        ("Muenster", "Q52", "several records fit"),
+        ("Muenster", "Q53", "several records fit"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [
+        ("Duesseldorf", {"Düsseldorf", "Dueßeldorf", "Düßeldorf"}),
+        ("Österreich", {"Oesterreich"}),
+        ("Bauernquelle", set()),
+        ("Suess, schoen, spaet", {"Süß, schön, spät", "Süss, schön, spät"}),
+    ],
+)
+def test_respellings(name, others):
+    assert respellings(name) == others
 
 
 def test_federated_queries_join_findings_with_the_servers_data(kb, endpoint, tmp_path):

@@ -85,7 +85,7 @@ def export(
 def link(
     kb: Kb,
     endpoint: Annotated[
-        str | None, typer.Option(metavar="URL", help="A SPARQL endpoint. Default: Wikidata.")
+        str | None, typer.Option(metavar="URL", help="A SPARQL endpoint. Default: the profile's.")
     ] = None,
     graph: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An RDF file, in place of an endpoint.")
@@ -94,7 +94,7 @@ def link(
         Path | None, typer.Option(metavar="SHEET", help="Store the decisions on a review sheet.")
     ] = None,
     profile: Annotated[
-        str, typer.Option(metavar="wikidata|skos|FILE", help="How to ask the endpoint.")
+        str, typer.Option(metavar="wikidata|skos|FILE", help="Where and how to ask.")
     ] = "wikidata",
     only: Annotated[
         list[str] | None, typer.Option(metavar="KIND", help="genre, place, artist or tune.")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from tunesift.linking.kinds import fits
+from tunesift.linking.spellings import spellings_of
 from tunesift.model.labels.fields import fold
 from tunesift.model.labels.links import TUNE, Candidate, Item
 
@@ -22,6 +23,7 @@ class Verdict:
 
 class Matcher:
     """`named` gives, for a folded name, each record that has it and in which languages.
+    `unanswered` has the folded names for which some records or facts may be missing.
     `known` gives each item's matches so far, and `rejected` those that a user has turned down."""
 
     def __init__(
@@ -29,6 +31,7 @@ class Matcher:
         items: Sequence[Item],
         named: Mapping[str, Mapping[str, set[str]]],
         candidates: Mapping[str, Candidate],
+        unanswered: Collection[str],
         *,
         known: Mapping[str, Collection[str]],
         rejected: Mapping[str, Collection[str]],
@@ -38,6 +41,7 @@ class Matcher:
         self._items = {item.id: item for item in items}
         self._named = named
         self._candidates = candidates
+        self._unanswered = unanswered
         self._known = known
         self._rejected = rejected
         self._languages = {*languages}
@@ -45,10 +49,17 @@ class Matcher:
 
     def _records(self, item: Item) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
-        for name in item.names:
+        for name in spellings_of(item):
             for iri, languages in self._named.get(fold(name), {}).items():
                 found.setdefault(iri, set()).update(languages)
         return found
+
+    def _is_spelt_alike(self, candidate: Candidate, item: Item) -> bool:
+        return any(candidate.iri in self._named.get(fold(name), ()) for name in item.names)
+
+    def _lacks_answers(self, item: Item) -> bool:
+        related = (item, *map(self._items.__getitem__, item.context))
+        return any(fold(name) in self._unanswered for one in related for name in spellings_of(one))
 
     def _fit(self, iri: str, item: Item) -> bool | None:
         return fits(self._candidates[iri], item.kind, is_chosen_graph=self._is_chosen_graph)
@@ -101,7 +112,9 @@ class Matcher:
         in_language = [c for c in remaining if not self._languages or records[c.iri] & spoken]
         remaining = in_language or remaining
         typed = [candidate for candidate in remaining if self._fit(candidate.iri, item)]
-        if not remaining:
+        if self._lacks_answers(item):
+            doubt = "the endpoint did not answer in full"
+        elif not remaining:
             doubt = "it is not within " + self._items[item.context[0]].names[0]
         elif len(typed or remaining) > 1:
             doubt = "several records fit"
@@ -109,6 +122,8 @@ class Matcher:
             doubt = "the graph does not say what kind of thing it is"
         elif not (in_language or is_supported):
             doubt = "the name is in another language"
+        elif not (is_supported or self._is_spelt_alike((typed or remaining)[0], item)):
+            doubt = "the name is spelt differently"
         elif item.kind == TUNE and not is_supported:
             doubt = "only the title agrees"
         elif (

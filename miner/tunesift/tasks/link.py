@@ -24,8 +24,9 @@ from tunesift.kb import (
 )
 from tunesift.linking.kinds import LINKED_KINDS
 from tunesift.linking.matching import Matcher
-from tunesift.model.labels.links import TUNE, WIKIDATA_ENDPOINT, Item
-from tunesift.progress import Progress, log, silent
+from tunesift.linking.spellings import spellings_of
+from tunesift.model.labels.links import TUNE, Item
+from tunesift.progress import Progress, silent
 from tunesift.readers.files import printable_path
 from tunesift.readers.text import read_bytes, read_text
 from tunesift.tables import dataframe_of
@@ -98,6 +99,7 @@ def link(
     """Match genres, places, artists and titles against Wikidata, another `endpoint`, or a file.
 
     Sure matches are stored. Doubtful ones go to the sheet `review`, for `accept_links`.
+    The `profile` has the queries, and the address to use if no `endpoint` is given.
     """
     path = Path(kb)
     kinds = [name.lower().removesuffix("s") for name in as_names(only)] or list(LINKED_KINDS)
@@ -111,20 +113,18 @@ def link(
     # The search may take long, so it runs without the lock.
     items, _ = _items(Snapshot(path).workspace)
     asked = [item for item in items.values() if item.kind in kinds]
-    names = {
-        name for item in asked for each in (item.id, *item.context) for name in items[each].names
-    }
+    related = {each for item in asked for each in (item.id, *item.context)}
+    names = {name for each in related for name in spellings_of(items[each])}
     if graph is not None:
         source = printable_path(Path(Path(graph).name))
         found = search_file(read_bytes(Path(graph)), Path(graph), names, progress)
     else:
-        url = endpoint or WIKIDATA_ENDPOINT
-        if url == WIKIDATA_ENDPOINT and not contact:
-            log.warning(
-                "Wikidata asks each client for a way to reach its user: give --contact EMAIL."
-            )
-        remote = RemoteGraph(url, contact=contact, seconds=time_limit, refresh=refresh)
-        found = search_endpoint(remote, _profile(profile), names, languages, progress)
+        queries = _profile(profile)
+        url = endpoint or queries.endpoint or shipped_profile("wikidata").endpoint
+        remote = RemoteGraph(url, contact=contact, seconds=time_limit)
+        found = search_endpoint(
+            remote, queries, names, languages, refresh=refresh, progress=progress
+        )
         parts = urlsplit(url)  # A password or key in the address is not to be published.
         source = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     sheet = Path(review) if review else path.with_name(f"{path.stem}-links.csv")

@@ -1,90 +1,95 @@
-"""Asking a SPARQL endpoint politely: one request at a time, paged, cached, waiting when told."""
+"""Asking a SPARQL endpoint politely: one request at a time, by name, and waiting when told."""
 
+import ast
 import json
 import math
 import time
 import warnings
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from importlib.metadata import version
 from typing import Any
-from urllib.error import HTTPError
+from urllib.error import HTTPError, URLError
+from urllib.parse import urljoin, urlsplit
 
 from SPARQLWrapper import JSON, POST, SELECT, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from tunesift import cache, limits
+from tunesift import limits
 from tunesift.errors import InputError, UsageError
+from tunesift.kb.document import is_iri
+from tunesift.kb.sparql.refusals import Refusal, one_line
 from tunesift.progress import log
 
-PAGE_ROWS = 5000
-_MOST_PAGES = 100
+SECONDS = 65  # Wikidata stops a query after 60.
 _TRIES = 5
 _LONGEST_WAIT = 300
-_CACHE_SECONDS = 30 * 24 * 3600
+_REFUSAL_BYTES = 2**18
 
-# Each variable's text and language.
-Row = dict[str, tuple[str, str]]
+# A solution, as in the SPARQL 1.1 Query Results JSON Format.
+Binding = dict[str, dict[str, Any]]
+
+
+class EndpointError(InputError):
+    """An outside endpoint gave no results."""
+
+
+class TooSlowError(EndpointError):
+    """The endpoint gave up on a query, or we did; a smaller one may pass."""
+
+
+def is_web_address(text: str) -> bool:
+    return text.startswith(("http://", "https://")) and is_iri(text)
+
+
+def check_options(endpoint: str | None, contact: str | None) -> None:
+    if endpoint and not is_web_address(endpoint):
+        raise UsageError(f"--endpoint is a web address that begins with https://, not {endpoint!r}")
+    if contact and not (contact.isascii() and contact.isprintable()):
+        raise UsageError("--contact is an e-mail or web address, in plain ASCII")
 
 
 class RemoteGraph:
-    def __init__(self, url: str, *, contact: str | None, seconds: float, refresh: bool) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise UsageError(f"--endpoint is an address that begins with https://, not {url!r}")
-        if contact and not (contact.isascii() and contact.isprintable()):
-            raise UsageError("--contact is an e-mail or web address, in plain ASCII")
-        self._url = url
+    def __init__(self, url: str, *, contact: str | None, seconds: float = SECONDS) -> None:
+        check_options(url, contact)
+        self.url = url
+        self._contact = contact
         self._seconds = seconds
-        self._refresh = refresh
+        self._not_before = 0.0
         purpose = "; ".join(filter(None, ["links folk-music labels", contact]))
         self._agent = (
             f"tunesift/{version('tunesift')} ({purpose}) SPARQLWrapper/{version('SPARQLWrapper')}"
         )
+        if not contact and f".{urlsplit(url).hostname}".endswith(".wikidata.org"):
+            log.warning("Wikidata may refuse a client that it cannot reach: give --contact EMAIL.")
 
-    def select(self, query: str, variables: tuple[str, ...]) -> list[Row]:
-        """All rows of a query that has no ORDER BY or LIMIT of its own."""
-        rows: list[Row] = []
-        order = " ".join(f"?{name}" for name in variables)
-        for page in range(_MOST_PAGES):
-            found = self._page(
-                f"{query}\nORDER BY {order} LIMIT {PAGE_ROWS} OFFSET {page * PAGE_ROWS}"
-            )
-            rows += [row for row in found if row.keys() >= {*variables}]
-            if len(found) < PAGE_ROWS:
-                return rows
-        raise self._failure(f"gives more than {_MOST_PAGES * PAGE_ROWS:,} rows for one batch")
+    def select(self, query: str) -> list[Binding]:
+        for attempt in range(1, _TRIES + 1):
+            self._wait()
+            reply = self._request(query)
+            if not isinstance(reply, Refusal):
+                return self._bindings(reply)
+            pause = reply.pause
+            if pause is None:
+                pause = 2.0**attempt if reply.is_busy else 0
+            self._not_before = time.monotonic() + pause
+            refusal = self._refused(reply)
+            if not reply.is_busy:
+                break
+        raise refusal
 
-    def _page(self, query: str) -> list[Row]:
-        kept = cache.entry("link", f"{self._url}\n{query}")
-        if kept and not self._refresh and (earlier := cache.read(kept)):
-            with suppress(OSError):
-                if time.time() - kept.stat().st_mtime < _CACHE_SECONDS:
-                    return self._rows(earlier)
-        body = self._fetch(query)
-        rows = self._rows(body)
-        cache.write(kept, body)
-        return rows
+    def failure(self, what: str, kind: type[EndpointError] = EndpointError) -> EndpointError:
+        return kind(f"the endpoint {self.url} {what}")
 
-    def _rows(self, body: bytes) -> list[Row]:
-        try:
-            return [
-                {
-                    name: (term["value"] + "", term.get("xml:lang", "") + "")
-                    for name, term in row.items()
-                }
-                for row in json.loads(body)["results"]["bindings"]
-            ]
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            is_page = body.lstrip()[:1] == b"<"
-            raise self._failure(
-                "answers with a web page, not SPARQL results; check the address"
-                if is_page
-                else "gave a broken or unfinished answer"
-            ) from None
+    def _wait(self) -> None:
+        seconds = self._not_before - time.monotonic()
+        if seconds > _LONGEST_WAIT:
+            raise self.failure(f"asks for a pause of {seconds / 60:.0f} minutes")
+        if seconds > 0:
+            log.warning("The endpoint is busy; waiting %.0f s.", seconds)
+            time.sleep(seconds)
 
-    def _fetch(self, query: str) -> bytes:
-        client = SPARQLWrapper(self._url, agent=self._agent, returnFormat=JSON)
+    def _request(self, query: str) -> bytes | Refusal:
+        client = SPARQLWrapper(self.url, agent=self._agent, returnFormat=JSON)
         client.setMethod(POST)
         client.setOnlyConneg(True)
         client.setTimeout(math.ceil(self._seconds))
@@ -92,30 +97,41 @@ class RemoteGraph:
             warnings.simplefilter("ignore")
             client.setQuery(query)
         client.queryType = SELECT  # It guesses from the first keyword, which may be in a label.
-        for attempt in range(1, _TRIES + 1):
-            try:
-                deadline = time.monotonic() + self._seconds
-                with client.query().response as response:
-                    return self._body(response, deadline)
-            except HTTPError as error:
-                wait = _seconds_to_wait(error.headers.get("Retry-After"), attempt)
-                if error.code not in (429, 503) or attempt == _TRIES:
-                    raise self._failure(f"answers {error.code} {error.reason}") from None
-                if wait > _LONGEST_WAIT:
-                    raise self._failure(f"asks for a pause of {wait / 60:.0f} minutes") from None
-                log.warning("The endpoint is busy; waiting %.0f s.", wait)
-                time.sleep(wait)
-            except SPARQLWrapperException as error:
-                raise self._failure(f"refuses the query ({type(error).__name__})") from None
-            except (OSError, HTTPException, ValueError) as error:
-                cause = getattr(error, "reason", error)
-                is_slow = isinstance(cause, TimeoutError)
-                raise self._failure(
-                    f"did not answer in {self._seconds:g} s"
-                    if is_slow
-                    else f"cannot be reached or broke off ({cause})"
-                ) from None
-        raise AssertionError
+        try:
+            return self._reply(client)
+        except TimeoutError:
+            raise self.failure(f"did not answer in {self._seconds:g} s", TooSlowError) from None
+        except (IncompleteRead, ConnectionError):
+            raise self.failure("broke off its answer", TooSlowError) from None
+        except (OSError, HTTPException, ValueError) as error:
+            cause = error.reason if isinstance(error, URLError) else error
+            raise self.failure(f"cannot be reached ({one_line(str(cause))})") from None
+
+    def _reply(self, client: SPARQLWrapper) -> bytes | Refusal:
+        deadline = time.monotonic() + self._seconds
+        try:
+            with client.query().response as response:
+                body = self._body(response, deadline)
+                if not body.lstrip().startswith(b"{"):
+                    self._check_address(response.url)
+                return body
+        except HTTPError as error:
+            refused, body = error, error.read(_REFUSAL_BYTES)
+        except SPARQLWrapperException as error:
+            # For some statuses it reads the body itself, and keeps only its `repr`.
+            assert isinstance(error.__context__, HTTPError)
+            refused = error.__context__
+            body = ast.literal_eval(str(error).partition("Response:\n")[2] or "b''")
+        with refused:
+            self._check_address(urljoin(refused.url, refused.headers.get("Location", "")))
+            return Refusal(refused.code, refused.reason, refused.headers, body[:_REFUSAL_BYTES])
+
+    def _check_address(self, reached: str) -> None:
+        """A redirected POST loses its query."""
+        if reached != self.url:
+            raise self.failure(
+                f"redirects to {one_line(reached)}; if it has moved, give that as --endpoint"
+            )
 
     def _body(self, response: Any, deadline: float) -> bytes:
         """The socket's time-out alone would let an answer trickle in for ever."""
@@ -125,21 +141,37 @@ class RemoteGraph:
             if time.monotonic() > deadline:
                 raise TimeoutError
             if len(body) > limits.FILE_BYTES:
-                raise self._failure(f"gave an answer of more than {limits.FILE_BYTES // 2**20} MB")
+                raise self.failure(f"gave an answer of more than {limits.FILE_BYTES // 2**20} MB")
         return bytes(body)
 
-    def _failure(self, what: str) -> InputError:
-        return InputError(
-            f"the endpoint {self._url} {what}. Nothing was changed; "
-            "running `link` again goes on from the answers so far"
-        )
+    def _refused(self, refusal: Refusal) -> EndpointError:
+        if refusal.is_time_out:
+            return self.failure(f"gave up on the query, with {refusal}", TooSlowError)
+        lacks_contact = refusal.status == 403 and not self._contact
+        hint = "; it may want a way to reach you: give --contact EMAIL" if lacks_contact else ""
+        return self.failure(f"answers {refusal}{hint}")
+
+    def _bindings(self, body: bytes) -> list[Binding]:
+        start = body.lstrip()[:1]
+        if start == b"<":
+            raise self.failure("answers with a web page, not SPARQL results; check the address")
+        try:
+            results = json.loads(body)
+        except (ValueError, RecursionError):
+            # Out of time after the status is sent, an engine stops or appends its error.
+            if start in (b"{", b""):
+                raise self.failure("gave an unfinished answer", TooSlowError) from None
+            results = None
+        match results:
+            case {"results": {"bindings": list(bindings)}} if all(map(_is_binding, bindings)):
+                return bindings
+        raise self.failure("gave a broken answer, not SPARQL results in JSON")
 
 
-def _seconds_to_wait(header: str | None, attempt: int) -> float:
-    """`Retry-After` is a number of seconds or a date."""
-    if header and header.strip().isdecimal():
-        return float(header)
-    try:
-        return max(parsedate_to_datetime(header or "").timestamp() - time.time(), 1)
-    except (ValueError, OverflowError):
-        return 2.0**attempt
+def _is_binding(row: object) -> bool:
+    return isinstance(row, dict) and all(
+        isinstance(term, dict)
+        and isinstance(term.get("value"), dict if term.get("type") == "triple" else str)
+        and isinstance(term.get("xml:lang", ""), str)
+        for term in row.values()
+    )
