@@ -1,0 +1,102 @@
+"""A query's outline: its groups and their parts, each with its place in the text.
+
+pyoxigraph parses but shows no syntax tree. This reads only as much as tells the parts apart, and
+expects a query that pyoxigraph accepts.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_TOKEN = re.compile(
+    r"""\#[^\r\n]*
+    | \"\"\"(?:[^\\]|\\.)*?\"\"\" | '''(?:[^\\]|\\.)*?'''
+    | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'
+    | <[^<>\s"{}|^`]*> | [?$]\w+ | @[\w-]+ | \d+
+    | (?:\w[\w.-]{0,200})?:(?:[\w:%.-]|\\.)* | \w+ | \S""",
+    re.VERBOSE | re.DOTALL,
+)
+_VARIABLE = re.compile(r"[?$](\w+)")
+# The bracket that ends the part which each keyword begins.
+_ENDS = dict.fromkeys(("OPTIONAL", "MINUS", "LATERAL", "GRAPH", "SERVICE", "VALUES"), ("{",)) | {
+    "BIND": ("(",),
+    "FILTER": ("(", "{"),
+}
+TRIPLES, GROUPS, SELECT = "triples", "groups", "SELECT"
+
+
+class Node(NamedTuple):
+    """A token, or a pair of brackets with what is `inside`; then `text` is the opening one."""
+
+    text: str
+    start: int
+    end: int
+    inside: Sequence["Node"] = ()
+
+    @property
+    def word(self) -> str:
+        return self.text.upper()
+
+
+class Part(NamedTuple):
+    """`kind` is a keyword, TRIPLES, or GROUPS for one group or a UNION of them."""
+
+    kind: str
+    nodes: Sequence[Node]
+
+    @property
+    def groups(self) -> list[Node]:
+        return [node for node in self.nodes if node.text == "{"]
+
+
+def outline(text: str) -> list[Node]:
+    levels: list[list[Node]] = [[]]
+    for token in _TOKEN.finditer(text):
+        if token[0] in ("}", ")", "]") and levels[1:]:
+            inside = levels.pop()
+            levels[-1][-1] = levels[-1][-1]._replace(end=token.end(), inside=inside)
+        elif not token[0].startswith("#"):
+            levels[-1].append(Node(token[0], *token.span()))
+            if token[0] in ("{", "(", "["):
+                levels.append([])
+    while levels[1:]:
+        inside = levels.pop()
+        levels[-1][-1] = levels[-1][-1]._replace(end=len(text), inside=inside)
+    return levels[0]
+
+
+def flattened(nodes: Sequence[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        yield from flattened(node.inside)
+
+
+def variables(nodes: Sequence[Node]) -> set[str]:
+    """`?a<?b&&?c>1` reads as if it held an IRI, so those are searched too."""
+    tokens = (node.text for node in flattened(nodes) if node.text[0] in "?$<")
+    return {name for token in tokens for name in _VARIABLE.findall(token)}
+
+
+def parts(group: Node) -> list[Part]:
+    nodes = group.inside
+    if nodes and nodes[0].word == SELECT:
+        return [Part(SELECT, nodes)]
+    found, start = [], 0
+    while start < len(nodes):
+        kind, end = _part_at(nodes, start)
+        if nodes[start].text == ".":
+            end = start + 1
+        else:
+            found.append(Part(kind, nodes[start:end]))
+        start = end
+    return found
+
+
+def _part_at(nodes: Sequence[Node], start: int) -> tuple[str, int]:
+    word, later = nodes[start].word, range(start + 1, len(nodes))
+    if word in _ENDS:
+        return word, next((i + 1 for i in later if nodes[i].text in _ENDS[word]), len(nodes))
+    if word == "{":
+        return GROUPS, next((i for i in later[::2] if nodes[i].word != "UNION"), len(nodes))
+    ends = (i for i in later if nodes[i].word in _ENDS or nodes[i].text == "{")
+    return TRIPLES, next(ends, len(nodes))
