@@ -15,10 +15,10 @@ from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS, Term, all_of, some
 from tunesift.model.melody.viewpoint import END, PHRASE_END, PHRASE_START, START, Pattern
 from tunesift.model.melody.viewpoints import pattern_text, stored_pattern, viewpoint_named
 
-_SPELT_OUT = {"+": "up", "-": "down", ":": "to", "/": "over", "#": "sharp", " ": "-", ".": "dot"}
+SPELT_OUT = {"+": "up", "-": "down", ":": "to", "/": "over", "#": "sharp", " ": "-", ".": "dot"}
 
 
-_ANCHORS = {
+ANCHOR_CLASSES = {
     START: TS.TuneStart,
     END: TS.TuneEnd,
     PHRASE_START: TS.PhraseStart,
@@ -35,7 +35,7 @@ class Motif(NamedTuple):
 
 
 def iri_word(feature: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", lambda sign: _SPELT_OUT.get(sign[0], ""), feature)
+    return re.sub(r"[^A-Za-z0-9]", lambda sign: SPELT_OUT.get(sign[0], ""), feature)
 
 
 def motif_stem(viewpoint: str, pattern: Pattern) -> str:
@@ -61,7 +61,7 @@ def add_motif(kb: KnowledgeBase, viewpoint: str, pattern: Pattern) -> Motif:
     view = viewpoint_named(viewpoint)
     events = [[_event_class(kb, view.name_anywhere, feature)] for feature in pattern]
     if view.at:
-        events[0 if view.anchor == START else -1].append(_ANCHORS[view.at])
+        events[0 if view.anchor == START else -1].append(ANCHOR_CLASSES[view.at])
     chain = all_of(*events[-1])
     for classes in reversed(events[:-1]):
         chain = all_of(*classes, some(TS.next, chain))
@@ -93,8 +93,12 @@ def define(graph: Graph, iri: str, name: str, definition: Term, motif: Motif) ->
     graph.add(iri, TS.ofPattern, motif.individual)
 
 
+def event_iri(base: str, viewpoint: str, feature: str) -> str:
+    return f"{base}Event_{motif_stem(viewpoint, (feature,))}"
+
+
 def _event_class(kb: KnowledgeBase, viewpoint: str, feature: str) -> str:
-    iri = f"{kb.base}Event_{motif_stem(viewpoint, (feature,))}"
+    iri = event_iri(kb.base, viewpoint, feature)
     kb.graph.add(iri, RDF.type, OWL.Class)
     kb.graph.add(iri, RDFS.subClassOf, TS.Event)
     kb.graph.set_name(iri, f"{viewpoint} {feature}")
