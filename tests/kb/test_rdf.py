@@ -72,7 +72,7 @@ def test_users_text_stays_text(tmp_path):
     kb = tmp_path / "kb.ttl"
     tunesift.add(kb, tmp_path, base="http://example.org/mine/")
     assert column(kb, "SELECT ?t { ?s ts:title ?t }") == [title]
-    assert column(kb, "SELECT ?n { :tune_a-b ts:hasGenre/rdfs:label ?n }") == [genre]
+    assert column(kb, "SELECT ?n { :tune_a-b ts:hasGenre/skos:prefLabel ?n }") == [genre]
 
 
 @pytest.mark.parametrize(

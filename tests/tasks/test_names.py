@@ -54,7 +54,7 @@ def test_results_follow_a_new_title(judged, tmp_path):
 def test_a_name_that_is_changed_by_hand_holds_everywhere(small, tmp_path, subject, predicate):
     head, tail = small.read_text("utf-8").split(f"\n{subject} ")
     small.write_text(
-        f"{head}\n{subject} " + tail.replace(f'{predicate} "Reel"', f'{predicate} "Ríl"', 1),
+        f"{head}\n{subject} " + tail.replace(f'{predicate} "Reel', f'{predicate} "Ríl', 1),
         "utf-8",
     )
     for _ in range(2):

@@ -13,7 +13,9 @@ from tunesift.kb.rdf.parsing import parse_rdf
 from tunesift.kb.rdf.terms import DCTERMS, OWL, PREFIXES, RDF, RDFS, TS
 
 FORMAT_VERSION = 3
-_ALIGNING = (RDFS.subClassOf, RDFS.subPropertyOf)
+SCHEMA_VERSION = f"{TS.iri.rstrip('#')}/{FORMAT_VERSION}"
+_ALIGNING = (RDFS.subClassOf, RDFS.subPropertyOf, OWL.disjointWith)
+_DESCRIPTION = "A collection of tunes or recordings, with its labels and what was found in it."
 DEFAULT_BASE = "https://example.org/tunes#"
 
 
@@ -96,6 +98,9 @@ class KnowledgeBase:
             for predicate, values in facts.items():
                 if predicate in _ALIGNING or not self.graph.objects(subject, predicate):
                     self.graph.add(subject, predicate, *values)
+        self.graph.add(self.ontology, DCTERMS.conformsTo, SCHEMA_VERSION)
+        if not self.graph.objects(self.ontology, DCTERMS.description):
+            self.graph.set_values(self.ontology, {DCTERMS.description: _DESCRIPTION})
 
     def individual(self, iri: str, *types: str) -> None:
         self.graph.add(iri, RDF.type, OWL.NamedIndividual, *types)

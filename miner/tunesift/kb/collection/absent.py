@@ -10,7 +10,8 @@ from collections.abc import Container
 from tunesift.errors import InputError
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import CONDITIONS, RDF, TS, Literal, Term
+from tunesift.kb.rdf.spellings import spellings
+from tunesift.kb.rdf.terms import CONDITIONS, RDF, RDFS, TS, Literal, Term
 
 _ITEM_CLASSES = (TS.Tune, TS.Recording)
 _NOT_PACKED = (TS.labelDecision,)
@@ -25,6 +26,10 @@ def set_aside(kb: KnowledgeBase, iri: str, fields: Container[str], labels: Conta
     """`fields` and `labels` are the properties that hold those."""
     graph = kb.graph
     graph.set(iri, TS.contains, ())
+    # Its label is all that is left to show its title.
+    title, *qualified = spellings(iri, graph.text(iri, TS.title))
+    names = graph.objects(iri, RDFS.label)
+    graph.set(iri, RDFS.label, [title if own in qualified else own for own in names])
     packed = {
         predicate: values
         for predicate, values in graph.facts[iri].items()

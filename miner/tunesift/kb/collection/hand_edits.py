@@ -7,6 +7,7 @@ of them was edited, the others are brought in line.
 from tunesift.kb.collection.labels import KIND, DimensionStore, LabelIris
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.spellings import spellings, unqualified
 from tunesift.kb.rdf.terms import RDFS, SKOS, TS, Literal
 
 
@@ -23,11 +24,15 @@ def follow_hand_edits(kb: KnowledgeBase, store: DimensionStore) -> list[str]:
         for parent in {*followed} - {*graph.iris(individual, SKOS.broader)}:
             for predicate in (TS.followedParent, TS.ownParent):
                 graph.discard(individual, predicate, parent)
-            graph.discard(
-                iris.kind, RDFS.subClassOf, *[labels[parent].kind] if parent in labels else ()
-            )
+            if parent in labels:
+                graph.discard(iris.kind, RDFS.subClassOf, labels[parent].kind)
             if not graph.objects(individual, TS.followedParent):
                 graph.add(iris.kind, RDFS.subClassOf, store.root_kind)
+                graph.add(iris.tunes, RDFS.subClassOf, store.root_class)
+        # The classes of tunes only repeat the kinds, and must not hold on to a parent for them.
+        for above in (labels[parent] for parent in followed if parent in labels):
+            if above.kind not in graph.objects(iris.kind, RDFS.subClassOf):
+                graph.discard(iris.tunes, RDFS.subClassOf, above.tunes)
     for individual, iris in labels.items():
         for parent in graph.iris(individual, SKOS.broader):
             if parent not in graph.objects(individual, TS.followedParent):
@@ -41,6 +46,8 @@ def _follow_parent(
     graph = kb.graph
     if above and iris.individual not in graph.closure([parent], TS.followedParent):
         graph.add(iris.kind, RDFS.subClassOf, above.kind)
+        graph.add(iris.tunes, RDFS.subClassOf, above.tunes)
+        graph.discard(iris.tunes, RDFS.subClassOf, store.root_class)
         graph.add(iris.individual, TS.followedParent, parent)
         graph.add(iris.individual, TS.ownParent, parent)
     # A broader concept in an outside thesaurus is no mistake.
@@ -59,10 +66,11 @@ def _follow_name(graph: Graph, iris: LabelIris) -> None:
     for subject in (iris.individual, iris.tunes):
         for predicate in (SKOS.prefLabel, RDFS.label):
             names = [v for v in graph.objects(subject, predicate) if isinstance(v, Literal)]
-            if names and old.text not in [name.text for name in names]:
-                new = min(names, key=lambda name: name.language).text
+            texts = [name.text for name in names]
+            if names and old.text not in [*texts, *(unqualified(subject, text) for text in texts)]:
+                new = unqualified(subject, min(names, key=lambda name: name.language).text)
                 for iri, name in zip(iris, (new, new + KIND, new), strict=True):
-                    graph.discard(iri, RDFS.label, old)
+                    graph.discard(iri, RDFS.label, *spellings(iri, old.text))
                     graph.set_name(iri, name)
                     graph.add(iri, RDFS.label, Literal(name))
                 graph.add(iris.individual, SKOS.altLabel, old)

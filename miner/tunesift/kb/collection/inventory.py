@@ -15,6 +15,7 @@ from tunesift.kb.collection.tunes import TuneStore
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph, renamed_term
 from tunesift.kb.rdf.ownership import additions, is_our_property
+from tunesift.kb.rdf.spellings import spellings
 from tunesift.kb.rdf.terms import TS, Blank, Literal, Term, mentions
 from tunesift.kb.results.sweeping import withdraw_result
 from tunesift.model.recording import Item, Recording
@@ -126,9 +127,9 @@ class Inventory:
         for iri, item_id in iris.items():
             own = Graph({iri: graph.facts[iri]})
             absent.unpack(self._kb, iri, own)
-            title = Literal(own.text(iri, TS.title))
+            titles = spellings(iri, own.text(iri, TS.title))
             if (
-                any(p not in ours for p, _ in additions(own, iri, [title]))
+                any(p not in ours for p, _ in additions(own, iri, titles))
                 or any(TuneLabels(own, store).is_corrected(iri) for store in self._stores.values())
                 or own.objects(iri, TS.decidedFamily)
             ):

@@ -64,6 +64,7 @@ class DimensionStore:
             graph.set_name(kind, name + KIND)
         graph.add(tunes, RDF.type, OWL.Class)
         graph.add(tunes, OWL.equivalentClass, some(link, kind))
+        graph.add(tunes, RDFS.subClassOf, TS.Item)
         graph.set_name(tunes, f"With any {name}")
         kb.individual(iri, TS.Dimension)
         graph.set_name(iri, name)
@@ -125,6 +126,7 @@ class DimensionStore:
         individual, kind, tunes = self.labels[key]
         self._kb.individual(individual, SKOS.Concept, kind)
         graph.set_values(individual, {TS.id: f"{self.id}/{key}", TS.dimension: self.name})
+        graph.add(individual, SKOS.inScheme, self.iri)
         graph.add(individual, TS.kindClass, kind)
         graph.add(individual, TS.tuneClass, tunes)
         graph.add(kind, RDF.type, OWL.Class)
@@ -153,6 +155,7 @@ class DimensionStore:
                 for predicate in (SKOS.broader, TS.followedParent):
                     change(individual, predicate, *(iris.individual for iris in above))
                 change(kind, RDFS.subClassOf, *([iris.kind for iris in above] or [self.root_kind]))
+                change(tunes, RDFS.subClassOf, *([own.tunes for own in above] or [self.root_class]))
 
     def with_own_names(self, given: Taxonomy) -> None:
         """Rename in a taxonomy what a user has renamed by hand, unless it lists both names."""
@@ -211,7 +214,8 @@ class DimensionStore:
             return
         for key, iris in self.labels.items():
             above = [iri for parent in taxonomy.labels[key].parents for iri in self.labels[parent]]
-            ours = {iris.kind, self.root_kind, *above, *graph.objects(iris.individual, TS.synonym)}
+            above += [self.iri, self.root_kind, self.root_class]
+            ours = {iris.kind, *above, *graph.objects(iris.individual, TS.synonym)}
             for iri in iris:
                 for _, value in additions(graph, iri, ours):
                     wanted.update([iri, *mentions(value)])

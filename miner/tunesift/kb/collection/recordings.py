@@ -11,6 +11,8 @@ from tunesift.kb.rdf.terms import TS
 from tunesift.model.form import section_labels
 from tunesift.model.recording import Recording, Section
 
+FEATURE_SET_NAME = "Features of recordings"
+
 
 @cache
 def _names(text: str) -> tuple[str, ...]:
@@ -48,6 +50,7 @@ class RecordingStore(ItemStore[Recording]):
         if feature_set not in self._graph:
             self._kb.individual(feature_set, TS.FeatureSet)
             self._graph.set_values(feature_set, {TS.featureNames: names})
+            self._graph.set_name(feature_set, FEATURE_SET_NAME)
         self._graph.set(iri, TS.featureSet, [feature_set])
         self._graph.set_values(
             iri,

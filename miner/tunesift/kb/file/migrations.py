@@ -8,10 +8,16 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import PurePosixPath
 
-from tunesift.kb.document import FORMAT_VERSION, KnowledgeBase
+from tunesift.kb.collection.labels import dimensions
+from tunesift.kb.collection.recordings import FEATURE_SET_NAME
+from tunesift.kb.document import FORMAT_VERSION, KnowledgeBase, schema
+from tunesift.kb.rdf.display import tell_apart
 from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.ownership import given_parent
+from tunesift.kb.rdf.parsing import parse_rdf
 from tunesift.kb.rdf.terms import OWL, PROV, RDF, RDFS, SKOS, TS, local_name
 from tunesift.kb.results.figures import read_finding, write_figures
 from tunesift.kb.results.findings import read_run
@@ -100,7 +106,8 @@ def _record_hierarchy_and_names(graph: Graph) -> None:
 def _from_2(kb: KnowledgeBase) -> None:
     """Format 3 has phrases, which are read from the tunes' files when first needed. It also has
     sheets' tonics, which outdate what was found by scale degree, and tests that count whole tune
-    families once, and not only near-copies."""
+    families once, and not only near-copies. Its classes state their parents, its labels their
+    scheme, and no two things share a display name."""
     graph = kb.graph
     for run in graph.of_type(TS.MiningRun):
         if "scale-degree" in graph.text(run, TS.viewpoint):
@@ -114,6 +121,39 @@ def _from_2(kb: KnowledgeBase) -> None:
         if viewpoint := graph.text(event, TS.viewpoint):
             graph.set_values(event, {TS.viewpoint: None, TS.ofViewpoint: viewpoint})
             graph.discard(event, RDF.type, OWL.NamedIndividual)
+    _state_parents(kb)
+    _renew_definitions(graph)
+    for feature_set in graph.of_type(TS.FeatureSet):
+        if not graph.objects(feature_set, RDFS.label):
+            graph.set_name(feature_set, FEATURE_SET_NAME)
+    tell_apart(graph)
+
+
+def _renew_definitions(graph: Graph) -> None:
+    former = parse_rdf((files("tunesift.ontology") / "former-definitions.ttl").read_bytes())
+    for term, predicate, definition in former.triples():
+        if definition in graph.objects(term, predicate):
+            graph.discard(term, predicate, definition)
+            graph.add(term, predicate, *schema().objects(term, predicate))
+
+
+def _state_parents(kb: KnowledgeBase) -> None:
+    """Each follows from what the file says already, so no class gains a tune."""
+    graph = kb.graph
+    for concept in graph.having(TS.ofPattern):
+        graph.add(concept, RDFS.subClassOf, *filter(None, [given_parent(graph, concept)]))
+    for store in dimensions(kb).values():
+        if store.root_class not in graph:
+            continue
+        graph.add(store.root_class, RDFS.subClassOf, TS.Item)
+        labels = {iris.individual: iris for iris in store.labels.values()}
+        for individual, kind, tunes in labels.values():
+            graph.add(individual, SKOS.inScheme, store.iri)
+            above = [labels[p] for p in graph.iris(individual, TS.followedParent) if p in labels]
+            kinds = graph.objects(kind, RDFS.subClassOf)
+            parents = [own.tunes for own in above if own.tunes and own.kind in kinds]
+            if tunes in graph:
+                graph.add(tunes, RDFS.subClassOf, *parents or [store.root_class])
 
 
 _STEPS = {1: _from_1, 2: _from_2}

@@ -8,6 +8,7 @@ from pathlib import Path
 from tunesift.kb.document import KnowledgeBase, checked_base
 from tunesift.kb.file.formats import format_of, serialised
 from tunesift.kb.file.privacy import LeftOut, drop_private, drop_private_traits
+from tunesift.kb.rdf.display import tell_apart
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import DCTERMS, PROV, SKOS, TS, VOID, XSD, Blank, Literal
 from tunesift.kb.reasoning.inferred import inferred_graph
@@ -36,6 +37,7 @@ class Publication:
             kb.graph = kb.graph.joined(inferred_graph(kb, workspace.entailments))
         left_out = drop_private(kb, kept)
         _describe_dataset(kb)
+        tell_apart(kb.graph)
         return serialised(
             _rebased(kb, self._base) if self._base else kb.graph, self._format
         ), left_out
@@ -44,6 +46,7 @@ class Publication:
 def _describe_dataset(kb: KnowledgeBase) -> None:
     graph, dataset = kb.graph, f"{kb.base}dataset"
     kb.individual(dataset, VOID.Dataset)
+    graph.set_name(dataset, "This dataset")
     for predicate in (DCTERMS.title, DCTERMS.license, DCTERMS.rights):
         graph.set(dataset, predicate, graph.objects(kb.ontology, predicate))
     graph.set(dataset, DCTERMS.issued, [Literal(date.today().isoformat(), XSD.date)])

@@ -16,6 +16,7 @@ from tunesift.errors import InputError
 from tunesift.kb.document import KnowledgeBase, checked_base
 from tunesift.kb.file.index import Index, without_collector
 from tunesift.kb.rdf.comments import with_comments_of
+from tunesift.kb.rdf.display import tell_apart
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.parsing import parse_rdf
 from tunesift.kb.rdf.terms import Subject
@@ -136,6 +137,7 @@ def rewriting(
         subjects = list(kb.graph.facts)
         yield kb
         if kb.graph.changed():
+            tell_apart(kb.graph)
             _save(kb, before, subjects)
 
 

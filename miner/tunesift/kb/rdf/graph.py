@@ -6,10 +6,12 @@ cardinality restriction, so it serves for queries only.
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 
+from tunesift.kb.rdf.spellings import spellings
 from tunesift.kb.rdf.terms import (
     RDF,
     RDFS,
     SKOS,
+    TS,
     Anonymous,
     Items,
     Literal,
@@ -152,7 +154,8 @@ class Graph:
         ]
         if name is not None and former == [Literal(name)]:
             return
-        self.discard(subject, RDFS.label, *former)
+        for old in former:
+            self.discard(subject, RDFS.label, old, *spellings(subject, old.text))
         self.discard(subject, recorded_in, *former)
         if name is not None:
             self.add(subject, RDFS.label, Literal(name))
@@ -165,10 +168,23 @@ class Graph:
             return names[0].text
         return min(names, key=lambda name: name.language).text if names else ""
 
+    def displayed_name(self, subject: str) -> str | None:
+        """The name or title that tunesift gave, if a label still shows it, qualified or not."""
+        facts = self._facts.get(subject, _NO_FACTS)
+        labels = facts.get(RDFS.label, ())
+        for name in facts.get(TS.title) or facts.get(SKOS.prefLabel, ()):
+            if not isinstance(name, Literal) or name.language:
+                continue
+            if name in labels or any(own in labels for own in spellings(subject, name.text)):
+                return name.text
+        return None
+
     def name(self, subject: str) -> str:
-        """A subject's label; of several, one in no language or else in English."""
+        """A subject's label, unqualified; of several, one in no language or else in English."""
+        given = self.displayed_name(subject)
+        ours = [] if given is None else spellings(subject, given)
         names = [
-            value
+            ours[0] if value in ours else value
             for predicate in (RDFS.label, SKOS.prefLabel)
             for value in self.objects(subject, predicate)
             if isinstance(value, Literal)

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.spellings import spellings
 from tunesift.kb.rdf.terms import (
     OWL,
     PROV,
@@ -16,15 +17,43 @@ from tunesift.kb.rdf.terms import (
 )
 
 _OUR_TYPES = (OWL.Class, OWL.NamedIndividual, OWL.Thing, SKOS.Concept, PROV.Activity)
+# Only what tunesift has made has any of these.
+_MARKS = (
+    *(TS.pitches, TS.features, TS.featureNames, TS.kindClass, TS.traitName),
+    *(TS.motifClass, TS.ofPattern, TS.ofTrait, TS.ofViewpoint, TS.software, PROV.wasGeneratedBy),
+)
+
+
+def generated(graph: Graph) -> set[str]:
+    """The individuals, classes and properties that tunesift has made and named."""
+    found = {subject for mark in _MARKS for subject in graph.having(mark)}
+    found.update(graph.of_type(TS.FormerResult))
+    for field in (TS.headerField, TS.sheetField):
+        found.update(graph.having(RDFS.subPropertyOf, field))
+    for label in graph.having(TS.kindClass):
+        for link in (TS.kindClass, TS.tuneClass, TS.labelProperty):
+            found.update(iri for iri in graph.iris(label, link) if not iri.startswith(TS.iri))
+    return found
 
 
 def is_our_property(predicate: str) -> bool:
     return predicate.startswith(TS.iri) or predicate in (PROV.wasGeneratedBy, PROV.endedAtTime)
 
 
+def given_parent(graph: Graph, concept: str) -> str:
+    """The superclass that tunesift states of a motif's or a trait's class, and else nothing.
+
+    It follows from the definition, and lets the class tree be read before a reasoner has run.
+    """
+    if pattern := graph.iri(concept, TS.ofPattern):
+        tunes = graph.iri(pattern, TS.tuneClass)
+        return {graph.iri(pattern, TS.motifClass): TS.Passage, tunes: TS.Tune}.get(concept, tunes)
+    return graph.iri(concept, TS.class_) if graph.objects(concept, TS.ofTrait) else ""
+
+
 def additions(graph: Graph, subject: str, ours: Container[Term] = ()) -> list[tuple[str, Term]]:
     """A user's statements about something generated. `ours` are values that tunesift gave it."""
-    name = Literal(graph.given_name(subject))
+    names, parent = spellings(subject, graph.given_name(subject)), given_parent(graph, subject)
     return [
         (predicate, value)
         for predicate, values in graph.facts.get(subject, {}).items()
@@ -32,7 +61,8 @@ def additions(graph: Graph, subject: str, ours: Container[Term] = ()) -> list[tu
         for value in values
         if not (
             value in ours
-            or (predicate in (RDFS.label, SKOS.prefLabel) and value == name)
+            or (predicate in (RDFS.label, SKOS.prefLabel) and value in names)
+            or (predicate == RDFS.subClassOf and value == parent)
             or (predicate == OWL.equivalentClass and len(values) == 1)
             or (predicate == RDF.type and (value in _OUR_TYPES or str(value).startswith(TS.iri)))
         )

@@ -81,6 +81,8 @@ def inferred_graph(kb: KnowledgeBase, entailments: Entailments) -> Graph:
         runs = inside[motif.individual]
         above.setdefault(motif.motif_class, set()).update(run.motif_class for run in runs)
         above.setdefault(motif.tune_class, set()).update(run.tune_class for run in runs)
+        above[motif.motif_class] |= entailments.superclasses(TS.Passage)
+        above[motif.tune_class] |= entailments.superclasses(TS.Tune)
     concepts = _concepts(graph)
     needs = {concept: {*conditions_of(graph, concept)} for concept in graph.having(TS.ofPattern)}
     for concept in graph.having(TS.ofTrait):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.ownership import given_parent
 from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS, Term, all_of, some
 from tunesift.model.melody.viewpoint import END, PHRASE_END, PHRASE_START, START, Pattern
 from tunesift.model.melody.viewpoints import pattern_text, stored_pattern, viewpoint_named
@@ -91,6 +92,7 @@ def define(graph: Graph, iri: str, name: str, definition: Term, motif: Motif) ->
     graph.set_name(iri, name)
     graph.add(iri, OWL.equivalentClass, definition)
     graph.add(iri, TS.ofPattern, motif.individual)
+    graph.add(iri, RDFS.subClassOf, given_parent(graph, iri))
 
 
 def event_iri(base: str, viewpoint: str, feature: str) -> str:

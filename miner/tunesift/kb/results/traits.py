@@ -9,7 +9,7 @@ from tunesift.kb.collection.labels import DimensionStore
 from tunesift.kb.collection.traits import declare_trait, stored_value, value_literal
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import OWL, PROV, RDF, TS, XSD, Literal, all_of
+from tunesift.kb.rdf.terms import OWL, PROV, RDF, RDFS, TS, XSD, Literal, all_of
 from tunesift.kb.results.comparisons import Subjects, settings_values, stored_settings, subset_stem
 from tunesift.kb.results.conditions import Condition
 from tunesift.kb.results.figures import (
@@ -92,6 +92,7 @@ def _write(
         all_of(finding.class_iri, condition, *subset_conditions(settings.subset)),
     )
     graph.add(concept, TS.ofTrait, predicate)
+    graph.add(concept, RDFS.subClassOf, finding.class_iri)
     subjects.begin(iri, TS.TraitFinding, trait_headline(finding), finding, concept)
     graph.add(iri, link, *subject.label)
     graph.set(iri, TS.traitValue, [value])

@@ -1,0 +1,42 @@
+"""Giving each thing a display name of its own. Its true name stays in `skos:prefLabel` or
+`ts:title`, and a label that a user wrote is never changed."""
+
+from collections import Counter, defaultdict
+
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.ownership import generated
+from tunesift.kb.rdf.spellings import spellings
+from tunesift.kb.rdf.terms import OWL, RDF, RDFS, Literal, local_name
+
+
+def tell_apart(graph: Graph) -> None:
+    """Of several with one name, a sole class keeps it plain, since users type that in Protégé."""
+    sharing: dict[str, list[str]] = defaultdict(list)
+    fixed: set[str] = set()
+    ours = generated(graph)
+    for subject, facts in graph.facts.items():
+        if not isinstance(subject, str):
+            continue
+        if RDFS.label not in facts:
+            fixed.add(local_name(subject))
+        elif subject in ours and (name := graph.displayed_name(subject)) is not None:
+            sharing[name].append(subject)
+        else:
+            fixed.update(graph.texts(subject, RDFS.label))
+    for name, subjects in sharing.items():
+        if len(subjects) == 1 and name not in fixed:
+            _show(graph, subjects[0], name, Literal(name))
+            continue
+        classes = [s for s in subjects if OWL.Class in graph.objects(s, RDF.type)]
+        keeper = classes[0] if len(classes) == 1 and name not in fixed else None
+        forms = {subject: spellings(subject, name) for subject in subjects}
+        wishes = Counter(short for _, short, _ in forms.values())
+        for subject, (plain, short, full) in forms.items():
+            is_free = wishes[short] == 1 and short.text not in fixed and short.text not in sharing
+            _show(graph, subject, name, plain if subject == keeper else short if is_free else full)
+
+
+def _show(graph: Graph, subject: str, name: str, label: Literal) -> None:
+    if (labels := graph.objects(subject, RDFS.label)) != (label,):
+        ours = spellings(subject, name)
+        graph.set(subject, RDFS.label, [label if own in ours else own for own in labels])
