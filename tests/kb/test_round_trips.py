@@ -39,6 +39,7 @@ def test_the_file_and_every_export_are_in_owl_2_dl_and_come_back_whole(varied, t
     exports = {
         "plain.ttl": {},
         "plain.nt": {},
+        "notes.ttl": {"notes": True, "findings": finding.concept},
         "all.owl": {"keep": "all", "base": "https://example.net/elsewhere/"},
         "inferred.ttl": {"inferred": True},
         "class.ttl": {"classes": f"genre={finding.class_label}"},

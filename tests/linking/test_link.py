@@ -306,6 +306,9 @@ def test_federated_queries_join_findings_with_the_servers_data(kb, endpoint, tmp
     assert {(row["coordinates"], row["pattern"]) for row in avoided} >= {
         ("Point(14.55 52.34)", "[+12]")
     }
+    with servers.answering(lambda query: servers.passed_on(endpoint, query)) as (address, asked):
+        rows = tunesift.query(kb, "genre-origins", endpoint=address, contact="a@example.org").rows
+    assert (rows, len(asked), "a@example.org" in asked[0][1]["User-Agent"]) == (origins, 1, True)
     page = tunesift.report(kb, out=tmp_path / "site").with_name("classes") / "genre-reel.html"
     assert re.findall(r'href="(http[^"]+)', page.read_text("utf-8")) == [
         "http://www.wikidata.org/entity/Q10",

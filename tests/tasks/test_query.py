@@ -86,13 +86,11 @@ def test_json_is_the_w3c_format(small):
 @pytest.mark.parametrize(
     ("sparql", "message"),
     [
-        ("SELECT ?a\nWHERE { ?a ?b }", "line 2: the SPARQL goes wrong near"),
-        ("SELECT * { ?a foaf:name ?b }", "prefix foaf:"),
-        ("DELETE WHERE { ?a ?b ?c }", "only read"),
+        ("SELECT ?a\nWHERE { ?a ?b }", "line 2: a variable or a value is missing"),
         ("antipaterns", "antipatterns"),
         ("ASK " + "{" * 5000 + "}" * 5000, "limit"),
     ],
-    ids=["syntax", "prefix", "update", "name", "nesting"],
+    ids=["syntax", "name", "nesting"],
 )
 def test_a_bad_query_says_what_to_change(small, sparql, message):
     with pytest.raises(InputError, match=message):

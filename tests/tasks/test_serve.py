@@ -4,6 +4,7 @@ import re
 import socket
 import subprocess
 from urllib.parse import urlencode
+from urllib.request import urlopen
 
 import pytest
 import rdflib
@@ -52,6 +53,19 @@ def test_sparqlwrapper_gets_what_query_gives(served, method, form):
     for name in ("exceptions", "class-counts"):
         client.setQuery(shipped_queries()[name])
         assert client.queryAndConvert() == tunesift.query(served[0], name).as_json()
+
+
+def test_the_endpoint_knows_any_motif_and_the_notes_and_names_what_it_lacks(served):
+    text = "SELECT ?t ?p { ?t a :TuneWith_interval_up2_up1 ; ts:lastNote/ts:pitch ?p } ORDER BY ?t"
+    answer = json.loads(request(served, text)[2])
+    assert answer == tunesift.query(served[0], text).as_json()
+    assert answer["results"]["bindings"]
+    for wrong, right in (("ts:hasgenre []", "ts:hasGenre"), ("a :Reel", ":Tunes_genre_reel")):
+        status, _, message = request(served, f"SELECT * {{ ?t {wrong} }}")
+        assert (status, right in message) == (400, True)
+    count = urlencode({"query": "SELECT (COUNT(*) AS ?n) { ?t a :Réel }"})
+    with urlopen(f"http://127.0.0.1:{served[1]}/sparql?{count}") as response:
+        assert "there is no :Réel" in json.loads(response.headers["Tunesift-Warnings"])[0]
 
 
 @pytest.mark.parametrize("form", ["xml", "json"])

@@ -43,6 +43,9 @@ Encoding = Annotated[
         metavar="NAME", help="For text that is not Unicode, as in cp1250. Default: cp1252."
     ),
 ]
+Contact = Annotated[
+    str | None, typer.Option(metavar="EMAIL", help="How an outside service can reach you.")
+]
 Licence = Annotated[
     str | None,
     typer.Option("--license", "--licence", metavar="URL|TEXT", help="Its terms of use."),

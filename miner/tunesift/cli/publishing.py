@@ -10,7 +10,7 @@ import typer
 
 import tunesift
 from tunesift.cli.app import app
-from tunesift.cli.options import Format, Kb, Licence, OutputFormat
+from tunesift.cli.options import Contact, Format, Kb, Licence, OutputFormat
 from tunesift.cli.output.terminal import print_records, progress_display, tell
 from tunesift.prose.words import counted
 
@@ -48,6 +48,9 @@ def export(
         Path, typer.Argument(metavar="OUT", help="Ends in .ttl, .rdf, .owl, .nt or .jsonld.")
     ],
     inferred: Annotated[bool, typer.Option("--inferred", help="Add what `query` infers.")] = False,
+    notes: Annotated[
+        bool, typer.Option("--notes", help="Add every note, phrase and occurrence of a motif.")
+    ] = False,
     base: Annotated[
         str | None, typer.Option(metavar="IRI", help="Publish under this base IRI.")
     ] = None,
@@ -71,6 +74,7 @@ def export(
         kb,
         out,
         inferred=inferred,
+        notes=notes,
         base=base,
         license=licence,
         classes=classes,
@@ -105,9 +109,7 @@ def link(
     review: Annotated[
         Path | None, typer.Option(metavar="SHEET", help="Where doubtful matches go.")
     ] = None,
-    contact: Annotated[
-        str | None, typer.Option(metavar="EMAIL", help="How the service can reach you.")
-    ] = None,
+    contact: Contact = None,
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For one request.")] = 65,
     refresh: Annotated[bool, typer.Option("--refresh", help="Ignore the cached answers.")] = False,
     output: OutputFormat = Format.table,

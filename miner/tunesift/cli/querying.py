@@ -7,7 +7,7 @@ import typer
 
 import tunesift
 from tunesift.cli.app import app
-from tunesift.cli.options import Format, Kb, OutputFormat, pairs
+from tunesift.cli.options import Contact, Format, Kb, OutputFormat, pairs
 from tunesift.cli.output.terminal import print_json, print_records, progress_display, tell
 from tunesift.prose.words import counted
 
@@ -28,6 +28,7 @@ def query(
         str | None,
         typer.Option(metavar="URL", help="In place of Wikidata's, in a federated query."),
     ] = None,
+    contact: Contact = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Run a named query, or any SPARQL query, with inferred memberships visible."""
@@ -37,12 +38,15 @@ def query(
         ]
         print_records(output, named, ("name", "question"))
         return
-    result = tunesift.query(
-        kb,
-        sparql,
-        where=pairs("--where", "COLUMN=VALUE, as in class=Reel", where),
-        endpoint=endpoint,
-    )
+    with progress_display() as progress:
+        result = tunesift.query(
+            kb,
+            sparql,
+            where=pairs("--where", "COLUMN=VALUE, as in class=Reel", where),
+            endpoint=endpoint,
+            contact=contact,
+            progress=progress,
+        )
     if output == Format.json:
         print_json(result.as_json())
     else:

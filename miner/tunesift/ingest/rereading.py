@@ -14,8 +14,11 @@ _WITH_MARKS = ("kern", "EsAC", "MEI")
 
 def checked_collection(kb: PathLike) -> TuneCollection:
     """For a command that only reads."""
-    summary = (snapshot := Snapshot(kb)).summary
-    if not (summary.has_unchecked or summary.has_unphrased):
+    return checked(Snapshot(kb))
+
+
+def checked(snapshot: Snapshot) -> TuneCollection:
+    if not (snapshot.summary.has_unchecked or snapshot.summary.has_unphrased):
         return snapshot
     check_sources(snapshot.workspace)
     return snapshot.workspace
@@ -36,6 +39,7 @@ def check_sources(workspace: Workspace) -> None:
     for tune, melody in zip(lost, with_phrases([tune.melody for tune in lost]), strict=True):
         tunes.put(replace(tune, melody=melody))
     if read or lost:
+        workspace.rematch_notes([tune.id for tune in stored])
         workspace.changed()
     _warn(
         [tune for tune in tunes.unchecked() if tunes[tune].source == "MIDI"],

@@ -15,6 +15,7 @@ from .file.validation import problems_in as problems_in
 from .reasoning.check import all_memberships as all_memberships
 from .reasoning.hermit import SECONDS as SECONDS
 from .snapshot import Snapshot as Snapshot
+from .sparql.answering import answer as answer
 from .sparql.endpoint import Answer as Answer, Endpoint as Endpoint, Question as Question
 from .sparql.lookup import (
     SHIPPED_PROFILES as SHIPPED_PROFILES,
@@ -26,9 +27,9 @@ from .sparql.lookup import (
 )
 from .sparql.queries import (
     QueryResult as QueryResult,
+    filling_command as filling_command,
     question_of as question_of,
     shipped_queries as shipped_queries,
 )
 from .sparql.remote import RemoteGraph as RemoteGraph
-from .sparql.store import answer as answer
 from .workspace import Workspace as Workspace, editing as editing

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 class Summary(NamedTuple):
     """All that is needed before a query. `withdrawn` are the runs that an edit in another program
-    has outdated, and `linked` the outside records of each dimension's labels."""
+    has outdated."""
 
     base: str
     prefixes: dict[str, str]
@@ -39,7 +39,6 @@ class Summary(NamedTuple):
     analyses: list[Analysis]
     withdrawn: set[str]
     warnings: list[str]
-    linked: Mapping[str, list[str]]
 
 
 class Snapshot(TuneCollection):
@@ -50,7 +49,7 @@ class Snapshot(TuneCollection):
         self.path = Path(path)
         self.file = FileState(self.path)
         self._derived: dict[str, Any] = {}
-        self.summary = summary = self._of_state("summary", self._summarised)
+        self.summary = summary = self.of_state("summary", self._summarised)
         meant = [a for a in summary.analyses if lacks_outdated or a.iri in summary.withdrawn]
         warn(summary.warnings)
         warn(withdrawal_notices(meant, self.path))
@@ -63,11 +62,12 @@ class Snapshot(TuneCollection):
         from tunesift.kb.workspace import Workspace
 
         workspace = Workspace(self.file.load())
-        workspace.follow_edited_melodies()
+        workspace.follow_edits()
         workspace.withdraw_stale()
         return workspace
 
-    def _of_state(self, part: str, derive: Callable[[], Derived]) -> Derived:
+    def of_state(self, part: str, derive: Callable[[], Derived]) -> Derived:
+        """A value that holds until the file changes."""
         return self._indexed(f"state-{part}", self.file.digest, derive)
 
     def derived(self, name: str, derive: Callable[[], Derived]) -> Derived:
@@ -81,7 +81,6 @@ class Snapshot(TuneCollection):
 
     def _summarised(self) -> Summary:
         workspace = self.workspace
-        links = workspace.links()
         return Summary(
             base=workspace.base,
             prefixes=workspace.document.graph.prefixes,
@@ -95,12 +94,6 @@ class Snapshot(TuneCollection):
             analyses=workspace.results.analyses(),
             withdrawn=workspace.results.withdrawn,
             warnings=workspace.warnings,
-            linked={
-                name: sorted(
-                    {m for own in store.labels.values() for m in links.matches(own.individual)}
-                )
-                for name, store in workspace.stores.items()
-            },
         )
 
     @property
@@ -109,11 +102,11 @@ class Snapshot(TuneCollection):
 
     @property
     def listing(self) -> Mapping[str, ListedTune]:
-        return self._of_state("listing", lambda: self.workspace.listing)
+        return self.of_state("listing", lambda: self.workspace.listing)
 
     @property
     def absent(self) -> Mapping[str, str]:
-        return self._of_state("absent", lambda: self.workspace.absent)
+        return self.of_state("absent", lambda: self.workspace.absent)
 
     @property
     def decided_families(self) -> Mapping[str, str]:
@@ -125,10 +118,10 @@ class Snapshot(TuneCollection):
 
     def dimension(self, name: str, *, recordings: bool = False) -> Dimension:
         number = self.dimension_names.index(self.dimension_name(name))
-        return self._of_state(
+        return self.of_state(
             f"dimension-{number}{'-recordings' * recordings}",
             lambda: self.workspace.dimension(name, recordings=recordings),
         )
 
     def findings(self) -> list[Run]:
-        return self._of_state("findings", lambda: self.workspace.results.findings())
+        return self.of_state("findings", lambda: self.workspace.results.findings())

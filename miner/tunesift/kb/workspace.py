@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.file import storage
 from tunesift.kb.file.index import Index
 from tunesift.kb.file.shapes import Violation, violations
+from tunesift.kb.notes.own_classes import OwnClasses
 from tunesift.kb.rdf.terms import TS
 from tunesift.kb.reasoning.dimensions import classified
 from tunesift.kb.reasoning.entailments import Entailments, entail
@@ -49,6 +50,8 @@ class Workspace(TuneCollection):
         self.document, self.path = document, document.path
         self.stores = dimensions(document)
         self.warnings = [w for s in self.stores.values() for w in follow_hand_edits(document, s)]
+        self._own_classes = OwnClasses(document)
+        self.warnings += self._own_classes.warnings
         self.items = Inventory(document, self.stores)
         self.tunes, self.recordings = self.items.tunes, self.items.recordings
         self._digest = cache(self._input_digest)
@@ -68,13 +71,28 @@ class Workspace(TuneCollection):
     def terms(self) -> str:
         return self.document.terms
 
-    def follow_edited_melodies(self) -> None:
-        """There are none if the file is as tunesift last wrote it, or its families still hold."""
+    def follow_edits(self) -> None:
+        """Bring what follows from the melodies in line with what was done in another program."""
+        if self.document.block_sizes:
+            return  # The file is as tunesift last wrote it.
         # A damaged melody is reported by whatever needs it, and must not keep the file shut.
         with suppress(InputError):
-            if not (self.document.block_sizes or self.results.holds(FAMILIES)):
+            # If the families still hold, the melodies are as they were.
+            are_edited = not self.results.holds(FAMILIES)
+            if are_edited:
                 self.restate_traits()
+            if traits := self._own_classes.unstated_traits():
+                self.state_traits({name: self.traits()[name] for name in traits})
+            if self._own_classes.adopt_motifs() or are_edited:
                 self.match_patterns()
+            if self._own_classes.declare_matches():
+                self.rematch_notes(self.tunes.iris)
+
+    def rematch_notes(self, tune_ids: Iterable[str]) -> None:
+        """State which of the `hasEvent some …` in a user's classes these tunes match."""
+        iris, own = self.tunes.iris, self._own_classes
+        tunes = [tune for tune in tune_ids if tune in iris]
+        own.state_matches({iris[t]: partial(self.tunes.melody, t) for t in tunes})
 
     def describe(self, title: str | None, licence: str | None) -> None:
         self.document.describe(title, licence)
@@ -261,6 +279,7 @@ class Workspace(TuneCollection):
         Returns the dimensions whose findings were withdrawn.
         """
         self.restate_traits(changed_tunes)
+        self.rematch_notes(changed_tunes)
         self.changed()
         # Most patterns are about to go, so they come first only if a user's class needs them.
         if self.entailments.depend_on_patterns:
@@ -285,7 +304,7 @@ def editing(
     with storage.rewriting(Path(path), create=create, base=base) as document:
         workspace = Workspace(document)
         warn(workspace.warnings)
-        workspace.follow_edited_melodies()
+        workspace.follow_edits()
         workspace.results.date_kept_runs()
         yield workspace
         results = workspace.results

@@ -7,6 +7,7 @@ from tunesift.arguments import PathLike, as_names
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError, unknown
 from tunesift.ingest.measures import published_columns
+from tunesift.ingest.rereading import check_sources
 from tunesift.kb import LeftOut, Publication, Snapshot, Workspace, cut_out, is_untouched_export
 from tunesift.model.labels.fields import field_name, field_spellings
 from tunesift.progress import log
@@ -18,6 +19,7 @@ def export(
     out: PathLike,
     *,
     inferred: bool = False,
+    notes: bool = False,
     base: str | None = None,
     license: str | None = None,
     classes: str | Iterable[str] | None = None,
@@ -29,7 +31,8 @@ def export(
 
     It holds titles, melodies, dimensions, results, links and your own statements. `keep` names
     header fields and sheet columns to add, or is `"all"`; what is left out is logged.
-    `inferred` adds what `query` sees. `base` and `license` replace the stored ones in the export.
+    `inferred` adds what `query` sees, and `notes` every note, phrase and occurrence as a resource.
+    `base` and `license` replace the stored ones in the export.
     `classes` (by name) and `findings` (by their concept's IRI) cut those out with their tunes.
     An existing `out` is replaced only if it is an untouched export, or with `force`:
 
@@ -41,6 +44,8 @@ def export(
         raise UsageError("is the knowledge base itself; export to another file", target)
     _refuse_to_destroy(target, force=force)
     workspace = Snapshot(kb, lacks_outdated=True).workspace
+    if notes:
+        check_sources(workspace)
     kept = _kept_fields(workspace, as_names(keep))
     absent, published = sorted(workspace.items.absent), published_columns(workspace)
     workspace.items.erase(absent)
@@ -51,7 +56,7 @@ def export(
     workspace.describe(None, license and plain_line(license))
     if not workspace.terms:
         log.warning("The export states no licence; give one with --license before you publish it.")
-    data, left_out = publication.text_of(workspace, kept=kept, inferred=inferred)
+    data, left_out = publication.text_of(workspace, kept=kept, inferred=inferred, notes=notes)
     _refuse_to_destroy(target, force=force)
     replace_file(target, data)
     _tell_left_out(left_out, absent, published)

@@ -2,25 +2,16 @@
 
 import os
 import re
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
 from tunesift.arguments import PathLike
-from tunesift.errors import InputError, UsageError, unknown
-from tunesift.kb import (
-    QueryResult,
-    Snapshot,
-    answer,
-    is_iri,
-    question_of,
-    shipped_queries,
-)
+from tunesift.errors import InputError, unknown
+from tunesift.ingest.rereading import checked
+from tunesift.kb import QueryResult, Snapshot, answer, filling_command, question_of, shipped_queries
 from tunesift.model.labels.fields import fold
-from tunesift.model.labels.links import WIKIDATA_ENDPOINT
-from tunesift.progress import log
-
-_LINKED = re.compile(r"\{ UNDEF \} # linked (\w+)")
-_WIKIDATA = f"<{WIKIDATA_ENDPOINT}>"
+from tunesift.progress import Progress, log, silent
 
 
 def named_queries() -> dict[str, str]:
@@ -34,24 +25,49 @@ def query(
     *,
     where: Mapping[str, str] | None = None,
     endpoint: str | None = None,
+    contact: str | None = None,
+    progress: Progress = silent,
 ) -> QueryResult:
-    """Run a named query, a query file or SPARQL text.
+    """Run a named query, a query file or SPARQL text. Any motif's class has its members, mined or
+    not, and notes can be asked for:
+
+        tunesift.query("kb.ttl", "SELECT * { ?tune a :TuneWith_interval_up2_up1 }").rows
 
     `where` keeps the rows in which each named column has the given value, in any letter case.
-    `endpoint` takes Wikidata's place in a federated query.
+    In a federated query, `endpoint` takes Wikidata's place, and `contact` tells it how to reach
+    you.
     """
     text, file = _query_text(os.fspath(sparql))
     snapshot = Snapshot(kb, lacks_outdated=True)
     try:
-        result = answer(snapshot, _federated(text, snapshot.summary.linked, endpoint))
+        result = answer(
+            snapshot, text, checked, endpoint=endpoint, contact=contact, progress=progress
+        )
     except InputError as error:
-        raise InputError(error.message, file, error.line) from None
+        raise InputError(error.message, error.file or file, error.line) from None
     wanted = {column: fold(value) for column, value in (where or {}).items()}
     for column in wanted.keys() - result.variables:
         raise unknown("column", column, result.variables)
-    if not wanted:
-        return result
-    return result.keeping(lambda row: all(fold(str(row[c])) == text for c, text in wanted.items()))
+    if result.is_empty and (command := filling_command(text)):
+        _tell_how_to_fill(snapshot, command)
+    for column, value in wanted.items():
+        kept = result.keeping(lambda row: fold(str(row[column])) == value)  # noqa: B023
+        if kept.is_empty and not result.is_empty:
+            known = {str(row[column]) for row in result.rows}
+            log.warning("Among the rows %s", unknown(column, value, known))
+        result = kept
+    return result
+
+
+def _tell_how_to_fill(snapshot: Snapshot, command: str) -> None:
+    name = command.removeprefix("tunesift ").partition(" KB")[0]
+    command = command.replace("KB", shlex.quote(str(snapshot.path)))
+    if any(run.command == name and not run.is_outdated for run in snapshot.summary.analyses):
+        log.warning(
+            "`%s` has been run, and stored no such result. Results come from: %s", name, command
+        )
+    else:
+        log.warning("Nothing of this kind is stored yet. To fill it, run: %s", command)
 
 
 def _query_text(given: str) -> tuple[str, Path | None]:
@@ -66,19 +82,3 @@ def _query_text(given: str) -> tuple[str, Path | None]:
     if re.search(r"[\s{]", given.strip()) and not given.endswith((".rq", ".sparql")):
         return given, None
     raise unknown("query file or named query", given, named)
-
-
-def _federated(text: str, linked: Mapping[str, list[str]], endpoint: str | None) -> str:
-    """Fill in `VALUES ?x { UNDEF } # linked NAME`. Without it the store would ask the service for
-    everything, and join afterwards."""
-    if endpoint and not is_iri(endpoint):
-        raise UsageError(f"--endpoint is a web address, and {endpoint!r} is none")
-    for marker in _LINKED.finditer(text):
-        items = linked.get(marker[1], [])
-        text = text.replace(marker[0], f"{{ {' '.join(f'<{item}>' for item in items)} }}")
-        if not items:
-            log.warning(
-                "No %s is linked yet, so there is nothing to ask; run `tunesift link`.", marker[1]
-            )
-            text = text.replace(f"SERVICE {_WIKIDATA}", "")
-    return text.replace(_WIKIDATA, f"<{endpoint}>") if endpoint else text

@@ -1,5 +1,6 @@
 """`serve`: the report's pages and a read-only SPARQL endpoint, on this computer only."""
 
+import json
 import mimetypes
 import os
 import socket
@@ -19,6 +20,7 @@ from starlette.routing import Route
 from tunesift import limits
 from tunesift.arguments import PathLike
 from tunesift.errors import InputError, TunesiftError, UsageError
+from tunesift.ingest.rereading import checked
 from tunesift.kb import Answer, Endpoint, Question, Snapshot, shipped_queries
 from tunesift.pages.site import Site
 from tunesift.tasks.report import collection_of
@@ -31,6 +33,7 @@ _HEADERS = {
     "Vary": "Accept",
     "X-Content-Type-Options": "nosniff",
 }
+_WARNINGS = "Tunesift-Warnings"
 _FORM, _DIRECT = "application/x-www-form-urlencoded", "application/sparql-query"
 
 
@@ -47,7 +50,7 @@ class _Version:
 
     @cached_property
     def endpoint(self) -> Endpoint:
-        return Endpoint(self.snapshot)
+        return Endpoint(self.snapshot, checked)
 
     def close(self) -> None:
         if "endpoint" in vars(self):
@@ -111,7 +114,9 @@ class _Server:
                 answer = await run_in_threadpool(self._page, name)
         except TunesiftError as error:
             answer = Answer(503, str(error).encode())
-        return Response(answer.body, answer.status, _HEADERS, answer.media_type)
+        # JSON keeps a user's text from breaking out of the header.
+        warnings = {_WARNINGS: json.dumps(answer.warnings)} if answer.warnings else {}
+        return Response(answer.body, answer.status, _HEADERS | warnings, answer.media_type)
 
 
 def _is_local(request: Request) -> bool:

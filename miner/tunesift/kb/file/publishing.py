@@ -8,6 +8,7 @@ from pathlib import Path
 from tunesift.kb.document import KnowledgeBase, checked_base
 from tunesift.kb.file.formats import format_of, serialised
 from tunesift.kb.file.privacy import LeftOut, drop_private, drop_private_traits
+from tunesift.kb.notes.export import add_notes
 from tunesift.kb.rdf.display import tell_apart
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import DCTERMS, PROV, SKOS, TS, VOID, XSD, Blank, Literal
@@ -23,7 +24,7 @@ class Publication:
         self._format, self._base = format_of(target), base and checked_base(base)
 
     def text_of(
-        self, workspace: Workspace, *, kept: Collection[str], inferred: bool
+        self, workspace: Workspace, *, kept: Collection[str], inferred: bool, notes: bool
     ) -> tuple[bytes, LeftOut]:
         """`kept` names the header fields and sheet columns to publish. It spends the workspace."""
         kb = workspace.document
@@ -38,6 +39,8 @@ class Publication:
         left_out = drop_private(kb, kept)
         _describe_dataset(kb)
         tell_apart(kb.graph)
+        if notes:
+            add_notes(kb, workspace)
         return serialised(
             _rebased(kb, self._base) if self._base else kb.graph, self._format
         ), left_out

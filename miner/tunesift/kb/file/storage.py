@@ -57,11 +57,13 @@ class FileState:
             graph.prefixes = prefixes
             return KnowledgeBase(graph, self.path, block_sizes)
         from tunesift.kb.file.migrations import migrate
+        from tunesift.kb.notes.stripping import strip_notes
 
         with without_collector():
             kb = KnowledgeBase(parse_rdf(self._text(), self.path), self.path)
         kb.complete_schema()
         migrate(kb)
+        strip_notes(kb)
         kb.graph.mark_unchanged()
         self.remember(kb.graph)
         return kb

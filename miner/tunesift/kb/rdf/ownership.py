@@ -19,7 +19,7 @@ from tunesift.kb.rdf.terms import (
 _OUR_TYPES = (OWL.Class, OWL.NamedIndividual, OWL.Thing, SKOS.Concept, PROV.Activity)
 # Only what tunesift has made has any of these.
 _MARKS = (
-    *(TS.pitches, TS.features, TS.featureNames, TS.kindClass, TS.traitName),
+    *(TS.pitches, TS.features, TS.featureNames, TS.kindClass, TS.traitName, TS.matchKey),
     *(TS.motifClass, TS.ofPattern, TS.ofTrait, TS.ofViewpoint, TS.software, PROV.wasGeneratedBy),
 )
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import RDF, XSD, Anonymous, Blank, Literal, Subject, Term
@@ -70,3 +70,13 @@ def turtle_blocks(graph: Graph, spelt: Mapping[Subject, bytes] | None = None) ->
 
 def to_turtle(graph: Graph) -> bytes:
     return b"".join(turtle_blocks(graph))
+
+
+def statements_as_turtle(statements: Iterable[tuple[str, str, Term]]) -> bytes:
+    """A line for each, where there are too many for a graph."""
+    spell = _Spellings({}).__getitem__
+    lines = [
+        f"<{subject}> <{predicate}> {f'<{value}>' if type(value) is str else spell(value)} .\n"
+        for subject, predicate, value in statements
+    ]
+    return "".join(lines).encode()

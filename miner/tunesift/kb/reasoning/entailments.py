@@ -94,7 +94,7 @@ class Entailments:
 
 def entail(kb: KnowledgeBase, *, whole: bool = False, seconds: float = SECONDS) -> Entailments:
     """`whole` includes every pattern concept, and takes nothing from the cache."""
-    logic = logical_part(kb.graph, with_patterns=whole)
+    logic = logical_part(kb, with_patterns=whole)
     described = _as_classes(logic)
     is_exact = described is not None and not _is_entangled(logic)
     index = None if whole else Index(kb.path)

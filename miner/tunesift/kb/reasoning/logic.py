@@ -1,11 +1,25 @@
 """The part of a knowledge base that bears on which classes things are in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from tunesift.kb.document import schema
+from tunesift.kb.document import KnowledgeBase, schema
+from tunesift.kb.notes.matching import UnmatchableError
+from tunesift.kb.notes.own_classes import event_test_of, match_classes, restrictions_in
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import BUILT_IN, OWL, RDF, RDFS, SKOS, TS, Subject, Term, mentions
+from tunesift.kb.rdf.terms import (
+    BUILT_IN,
+    OWL,
+    RDF,
+    RDFS,
+    SKOS,
+    TS,
+    Anonymous,
+    Subject,
+    Term,
+    mentions,
+)
 from tunesift.kb.reasoning.hermit import Triple
 from tunesift.kb.results.motifs import runs_inside, stored_motifs
 from tunesift.kb.results.sweeping import pattern_vocabulary, reachable, user_statements
@@ -34,8 +48,9 @@ class Logic:
     used: set[str]
 
 
-def logical_part(graph: Graph, *, with_patterns: bool) -> Logic:
+def logical_part(kb: KnowledgeBase, *, with_patterns: bool) -> Logic:
     """Without patterns, only those remain that a user's own axioms refer to."""
+    graph = kb.graph
     remarks = _REMARKS | {*graph.of_type(OWL.AnnotationProperty)}
     generated = set() if with_patterns else pattern_vocabulary(graph)
     axioms: list[Triple] = []
@@ -50,8 +65,9 @@ def logical_part(graph: Graph, *, with_patterns: bool) -> Logic:
             for iri in generated
             if any(predicate not in remarks for predicate, _ in user_statements(graph, iri))
         ]
-        wanted = reachable(graph, [*used, *touched], generated)
-        if _looks_inside_patterns(used, generated, graph):
+        matches = match_classes(graph)
+        wanted = reachable(graph, [*used, *touched, *_admitted(kb, matches)], generated)
+        if _looks_inside_patterns(used, generated, graph, axioms, matches):
             wanted = generated
         for subject in wanted:
             _sort_statements(graph, subject, remarks, axioms, stated)
@@ -115,13 +131,39 @@ def _used_by(axioms: list[Triple], stated: dict[str, _Stated]) -> set[str]:
     return used
 
 
-def _looks_inside_patterns(used: set[str], generated: set[str], graph: Graph) -> bool:
-    """Whether a user's axiom can hold of patterns that it does not name."""
-    named = used & generated
-    if {TS.hasEvent, TS.next, TS.Event, TS.Pattern, TS.notation, TS.patternLength} & used:
+def _admitted(kb: KnowledgeBase, matches: Mapping[str, Anonymous]) -> Iterator[str]:
+    """The patterns that have the events which some user's `hasEvent some …` asks for."""
+    graph, tests = kb.graph, []
+    for expression in matches.values():
+        with suppress(UnmatchableError):
+            tests.append(event_test_of(graph, kb.base, expression))
+    for pattern in graph.having(TS.motifClass) if tests else ():
+        definitions = graph.objects(graph.iri(pattern, TS.motifClass), OWL.equivalentClass)
+        events = {iri for definition in definitions for iri in mentions(definition)}
+        if any(test.admits(events) for test in tests):
+            yield pattern
+
+
+def _looks_inside_patterns(
+    used: set[str],
+    generated: set[str],
+    graph: Graph,
+    axioms: list[Triple],
+    matches: Mapping[str, Anonymous],
+) -> bool:
+    """Whether a user's axiom can hold of patterns that it neither names nor admits."""
+    if {TS.Pattern, TS.notation, TS.patternLength} & used:
         return True
-    return any(TS.Event in graph.objects(iri, RDFS.subClassOf) for iri in named) or (
-        TS.contains in used and not named
+    if matches:
+        found = {own for _, _, value in axioms for own in restrictions_in(value)}
+        return any(
+            (OWL.onProperty, TS.hasEvent) in own.facts for own in found - {*matches.values()}
+        )
+    named = used & generated
+    return (
+        bool({TS.hasEvent, TS.next, TS.Event} & used)
+        or any(TS.Event in graph.objects(iri, RDFS.subClassOf) for iri in named)
+        or (TS.contains in used and not named)
     )
 
 

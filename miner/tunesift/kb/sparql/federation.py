@@ -14,7 +14,7 @@ from tunesift.errors import InputError
 from tunesift.kb.sparql.batches import NO_SUCH_TERM, Batches
 from tunesift.kb.sparql.lookup import shipped_profile
 from tunesift.kb.sparql.outline import Node, flattened, outline, parts, variables
-from tunesift.kb.sparql.queries import QueryResult, StoreError, refuse_if_too_big, run_query
+from tunesift.kb.sparql.queries import QueryResult, check_query, run_query
 from tunesift.kb.sparql.relay import relay
 from tunesift.kb.sparql.remote import (
     Binding,
@@ -55,33 +55,16 @@ def federated(
     `contact` tells each service how to reach the user.
     """
     check_options(endpoint, contact)
-    refuse_if_too_big(text)
+    check_query(text, prefixes)
     nodes = outline(text)
     if not any(node.word == "SERVICE" for node in flattened(nodes)):
         yield text
         return
-    _check_syntax(text, nodes, prefixes)
     federation = _Federation(text, nodes, run_local, prefixes, endpoint, contact)
     with relay() as offer:
         for service in services(nodes):
             federation.replace(service.address, offer(federation.results(service)))
         yield federation.excerpt(0, len(text))
-
-
-def _check_syntax(text: str, nodes: Sequence[Node], prefixes: Mapping[str, str]) -> None:
-    """With GRAPH for SERVICE a query parses alike, and asks nobody."""
-    offline = text
-    for node in flattened(nodes):
-        if node.word in ("SERVICE", "SILENT"):
-            word = "GRAPH" if node.word == "SERVICE" else ""
-            offline = offline[: node.start] + word.ljust(len(node.text)) + offline[node.end :]
-    try:
-        run_query(ox.Store(), offline, dict(prefixes))
-    except StoreError:
-        return  # Such as a function that only the service knows.
-    except InputError as error:
-        message = error.message if "GRAPH" in text else error.message.replace("GRAPH  ", "SERVICE")
-        raise InputError(message, line=error.line) from None
 
 
 class _Federation:

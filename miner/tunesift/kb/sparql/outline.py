@@ -1,7 +1,7 @@
 """A query's outline: its groups and their parts, each with its place in the text.
 
 pyoxigraph parses but shows no syntax tree. This reads only as much as tells the parts apart, and
-expects a query that pyoxigraph accepts.
+takes any text: a quotation that is never closed is one token, up to the end of its line.
 """
 
 import re
@@ -11,9 +11,9 @@ from typing import NamedTuple
 _TOKEN = re.compile(
     r"""\#[^\r\n]*
     | \"\"\"(?:[^\\]|\\.)*?\"\"\" | '''(?:[^\\]|\\.)*?'''
-    | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'
+    | "(?:[^"\\\n]|\\.)*"? | '(?:[^'\\\n]|\\.)*'?
     | <[^<>\s"{}|^`]*> | [?$]\w+ | @[\w-]+ | \d+
-    | (?:\w[\w.-]{0,200})?:(?:[\w:%.-]|\\.)* | \w+ | \S""",
+    | (?:\w[\w.-]{0,200})?:(?:[\w:%-]|\\.|\.{1,9}(?=[\w:%-]))* | \w+ | \S""",
     re.VERBOSE | re.DOTALL,
 )
 _VARIABLE = re.compile(r"[?$](\w+)")
@@ -22,6 +22,7 @@ _ENDS = dict.fromkeys(("OPTIONAL", "MINUS", "LATERAL", "GRAPH", "SERVICE", "VALU
     "BIND": ("(",),
     "FILTER": ("(", "{"),
 }
+BRACKETS = {"{": "}", "(": ")", "[": "]"}
 TRIPLES, GROUPS, SELECT = "triples", "groups", "SELECT"
 
 
@@ -49,15 +50,20 @@ class Part(NamedTuple):
         return [node for node in self.nodes if node.text == "{"]
 
 
+def tokens(text: str) -> list[Node]:
+    """Brackets among them, and no comments."""
+    return [Node(t[0], *t.span()) for t in _TOKEN.finditer(text) if not t[0].startswith("#")]
+
+
 def outline(text: str) -> list[Node]:
     levels: list[list[Node]] = [[]]
-    for token in _TOKEN.finditer(text):
-        if token[0] in ("}", ")", "]") and levels[1:]:
+    for token in tokens(text):
+        if token.text in BRACKETS.values() and levels[1:]:
             inside = levels.pop()
-            levels[-1][-1] = levels[-1][-1]._replace(end=token.end(), inside=inside)
-        elif not token[0].startswith("#"):
-            levels[-1].append(Node(token[0], *token.span()))
-            if token[0] in ("{", "(", "["):
+            levels[-1][-1] = levels[-1][-1]._replace(end=token.end, inside=inside)
+        else:
+            levels[-1].append(token)
+            if token.text in BRACKETS:
                 levels.append([])
     while levels[1:]:
         inside = levels.pop()
@@ -73,8 +79,8 @@ def flattened(nodes: Sequence[Node]) -> Iterator[Node]:
 
 def variables(nodes: Sequence[Node]) -> set[str]:
     """`?a<?b&&?c>1` reads as if it held an IRI, so those are searched too."""
-    tokens = (node.text for node in flattened(nodes) if node.text[0] in "?$<")
-    return {name for token in tokens for name in _VARIABLE.findall(token)}
+    texts = (node.text for node in flattened(nodes) if node.text[0] in "?$<")
+    return {name for text in texts for name in _VARIABLE.findall(text)}
 
 
 def parts(group: Node) -> list[Part]:

@@ -1,15 +1,14 @@
 """SPARQL queries and their results."""
 
 import json
-import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from itertools import compress
-from typing import Any
+from typing import Any, TypeVar
 
 import pyoxigraph as ox
 
@@ -18,18 +17,15 @@ from tunesift.errors import InputError
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import XSD
 from tunesift.kb.rdf.turtle import to_turtle
+from tunesift.kb.sparql.outline import BRACKETS, tokens
+from tunesift.kb.sparql.syntax import syntax_error
 from tunesift.tables import dataframe
 
-_NOT_SYNTAX = re.compile(
-    r'''"""(?:[^\\]|\\.)*?"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|<[^<>\s"{}]*>|#[^\n]*''',
-    re.DOTALL,
-)
-_UPDATE = re.compile(
-    r"(?<![\w:?$])(insert|delete|load|clear|drop|create|copy|move)\s", re.IGNORECASE
-)
+Done = TypeVar("Done")
 _STACK_BYTES = 256 * 2**20  # The parser recurses on each operator, and an overflow is fatal.
 
 
+_FILLED_BY = "# Filled by: "
 _TRIPLES = "SELECT ?subject ?predicate ?object { ?subject ?predicate ?object } ORDER BY ?subject"
 
 
@@ -61,6 +57,19 @@ class QueryResult:
             {name: _value(row[name]) if name in row else None for name in names}
             for row in self._json["results"]["bindings"]
         ]
+
+    @property
+    def is_empty(self) -> bool:
+        return self.answer is None and not self._json["results"]["bindings"]
+
+    @property
+    def is_nil(self) -> bool:
+        """Whether it is empty, false, or a count of nothing."""
+        if self.answer is not None:
+            return not self.answer
+        return len(self._json["results"]["bindings"]) < 2 and not any(
+            value for row in self.rows for value in row.values()
+        )
 
     def keeping(self, is_wanted: Callable[[dict[str, object]], bool]) -> "QueryResult":
         if self.answer is not None:
@@ -105,6 +114,12 @@ def question_of(query: str) -> str:
     return query.partition("\n")[0].lstrip("# ")
 
 
+def filling_command(query: str) -> str | None:
+    """The command that stores what a named query lists, from its comments."""
+    lines = (line for line in query.splitlines() if line.startswith(_FILLED_BY))
+    return next((line.removeprefix(_FILLED_BY) for line in lines), None)
+
+
 def make_store(graph: Graph) -> ox.Store:
     store = ox.Store()
     store.load(to_turtle(graph), ox.RdfFormat.TURTLE, lenient=True)
@@ -115,22 +130,32 @@ def refuse_if_too_big(text: str) -> None:
     if len(text) > limits.QUERY_CHARACTERS:
         raise InputError(f"the query passes the limit of {limits.QUERY_CHARACTERS:,} characters")
     depth = 0
-    for bracket in re.findall(r"[][(){}]", _NOT_SYNTAX.sub("", text)):
-        depth += 1 if bracket in "([{" else -1
+    for token in tokens(text):
+        depth = max(depth + (token.text in BRACKETS) - (token.text in BRACKETS.values()), 0)
         if depth > limits.NESTING:
             raise InputError(f"the query nests deeper than the limit of {limits.NESTING}")
 
 
-def run_query(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResult:
-    refuse_if_too_big(text)
+def _with_deep_stack(work: Callable[[], Done]) -> Done:
     usual = threading.stack_size(_STACK_BYTES)
     try:
         pool = ThreadPoolExecutor(1)
-        answer = pool.submit(_answer, store, text, prefixes)
+        done = pool.submit(work)
     finally:
         threading.stack_size(usual)
     pool.shutdown(wait=False)
-    return answer.result()
+    return done.result()
+
+
+def check_query(text: str, prefixes: Mapping[str, str]) -> None:
+    refuse_if_too_big(text)
+    if error := _with_deep_stack(lambda: syntax_error(text, prefixes)):
+        raise error
+
+
+def run_query(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResult:
+    refuse_if_too_big(text)
+    return _with_deep_stack(lambda: _answer(store, text, prefixes))
 
 
 def _answer(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResult:
@@ -142,24 +167,6 @@ def _answer(store: ox.Store, text: str, prefixes: dict[str, str]) -> QueryResult
             return _answer(triples, _TRIPLES, {})
         return QueryResult(json.loads(result.serialize(format=ox.QueryResultsFormat.JSON) or b""))
     except SyntaxError as error:
-        raise syntax_error(text, str(error), prefixes) from None
+        raise syntax_error(text, prefixes) or InputError(str(error)) from None
     except (OSError, RuntimeError, ValueError) as error:
         raise StoreError(f"the query failed: {error}") from None
-
-
-def syntax_error(text: str, message: str, prefixes: dict[str, str]) -> InputError:
-    syntax = _NOT_SYNTAX.sub(" ", text)
-    if _UPDATE.search(syntax):
-        return InputError("queries only read; use SELECT, ASK, CONSTRUCT or DESCRIBE")
-    declared = {*prefixes, "_", *re.findall(r"(?i)\bprefix\s+([\w.-]*):", syntax)}
-    for prefix in re.findall(r"(?<![\w:.-])([A-Za-z][\w.-]{0,60}):", syntax):
-        if prefix not in declared:
-            return InputError(f"the query uses the prefix {prefix}: but has no PREFIX line for it")
-    place = re.match(r"error at (\d+):(\d+): (.*)", message, re.DOTALL)
-    if not place:
-        return InputError(f"this is not valid SPARQL: {message[:200]}")
-    line, column = int(place[1]), int(place[2])
-    near = "".join(text.split("\n")[line - 1 : line])[max(column - 30, 0) : column + 20].strip()
-    expected = " ".join(place[3].split())
-    hint = expected if len(expected) < 100 else "check the brackets, dots and spelling"
-    return InputError(f"the SPARQL goes wrong near {near!r} (column {column}): {hint}", line=line)

@@ -1,46 +1,189 @@
-"""The store that queries run on: the file's statements and the inferred ones, kept on disk."""
+"""The stores that queries run on, kept on disk: one with the file's statements and the inferred
+ones, and one that also has as much of the notes as queries have asked for."""
 
-import re
+import shutil
 import zlib
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import pyoxigraph as ox
 
 from tunesift import cache
 from tunesift.kb.file.index import program_digest
-from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.turtle import to_turtle
+from tunesift.kb.notes.resources import NOTE_PROPERTIES, Statement, note_statements, noted_tunes
+from tunesift.kb.rdf.turtle import statements_as_turtle, to_turtle
 from tunesift.kb.snapshot import Snapshot
-from tunesift.kb.sparql.queries import QueryResult, StoreError, make_store, run_query
+from tunesift.model.collection import TuneCollection
+from tunesift.progress import Progress
 
-_STORE = "state-store"
+_PLAIN, _WITH_NOTES = "state-store", "state-notes"
 _QUICKLY_CHECKED_BYTES = 300 * 10**6
+_STATEMENTS_AT_ONCE = 10**6
+_Inventory = list[tuple[str, int, int, int]]
 
 
-def answer(snapshot: Snapshot, text: str) -> QueryResult:
-    """A store on disk that turns out to be damaged is given up, and the query run again."""
-    prefixes, state = snapshot.summary.prefixes, snapshot.file
-    if folder := state.index.place_of(f"{_STORE}-{state.digest}-{program_digest()}"):
-        try:
-            if store := _opened(snapshot, folder) or _built(snapshot, folder):
-                return run_query(store, text, prefixes)
-        except StoreError as error:
-            # An outside service that fails is not asked again.
-            if "service" in text.lower() and not re.search("Corruption|IO error", error.message):
-                raise
+class Source(NamedTuple):
+    """A store's folder or, where there is no room for one, its statements."""
+
+    folder: Path | None
+    turtle: Sequence[bytes] = ()
+
+    def opened(self) -> ox.Store:
+        if self.folder:
+            return ox.Store.read_only(str(self.folder))
+        store = ox.Store()
+        for text in self.turtle:
+            store.load(text, ox.RdfFormat.TURTLE, lenient=True)
+        return store
+
+
+class _Kept(NamedTuple):
+    folder: Path
+    note_properties: tuple[str, ...]
+
+
+class Stores:
+    """Close it when its queries are done; only then may the cache drop what it built."""
+
+    def __init__(
+        self, snapshot: Snapshot, collection: Callable[[], TuneCollection], progress: Progress
+    ) -> None:
+        self._snapshot, self._collection, self._progress = snapshot, collection, progress
+        self._index = snapshot.file.index
+        self._state = f"{snapshot.file.digest}-{program_digest()}"
+        self._bytes_added = 0
+        self._is_given_up = False
+
+    def close(self) -> None:
+        if self._bytes_added:
+            cache.make_room(self._bytes_added)
+
+    def give_up(self) -> None:
+        """After a store turned out to be damaged, the rest is done in memory."""
+        self._is_given_up = True
+        for folder in (*self._index.places(f"{_PLAIN}-*"), *self._index.places(f"{_WITH_NOTES}-*")):
             cache.discard(folder)
-    return run_query(make_store(query_graph(snapshot)), text, prefixes)
+
+    @contextmanager
+    def source(
+        self, note_properties: Sequence[str], supplements: Callable[[], Iterable[Statement]] | None
+    ) -> Iterator[Source]:
+        """The supplements go into a copy, so that no query's answer depends on an earlier one."""
+        kept = None if self._is_given_up else self._with_notes(note_properties)
+        if kept and not supplements:
+            yield Source(kept.folder)
+            return
+        added = supplements or tuple
+        draft = kept and cache.draft_for(kept.folder)
+        try:
+            if kept and draft and _filled(draft, kept.folder, lambda: _chunks(added())):
+                yield Source(draft)
+            else:
+                rest = _chunks(chain(self._notes(note_properties), added()))
+                yield Source(None, [self._turtle, *rest])
+        finally:
+            if draft:
+                cache.discard(draft)
+
+    @cached_property
+    def _turtle(self) -> bytes:
+        from tunesift.kb.reasoning.inferred import inferred_graph
+
+        workspace = self._snapshot.workspace
+        inferred = inferred_graph(workspace.document, workspace.entailments)
+        return to_turtle(workspace.document.graph.joined(inferred))
+
+    def _notes(self, properties: Sequence[str]) -> Iterator[Statement]:
+        if properties:
+            from tunesift.kb.sparql.supplements import refuse_if_too_many
+
+            collection = self._collection()
+            refuse_if_too_many(sum(map(len, collection.melodies.values())), "notes")
+            for done, tune in enumerate(noted_tunes(self._snapshot.summary.base, collection)):
+                self._progress("Building the notes, once", done, len(collection.listing))
+                yield from note_statements(tune, properties)
+
+    def _with_notes(self, wanted: Sequence[str]) -> _Kept | None:
+        earlier = self._found(_WITH_NOTES) if wanted else None
+        earlier = (
+            earlier or self._found(_PLAIN) or self._built(_PLAIN, None, (), lambda: [self._turtle])
+        )
+        if not earlier or not (lacking := [p for p in wanted if p not in earlier.note_properties]):
+            return earlier
+        properties = (*earlier.note_properties, *lacking)
+        return self._built(
+            _WITH_NOTES, earlier.folder, properties, lambda: _chunks(self._notes(lacking))
+        )
+
+    def _found(self, part: str) -> _Kept | None:
+        """Only if its files are as they were left."""
+        properties, inventory = self._index.get(part, self._state) or ((), None)
+        with suppress(OSError):
+            folder = self._place(part, properties)
+            if folder and _inventory(folder) == inventory:
+                cache.mark_used(folder)
+                return _Kept(folder, properties)
+        return None
+
+    def _place(self, part: str, properties: Sequence[str]) -> Path | None:
+        which = sum(2 ** NOTE_PROPERTIES.index(predicate) for predicate in properties)
+        return self._index.place_of(f"{part}-{self._state}-{which:x}")
+
+    def _built(
+        self,
+        part: str,
+        start: Path | None,
+        properties: tuple[str, ...],
+        texts: Callable[[], Iterable[bytes]],
+    ) -> _Kept | None:
+        """It is built under another name, so no reader ever meets half of one."""
+        if not (folder := self._place(part, properties)):
+            return None
+        draft = cache.draft_for(folder)
+        try:
+            if not _filled(draft, start, texts):
+                return None
+            # Another process may have been quicker.
+            if (other := self._found(part)) and {*properties} <= {*other.note_properties}:
+                return other
+            for earlier in self._index.places(f"{part}-*"):
+                cache.discard(earlier)
+            inventory = _inventory(draft.rename(folder))
+            self._index.put(part, self._state, (properties, inventory))
+            self._bytes_added += sum(size for _, size, _, _ in inventory)
+            return self._found(part)
+        except OSError:
+            return None
+        finally:
+            cache.discard(draft)
 
 
-def query_graph(snapshot: Snapshot) -> Graph:
-    from tunesift.kb.reasoning.inferred import inferred_graph
+def _chunks(statements: Iterable[Statement]) -> Iterator[bytes]:
+    rest = iter(statements)
+    while text := statements_as_turtle(islice(rest, _STATEMENTS_AT_ONCE)):
+        yield text
 
-    document = snapshot.workspace.document
-    return document.graph.joined(inferred_graph(document, snapshot.workspace.entailments))
+
+def _filled(folder: Path, start: Path | None, texts: Callable[[], Iterable[bytes]]) -> bool:
+    """Whether a store could be made there, of a copy of another and these statements."""
+    try:
+        folder.mkdir(0o700)
+        for file in start.iterdir() if start else ():
+            shutil.copyfile(file, folder / file.name)
+        store = ox.Store(folder)
+        for text in texts():
+            store.bulk_load(text, ox.RdfFormat.TURTLE, lenient=True)
+        store.flush()
+    except (OSError, RuntimeError):
+        return False
+    return True
 
 
-def _inventory(folder: Path) -> list[tuple[str, int, int, int]]:
+def _inventory(folder: Path) -> _Inventory:
     """Oxigraph does not check what it reads, and would answer wrongly from a damaged file.
 
     No program can write to a file and keep its `ctime`. A failing disk can, so checksums are added
@@ -65,40 +208,3 @@ def _checksum(file: Path) -> int:
         while chunk := stream.read(2**18):
             checksum = zlib.crc32(chunk, checksum)
     return checksum
-
-
-def _opened(snapshot: Snapshot, folder: Path) -> ox.Store | None:
-    """Only if its files are as they were left."""
-    with suppress(OSError, RuntimeError):
-        if _inventory(folder) == snapshot.file.index.get(_STORE, folder.name):
-            store = ox.Store.read_only(str(folder))
-            cache.mark_used(folder)
-            return store
-    return None
-
-
-def _built(snapshot: Snapshot, folder: Path) -> ox.Store | None:
-    """It is built under another name, so no reader ever meets half of one."""
-    index, draft = snapshot.file.index, cache.draft_for(folder)
-    try:
-        draft.mkdir(0o700)
-        _fill(ox.Store(draft), query_graph(snapshot))
-        # Another process may have been quicker.
-        if store := _opened(snapshot, folder):
-            return store
-        for earlier in index.places(f"{_STORE}-*"):
-            cache.discard(earlier)
-        inventory = _inventory(draft.rename(folder))
-        index.put(_STORE, folder.name, inventory)
-        store = _opened(snapshot, folder)
-        cache.make_room(sum(size for _, size, _, _ in inventory))
-        return store
-    except (OSError, RuntimeError):
-        return None
-    finally:
-        cache.discard(draft)
-
-
-def _fill(store: ox.Store, graph: Graph) -> None:
-    store.bulk_load(to_turtle(graph), ox.RdfFormat.TURTLE, lenient=True)
-    store.flush()

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 
 WIKIDATA = "http://www.wikidata.org/entity/"
-WIKIDATA_ENDPOINT = "https://query.wikidata.org/sparql"
 TUNE = "tune"
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"

@@ -16,6 +16,11 @@ addEventListener("DOMContentLoaded", () => {
       body: form.query.value,
     });
     if (!response.ok) return response.text();
+    const warnings = JSON.parse(response.headers.get("Tunesift-Warnings") ?? "[]");
+    return [await show(response), ...warnings].join(" ");
+  }
+
+  async function show(response) {
     if (!response.headers.get("Content-Type").includes("json")) {
       table.append(row("td", [element("pre", {}, (await response.text()).slice(0, 200000))]));
       return "Triples, in Turtle.";

@@ -1,0 +1,1 @@
+"""Notes, phrases and occurrences as resources, built from the stored columns when needed."""

@@ -1,0 +1,103 @@
+"""Writing every note into an export, so that a reasoner can derive the motifs from notes alone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby, pairwise
+
+from tunesift import limits
+from tunesift.errors import InputError
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.notes.occurrences import Occurrences
+from tunesift.kb.notes.resources import (
+    EVENT,
+    MELODY,
+    NOTE_PROPERTIES,
+    NotedTune,
+    Statement,
+    note_statements,
+    noted_tunes,
+)
+from tunesift.kb.rdf.graph import Graph
+from tunesift.kb.rdf.terms import OWL, RDF, TS, Term
+from tunesift.kb.results.motifs import ANCHOR_CLASSES, event_iri, motif_stem, stored_motifs
+from tunesift.model.collection import TuneCollection
+from tunesift.model.melody.viewpoint import START, Viewpoint
+from tunesift.model.melody.viewpoints import viewpoint_named
+
+
+def add_notes(kb: KnowledgeBase, collection: TuneCollection) -> None:
+    """With the phrases, and the occurrences of the stored motifs."""
+    if (count := sum(map(len, collection.melodies.values()))) > limits.EXPORTED_NOTES:
+        raise InputError(
+            f"has {count:,} notes, and --notes writes up to {limits.EXPORTED_NOTES:,}; "
+            "cut out a part with --class or --finding",
+            kb.path,
+        )
+    motifs = stored_motifs(kb.graph)
+    occurrences = Occurrences(collection, (m for own in motifs.values() for m in own.values()))
+    features = _Features(kb, {name: max(map(len, own)) for name, own in motifs.items()})
+    for tune in noted_tunes(kb.base, collection):
+        own = note_statements(tune, NOTE_PROPERTIES)
+        _add(kb.graph, chain(own, features.statements(tune), occurrences.statements(tune)))
+
+
+def _add(graph: Graph, statements: Iterator[Statement]) -> None:
+    facts: dict[str, dict[str, list[Term]]] = {}
+    for subject, predicate, value in statements:
+        own = facts.setdefault(subject, {RDF.type: [OWL.NamedIndividual]})
+        own.setdefault(predicate, []).append(value)
+    for subject, own in facts.items():
+        for predicate, values in own.items():
+            graph.add(subject, predicate, *values)
+
+
+class _Features:
+    """Puts events into the classes that the stored motifs are made of."""
+
+    def __init__(self, kb: KnowledgeBase, longest: Mapping[str, int]) -> None:
+        self._kb, self._longest = kb, longest
+        self._classes: dict[tuple[str, str], list[str]] = {}
+
+    def statements(self, tune: NotedTune) -> Iterator[Statement]:
+        yield tune.iri, TS.contains, tune.iri
+        for view in map(viewpoint_named, self._longest):
+            features = view.features(tune.melody) or ()
+            if view.at:
+                yield from self._anchored(tune, view, features)
+            elif view.is_per_phrase:
+                yield from self._typed(view, [*tune.phrases], features)
+                yield from _melody(tune, "phrases", [next(iter(tune.phrases))])
+            else:
+                yield from self._typed(view, tune.notes[view.notes_before :], features)
+
+    def _typed(
+        self, view: Viewpoint, events: Sequence[str], features: Sequence[str]
+    ) -> Iterator[Statement]:
+        for event, feature in zip(events, features, strict=False):
+            if (key := (view.name_anywhere, feature)) not in self._classes:
+                iri = event_iri(self._kb.base, *key)
+                self._classes[key] = [iri] * (iri in self._kb.graph)
+            yield from ((event, RDF.type, iri) for iri in self._classes[key])
+
+    def _anchored(
+        self, tune: NotedTune, view: Viewpoint, features: Sequence[str]
+    ) -> Iterator[Statement]:
+        """These need events of their own: which note begins a tune depends on the viewpoint, and
+        `next` leads from a phrase's last note into the following phrase."""
+        stem, size, firsts = motif_stem(view.name, ()), self._longest[view.name], []
+        stretches = ([*own] for is_stretch, own in groupby(features, bool) if is_stretch)
+        for number, stretch in enumerate(stretches, 1):
+            edge = stretch[:size] if view.anchor == START else stretch[-size:]
+            events = tune.parts(EVENT, len(edge), f"{stem}_{number}_")
+            yield events[0 if view.anchor == START else -1], RDF.type, ANCHOR_CLASSES[view.at]
+            yield from ((event, RDF.type, TS.Event) for event in events)
+            yield from ((event, TS.next, following) for event, following in pairwise(events))
+            yield from self._typed(view, events, edge)
+            firsts.append(events[0])
+        yield from _melody(tune, stem, firsts) if firsts else ()
+
+
+def _melody(tune: NotedTune, name: str, firsts: Sequence[str]) -> Iterator[Statement]:
+    melody = tune.part(MELODY, name)
+    yield tune.iri, TS.contains, melody
+    yield melody, RDF.type, TS.Melody
+    yield from ((melody, TS.hasEvent, event) for event in firsts)

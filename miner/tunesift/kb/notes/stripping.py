@@ -1,0 +1,29 @@
+"""Reading an export that has its notes written out. They follow from the stored columns, and would
+go stale at the first change, so they are left out."""
+
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.notes.resources import BUILT
+from tunesift.kb.rdf.ownership import additions
+from tunesift.kb.rdf.terms import OWL, RDF, TS
+
+
+def strip_notes(kb: KnowledgeBase) -> None:
+    """What a user has said about a note stays."""
+    graph, beginnings = kb.graph, tuple(f"{kb.base}{kind}_" for kind in BUILT)
+    kinds = {TS.Event, TS.Note, TS.Phrase, TS.Occurrence, TS.Melody}
+    built = {
+        subject
+        for subject, facts in graph.facts.items()
+        if isinstance(subject, str) and subject.startswith(beginnings)
+        if not kinds.isdisjoint(facts.get(RDF.type, ()))
+    }
+    features = {*graph.having(TS.ofViewpoint)}
+    for subject in built:
+        own = additions(graph, subject, features)
+        graph.remove(subject)
+        for predicate, value in [(RDF.type, OWL.NamedIndividual), *own] if own else ():
+            graph.add(subject, predicate, value)
+    for tune in graph.having(TS.firstNote):
+        for predicate in (TS.hasEvent, TS.firstNote, TS.lastNote, TS.contains):
+            values = graph.objects(tune, predicate)
+            graph.set(tune, predicate, [v for v in values if v not in built and v != tune])

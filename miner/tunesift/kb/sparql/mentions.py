@@ -1,0 +1,110 @@
+"""The terms that a query asks this knowledge base about."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from tunesift.kb.rdf.terms import RDF
+from tunesift.kb.sparql.outline import TRIPLES, Node, flattened, outline, parts
+
+
+class Mention(NamedTuple):
+    """`then` is the token after it, and `then_iri` that token's IRI if it has one."""
+
+    iri: str
+    text: str
+    line: int
+    then: str
+    then_iri: str | None
+
+
+class Mentions(NamedTuple):
+    """A query with a variable or negation for a property, or DESCRIBE, `takes_any_property`."""
+
+    terms: list[Mention]
+    takes_any_property: bool
+
+    @property
+    def iris(self) -> set[str]:
+        return {term.iri for term in self.terms}
+
+
+def mentions_of(text: str, prefixes: Mapping[str, str]) -> Mentions:
+    """It takes any text, valid or not."""
+    nodes, names = outline(text), _Names(prefixes)
+    body = names.after_prologue(nodes)
+    # A template may make up terms.
+    if [node.word for node in body[:2]] == ["CONSTRUCT", "{"]:
+        body = body[2:]
+    terms, line, counted = [], 1, 0
+    for node, following in _asked(body):
+        if iri := names.iri(node):
+            line, counted = line + text.count("\n", counted, node.start), node.start
+            terms.append(Mention(iri, node.text, line, following.text, names.iri(following)))
+    is_open = any(map(_has_open_property, (n for n in flattened(body) if n.text == "{")))
+    return Mentions(terms, is_open or any(node.word == "DESCRIBE" for node in body))
+
+
+class _Names:
+    def __init__(self, prefixes: Mapping[str, str]) -> None:
+        self._prefixes, self._base = dict(prefixes), ""
+
+    def after_prologue(self, nodes: Sequence[Node]) -> Sequence[Node]:
+        start = 0
+        while len(line := nodes[start : start + 3]) == 3 and line[0].word in ("PREFIX", "BASE"):
+            if line[0].word == "BASE":
+                self._base, start = self.iri(line[1]) or "", start + 2
+            else:
+                self._prefixes[line[1].text[:-1]], start = self.iri(line[2]) or "", start + 3
+        return nodes[start:]
+
+    def iri(self, node: Node) -> str | None:
+        text = node.text
+        if text == "a":
+            return RDF.type
+        if text.startswith("<") and text.endswith(">"):
+            iri = text[1:-1]
+            if ":" in iri or not self._base or re.search(r"[][]", self._base + iri):
+                return iri if ":" in iri else None
+            return urljoin(self._base, iri.removesuffix("#")) + "#" * iri.endswith("#")
+        prefix, colon, name = text.partition(":")
+        if colon and prefix in self._prefixes:
+            return self._prefixes[prefix] + name.replace("\\", "")
+        return None
+
+
+def _asked(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+    """Each token with the next. A service's terms, functions, datatypes, the names of graphs and a
+    term that is only made into a text are not asked about."""
+    nothing, is_outside = Node(" ", 0, 0), False
+    padded = [nothing, nothing, *nodes, nothing]
+    for earlier, before, node, following in zip(
+        padded, padded[1:], nodes, padded[3:], strict=False
+    ):
+        is_outside |= node.word == "SERVICE"
+        is_function = following.text == "(" and following.start == node.end
+        is_datatype = earlier.text == before.text == "^"
+        if not (
+            is_outside or is_function or is_datatype or before.word in ("STR", "FROM", "NAMED")
+        ):
+            yield node, following
+            yield from _asked(node.inside)
+        is_outside &= node.text != "{"
+
+
+def _has_open_property(group: Node) -> bool:
+    own = (part.nodes for part in parts(group) if part.kind == TRIPLES)
+    return any(map(_has_variable_verb, own))
+
+
+def _has_variable_verb(nodes: Sequence[Node], opening: str = ".") -> bool:
+    """A subject follows a full stop, and an object is followed by a mark; a verb does neither."""
+    texts = [opening, *(node.text for node in nodes), "."]
+    for before, node, following in zip(texts, nodes, texts[2:], strict=False):
+        is_verb = (
+            node.text[0] in "?$" and node.text[1:] and before != "." and following not in ".;,"
+        )
+        if is_verb or node.text == "!" or _has_variable_verb(node.inside, node.text):
+            return True
+    return False

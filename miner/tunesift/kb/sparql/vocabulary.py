@@ -1,0 +1,36 @@
+"""The terms that a knowledge base has, so that a query's can be looked up without loading it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.rdf.terms import OWL, RDFS, Literal, mentions
+from tunesift.kb.results.motifs import Motif, stored_motifs
+from tunesift.model.melody.viewpoint import Pattern
+
+
+class Vocabulary(NamedTuple):
+    """`names` are the labels of classes and properties. `event_classes` are a user's own."""
+
+    base: str
+    iris: frozenset[str]
+    names: Mapping[str, str]
+    motifs: dict[str, dict[Pattern, Motif]]
+    event_classes: frozenset[str]
+
+
+def vocabulary_of(kb: KnowledgeBase) -> Vocabulary:
+    from tunesift.kb.notes.own_classes import event_classes
+
+    graph = kb.graph
+    iris = {subject for subject in graph.facts if isinstance(subject, str)}
+    for facts in graph.facts.values():
+        iris.update(facts)
+    shared = {values for facts in graph.facts.values() for values in facts.values()}
+    for value in {value for values in shared for value in values if type(value) is not Literal}:
+        iris.update(mentions(value))
+    kinds = (OWL.Class, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty)
+    names = {iri: graph.text(iri, RDFS.label) for kind in kinds for iri in graph.of_type(kind)}
+    return Vocabulary(
+        kb.base, frozenset(iris), names, dict(stored_motifs(graph)), frozenset(event_classes(kb))
+    )
