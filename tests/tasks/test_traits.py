@@ -101,7 +101,8 @@ def test_numbers_as_sheets_have_them(songs, form, caplog):
 def test_a_part_that_is_exported_does_not_pass_the_wholes_traits_off_as_its_own(songs, tmp_path):
     tunesift.traits(songs)
     part = tunesift.export(songs, tmp_path / "war.ttl", classes="war")
-    assert not (tunesift.report(part, out=tmp_path / "site").parent / "traits.html").exists()
+    page = tunesift.report(part, out=tmp_path / "site").with_name("traits.html")
+    assert "is an excerpt" in page.read_text("utf-8")
 
 
 def test_what_is_no_trait_is_explained(songs):
