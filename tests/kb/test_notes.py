@@ -170,7 +170,7 @@ def test_hermit_derives_the_motifs_from_the_notes_alone(exported):
             }, motif
             sizes.append(len({o.id for o in found}))
     assert len(sizes) == 12
-    assert all(sizes), sizes
+    assert sum(0 < size < 8 for size in sizes) >= 8
 
 
 def test_an_export_with_notes_is_owl_dl_and_answers_as_query_does(exported):

@@ -181,9 +181,9 @@ def test_a_failure_is_plain_unless_the_service_is_silent(reply, message, capfd):
 @pytest.mark.parametrize(
     ("pattern", "message"),
     [
-        (f"{POINT} ?x ?y", "SPARQL"),
-        ("SERVICE <URL> { ?x ?y ", "SPARQL"),
-        ("SERVICE", "SPARQL"),
+        (f"{POINT} ?x ?y", "is missing"),
+        ("SERVICE <URL> { ?x ?y ", "a } is missing"),
+        ("SERVICE", "line 1"),
         ("SERVICE <URL> { ?x nope:y ?z }", "nope:"),
         ("?x :match ?url SERVICE ?url { ?a ?b ?c }", "needs a web address"),
         ("SERVICE <urn:x> { ?a ?b ?c }", "needs a web address"),

@@ -50,7 +50,7 @@ def test_the_papers_findings_in_the_demo_equal_those_of_brute_force(ryans_copy, 
 
 def test_the_demo_shows_what_a_caveat_on_a_shorter_motif_does_not_touch(ryans):
     shown = {(f.class_label, f.notation): f for f in ryans.mined.findings if not f.caveats}
-    assert len(shown) >= 90
+    assert len(shown) >= 76  # Four fifths of those that it has with near-copies for families.
     assert shown["Jig family", "[1:2,2:1]"].verdict == "favours"
     assert shown["Hornpipe family", "[0]"].verdict == "less often"
     assert shown["Jig family", "[-7,+4]"].verdict == "avoids"

@@ -143,7 +143,7 @@ def test_no_query_makes_a_request(served, clause):
             served,
             f"ASK {{ {clause} <http://127.0.0.1:{listener.getsockname()[1]}/> {{ ?s ?p ?o }} }}",
         )[0]
-        assert status == 403
+        assert status == (400 if "\\" in clause else 403)
         with pytest.raises(BlockingIOError):
             listener.accept()
 
