@@ -6,7 +6,7 @@ import pytest
 
 import tunesift
 from support.running import run, run_json
-from support.variants import abc, book, remembered
+from support.variants import abc, book, remembered, walk
 from tunesift import UsageError
 
 WANTED = "X:1\nT:Wanted\nM:4/4\nL:1/8\nK:G\nd4 B4|GFGA AAAd|cBAG E2D2|\n\n"
@@ -39,7 +39,22 @@ EXACT = [
     "K:G GFGA AAAd",
     "K:A dor G2F2 G2A2 | A2 A2 A2 d2",
     "X:1\nL:1/8\nK:G\nGFGA AAAd|",
-    "F2 E2 F2 G2 G2 G2 G2 c2",
+    "B-4 A4 B-4 C5 C5 C5 C5 F5",
+    "B-4-A4-B-4-C5-C5-C5-C5-F5",
+    "B- A B- C C C C F",
+    "G - F# - G - A - A - A - A - D",
+    "GF#GA AAAd",
+    "BbABbCCCCF",
+    "B♭AB♭c cccf",
+    "G2F#G A2AA A2d2",
+    "F E♮ F G G G G C",
+    "K:F B♮^AB♮^c cccf#",
+    "sol fa# sol la la la la re'",
+    "G, F#, G, A, A, A, A, D",
+    "K:G|GFGA|AAAd",
+    "M:C| K:G|GFGA AAAd",
+    "8g 8f# 8g 8a 8a 8a 8a 8dd",
+    "*M4/4 =1 4.B- 8A 4B- 4c =2 4c 4c 4c 4f 2r",
     [-1, 1, 2, 0, 0, 0, 5],
 ]
 
@@ -52,7 +67,14 @@ def test_search_and_find_take_the_same_ways_of_typing(kb, typed):
 
 
 @pytest.mark.parametrize(
-    "typed", ["GFGA AAAd", "GFGAAAAD", "g f g a a a a d", "G4 F4 G4 A4 A4 A4 A4 D5"]
+    "typed",
+    [
+        "GFGA AAAd",
+        "GFGAAAAD",
+        "g f g a a a a d",
+        "G4 F4 G4 A4 A4 A4 A4 D5",
+        "F2 E2 F2 G2 G2 G2 G2 c2",
+    ],
 )
 def test_a_search_supplies_the_key_signature_and_octaves(kb, typed):
     hit = tunesift.search(kb, typed)[0]
@@ -103,3 +125,91 @@ def test_each_tune_of_a_file_is_a_query_and_rhythm_settles_ties(tmp_path):
 def test_what_is_no_fragment_is_refused(kb, typed):
     with pytest.raises(UsageError):
         tunesift.search(kb, typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "read_as"),
+    [
+        ("G A B- C", "G A B♭ C (note names, in any octave)"),
+        ("GABbC", "G A B♭ C (note names, in any octave)"),
+        ("dBba g", "D5 B4 B5 A5 G5 (ABC)"),
+        ("GFGA-AGd", "G4 F4 G4 A4 G4 D5 (ABC)"),
+        ("G A H c", "G4 A4 B4 C5 (note names)"),
+        ("G, A, B, c", "G4 A4 B4 C5 (note names)"),
+        ("do re mi do'", "C4 D4 E4 C5 (note names)"),
+        ("sol, do re", "G3 C4 D4 (note names)"),
+        ("4g 8a 8b-", "G4 A4 B♭4 (kern)"),
+        ("+2 0 -3", "+2 0 -3 (intervals in semitones)"),
+    ],
+)
+def test_a_search_says_how_it_read_the_notes(kb, typed, read_as):
+    assert f"Read as: {read_as}." in run("search", kb, typed).stderr
+
+
+def test_a_search_names_the_other_reading_that_fits(kb):
+    assert tunesift.search(kb, "GFGA AAAd").fits_as.endswith("A4 D5 (ABC with 1 sharp)")
+    assert "fits it as: G4 F♯4" in run("search", kb, "GFGA AAAd").stderr
+    assert tunesift.search(kb, "K:G GFGA AAAd").fits_as is None
+
+
+def test_numbers_that_look_like_scale_degrees_get_advice(kb):
+    for typed in ("1 2 3 5", "1,2,3,5", "1235"):
+        assert "'do re mi sol'" in run("search", kb, typed).stderr
+    assert "'do re mib'" in run("search", kb, "1 2 b3").stderr
+    for typed in ("+1 +2 +3 +5", "1 2 0 5", "1 2 9"):
+        assert "degrees" not in run("search", kb, typed).stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("4g a b", "'a' is no note of kern"), ("4g8a8b", "is kern"), ("K:H|GABc", "K:H is no key")],
+)
+def test_a_refusal_names_the_cause(kb, typed, cause):
+    for function in (tunesift.search, tunesift.find):
+        with pytest.raises(UsageError, match=cause):
+            function(kb, typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "pattern", "taken", "other"),
+    [
+        ("G, E C", "[+9,-4]", "G3 E4 C4 (ABC)", "G4 E4 C4"),
+        ("G, E, C", "[-3,-4]", "G4 E4 C4", "G3 E3 C4 (ABC)"),
+        ("d2 e2 f3 e3", "[+2,+13,-1]", "D2 E2 F3 E3", "D5 E5 F5 E5 (ABC)"),
+        ("G4 a4 B4", "[+2,+2]", "G4 A4 B4", "G4 A5 B4 (ABC)"),
+        ("C2 C4 C2", "[+24,-24]", "C2 C4 C2", "C4 C4 C4 (ABC)"),
+        ("GABbC", "[+2,+1,+2]", "G4 A4 B♭4 C5", "G4 A4 B4 B5 C4 (ABC)"),
+    ],
+)
+def test_find_names_both_readings_of_an_ambiguous_text(kb, caplog, typed, pattern, taken, other):
+    assert tunesift.find(kb, typed).pattern == pattern
+    assert f"Read as: {taken}" in caplog.text and f"If you mean {other}" in caplog.text
+
+
+def test_find_is_silent_on_what_is_plain_and_takes_digits_as_lengths_for_rhythm(kb, caplog):
+    assert tunesift.find(kb, "G4 D5 G4").pattern == "[+7,-7]"
+    assert tunesift.find(kb, "1 2 3").pattern == "[+1,+2,+3]"
+    assert not caplog.text
+    for typed in ("d2 e2 f4 e3", "4d 4e 2f 4.e"):
+        assert tunesift.find(kb, typed, viewpoint="duration-ratio").pattern == "[1:1,2:1,3:4]"
+
+
+def test_a_whole_tune_scores_one_against_itself_with_or_without_its_repeats(tmp_path):
+    places = walk(random.Random(0), 64)
+    (file := tmp_path / "book.abc").write_text(
+        (twice := abc("twice", places, repeat=True)) + abc("once", places)
+    )
+    tunesift.add(tmp_path / "kb.ttl", file)
+    for asked, count in ((file, 4), (twice, 2)):
+        hits = tunesift.search(tmp_path / "kb.ttl", asked)
+        assert [hit.score for hit in hits] == [1] * count
+
+
+def test_a_folder_is_searched_past_a_tune_that_is_too_short(kb, tmp_path):
+    (tmp_path / "a.abc").write_text(abc("Stub", [0, 1]))
+    (tmp_path / "b.abc").write_text(WANTED)
+    done = run("search", kb, tmp_path, "--top", 1)
+    assert (done.returncode, "Wanted" in done.stdout) == (0, True)
+    assert "Skipped 'Stub': it has only 2 notes" in done.stderr
+    with pytest.raises(UsageError, match="3 notes"):
+        tunesift.search(kb, tmp_path / "a.abc")

@@ -21,7 +21,7 @@ def search(
     kb: Kb,
     notes: Annotated[
         list[str],
-        typer.Argument(metavar="NOTES|FILE", help="ABC, note names or intervals, or a tune file."),
+        typer.Argument(metavar="NOTES|FILE", help="ABC, kern, names or intervals, or a file."),
     ],
     top: _Top = 10,
     voice: Voice = None,
@@ -32,6 +32,10 @@ def search(
     if unknown := [word for word in notes if word.startswith("--")]:
         raise typer.BadParameter(f"there is no option {unknown[0]}")
     hits = tunesift.search(kb, " ".join(notes), top=top, voice=voice, encoding=encoding)
+    if hits.read_as:
+        tell(f"Read as: {hits.read_as}.")
+    if hits.fits_as:
+        tell(f"The first tune fits it as: {hits.fits_as}.")
     several = len({hit.query for hit in hits}) > 1
     records = list(map(asdict, hits))
     for record, hit in zip(records, hits, strict=True) if output == Format.table else ():

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
-from itertools import accumulate, pairwise
 from math import isfinite
 
 from tunesift import limits
@@ -13,8 +12,11 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoint import Pattern, Viewpoint
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.progress import log
-from tunesift.readers.typed_notes import SIGNS, typed_notes
+from tunesift.readers.typed.notation import FIELD
+from tunesift.readers.typed.notes import typed_notes
+from tunesift.readers.typed.reading import ABC, KERN, OCTAVES, TypedReading
 
+_SIGNS = str.maketrans("−–♭♯", "--b#")
 _MIDI_NUMBERS = re.compile(r"\[?(?:(?:3[6-9]|[4-9][0-9]|1[01][0-9])(?:[ ,]+|\]?$)){2,}")
 _OF_PITCHES = ("interval", "contour")
 
@@ -26,42 +28,60 @@ def typed_pattern(
     durations and all else is intervals."""
     text = given if isinstance(given, str) else ",".join(map(_word, given))
     if viewpoint_name in (None, "interval") and _MIDI_NUMBERS.fullmatch(text):
-        text = ",".join(str(b - a) for a, b in pairwise(typed_notes(text).fragment.pitches))
+        viewpoint = viewpoint_named("interval")
+        return viewpoint, _as_notes(typed_notes(text), viewpoint)
     try:
         return _as_features(text, viewpoint_name)
     except UsageError as error:
         viewpoint = viewpoint_named(viewpoint_name or "interval")
         if viewpoint.is_per_phrase or not re.search("[A-Za-z]", text):
             raise
-        return viewpoint, _as_notes(text, viewpoint, error)
+        try:
+            readings = typed_notes(text)
+        except UsageError:
+            # Neither intervals nor ratios have letters, so notes were meant.
+            if viewpoint.name == "interval" or FIELD.search(text):
+                raise
+            raise error from None
+        return viewpoint, _as_notes(readings, viewpoint)
 
 
-def _as_notes(text: str, viewpoint: Viewpoint, otherwise: UsageError) -> Pattern:
-    try:
-        (pitches, _, has_octaves), _, melody, lacks_key = typed_notes(text)
-    except UsageError:
-        raise otherwise from None
-    if not (melody or viewpoint.name in _OF_PITCHES):
+def _as_notes(readings: list[TypedReading], viewpoint: Viewpoint) -> Pattern:
+    if viewpoint.name in _OF_PITCHES:
+        # A digit after each name is its octave, however odd: scripts rely on that.
+        reading, *others = sorted(readings, key=lambda own: own.way != OCTAVES)
+    elif notated := [own for own in readings if own.melody]:
+        reading, *others = notated
+    else:
         raise UsageError(f"for {viewpoint.name}, type the notes as ABC, as in 'K:G G2 FG A2 d2'")
-    if not has_octaves:
-        steps = [(after - before + 6) % 12 - 6 for before, after in pairwise(pitches)]
-        if -6 in steps:
+    notices = []
+    if not reading.fragment.has_octaves:
+        if -6 in reading.intervals:
             raise UsageError("a tritone may go up or down; give octaves, as in 'F4 B4'")
-        pitches = tuple(accumulate(steps, initial=pitches[0]))
-        log.warning("With no octaves, each note is taken to be the nearest of its name.")
-    elif lacks_key and not viewpoint.bare_name.startswith(("duration", "diatonic", "contour")):
-        log.warning("The ABC is read with no key signature. For one, begin with K:G or the like.")
-    melody = melody or Melody(pitches, tuple(range(len(pitches))), (1,) * len(pitches), 1)
+        reading = reading.with_nearest_octaves()
+        notices.append("With no octaves, each note is taken to be the nearest of its name.")
+    is_keyed = not viewpoint.bare_name.startswith(("duration", "diatonic", "contour"))
+    if reading.way == ABC and reading.lacks_key and is_keyed:
+        notices.append("It has no key signature; for one, begin with K:G or the like.")
+    if rival := next((own for own in others if own.intervals != reading.intervals), None):
+        shown = rival if rival.fragment.has_octaves else rival.with_nearest_octaves()
+        remedy = "begin with K:C or its key" if rival.way == ABC else "type those names"
+        notices.append(f"If you mean {shown}, {remedy}.")
+    pitches = reading.fragment.pitches
+    melody = reading.melody or Melody(pitches, tuple(range(len(pitches))), (1,) * len(pitches), 1)
     if (features := viewpoint.features(melody)) is None:
         needs = " and ".join(viewpoint.needs)
-        raise UsageError(f"{viewpoint.name} needs {needs}; begin the ABC as in 'M:6/8 K:G'")
+        start = "kern as in '*M6/8 *G:'" if reading.way == KERN else "ABC as in 'M:6/8 K:G'"
+        raise UsageError(f"{viewpoint.name} needs {needs}; begin the {start}")
     if not 0 < len(features) <= limits.PATTERN_LENGTH or not all(features):
         raise UsageError(f"a pattern has 1 to {limits.PATTERN_LENGTH} features, and no gap")
+    if notices or reading.way != OCTAVES:
+        log.warning("%s", " ".join([f"Read as: {reading}.", *notices]))
     return tuple(features)
 
 
 def _as_features(text: str, viewpoint_name: str | None) -> tuple[Viewpoint, Pattern]:
-    inside = text.translate(SIGNS).strip().removeprefix("[").removesuffix("]")
+    inside = text.translate(_SIGNS).strip().removeprefix("[").removesuffix("]")
     if viewpoint_name and viewpoint_named(viewpoint_name).bare_name == "phrase-form":
         inside = re.sub(r"(?<=\w)(?=[A-Z])", ",", inside.upper())
     groups = [

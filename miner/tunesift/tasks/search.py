@@ -1,7 +1,7 @@
 """`search`: the tunes that hold a remembered fragment."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tunesift import limits
@@ -13,7 +13,10 @@ from tunesift.model.melody.examples import note_name
 from tunesift.model.melody.fragment import Fragment
 from tunesift.patterns.alignment.fragments import Fit, PitchIndex, best_fits
 from tunesift.patterns.alignment.lines import unrepeated_notes
-from tunesift.readers.typed_notes import typed_notes
+from tunesift.progress import log
+from tunesift.prose.words import counted
+from tunesift.readers.typed.notes import degree_advice, loosely, typed_notes
+from tunesift.readers.typed.reading import TypedReading
 from tunesift.tables import Rows
 
 _FEWEST_NOTES = 3
@@ -41,6 +44,16 @@ class Hit:
     passage: str
 
 
+class SearchResult(Rows[Hit]):
+    """Typed notes were `read_as` this. If the best hit needs another reading, it `fits_as` that."""
+
+    def __init__(
+        self, hits: Iterable[Hit], read_as: str | None = None, fits_as: str | None = None
+    ) -> None:
+        super().__init__(hits, Hit)
+        self.read_as, self.fits_as = read_as, fits_as
+
+
 def search(
     kb: PathLike,
     notes: Music | Iterable[int | str],
@@ -48,59 +61,94 @@ def search(
     top: int = 10,
     voice: str | None = None,
     encoding: str | None = None,
-) -> Rows[Hit]:
+) -> SearchResult:
     """The `top` tunes in which a fragment fits best: anywhere, in any key, and with a few notes
     wrong, missing or extra.
 
-    `notes` are typed as ABC, as note names or as intervals, or are a list of intervals, names or
-    MIDI pitches. They may also be a file or a music21 stream, whose every tune is a query; `voice`
-    and `encoding` are then those of `add`.
+    `notes` are typed as ABC, kern, note names or intervals, or are a list of intervals, names or
+    MIDI pitches. They may also be a file, a folder or a music21 stream, whose every tune is a
+    query; `voice` and `encoding` are then those of `add`.
 
-        tunesift.search("kb.ttl", "GFGA AAAd", top=3).to_dataframe()
+        tunesift.search("kb.ttl", "BGG DGG BGB dcB", top=3).to_dataframe()
     """
     if top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
     if not isinstance(notes, str | os.PathLike | Stream):
-        notes = " ".join(map(str, notes))
-    queries = list(_queries(notes, voice, encoding))
+        return _typed_search(kb, " ".join(map(str, notes)), top)
+    if not is_outside(notes):
+        result = _typed_search(kb, str(notes), top)
+        if advice := degree_advice(str(notes)):
+            log.warning("Numbers are read as intervals in semitones. %s", advice)
+        return result
+    queries = _tunes_asked(notes, voice, encoding)
+    snapshot, index = _indexed(kb)
+    return SearchResult(
+        _hit(snapshot, name, fit)
+        for name, fragment in queries
+        for fit in best_fits(index, snapshot.melodies, _forms(fragment), top)
+    )
+
+
+def _indexed(kb: PathLike) -> tuple[Snapshot, PitchIndex]:
     snapshot = Snapshot(kb)
     if not snapshot.listing:
         raise InputError("has no tunes to search; `tunesift add` some", snapshot.path)
-    index = snapshot.derived("pitch-index", lambda: PitchIndex.of(snapshot.melodies))
-    hits = (
-        _hit(snapshot, name, fit)
-        for name, readings in queries
-        for fit in best_fits(index, snapshot.melodies, readings, top)
-    )
-    return Rows(hits, Hit)
+    return snapshot, snapshot.derived("pitch-index", lambda: PitchIndex.of(snapshot.melodies))
 
 
-def _queries(
+def _typed_search(kb: PathLike, text: str, top: int) -> SearchResult:
+    (first, *others), name = loosely(typed_notes(text)), " ".join(text.split())
+    if len(first.fragment.pitches) < _FEWEST_NOTES:
+        advice = degree_advice(text) or f"Give {_FEWEST_NOTES} notes or more."
+        raise UsageError(f"{name!r} is too short to search for, read as {first}. {advice}")
+    sources: dict[Fragment, TypedReading] = {}
+    for reading in (first, *others):
+        for form in _forms(reading.fragment):
+            sources.setdefault(form, reading)
+    plain = [form for form, reading in sources.items() if reading is first]
+    doubtful = [
+        form for form in sources if form not in plain and len(form.pitches) >= _FEWEST_NOTES
+    ]
+    snapshot, index = _indexed(kb)
+    fits = best_fits(index, snapshot.melodies, plain, top, doubtful)
+    best = sources[fits[0].fragment] if fits else first
+    hits = (_hit(snapshot, name, fit) for fit in fits)
+    return SearchResult(hits, str(first), None if best is first else str(best))
+
+
+def _tunes_asked(
     given: Music, voice: str | None, encoding: str | None
-) -> Iterator[tuple[str, list[Fragment]]]:
-    if is_outside(given):
-        from tunesift.tasks.notes import asked_about
+) -> list[tuple[str, Fragment]]:
+    from tunesift.tasks.notes import asked_about
 
-        for tune in asked_about(given, voice, encoding):
-            melody = tune.melody
-            fragment = Fragment(melody.pitches, () if melody.is_off_beat else melody.onsets)
-            yield tune.title, [_checked(fragment, tune.title)]
-    else:
-        typed, name = typed_notes(str(given)), " ".join(str(given).split())
-        others = [own for own in typed.others if len(own.pitches) >= _FEWEST_NOTES]
-        yield name, [_checked(own, name) for own in (typed.fragment, *others)]
+    queries = []
+    for tune in asked_about(given, voice, encoding):
+        melody = tune.melody
+        if len(melody) < _FEWEST_NOTES:
+            size = counted(len(melody), "note")
+            log.warning("Skipped %r: it has only %s to search for.", tune.title, size)
+        else:
+            onsets = () if melody.is_off_beat else melody.onsets
+            queries.append((tune.title, Fragment(melody.pitches, onsets)))
+    if not queries:
+        raise UsageError(f"no tune there has the {_FEWEST_NOTES} notes that a search needs")
+    return queries
 
 
-def _checked(fragment: Fragment, name: str) -> Fragment:
+def _forms(fragment: Fragment) -> list[Fragment]:
+    """As it is played and, if it is long, without its repeats."""
     pitches, onsets, _ = fragment
-    if len(pitches) < _FEWEST_NOTES:
-        raise UsageError(f"{name!r} is too short to search for; give {_FEWEST_NOTES} notes or more")
     if len(pitches) <= _WHOLE_TUNE:
-        return fragment
-    kept = unrepeated_notes([pitch % 256 for pitch in pitches])[: limits.ALIGNED_NOTES]
-    return fragment._replace(
-        pitches=tuple(pitches[n] for n in kept), onsets=onsets and tuple(onsets[n] for n in kept)
+        return [fragment]
+    played = range(min(len(pitches), limits.ALIGNED_NOTES))
+    forms = (
+        fragment._replace(
+            pitches=tuple(pitches[n] for n in kept),
+            onsets=onsets and tuple(onsets[n] for n in kept),
+        )
+        for kept in (played, unrepeated_notes([pitch % 256 for pitch in pitches]))
     )
+    return list(dict.fromkeys(forms))
 
 
 def _hit(snapshot: Snapshot, query: str, fit: Fit) -> Hit:

@@ -121,13 +121,18 @@ def _rhythm_misfit(fit: Fit, melody: Melody) -> float:
 
 
 def best_fits(
-    index: PitchIndex, melodies: Mapping[str, Melody], readings: Sequence[Fragment], top: int
+    index: PitchIndex,
+    melodies: Mapping[str, Melody],
+    plain: Sequence[Fragment],
+    top: int,
+    doubtful: Sequence[Fragment] = (),
 ) -> list[Fit]:
-    """`readings` are those of one fragment, the plainest first. Equal scores go by rhythm, and then
-    to a fit at the start of a tune or phrase, which is what people remember."""
+    """`plain` and `doubtful` are readings of one fragment. Equal scores go by rhythm, and then to
+    a fit at the start of a tune or phrase, which is what people remember."""
+    readings = [*plain, *doubtful]
     scores = map_on_threads(partial(_best_scores, index), readings)
     doubted = np.array(list(scores)) / [[_MATCH * len(own.pitches)] for own in readings]
-    doubted[1:] -= _DOUBT / (_MATCH * len(readings[0].pitches))
+    doubted[len(plain) :] -= _DOUBT / (_MATCH * len(readings[0].pitches))
     best, chosen = doubted.max(axis=0), doubted.argmax(axis=0)
     order = np.argsort(-best, kind="stable")[: top + _TIES]
     ranked = []

@@ -1,0 +1,69 @@
+"""One way to read typed notes."""
+
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from tunesift.model.melody.examples import note_name
+from tunesift.model.melody.fragment import Fragment
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.pitch import natural_pitch, signature_alterations
+from tunesift.prose.words import counted
+
+INTERVALS, MIDI, ABC, KERN = "intervals in semitones", "MIDI numbers", "ABC", "kern"
+NAMES, OCTAVES = "note names", "note names with octaves"
+_SIGNATURES = 1, 2, -1, 3, -2, -3, 4, -4, 5, -5  # Commonest first.
+_SHOWN = 24
+
+
+class TypedReading(NamedTuple):
+    """Only ABC and kern give a `melody`. If it `lacks_key`, a signature may have been left out."""
+
+    way: str
+    fragment: Fragment
+    steps: tuple[int, ...] = ()
+    melody: Melody | None = None
+    lacks_key: bool = False
+
+    @property
+    def intervals(self) -> list[int]:
+        """Without octaves, each is the smallest, and a tritone goes down."""
+        found = [after - before for before, after in pairwise(self.fragment.pitches)]
+        return found if self.fragment.has_octaves else [(own + 6) % 12 - 6 for own in found]
+
+    def with_nearest_octaves(self) -> "TypedReading":
+        written = self.fragment.pitches
+        pitches = tuple(accumulate(self.intervals, initial=written[0]))
+        moves = zip(self.steps, pitches, written, strict=True)
+        steps = tuple(step + 7 * (new - old) // 12 for step, new, old in moves)
+        return self._replace(fragment=Fragment(pitches), steps=steps)
+
+    def without_octaves(self) -> "TypedReading":
+        return self._replace(fragment=self.fragment._replace(has_octaves=False))
+
+    def in_other_keys(self) -> Iterator["TypedReading"]:
+        """People leave out what a key signature would give. Each melody comes once."""
+        given = self.fragment.pitches
+        seen = {tuple(pitch - given[0] for pitch in given)}
+        for signature in _SIGNATURES if self.lacks_key else ():
+            changes = signature_alterations(signature)
+            pitches = tuple(
+                pitch + changes[step % 7] * (pitch == natural_pitch(step))
+                for pitch, step in zip(given, self.steps, strict=True)
+            )
+            if (shape := tuple(pitch - pitches[0] for pitch in pitches)) not in seen:
+                seen.add(shape)
+                signs = counted(abs(signature), "sharp" if signature > 0 else "flat")
+                fragment = self.fragment._replace(pitches=pitches)
+                yield TypedReading(f"{self.way} with {signs}", fragment, self.steps)
+
+    def __str__(self) -> str:
+        pitches, _, has_octaves = self.fragment
+        if self.way == INTERVALS:
+            words = [f"{own:+}" if own else "0" for own in self.intervals]
+        else:
+            words = list(map(note_name, pitches, self.steps or [None] * len(pitches)))
+        if not has_octaves:
+            words = [word.rstrip("-0123456789") for word in words]
+        shown = " ".join(words[:_SHOWN]) + " …" * (len(words) > _SHOWN)
+        return f"{shown} ({self.way}{'' if has_octaves else ', in any octave'})"
