@@ -17,6 +17,7 @@ from tunesift.patterns.alignment.fragments import PitchIndex, best_fits
 from tunesift.patterns.alignment.grouping import grouped
 from tunesift.patterns.alignment.lines import lines_of
 from tunesift.patterns.alignment.repertoire import Repertoire
+from tunesift.tasks.demo import corpus_folder
 
 
 def read(folder, texts):
@@ -147,6 +148,37 @@ def test_unrelated_tunes_of_few_intervals_are_seldom_close(tmp_path, scale):
         known.nearest(row, [*known.rows.keys() - {t}], 1)[0].chance for t, row in known.rows.items()
     ]
     assert np.mean(np.array(chances) <= 0.05) <= 0.1
+
+
+def chance_of_first_two(melodies):
+    known = Repertoire.of({str(n): melody for n, melody in enumerate(melodies)})
+    return known.nearest(known.rows["0"], ["1"], 1)[0].chance
+
+
+@pytest.mark.parametrize("size", [2, 3, 6, 30])
+def test_tunes_of_a_few_notes_do_not_change_the_others_chances(tmp_path, size):
+    rng = random.Random(size)
+    tunes = [*(walk(rng) for _ in range(size)), [0], [0, 1, 2]]
+    *whole, one, three = (t.melody for t in read(tmp_path, map(abc, range(99), tunes)))
+    assert chance_of_first_two([*whole, one, three]) == pytest.approx(chance_of_first_two(whole))
+    assert chance_of_first_two([one, three]) > 0.05
+
+
+def test_a_chance_among_three_tunes_hardly_depends_on_the_third():
+    files = sorted(corpus_folder("ryansMammoth").glob("*.abc"))[::80]
+    one, other, *thirds = (tune.melody for tune in tunesift.notes(files).tunes)
+    chances = []
+    for third in thirds:
+        known = Repertoire.of({"a": one, "b": other, "c": third})
+        chances += known.chances(known.rows_of("a"), known.rows_of("b"), np.array([0.35])).tolist()
+    assert max(chances) < 3 * min(chances)
+
+
+def test_a_few_unrelated_tunes_of_few_intervals_are_not_close(tmp_path):
+    rng = random.Random(0)
+    tunes = read(tmp_path, (abc(n, rng.choices([0, 1, 3], k=48)) for n in range(6)))
+    assert chance_of_first_two(tune.melody for tune in tunes) > 0.05
+    assert len(set(grouping(tunes).values())) == 6
 
 
 def plain_fit(query, pitches):

@@ -4,6 +4,7 @@ Like other scores of alignments, theirs follow Gumbel's law. How its place and w
 two lengths is learnt from decoys: the collection's tunes backwards, which are related to none. Real
 pairs then show how much more its tunes have in common by style, and how much each tune is like any
 other. Where many of those pairs are related, what is usual for folk tunes stands in for them.
+A few tunes give unsteady decoys, so there only a large difference from the usual counts.
 """
 
 from dataclasses import dataclass, replace
@@ -21,6 +22,12 @@ _MEDIAN, _HIGH = -np.log(-np.log(_QUANTILES))
 _DECOYS, _PARTNERS, _SHORTEST = 256, 24, 6
 _REFERENCES, _SAMPLED, _SCRAMBLINGS = 48, 128, 4
 _USUAL_STYLE, _USUAL_WIDTH = 1.0, 1.1  # In the decoys' widths.
+# The decoys' fit in Essen's songs, a fifth wider to allow for other styles.
+_USUAL_SPAN = _SHORTEST, 168
+_USUAL_PLACES = 0.096, 0.011, 0.001, -0.012, -0.055, -0.024
+_USUAL_WIDTHS = -3.27, -0.18, -0.273, 0.106, 0.036, 0.124
+_ENOUGH = 24  # Tunes, for their decoys to be believed in full.
+_LUCK = 0.2  # In similarity: a difference from the usual that one tune's decoys may show.
 _RELATED = 0.15  # A pair that loses this much with other pitches is likely to be related.
 _FEW_RELATED, _MANY_RELATED = 0.08, 0.2
 
@@ -34,7 +41,8 @@ def _terms(first: Ints, second: Ints, span: tuple[int, int]) -> Floats:
 @dataclass(frozen=True)
 class Chance:
     """`places` and `widths` weigh the terms of two lengths within `span`. `style` and `width` are
-    those of real pairs. `offsets` are each tune's own, of which the share `trust` is taken."""
+    those of real pairs. `offsets` are each tune's own, of which the share `trust` is taken. The
+    collection has so many `tunes` that are long enough to come near another."""
 
     places: Floats
     widths: Floats
@@ -43,6 +51,7 @@ class Chance:
     style: float = 0.0
     width: float = 1.0
     trust: float = 0.0
+    tunes: int = 0
 
     def deviates(self, lines: Lines, first: Ints, second: Ints, found: Floats) -> Floats:
         """For these pairs' similarities. By chance, one passes x about once in exp(x) pairs."""
@@ -54,7 +63,9 @@ class Chance:
     def with_offsets(self, lines: Lines) -> "Chance":
         """For the tunes that `lines` has after those that it knows."""
         new, known = np.arange(len(self.offsets), len(lines)), len(self.offsets) or len(lines)
-        references = np.arange(min(known, _REFERENCES))
+        references = np.flatnonzero(lines.sizes[:known] >= _SHORTEST)[:_REFERENCES]
+        if not self.trust:
+            return replace(self, offsets=np.zeros(len(lines)))
         first, second = np.repeat(new, len(references)), np.tile(references, len(new))
         plain = replace(self, offsets=np.zeros(len(lines)))
         deviates = plain.deviates(lines, first, second, similarities(lines, first, second))
@@ -71,8 +82,12 @@ def chance_among(deviates: Floats, tunes: int) -> Floats:
 
 def chance_in(lines: Lines) -> Chance:
     """The lines are distinct, and in an order that has nothing to do with their music."""
-    random = np.random.default_rng(0)
-    chance, sample = _by_decoys(lines, random), lines.of_tunes(np.arange(min(len(lines), _SAMPLED)))
+    telling = np.flatnonzero(lines.sizes >= _SHORTEST)
+    places, widths = np.array(_USUAL_PLACES), np.array(_USUAL_WIDTHS)
+    chance = Chance(places, widths, _USUAL_SPAN, np.zeros(len(lines)))
+    if len(telling):
+        chance = _by_decoys(lines, telling, chance)
+    sample = lines.of_tunes(telling[:_SAMPLED])
     style, width, trust = _USUAL_STYLE, _USUAL_WIDTH, 0.0
     if len(sample) > 2:
         first, second = np.triu_indices(len(sample), 1)
@@ -81,19 +96,22 @@ def chance_in(lines: Lines) -> Chance:
         # Unrelated pairs gain or lose about equally often.
         related = np.mean(gains > _RELATED) - np.mean(gains < -_RELATED)
         trust = float(np.interp(related, [_FEW_RELATED, _MANY_RELATED], [1, 0]))
-        trust *= len(found) / (len(found) + 5)
+        trust *= min(len(sample) / _ENOUGH, 1) * len(found) / (len(found) + 5)
         deviates = chance.deviates(sample, first, second, found)
         if trust:
             own_style, own_width = _fitted(deviates[gains <= _RELATED])
             style += trust * (max(own_style, 0) - style)
             width += trust * (max(own_width, 0.9) - width)
-    own = replace(chance, offsets=np.empty(0), style=style, width=width, trust=trust)
+    own = replace(
+        chance, offsets=np.empty(0), style=style, width=width, trust=trust, tunes=len(telling)
+    )
     return own.with_offsets(lines)
 
 
-def _by_decoys(lines: Lines, random: np.random.Generator) -> Chance:
-    longest = min(max(2 * int(np.quantile(lines.sizes, 0.95)), 60), limits.ALIGNED_NOTES)
-    span, tunes = (_SHORTEST, longest), np.arange(2 * _DECOYS) % len(lines)
+def _by_decoys(lines: Lines, among: Ints, usual: Chance) -> Chance:
+    random = np.random.default_rng(0)
+    longest = min(max(2 * int(np.quantile(lines.sizes[among], 0.95)), 60), limits.ALIGNED_NOTES)
+    span, tunes = (_SHORTEST, longest), among[np.arange(2 * _DECOYS) % len(among)]
     sizes = np.round(_SHORTEST * (longest / _SHORTEST) ** random.random(len(tunes))).astype(int)
     both = resized(lines, tunes[:_DECOYS], sizes[:_DECOYS], backwards=False).followed_by(
         resized(lines, tunes[_DECOYS:], sizes[_DECOYS:], backwards=True)
@@ -109,6 +127,14 @@ def _by_decoys(lines: Lines, random: np.random.Generator) -> Chance:
     widths = np.exp(terms @ regressed(np.log(np.abs(found - means) + 0.01)))
     place, width = _fitted((found - means) / widths)
     places, logs = regressed(means + place * widths), regressed(np.log(width * widths))
+    if len(among) < _ENOUGH:
+        own = lines.sizes[among]
+        gaps = _terms(own, own, span) @ places - _terms(own, own, usual.span) @ usual.places
+        luck = _LUCK**2 * (1 / len(among) - 1 / _ENOUGH)
+        weight = 1 - np.exp(-((gaps.mean() ** 2 / luck) ** 2))
+        rest = (1 - weight) * _terms(sizes[first], sizes[second], usual.span)
+        places = weight * places + regressed(rest @ usual.places)
+        logs = weight * logs + regressed(rest @ usual.widths)
     return Chance(places, logs, span, np.zeros(len(lines)))
 
 

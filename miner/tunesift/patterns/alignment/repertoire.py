@@ -50,7 +50,8 @@ class Repertoire:
         return np.clip(similarities(self.lines, first, second), 0, 1)
 
     def chances(self, first: Ints, second: Ints, found: Floats) -> Floats:
-        return chance_among(self.chance.deviates(self.lines, first, second, found), self.size - 1)
+        deviates = self.chance.deviates(self.lines, first, second, found)
+        return chance_among(deviates, self.chance.tunes - 1)
 
     def nearest(self, row: int, among: Sequence[str], count: int) -> list[Relative]:
         """It is aligned with every one of these."""
