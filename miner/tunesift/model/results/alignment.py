@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -49,9 +49,19 @@ class Alignment:
         return [Counter(note.pitch for note in column if note) for column in columns]
 
     @cached_property
-    def usual(self) -> list[int]:
-        """Each column's commonest pitch."""
-        return [max(counts, key=counts.__getitem__) for counts in self._pitches]
+    def usual(self) -> list[set[int]]:
+        """Each column's commonest pitch, or those that tie."""
+        return [
+            {pitch for pitch, count in counts.items() if count == max(counts.values())}
+            for counts in self._pitches
+        ]
+
+    def bars(self, columns: range) -> list[tuple[int | None, int]]:
+        """The first tune's bars in these columns, each with how many it spans."""
+        numbers: list[int | None] = [None]
+        for note in self.tunes[0].notes[: columns.stop]:
+            numbers.append(note.bar if note else numbers[-1])
+        return [(bar, len(list(run))) for bar, run in groupby(numbers[columns.start + 1 :])]
 
     @cached_property
     def agreement(self) -> list[float]:

@@ -2,6 +2,7 @@
 by the scores and gaps that make its similarity."""
 
 from collections.abc import Sequence
+from statistics import mode
 
 import numpy as np
 from numba import njit
@@ -82,8 +83,9 @@ def alignment_of(tunes: Sequence[Tune], *, keeps_order: bool) -> Alignment:
     for tune in (every if keeps_order else order).tolist():
         melody, origins = tunes[tune].melody, lines.origins[lines.starts[tune] :]
         up = level + int(shifts[tune] + lines.notes_of(tune)[PITCH, 0]) - melody.pitches[0]
+        steps = _steps(melody, up, signature, is_first=tune == first)
         notes = tuple(
-            None if place < 0 else _note(melody, int(origins[place]), up, signature)
+            None if place < 0 else _note(melody, int(origins[place]), up, steps)
             for place in table[tune].tolist()
         )
         similarity = float(np.clip(found[tune], 0, 1))
@@ -99,9 +101,18 @@ def _signature(melody: Melody) -> int:
     return max(range(-5, 7), key=lambda s: (sum((f - s + 1) % 12 < 7 for f in fifths), -abs(s)))
 
 
-def _note(melody: Melody, note: int, up: int, signature: int) -> AlignedNote:
+def _steps(melody: Melody, up: int, signature: int, *, is_first: bool) -> Sequence[int]:
+    """The file's own spelling, moved as a whole to where it best suits the signature."""
+    usual = [spelt_step(pitch + up, signature) for pitch in melody.pitches]
+    if not melody.steps:
+        return usual
+    move = 0 if is_first else mode(a - b for a, b in zip(usual, melody.steps, strict=True))
+    return [step + move for step in melody.steps]
+
+
+def _note(melody: Melody, note: int, up: int, steps: Sequence[int]) -> AlignedNote:
     pitch, bar = melody.pitches[note] + up, melody.bar_numbers[melody.bar_index(note)]
-    return AlignedNote(note + 1, bar, pitch, note_name(pitch, spelt_step(pitch, signature)))
+    return AlignedNote(note + 1, bar, pitch, note_name(pitch, steps[note]))
 
 
 def _phrase_starts(melody: Melody, row: AlignedTune) -> tuple[int, ...]:
