@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 import shutil
 
 import pytest
@@ -94,7 +95,9 @@ def test_the_matrix_is_what_similar_gives_and_a_nexus_reader_reads(kb):
 def test_decisions_last_and_outdate_what_counted_families(kb):
     tunesift.mine(kb, viewpoint="interval")
     tunesift.mine(kb, viewpoint="contour", family="none")
-    assert "Withdrawn" in run("families", kb, "--join", "f0-1", "single3").stderr
+    said = run("families", kb, "--join", "f0-1", "single3").stderr
+    assert "Withdrawn, because the families have changed" in said
+    assert "labels or families have changed" in run("query", kb, "patterns").stderr
     outdated = [a.settings for a in tunesift.info(kb).analyses if a.is_outdated]
     assert outdated == ["--viewpoint interval"]
     run("families", kb, "--part", "f1-0")
@@ -116,10 +119,79 @@ def test_decisions_last_and_outdate_what_counted_families(kb):
     tunesift.export(kb, public := kb.with_name("public.ttl"))
     assert families(public) == families(kb)
 
-    for tune in ("single3", "f1-2", "later"):
+    for tune in ("single3", "single4", "f1-2", "later"):
         tunesift.families(kb, tune, undo=True)
     assert families(kb) == EXPECTED | {"later": "f2-0"}
     assert not any(member.decided for member in tunesift.families(kb))
+
+
+DECISIONS = [
+    ("join", ["f0-0", "f1-0"]),
+    ("part", ["f0-3"]),
+    ("join", ["f0-1", "single1"]),
+    ("part", ["f1-1", "f1-2"]),
+    ("join", ["f0-3", "single2"]),
+]
+
+
+def decide(kb, decisions):
+    for verb, tunes in decisions:
+        tunesift.families(kb, tunes, **{verb: True})
+
+
+@pytest.mark.parametrize("undone", range(len(DECISIONS)))
+def test_undoing_one_decision_gives_what_the_others_alone_give(kb, undone):
+    never = shutil.copy(kb, kb.with_name("never.ttl"))
+    decide(never, DECISIONS[:undone] + DECISIONS[undone + 1 :])
+    decide(kb, DECISIONS)
+    if undone == 1:  # A later decision names its tune too.
+        decide(kb, [("undo", ["single2"]), ("undo", ["f0-3"]), DECISIONS[-1]])
+    else:
+        verb, tunes = DECISIONS[undone]
+        said = run("families", kb, "--undo", *tunes).stderr
+        assert f"Undone: `--{verb} {' '.join(tunes)}`." in said
+        assert "`--part f0-3`" in said.partition("Still in force")[2]
+    assert families(kb) == families(never)
+
+
+def test_undo_asks_which_decision_and_outlasts_a_named_tune(kb):
+    decide(kb, [("join", ["f0-0", "f1-0"]), ("part", ["f0-3"]), ("part", ["f1-3"])])
+    with pytest.raises(UsageError, match="`--join f0-0 f1-0`, `--part f0-3` and `--part f1-3`"):
+        tunesift.families(kb, "f0-2", undo=True)
+    tunesift.remove(kb, ["f1-0"])
+    tunesift.families(kb, "f0-3", undo=True)
+    found = families(kb)
+    assert (found["f0-3"], found["f1-1"], found["f1-3"]) == ("f0-0", "f0-0", None)
+
+
+@pytest.mark.parametrize(
+    ("words", "notice"),
+    [
+        ("--part f0-0 f1-0", "f0-0 and f1-0 are already in different families"),
+        ("--part single0", "single0 is already on its own"),
+        ("--join f0-0 f0-1", "f0-0 and f0-1 are already in one family"),
+    ],
+)
+def test_a_decision_that_changes_nothing_says_so(kb, words, notice):
+    assert notice in run("families", kb, *words.split()).stderr
+    assert not any(member.decided for member in tunesift.families(kb))
+
+
+def test_a_parting_names_the_tune_that_was_already_apart(kb):
+    assert "f1-0 is already apart" in run("families", kb, "--part", "f0-0", "f0-2", "f1-0").stderr
+    found = families(kb)
+    assert found["f0-0"] != found["f0-2"] and found["f1-3"] == "f1-0"
+
+
+def test_what_is_said_of_named_tunes_is_of_their_families_only(kb):
+    assert "In the whole collection: 6 families with 24 tunes" in run("families", kb).stderr
+    done = run("families", kb, "f0-1", "--compare", "expert")
+    assert "Listed here: 1 family with 4 tunes" in done.stderr
+    assert "4 labelled tunes here, with 1 apart" in done.stderr and "Rand" not in done.stderr
+    assert "[f1, disagrees]" in done.stdout and "single0" not in done.stdout
+    assert (
+        "of 1 tune is" in run("families", kb, "single0", "--matrix", kb.with_name("d.csv")).stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -157,6 +229,34 @@ def test_an_alignment_pairs_the_notes_and_shows_what_varies(kb):
     assert len(whole.to_dataframe()) == 4 * 48
     assert "of the notes agree" in run("align", kb, "f0-3").stdout
     assert "has no family" in run("align", kb, "single0").stderr
+
+
+def test_an_alignment_keeps_the_spelling_of_the_files(kb):
+    music = {"C": "C^D E_G F^A B_d ^e2 G2", "D": "D^E F_A G^B c_e ^^f2 A2"}
+    (file := kb.with_name("spelt.abc")).write_text(
+        "".join(f"X:1\nT:{key}\nL:1/8\nK:{key}\n{notes}|\n\n" for key, notes in music.items())
+    )
+    for tune in tunesift.align(kb, file).tunes:
+        assert " ".join(note.name for note in tune.notes) == "C4 D♯4 E4 G♭4 F4 A♯4 B4 D♭5 E♯5 G♭4"
+
+
+def test_a_family_page_names_bars_and_rows_and_favours_no_side_of_a_tie(tmp_path):
+    places = TUNES["f0-0"]
+    tunes = {f"Air {n}": list(places) for n in range(4)}
+    for title, notes in {"Air 0": [3], "Air 1": [3, 20], "Air 2": [40]}.items():
+        for note in notes:
+            tunes[title][note] += 1 if places[note] < 6 else -1
+    (tmp_path / "airs.abc").write_text("".join(abc(*pair) for pair in tunes.items()))
+    tunesift.add(kb := tmp_path / "kb.ttl", tmp_path / "airs.abc")
+    (page,) = (tunesift.report(kb, out=tmp_path / "site").parent / "families").iterdir()
+    assert "like tune 1" in page.read_text()
+    tables = page.read_text().partition("<table")[2]
+    assert (tables.count("<mark>"), tables.count('class="split"')) == (2, 4)
+    assert all(f". {title}<td>" in tables for title in tunes)
+    bars = re.findall(r'colspan="(\d+)">(\d+)', tables)
+    assert [int(bar) for span, bar in bars for _ in range(int(span))] == [
+        note // 8 + 1 for note in range(48)
+    ]
 
 
 def test_the_report_and_similar_agree_on_what_is_close(kb):

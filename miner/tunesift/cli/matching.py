@@ -95,11 +95,14 @@ def families(
         bool,
         typer.Option("--part", help="Part one tune from its family, or several from each other."),
     ] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Take back a --join or --part.")] = False,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Take back the last --join or --part of these tunes.")
+    ] = False,
     output: OutputFormat = Format.table,
 ) -> None:
     """Group the tunes into near-copies and tune families, and store those."""
     from tunesift.cli.output.families import print_families
+    from tunesift.prose.words import counted
 
     with progress_display() as progress:
         result = tunesift.families(
@@ -113,9 +116,9 @@ def families(
             force=force,
             progress=progress,
         )
-    print_families(result, output, lists_all=bool(tunes))
+    print_families(result, output, is_of_some=bool(tunes))
     if matrix:
-        tell(f"The distances between {len(result):,} tunes are in {matrix}.")
+        tell(f"The distance matrix of {counted(len(result), 'tune')} is in {matrix}.")
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -314,5 +314,5 @@ def editing(
             else []
         )
     if not is_quiet:
-        warn(withdrawal_notices(withdrawn, document.path))
+        warn(withdrawal_notices(withdrawn, document.path, results.cause))
         warn(replacement_notice(old, document.path) for old in results.replaced)

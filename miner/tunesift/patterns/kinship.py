@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from tunesift.model.collection import TuneCollection
 from tunesift.model.results.families import CLOSE, Families, Relative, first_ids, groups_of
+from tunesift.model.results.family_decisions import key_in
 
 if TYPE_CHECKING:
     from tunesift.patterns.alignment.neighbours import Neighbours
     from tunesift.patterns.alignment.repertoire import Repertoire
 
-_JUDGED_BY = 50  # Of a decided family's members.
+JUDGED_BY = 50  # Of a decided family's members.
 
 
 def repertoire_of(collection: TuneCollection) -> "Repertoire":
@@ -45,14 +46,15 @@ def found_families(collection: TuneCollection) -> Families:
 
 def families_of(collection: TuneCollection) -> Families:
     """As a user has decided. A tune that came later goes with its nearest decided relative."""
-    found, decided = found_families(collection), collection.decided_families
+    found = found_families(collection)
+    decided = {tune: key_in(text) for tune, text in collection.decided_families.items()}
     if not decided:
         return found
     keys: dict[str, Hashable] = {tune: (first,) for tune, first in found.family.items()}
     for first in {found.family[tune] for tune in decided}:
         tunes = found.relatives_of(first)
         groups = groups_of({tune: decided[tune] for tune in tunes if tune in decided})
-        leaders = [tune for own in groups.values() for tune in own[:_JUDGED_BY]]
+        leaders = [tune for own in groups.values() for tune in own[:JUDGED_BY]]
         for tune in tunes:
             is_plain = tune in decided or len(groups) == 1
             leader = leaders[0] if is_plain else nearest_of(collection, tune, leaders)

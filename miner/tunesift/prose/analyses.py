@@ -9,6 +9,8 @@ from tunesift.model.results.analysis import Analysis
 from tunesift.prose.findings import EXCERPT
 from tunesift.prose.words import listed
 
+ANY_CAUSE = "tunes, labels or families"  # A run does not record why it was withdrawn.
+
 
 def named_together(analyses: Iterable[Analysis]) -> str:
     """As in "the findings by genre and place and the families"."""
@@ -28,9 +30,9 @@ def _pointing_to_rerun(state: str, analyses: Sequence[Analysis], kb: Path) -> li
     return [f"{state}: {named_together(analyses)}. {command}."] if analyses else []
 
 
-def withdrawal_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:
+def withdrawal_notices(analyses: Iterable[Analysis], kb: Path, cause: str = ANY_CAUSE) -> list[str]:
     withdrawn = [analysis for analysis in analyses if analysis.is_withdrawn]
-    return _pointing_to_rerun("Withdrawn, because tunes or labels have changed", withdrawn, kb)
+    return _pointing_to_rerun(f"Withdrawn, because {cause} have changed", withdrawn, kb)
 
 
 def earlier_test_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:

@@ -1,7 +1,9 @@
 """Families beside a scholar's classes, in words."""
 
+from collections.abc import Mapping
+
 from tunesift.model.results.families import Agreement, Disagreement
-from tunesift.prose.words import percent
+from tunesift.prose.words import counted, percent
 
 
 def agreement_sentence(agreement: Agreement) -> str:
@@ -15,6 +17,16 @@ def agreement_sentence(agreement: Agreement) -> str:
     if precision is not None:
         parts.append(f"Of the pairs in one family, {percent(precision)} share a class.")
     return " ".join(parts)
+
+
+def listed_agreement_sentence(agreement: Agreement, labels: Mapping[str, str | None]) -> str:
+    """Of some tunes only, for which an index would mean little."""
+    odd = sum(tune in labels for one in agreement.disagreements for tune in one.tunes)
+    labelled = counted(sum(map(bool, labels.values())), "labelled tune")
+    return (
+        f"Against {agreement.dimension}: {labelled} here, with {odd:,} apart from most of their "
+        "class or among another. Name no tune to score the whole collection."
+    )
 
 
 def disagreement_sentence(one: Disagreement) -> str:

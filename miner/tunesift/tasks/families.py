@@ -1,6 +1,6 @@
 """`families`: which tunes are variants of one another, and a user's decisions on that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,8 @@ from tunesift.pages.distances import MATRIX_FORMATS
 from tunesift.patterns.alignment.agreement import agreement_of
 from tunesift.patterns.deciding import joining, parting, undoing
 from tunesift.patterns.kinship import families_of, repertoire_of
-from tunesift.progress import Progress, silent
+from tunesift.progress import Progress, silent, warn
+from tunesift.prose.analyses import ANY_CAUSE
 from tunesift.tables import Rows
 
 
@@ -59,9 +60,9 @@ def families(
 
     It lists every tune, or only the families of `tunes`, which are ids or titles. `join` makes
     those families one. `part` takes one tune out of its family, or splits a family between several.
-    Either lasts until `undo`. `compare` names a dimension, for the result's `agreement`. `matrix`
-    is a
-    `.csv` or `.nex` file for the listed tunes' distances; `force` replaces one that exists.
+    `undo` takes back the last of those that named `tunes`. `compare` names a dimension, for the
+    result's `agreement`, which is always of the whole collection. `matrix` is a `.csv` or `.nex`
+    file for the listed tunes' distances; `force` replaces one that exists.
 
         tunesift.families("kb.ttl", compare="family").agreement.adjusted_rand
     """
@@ -79,10 +80,12 @@ def families(
         labels = _labels(workspace, compare) if compare else {}
         progress("Aligning the tunes", 0, 0)
         before = {t for tune in named for t in families_of(workspace).relatives_of(tune)}
+        notices: list[str] = []
         for decide in decisions:
-            workspace.tunes.decide_families(keys := decide(workspace, named))
-            workspace.settle([])
-            before |= keys.keys()
+            outcome = decide(workspace, named)
+            _store(workspace, outcome.texts)
+            before |= outcome.texts.keys()
+            notices += outcome.notices
         found = families_of(workspace)
         listed = sorted(
             before or workspace.listing,
@@ -94,7 +97,16 @@ def families(
             _write_matrix(workspace, listed, Path(matrix), force=force)
         name = compare and workspace.dimension_name(compare)
         agreement = agreement_of(name, labels, found.family) if name else None
-        return FamiliesResult(_members(workspace, found, listed, labels, agreement), agreement)
+        result = FamiliesResult(_members(workspace, found, listed, labels, agreement), agreement)
+    warn(notices)
+    return result
+
+
+def _store(workspace: Workspace, texts: Mapping[str, str | None]) -> None:
+    # An edit in another program may already have withdrawn some.
+    workspace.results.cause = ANY_CAUSE if workspace.results.withdrawn else "the families"
+    workspace.tunes.decide_families(texts)
+    workspace.settle([])
 
 
 def _labels(workspace: Workspace, name: str) -> dict[str, str]:

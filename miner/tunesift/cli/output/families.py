@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import groupby
 from math import ceil
@@ -15,45 +16,60 @@ from tunesift.cli.output.terminal import (
 )
 from tunesift.model.results.alignment import Alignment
 from tunesift.model.results.families import Agreement
-from tunesift.prose.families import agreement_sentence, disagreement_sentence
-from tunesift.prose.words import counted, percent
-from tunesift.tasks.families import FamiliesResult
+from tunesift.prose.families import (
+    agreement_sentence,
+    disagreement_sentence,
+    listed_agreement_sentence,
+)
+from tunesift.prose.words import counted, listed, percent
+from tunesift.tasks.families import FamiliesResult, Member
 
 _BARS = "▁▂▃▄▅▆▇█"
 _NAME_WIDTH = 24
 
 
-def print_families(result: FamiliesResult, output: str, *, lists_all: bool) -> None:
-    """Unless it `lists_all`, a table leaves out the tunes that are on their own."""
-    related = [member for member in result if member.family]
+def print_families(result: FamiliesResult, output: str, *, is_of_some: bool) -> None:
+    """Unless it `is_of_some` named tunes, a table leaves out those that are on their own."""
     if output != "table":
         print_records(output, list(map(asdict, result)), ())
-    elif result.agreement:
+    elif result.agreement and not is_of_some:
         _print_disagreements(result.agreement)
     else:
-        for family, own in groupby(result if lists_all else related, lambda m: m.family):
-            members = list(own)
-            name = f"Family of {family}" if family else "On their own"
-            decided = ", as you decided" * any(member.decided for member in members)
-            print_heading(f"{name}: {counted(len(members), 'tune')}{decided}")
-            width = max(len(member.id) for member in members)
-            print_lines(
-                f"{m.id:{width}}  {m.title}"
-                + f" (near-copy of {m.near_copies})" * (m.near_copies not in (None, m.id))
-                for m in members
-            )
-    sizes = Counter(member.family for member in related)
-    copies = sum(bool(member.near_copies) for member in result)
-    tell(
-        f"Families: {len(sizes):,}, with {counted(len(related), 'tune')}, of which {copies:,} have "
-        f"near-copies. On their own: {len(result) - len(related):,}."
-    )
-    if result.agreement:
+        _print_members([member for member in result if is_of_some or member.family])
+    tell(f"{'Listed here' if is_of_some else 'In the whole collection'}: {_tally(result)}.")
+    if result.agreement and is_of_some:
+        tell(listed_agreement_sentence(result.agreement, {m.id: m.label for m in result}))
+    elif result.agreement:
         tell(agreement_sentence(result.agreement))
     if output == "table":
         tell(
             "`tunesift align KB TUNE` shows a family note for note. `tunesift families KB --join "
             "TUNE TUNE` and `--part TUNE` correct it."
+        )
+
+
+def _tally(members: Sequence[Member]) -> str:
+    sizes = Counter(member.family for member in members)
+    alone, copies = sizes.pop(None, 0), sum(bool(member.near_copies) for member in members)
+    grouped = f"{len(sizes):,} famil{'ies' if len(sizes) > 1 else 'y'} with {sizes.total():,} tunes"
+    grouped += f" ({copies:,} have near-copies)" * bool(copies)
+    return listed(
+        [grouped] * bool(sizes) + [f"{counted(alone, 'tune')} with no family"] * bool(alone)
+    )
+
+
+def _print_members(shown: Sequence[Member]) -> None:
+    for family, own in groupby(shown, lambda m: m.family):
+        members = list(own)
+        name = f"Family of {family}" if family else "On their own"
+        decided = ", as you decided" * any(member.decided for member in members)
+        print_heading(f"{name}: {counted(len(members), 'tune')}{decided}")
+        width = max(len(member.id) for member in members)
+        print_lines(
+            f"{m.id:{width}}  {m.title}"
+            + f" (near-copy of {m.near_copies})" * (m.near_copies not in (None, m.id))
+            + f" [{m.label}{', disagrees' * bool(m.disagrees)}]" * bool(m.label)
+            for m in members
         )
 
 

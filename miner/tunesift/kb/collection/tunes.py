@@ -36,10 +36,10 @@ class TuneStore(ItemStore[Tune]):
         text = self._graph.text
         return {t: key for t, iri in self.iris.items() if (key := text(iri, TS.decidedFamily))}
 
-    def decide_families(self, keys: Mapping[str, str | None]) -> None:
-        """None takes a decision back."""
-        for tune, key in keys.items():
-            self._graph.set_values(self.iris[tune], {TS.decidedFamily: key})
+    def decide_families(self, texts: Mapping[str, str | None]) -> None:
+        """None sends a tune by its melody again."""
+        for tune, text in texts.items():
+            self._graph.set_values(self.iris[tune], {TS.decidedFamily: text})
 
     def put(self, item: Tune) -> None:
         super().put(with_given_tonic(item))

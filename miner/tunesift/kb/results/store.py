@@ -53,7 +53,8 @@ from tunesift.model.results.traits import TraitRun
 
 class ResultStore:
     """Kinds are given by name. `withdrawn` are the runs that have been withdrawn since it was
-    opened, and `replaced` the analyses that have given way to one with other settings."""
+    opened, and `cause` is what changed. `replaced` are the analyses that have given way to one with
+    other settings."""
 
     def __init__(
         self,
@@ -65,6 +66,7 @@ class ResultStore:
         self._kb, self._graph = kb, kb.graph
         self._stores, self._items, self._digest = stores, items, digest
         self.withdrawn: set[str] = set()
+        self.cause = "tunes or labels"
         self.replaced: list[Analysis] = []
 
     def _writer(self, kind: ResultKind, dimension: str, settings: Values) -> RunWriter:
