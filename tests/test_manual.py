@@ -19,5 +19,5 @@ def test_the_first_tour_runs(tmp_path):
 
 def test_the_manuals_links_lead_to_files():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8")):
+        for target in re.findall(r"\]\((?!https://)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).is_file(), (page.name, target)

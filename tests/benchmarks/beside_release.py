@@ -49,6 +49,7 @@ def costs(folder, **environment):
     )
     for job, (name, *others) in READING.items():
         found[job] = min([command(name, kb, *others, **environment) for _ in range(3)][1:])
+    found["reason"] = command("reason", kb, "--time-limit", 3000, **environment)
     shutil.copy(kb, mined)
     (folder / "new.abc").write_text(NEW_TUNE)
     found["add one tune"] = command("add", kb, folder / "new.abc", **environment)

@@ -54,6 +54,7 @@ def test_sparql_counts_the_tunes_that_find_does(ryans, tmp_path):
     for name, (view, pattern) in zip(names, motifs, strict=True):
         options = {"viewpoint": view.bare_name, "at": view.at or None, "tonic": view.tonic or None}
         found = tunesift.find(kb, f"[{','.join(pattern)}]", **options, family="none")
+        assert found.tune_class == f":{name}"
         members = [row["id"] for row in rows if row["class"].endswith(f"#{name}")]
         assert sorted(members) == sorted({o.id for o in found.occurrences}), name
         sizes.append(len(members))

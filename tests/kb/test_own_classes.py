@@ -9,6 +9,9 @@ from support import owl_api
 from support.corpora import append_turtle
 from support.running import column, counts
 from support.songs import kern_song
+from tunesift.kb import Snapshot
+from tunesift.kb.rdf.terms import local_name
+from tunesift.kb.reasoning import check
 
 
 def some(on, filler):
@@ -157,3 +160,23 @@ def test_a_class_that_cannot_be_matched_is_named(songs, caplog, expression, caus
     tunesift.notes(songs)
     assert "'Mine' cannot be matched" in caplog.text
     assert cause in caplog.text
+
+
+def test_hermit_derives_the_same_from_single_facts_as_from_whole_tunes(songs, monkeypatch):
+    tunesift.mine(songs, by="genre", at=["anywhere", "phrase-end"])
+    tunesift.mine(songs, by="genre", where={"tribe": "Ute"})
+    tunesift.traits(songs, by="genre")
+    define(
+        songs,
+        both(
+            either(":Tunes_genre_love", ":Tunes_genre_war"),
+            has(DOWN7),
+            some(":trait_range", at_least(19)),
+        ),
+    )
+    workspace = Snapshot(songs).workspace
+    whole = check.all_memberships(workspace, 100)
+    monkeypatch.setattr(check, "MOST_PLACED_WHOLE", 0)
+    assert check.all_memberships(workspace, 100) == whole
+    kinds = {local_name(iri).partition("_")[0] for own in whole.derived.values() for iri in own}
+    assert {"Mine", "Trait", "Example", "TuneWith", "Motif"} <= kinds

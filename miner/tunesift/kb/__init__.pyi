@@ -14,6 +14,7 @@ from .file.shapes import Violation as Violation
 from .file.validation import problems_in as problems_in
 from .reasoning.check import all_memberships as all_memberships
 from .reasoning.hermit import SECONDS as SECONDS
+from .results.motif_names import tune_class_name as tune_class_name
 from .snapshot import Snapshot as Snapshot
 from .sparql.answering import answer as answer
 from .sparql.endpoint import Answer as Answer, Endpoint as Endpoint, Question as Question

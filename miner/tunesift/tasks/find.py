@@ -9,6 +9,7 @@ from typing import Any
 from tunesift.arguments import Names, PathLike, as_names
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.rereading import checked_collection
+from tunesift.kb import tune_class_name
 from tunesift.model.collection import TuneCollection
 from tunesift.model.labels.dimension import tree_order
 from tunesift.model.labels.selection import (
@@ -82,7 +83,7 @@ class ClassCount(Rates):
 
 @dataclass(frozen=True)
 class FindResult:
-    """`left_out` tunes lack what the viewpoint needs."""
+    """`left_out` tunes lack what the viewpoint needs. `tune_class` names the motif's in a query."""
 
     viewpoint: str
     pattern: str
@@ -93,6 +94,7 @@ class FindResult:
     at: str | None = None
     tonic: str | None = None
     subset: str | None = None
+    tune_class: str = ""
 
     def to_dataframe(self, of: str = "classes") -> Any:
         """A pandas DataFrame `of` its `"classes"`, or of its `"occurrences"`."""
@@ -167,6 +169,7 @@ def find(
         at=view.at or None,
         tonic=view.tonic or None,
         subset=str(subset) or None,
+        tune_class=f":{tune_class_name(view.name, wanted)}",
     )
 
 

@@ -41,6 +41,8 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
         asked = {"at": result.at, "subset": result.subset}
         print_records(output, [record | asked for record in classes + places], _RECORD_COLUMNS)
     tell(f"{counted(len(result.occurrences), 'occurrence')} in {counted(len(tunes), 'tune')}.")
+    if tunes:
+        tell(f"In a query, its class is {result.tune_class}")
     if not tunes and result.viewpoint == "interval":
         tell("That is an exact search. `tunesift search` allows for wrong or missing notes.")
     if result.left_out:

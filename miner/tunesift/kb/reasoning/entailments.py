@@ -95,9 +95,14 @@ class Entailments:
 def entail(kb: KnowledgeBase, *, whole: bool = False, seconds: float = SECONDS) -> Entailments:
     """`whole` includes every pattern concept, and takes nothing from the cache."""
     logic = logical_part(kb, with_patterns=whole)
+    return entailments_of(kb, logic, None if whole else Index(kb.path), seconds)
+
+
+def entailments_of(
+    kb: KnowledgeBase, logic: Logic, index: Index | None, seconds: float
+) -> Entailments:
     described = _as_classes(logic)
     is_exact = described is not None and not _is_entangled(logic)
-    index = None if whole else Index(kb.path)
     try:
         chosen = described if described and is_exact else _as_individuals(logic)
         entailments = _ask(logic, chosen, index, seconds)

@@ -21,6 +21,10 @@ class MotifName(NamedTuple):
     pattern: Pattern
 
 
+def tune_class_name(viewpoint: str, pattern: Pattern) -> str:
+    return f"{TUNE_WITH}_{motif_stem(viewpoint, pattern)}"
+
+
 def motif_named(name: str) -> MotifName | None:
     """None unless `name` is the very one that a run would give, as `TuneWith_interval_up2` is."""
     kind, _, stem = name.partition("_")
