@@ -163,9 +163,6 @@ def test_a_class_that_cannot_be_matched_is_named(songs, caplog, expression, caus
 
 
 def test_hermit_derives_the_same_from_single_facts_as_from_whole_tunes(songs, monkeypatch):
-    tunesift.mine(songs, by="genre", at=["anywhere", "phrase-end"])
-    tunesift.mine(songs, by="genre", where={"tribe": "Ute"})
-    tunesift.traits(songs, by="genre")
     define(
         songs,
         both(
@@ -174,6 +171,9 @@ def test_hermit_derives_the_same_from_single_facts_as_from_whole_tunes(songs, mo
             some(":trait_range", at_least(19)),
         ),
     )
+    tunesift.mine(songs, by="genre", at=["anywhere", "phrase-end"])
+    tunesift.mine(songs, by="genre", where={"tribe": "Ute"})
+    tunesift.traits(songs, by="genre")
     workspace = Snapshot(songs).workspace
     whole = check.all_memberships(workspace, 100)
     monkeypatch.setattr(check, "MOST_PLACED_WHOLE", 0)
