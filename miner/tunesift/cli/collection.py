@@ -24,7 +24,13 @@ from tunesift.cli.options import (
     Voice,
     pairs,
 )
-from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
+from tunesift.cli.output.terminal import (
+    print_records,
+    progress_display,
+    tell,
+    tell_list,
+    tell_notices,
+)
 from tunesift.errors import UsageError
 from tunesift.prose.words import counted
 
@@ -159,7 +165,7 @@ def notes(
     columns = ("id", "title", "labels", "metre", "key", *tonic, "notes", "phrases", "opening")
     print_records(output, records, columns)
     tell_list("Skipped", result.skipped, everything=True)
-    tell_list("Warnings", result.warnings, everything=True)
+    tell_notices("Warnings", result.warnings)
 
 
 @app.command(rich_help_panel=_PANEL)

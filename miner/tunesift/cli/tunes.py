@@ -24,6 +24,7 @@ from tunesift.cli.output.terminal import (
     progress_display,
     tell,
     tell_list,
+    tell_notices,
 )
 from tunesift.errors import UsageError
 
@@ -123,7 +124,7 @@ def classify(
         print_lines([f"For: {text}" for text in prediction.speaks_for])
         print_lines([f"Against: {text}" for text in prediction.speaks_against])
     tell_list("Skipped", result.skipped, everything=True)
-    tell_list("Warnings", result.warnings, everything=True)
+    tell_notices("Warnings", result.warnings)
 
 
 @app.command(rich_help_panel=_PANEL)

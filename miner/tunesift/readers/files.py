@@ -10,8 +10,10 @@ from pathlib import Path
 
 from tunesift.errors import InputError, Notice
 from tunesift.parallel import map_in_order
+from tunesift.readers.bar_lengths import uneven_bar
 from tunesift.readers.reading import Reading, ReadOptions
 from tunesift.readers.text import Decoder, read_bytes
+from tunesift.readers.unread import UNREAD
 
 # Module and function for each ending. They are named, so that only those in use are imported.
 READERS = {
@@ -56,10 +58,20 @@ def find_files(paths: Iterable[Path], endings: Collection[str]) -> list[Path]:
         files = list(_walk(path, endings)) if path.is_dir() else [path]
         if not files:
             kind = "tune" if ".abc" in endings else "audio"
-            raise InputError(f"holds no {kind} files ({', '.join(endings)})", path)
+            others = dict.fromkeys(notice.message for notice in unread_files([path]))
+            advice = "".join(f". {message}" for message in others if kind == "tune")
+            raise InputError(f"holds no {kind} files ({', '.join(endings)}){advice}", path)
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def unread_files(paths: Iterable[Path]) -> list[Notice]:
+    """One for each music file in these folders whose format is not read."""
+    files = (file for path in paths if path.is_dir() for file in _walk(path, UNREAD))
+    return [
+        Notice(UNREAD[file.suffix.lower()], printable_path(file)) for file in dict.fromkeys(files)
+    ]
 
 
 def _walk(top: Path, endings: Collection[str]) -> Iterator[Path]:
@@ -105,6 +117,8 @@ def printable_path(path: Path) -> str:
 
 def _read(path: Path, options: ReadOptions) -> Reading:
     ending = path.suffix.lower()
+    if ending in UNREAD:
+        raise InputError(UNREAD[ending])
     if ending not in READERS and ending != ".txt":
         raise InputError(f"has an unknown ending; tune files end in {', '.join(READERS)}")
     data = read_bytes(path)
@@ -114,6 +128,9 @@ def _read(path: Path, options: ReadOptions) -> Reading:
         ending = ".krn" if b"**kern" in data else ".sm" if b"MEL[" in data else ".abc"
     module, function = READERS[ending]
     reading: Reading = getattr(import_module(f"tunesift.readers.{module}"), function)(data, options)
+    for tune in reading.tunes:
+        if doubt := uneven_bar(tune.melody):
+            reading.warnings.append(Notice(doubt, line=tune.line))
     reading.source = reading.source or _SOURCES[module]
     return reading
 

@@ -103,32 +103,6 @@ def _play_endings(
         refuse_if_too_long(len(played))
 
 
-def play_repeats_and_jumps(bars: Sequence[Bar]) -> list[Bar]:
-    """Also follow a da capo or dal segno, to the fine or the coda, with no repeats on the way."""
-    played = play_repeats(bars)
-    marked = {mark: index for index in reversed(range(len(bars))) for mark in bars[index].marks}
-    jump = marked.get("dacapo", marked.get("dalsegno"))
-    target = 0 if "dacapo" in marked else marked.get("segno")
-    places = {id(bar): index for index, bar in enumerate(bars)}
-    order = [places[id(bar)] for bar in played]
-    if jump is None or target is None or jump not in order:
-        return played
-    last_pass = [len(bars)]
-    for index in reversed(order):
-        if index < last_pass[-1]:
-            last_pass.append(index)
-    result = played[: len(order) - order[::-1].index(jump)]
-    codas = [index for index in range(jump + 1, len(bars)) if "coda" in bars[index].marks]
-    for index in reversed(last_pass[1:]):
-        if index >= target:
-            result.append(bars[index])
-            if "fine" in bars[index].marks and index <= jump:
-                break
-            if "tocoda" in bars[index].marks and index <= jump:
-                return result + play_repeats(bars[min(codas, default=jump + 1) :])
-    return result
-
-
 def split_sections(bars: Sequence[Bar]) -> tuple[list[Bar], dict[str, list[Bar]]]:
     """The bars before the first named part, and each part's bars."""
     opening: list[Bar] = []

@@ -7,13 +7,14 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import ceil, gcd
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.model.melody.melody import Melody, Metre
+from tunesift.model.melody.melody import Melody, Metre, Setting
 from tunesift.model.melody.pitch import Key
+from tunesift.readers.bar_signs import bar_signs
 from tunesift.readers.phrase_marks import PHRASE_MARKS, PlayedMark, marked_phrases
 from tunesift.readers.sections import section_bars
 
@@ -24,6 +25,7 @@ WHOLE = 4 * QUARTER
 TIED = 1  # The next note continues this one if it is the same note.
 UNMARKED = 2  # No accidental is written, so a tie may bring one over the bar line.
 _MOST_LAYERS = 8
+BAR_LINES = ("double", "final", "thick", "dashed", "dotted", "short", "invisible")
 
 # Pitch (None for a rest), staff step, ticks, and the flags above or of `phrase_marks`.
 Event = tuple[int | None, int, int, int]
@@ -41,7 +43,10 @@ class Bar:
     endings: frozenset[int] = frozenset()
     closes_ending: bool = False
     section: str | None = None  # Name of the part that begins here.
-    marks: frozenset[str] = frozenset()  # Of segno, coda, fine, dacapo, dalsegno and tocoda.
+    marks: frozenset[str] = frozenset()  # Those of `jumps`.
+    line: str = ""  # The closing bar line, of BAR_LINES, unless it is plain or a repeat sign.
+    clef: str | None = None  # Given where it is set or changes, as `clef_name` spells it.
+    tempo: float | None = None  # Likewise, in quarter notes a minute.
     opens_section: bool = False  # By a sign that has no bearing on the order of playing.
     place: int = 0  # Among the written bars.
 
@@ -86,6 +91,18 @@ def nearest_semitone(alteration: Fraction) -> int:
 
 def checked_metre(beats: int, unit: int) -> Metre | None:
     return Metre(beats, unit) if 0 < beats < 1000 and 0 < unit < 1000 else None
+
+
+def clef_name(sign: str, line: int | None = None, octaves: int = 0) -> str | None:
+    """As in `G2`, `C3` or `G2-8`. None for any but a G, F or C clef on a line of the staff."""
+    line = line or {"G": 2, "F": 4, "C": 3}.get(sign)
+    if sign not in ("G", "F", "C") or line not in range(1, 6):
+        return None
+    return sign + str(line) + {1: "+8", -1: "-8", 2: "+15", -2: "-15"}.get(octaves, "")
+
+
+def checked_tempo(quarters_a_minute: float | Fraction) -> float | None:
+    return round(float(quarters_a_minute), 2) if 1 <= quarters_a_minute < 5000 else None
 
 
 def _height(events: Iterable[Event]) -> float:
@@ -175,11 +192,15 @@ def refuse_if_too_wide(voices: int, bars: int = 0) -> None:
 
 
 def number_bars(bars: Sequence[Bar]) -> None:
-    """Number bars as a musician would: an upbeat is bar 0, and a divided bar counts once."""
+    """Number bars as a musician would: an upbeat is bar 0, and a divided bar counts once. Each
+    also learns the clef and tempo in force, so that those hold again after a jump."""
     number = 0
     room = 0
+    clef = tempo = None
     for index, bar in enumerate(bars):
         bar.place = index
+        clef = bar.clef = bar.clef or clef
+        tempo = bar.tempo = bar.tempo or tempo
         ticks, full = bar.ticks, bar.full_ticks
         if index == 0 and ticks < full:
             room = 0
@@ -207,9 +228,8 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
     metre = key = None
     now = 0
     tied = 0
-    for bar in played:
-        if not bar.events:
-            continue
+    filled = [bar for bar in played if bar.events]
+    for bar in filled:
         if bar.metre != metre:
             metre = bar.metre
             metres.append((len(starts), metre))
@@ -254,7 +274,15 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
         phrases=phrases,
         has_marked_phrases=has_marked_phrases,
         sections=_section_notes(played, starts, onsets),
+        clefs=_changes([bar.clef for bar in filled]),
+        tempos=_changes([bar.tempo for bar in filled]),
+        bar_signs=bar_signs(played),
     )
+
+
+def _changes(settings: Sequence[Setting | None]) -> tuple[tuple[int, Setting], ...]:
+    pairs = enumerate(pairwise([None, *settings]))
+    return tuple([(bar, new) for bar, (old, new) in pairs if new is not None and new != old])
 
 
 def _section_notes(played: Sequence[Bar], starts: list[int], onsets: list[int]) -> tuple[int, ...]:

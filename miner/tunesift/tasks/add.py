@@ -24,7 +24,7 @@ from tunesift.model.recording import Item
 from tunesift.model.tune import Tune
 from tunesift.parallel import using_cluster
 from tunesift.progress import Progress, silent
-from tunesift.readers.files import AUDIO_ENDINGS, READERS
+from tunesift.readers.files import AUDIO_ENDINGS, READERS, unread_files
 from tunesift.readers.reading import plain_line
 from tunesift.readers.sheet import Sheet
 from tunesift.readers.sheet_matching import Lookup
@@ -39,6 +39,7 @@ class AddResult:
     `removed` ones are no longer in their file, and `restored` ones are back. `gone_files` counts
     the tunes of each stored file that no longer exists; those stay. `emptied` ones lost a text
     that the sheet no longer gives. `withdrawn` names the dimensions whose findings no longer hold.
+    `not_read` are the folders' music files in other formats, each with how to convert it.
     """
 
     added: list[str] = field(default_factory=list)
@@ -52,6 +53,7 @@ class AddResult:
     gone_files: dict[str, int] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
+    not_read: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     encodings: list[Notice] = field(default_factory=list)
     rows_without_tune: list[Notice] = field(default_factory=list)
@@ -139,7 +141,9 @@ def add(
         workspace.describe(title and plain_line(title), license and plain_line(license))
         disk = Disk(path)
         with workspace.encodings() as encodings:
-            result = AddResult(encodings=sources.recall(encodings, disk))
+            result = AddResult(
+                encodings=sources.recall(encodings, disk), not_read=unread_files(files)
+            )
         former_titles = {item: workspace.items.title(item) for item in workspace.items.iris}
         result.updated += join(workspace, same or {})
         _store(workspace, sources, disk, result)
@@ -221,6 +225,9 @@ def _as_shown(tune: Item) -> Hashable:
             melody.phrases,
             melody.phrases_from,
             melody.sections,
+            melody.clefs,
+            melody.tempos,
+            melody.bar_signs,
         )
     return tune.title, tune.number, tune.file, origin, tune.content, *map(frozenset, fields)
 

@@ -19,7 +19,8 @@ from tunesift.model.melody.tonics import tonic_name, with_given_tonic
 from tunesift.model.origin import filled
 from tunesift.model.tune import Tune
 from tunesift.progress import Progress, silent, warn
-from tunesift.readers.files import printable_path
+from tunesift.prose.notices import summed_up
+from tunesift.readers.files import printable_path, unread_files
 from tunesift.readers.labels import tune_paths
 from tunesift.readers.reading import ReadOptions
 from tunesift.readers.sheet import read_sheet
@@ -30,7 +31,7 @@ from tunesift.tables import dataframe
 Labels = dict[str, list[str]]
 _COLUMNS = (
     "id", "file", "title", "labels", "metre", "key", "tonic", "pitches", "durations",
-    "onsets", "phrases", "phrases_from", "sections",
+    "onsets", "phrases", "phrases_from", "sections", "titles", "clef", "tempo", "bar_signs",
 )  # fmt: skip
 
 
@@ -68,6 +69,10 @@ class NotesResult:
                 "phrases": list(tune.melody.phrases),
                 "phrases_from": tune.melody.phrases_from,
                 "sections": list(tune.melody.sections),
+                "titles": [*dict.fromkeys([tune.title, *tune.header.get("title", ())])],
+                "clef": dict(tune.melody.clefs).get(0),
+                "tempo": dict(tune.melody.tempos).get(0),
+                "bar_signs": {str(bar): list(signs) for bar, signs in tune.melody.bar_signs},
             }
             for tune in self.tunes
         ]
@@ -155,7 +160,7 @@ def _stored(kb: Path, wanted: Sequence[str] | None) -> NotesResult:
 def asked_about(music: Music, voice: str | None, encoding: str | None) -> list[Tune]:
     """For another command, which has no place for the notices and so logs them."""
     read = notes(music, voice=voice, encoding=encoding)
-    warn(map(str, (*read.skipped, *read.warnings)))
+    warn((*map(str, read.skipped), *summed_up(read.warnings)))
     return read.tunes
 
 
@@ -192,6 +197,7 @@ def _read(
         for tune in with_new_ids(reading.tunes, ids.__contains__, ids, in_file=len(reading.tunes))
     ]
     warnings = [notice for reading in readings.values() for notice in reading.warnings]
+    warnings += unread_files(files)
     legacy = {file: reading.legacy for file, reading in readings.items()}
     legacy |= {sheet.path: options.decode.legacy} if sheet else {}
     warnings += [text.notice(printable_path(file)) for file, text in legacy.items() if text]

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from pathlib import Path
 
-from tunesift.cli.output.terminal import tell, tell_list
+from tunesift.cli.output.terminal import tell, tell_list, tell_notices
 from tunesift.ingest.decisions import LabelChange
 from tunesift.ingest.labelling import LabelSummary
 from tunesift.prose.words import counted
@@ -20,7 +20,8 @@ def change_sentence(change: LabelChange) -> str:
 def tell_added(result: AddResult, kb: Path) -> None:
     noun = {result.total: "recording", 0: "tune"}.get(result.recordings, "item")
     tell_list("Skipped", result.skipped, everything=True)
-    tell_list("Warnings", result.warnings)
+    tell_notices("In formats that are not read", result.not_read)
+    tell_notices("Warnings", result.warnings)
     tell_list("Not Unicode", result.encodings)
     _tell_whereabouts(result, shlex.quote(str(kb)), noun)
     tell_list(f"Rows with no {noun}", result.rows_without_tune)
@@ -35,9 +36,11 @@ def tell_added(result: AddResult, kb: Path) -> None:
         _tell_labels(name, summary, noun)
     counts = {
         key: len(getattr(result, key))
-        for key in ("updated", "restored", "unchanged", "removed", "skipped")
+        for key in ("updated", "restored", "unchanged", "removed", "skipped", "not_read")
     }
-    others = "".join(f", {count:,} {key}" for key, count in counts.items() if count)
+    others = "".join(
+        f", {count:,} {key.replace('_', ' ')}" for key, count in counts.items() if count
+    )
     tell(
         f"{counted(len(result.added), noun)} added{others}. {kb} holds {result.total:,}.",
         style="bold",

@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
+from tunesift.errors import Notice
 from tunesift.progress import Progress
+from tunesift.prose.notices import summed_up
 from tunesift.tables import NUMBER, Record, cell_text, csv_text
 
 if TYPE_CHECKING:
@@ -48,6 +50,13 @@ def tell_list(heading: str, items: Sequence[object], *, everything: bool = False
             tell(f"  {item}")
         if not everything and len(items) > _LISTED:
             tell(f"  and {len(items) - _LISTED:,} more (--format json lists them all)")
+
+
+def tell_notices(heading: str, notices: Sequence[Notice]) -> None:
+    if notices:
+        tell(f"{heading} ({len(notices):,}):", style="yellow")
+        for line in summed_up(notices):
+            tell(f"  {line}")
 
 
 class WarningHandler(logging.Handler):

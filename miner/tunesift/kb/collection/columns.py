@@ -68,6 +68,10 @@ def _key(text: str) -> Key:
     return Key(int(signature), int(tonic) if tonic else None, mode)
 
 
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split(","))
+
+
 def numbers_text(numbers: Iterable[int]) -> str:
     return " ".join(map(_number_text, numbers))
 
@@ -94,6 +98,9 @@ COLUMNS = (
     Column("has_marked_phrases", TS.phrasesFrom, _ORIGIN, reading=PHRASES),
     Column("sections", TS.sectionStarts, NUMBERS, reading="sections"),
     Column("given_tonic", TS.givenTonic, _PERHAPS, reading=TONIC),
+    Column("clefs", TS.clefChanges, _changes(str, str), reading="layout"),
+    Column("tempos", TS.tempoChanges, _changes("{:g}".format, float), reading="layout"),
+    Column("bar_signs", TS.barSigns, _changes(",".join, _words), reading="layout"),
 )
 
 

@@ -36,6 +36,10 @@ class Melody:
     `phrases` and `sections` give the first note of each, from 0. Phrases are inferred unless it
     `has_marked_phrases`. `given_tonic` is a sheet's, in fifths. Those four interpret the notes, so
     melodies that differ in nothing else are equal.
+
+    So are those that differ only in what a reader of the score needs. `clefs` (as `G2`, `F4` or
+    `G2-8`) and `tempos` (in quarter notes a minute) list changes. `bar_signs` gives the signs of
+    each bar that has any, such as `repeat-start`, `ending-1`, `double` or `fine`.
     """
 
     pitches: tuple[int, ...]
@@ -52,6 +56,9 @@ class Melody:
     has_marked_phrases: bool = field(default=False, compare=False)
     sections: tuple[int, ...] = field(default=(), compare=False)
     given_tonic: int | None = field(default=None, compare=False)
+    clefs: tuple[tuple[int, str], ...] = field(default=(), compare=False)
+    tempos: tuple[tuple[int, float], ...] = field(default=(), compare=False)
+    bar_signs: tuple[tuple[int, tuple[str, ...]], ...] = field(default=(), compare=False)
 
     def __len__(self) -> int:
         return len(self.pitches)

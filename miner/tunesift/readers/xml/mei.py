@@ -10,8 +10,9 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pitch import MODES, Key, fifths_of
 from tunesift.model.origin import Fields
 from tunesift.model.tune import Tune
+from tunesift.readers.jumps import play_repeats_and_jumps
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
-from tunesift.readers.repeats import ending_numbers, play_repeats_and_jumps
+from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import (
     Bar,
     Event,
@@ -128,7 +129,7 @@ class _Movement:
             refuse_if_too_long(sum(len(self._spans[name]) for name in order))
             expanded = [bars[place] for name in order for place in self._spans[name]]
             return perform(bars[: whole.start] + expanded + bars[whole.stop :])
-        return perform(play_repeats_and_jumps(bars))
+        return perform(play_repeats_and_jumps(bars, self._document.reading.warn))
 
     def _walk(self, parent: Element) -> None:
         start = self._position

@@ -11,9 +11,10 @@ from tunesift.model.melody.melody import Metre
 from tunesift.model.melody.pitch import LETTERS, Key, natural_pitch, steps_spanned
 from tunesift.model.origin import Fields
 from tunesift.model.tune import Tune
+from tunesift.readers.jumps import play_repeats_and_jumps
 from tunesift.readers.phrase_marks import BREATH
 from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields
-from tunesift.readers.repeats import ending_numbers, play_repeats_and_jumps
+from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import (
     QUARTER,
     TIED,
@@ -73,7 +74,7 @@ def read_musicxml(root: Element, options: ReadOptions) -> Reading:
     bars = choose_voice(voices, options.voice).bars
     number_bars(bars)
     header = _header(root)
-    melody = perform(play_repeats_and_jumps(bars))
+    melody = perform(play_repeats_and_jumps(bars, reading.warn))
     reading.tunes.append(Tune(header.get("title", ("",))[0], melody, header))
     return reading
 

@@ -1,0 +1,53 @@
+"""Bars that do not add up. They show a slip in the file, or something that its reader has
+missed."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+from tunesift.model.melody.melody import Melody
+
+
+def uneven_bar(melody: Melody) -> str | None:
+    """A sentence about the first. A short bar is in order at either end of the tune or of a
+    section, and where it makes a full one with its neighbours."""
+    sizes = [stop - start for start, stop in pairwise(melody.bar_starts)]
+    sizes.append(melody.onsets[-1] + melody.lengths[-1] - melody.bar_starts[-1])
+    metres, whole = melody.each_bar(melody.metres), 4 * melody.ticks_per_quarter
+    full = [Fraction(whole * m.beats, m.unit) if m else None for m in dict.fromkeys(metres)]
+    wanted = dict(zip(dict.fromkeys(metres), full, strict=True))
+    odd = {bar for bar, m in enumerate(metres) if m and sizes[bar] != wanted[m]}
+    if not odd - {0, len(sizes) - 1} and all(
+        sizes[bar] < (wanted[metres[bar]] or 0) for bar in odd
+    ):
+        return None
+    at_edges = {0, len(sizes) - 1, *_beside_signs(melody)}
+    wrong = []
+    for bar in sorted(odd):
+        size, length = sizes[bar], wanted[metres[bar]] or 0
+        runs = (
+            sizes[max(a, 0) : b] for a in range(bar - 2, bar + 1) for b in range(bar + 1, bar + 4)
+        )
+        if size > length or not (bar in at_edges or any(sum(run) == length for run in runs)):
+            wrong.append(bar)
+    if not wrong:
+        return None
+    first, others = wrong[0], len({melody.bar_numbers[bar] for bar in wrong}) - 1
+    metre = metres[first]
+    assert metre
+    beats = float(Fraction(sizes[first] * metre.unit, whole))
+    more = f", and {others} more" * bool(others)
+    return (
+        "a bar does not add up: "
+        f"bar {melody.bar_numbers[first]} has {beats:.3g}/{metre.unit} in a metre of {metre}{more}"
+    )
+
+
+def _beside_signs(melody: Melody) -> set[int]:
+    """The bars on both sides of a special bar line, a section's start or a change of metre."""
+    starts = {melody.bar_index(note) for note in melody.sections}
+    starts.update(bar for bar, _ in melody.metres)
+    for bar, signs in melody.bar_signs:
+        starts.update(
+            bar if sign.startswith(("repeat-start", "ending")) else bar + 1 for sign in signs
+        )
+    return starts | {bar - 1 for bar in starts}

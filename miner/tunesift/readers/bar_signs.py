@@ -1,0 +1,24 @@
+"""The signs that stand at each played bar, kept so that the score can be shown as it was
+written."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tunesift.readers.score import Bar
+
+
+def bar_signs(played: Sequence["Bar"]) -> tuple[tuple[int, tuple[str, ...]], ...]:
+    """An empty bar is no bar of the melody, so its signs go to its neighbours."""
+    signs: dict[int, list[str]] = {}
+    index = 0
+    for bar in played:
+        if bar.opens_repeat or bar.endings:
+            opening = signs.setdefault(index, [])
+            opening += ["repeat-start"] * bar.opens_repeat
+            opening += [f"ending-{number}" for number in sorted(bar.endings)]
+        index += bool(bar.events)
+        if index and (bar.passes or bar.line or bar.closes_section or bar.marks):
+            line = "repeat-end" if bar.passes else bar.line or "double" * bar.closes_section
+            signs.setdefault(index - 1, []).extend(filter(None, [*sorted(bar.marks), line]))
+    return tuple([(bar, (*dict.fromkeys(own),)) for bar, own in signs.items() if bar < index])
