@@ -6,7 +6,11 @@ import pytest
 import tunesift
 
 CASES = Path(__file__).parents[1] / "cases"
-EXPECTED = json.loads((CASES / "expected.json").read_text())
+EXPECTED = {
+    str(listing.parent.relative_to(CASES) / name): notes
+    for listing in sorted(CASES.rglob("expected.json"))
+    for name, notes in json.loads(listing.read_text()).items()
+}
 
 
 @pytest.mark.parametrize("name", EXPECTED)

@@ -21,6 +21,7 @@ READERS = {
     ".mid": ("midi", "read_midi"),
     ".midi": ("midi", "read_midi"),
     ".kar": ("midi", "read_midi"),
+    ".rmi": ("midi", "read_midi"),
     ".krn": ("kern", "read_kern"),
     ".kern": ("kern", "read_kern"),
     ".sm": ("esac", "read_esac"),
