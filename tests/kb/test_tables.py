@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 import tunesift
+from support.corpora import append_turtle
 from support.running import column
 from tunesift.kb import Snapshot, editing
 from tunesift.kb.collection.columns import COLUMNS
@@ -42,6 +43,7 @@ def longest(kb, *, by, top=1, progress=None):
 
 def test_a_new_kind_is_written_read_renamed_withdrawn_and_run_again(small, tmp_path, monkeypatch):
     monkeypatch.setitem(vars(tunesift), "longest", longest)
+    append_turtle(small, "ts:LongTune a owl:Class .")
     kinds.KINDS.append(LONGEST)
     try:
         longest(small, by="genre", top=2)
