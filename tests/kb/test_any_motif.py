@@ -104,6 +104,15 @@ def test_an_unmined_motif_takes_its_place_among_the_mined(small):
     assert [len(own) for own in members] == [30]
 
 
+def test_naming_a_class_of_tunes_changes_nothing_else(small):
+    for pattern in ("?t ts:contains ?p", "?t a ts:Pattern"):
+        counts = [
+            column(small, f"SELECT (COUNT(*) AS ?n) {{ {pattern} {more} }}")
+            for more in ("", "OPTIONAL { ?t a :TuneWith_interval_up2 }")
+        ]
+        assert counts[0] == counts[1]
+
+
 def test_a_query_leaves_nothing_behind_for_the_next(small):
     everything = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c }"
     before, text = column(small, everything), small.read_bytes()

@@ -10,6 +10,7 @@ from support.corpora import abc_tune
 from support.running import column
 from tunesift import InputError
 from tunesift.kb.rdf.terms import PREFIXES
+from tunesift.kb.sparql.mentions import mentions_of
 from tunesift.kb.sparql.outline import tokens
 from tunesift.kb.sparql.queries import check_query, filling_command, shipped_queries
 
@@ -37,6 +38,9 @@ from tunesift.kb.sparql.queries import check_query, filling_command, shipped_que
         ("SELECT * { ?a ?b ?c } ORDER▸ ?a", 1, "BY is missing"),
         ("SELECT * { ?a ▸foaf:name ?b }", 1, "prefix foaf:"),
         ("ASK { SERVICE <urn:x> {\n?a ?b ?c▸\n?d ?e ?f } }", 2, "a full stop is missing"),
+        ("SELECT ?t ▸COUNT(?x) { ?t ?p ?x } GROUP BY ?t", 1, "(COUNT(?x) AS ?result)"),
+        ("SELECT * { ?a ?b ?c } ORDER BY ?a ▸DESC", 1, "DESC(?x)"),
+        ("SELECT * { ?a ts:degree▸ #4 }", 1, "begins a comment"),
         ("▸DELETE WHERE { ?a ?b ?c }", 1, "only read"),
     ],
 )
@@ -71,7 +75,10 @@ def test_a_mark_dropped_from_a_named_query_is_mostly_found_on_its_line():
         ("?t :range ?r", "did you mean :trait_range?"),
         ("?t a :TuneWith_interval_2", "is written like :TuneWith_interval_"),
         ("?t a :TuneWith_intervals_up2", "comes a viewpoint"),
-        (":note_s1_999 ts:pitch ?p", "there is no :note_s1_999"),
+        (":note_s1_999 ts:pitch ?p", "its notes go from 1 to"),
+        ("?t a :TuneWith_duration-ratio_1:3", "to for :"),
+        ("?t a ts:TuneWith_interval_up2", "did you mean :TuneWith_interval_up2?"),
+        ("?t a :Tunes_genre_jig", "choose from :Tunes_genre_game, :Tunes_genre_love"),
         ("?t <https://w3id.org/tunesift#Title> ?g", "did you mean ts:title?"),
     ],
 )
@@ -90,6 +97,12 @@ def test_a_term_that_does_not_exist_is_named_with_the_nearest(songs, pattern, ad
         ("SELECT * { ?n ts:degree 5 }", 'write "5", in quotes'),
         ('SELECT * { ?t ts:hasGenre "War" }', "not to its name"),
         ("SELECT * { ?t a :Motif_interval_up2 ; ts:title ?x }", "are in :TuneWith_interval_up2"),
+        ("SELECT * { ?t a :TuneWith_duration_2over4 }", "No tune has the duration 2over4"),
+        ("SELECT * { ?t ts:contains :TuneWith_interval_up2 }", "as in ?tune a :TuneWith"),
+        ("SELECT * { ?n ts:duration 1.0 }", "only as 1,"),
+        ("SELECT * { ?t ts:firstNote/ts:interval 5 ; a ts:Tune }", "its second note"),
+        ("SELECT * { ?n ts:degree ?d FILTER(?d = 5) }", "as a text"),
+        ("SELECT ?titel { ?t ts:title ?title }", "gives ?titel a value"),
         ("suspects", "To fill it, run: tunesift suspects "),
     ],
 )
@@ -103,7 +116,7 @@ def test_an_answer_that_may_mislead_comes_with_a_warning(songs, caplog, text, wa
     [
         "CONSTRUCT { ?t :madeUp ts:madeUp } { ?t a ts:Tune }",
         "SELECT * { ?c a owl:Class FILTER(STRSTARTS(STR(?c), STR(:Tunes_))) } # ts:nothing",
-        'SELECT * { ?t ts:title "ts:nothing"^^xsd:string FILTER(xsd:integer("1") = 1) }',
+        'SELECT * { ?t ts:title ?x FILTER(?x != "ts:nothing"^^xsd:string && xsd:integer("1") = 1) }',
         "BASE <https://example.org/tunes> SELECT * { ?t a <#Tunes_genre_war>.}",
     ],
 )
@@ -125,6 +138,11 @@ def test_an_empty_named_query_tells_a_run_that_found_nothing_from_none(small, ca
     assert "--control NAME" in caplog.text
     assert tunesift.query(small, "tunes", where={"id": "tunes-700"}).rows == []
     assert "did you mean tunes-70" in caplog.text
+
+
+@pytest.mark.parametrize("name", shipped_queries())
+def test_a_named_query_binds_each_of_its_variables(name):
+    assert mentions_of(shipped_queries()[name], PREFIXES).unbound == []
 
 
 def test_every_named_query_says_what_fills_it():

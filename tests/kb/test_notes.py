@@ -92,6 +92,8 @@ def test_with_no_pattern_named_the_stored_ones_occur(small):
     stored = column(small, "SELECT ?n { [] a ts:Pattern ; ts:notation ?n }")
     expected = {n: len(tunesift.find(small, n).occurrences) for n in stored}
     assert Counter(row["n"] for row in rows) == expected != {}
+    others = "SELECT ?o { ?o a ts:Occurrence MINUS { ?o ts:occurrenceOf :pattern_interval_up2 } }"
+    assert len(column(small, others)) == len(rows)
 
 
 def test_a_features_class_has_its_notes(jig):
@@ -99,7 +101,7 @@ def test_a_features_class_has_its_notes(jig):
         3,
         5,
     ]
-    assert column(jig, "SELECT ?i { [] a ts:TuneEnd ; ts:index ?i }") == [6]
+    assert column(jig, "SELECT ?i { [] a ts:TuneEnd, ts:Note ; ts:index ?i }") == [6]
 
 
 def test_too_many_notes_are_refused(jig, monkeypatch, tmp_path):
@@ -194,5 +196,8 @@ def test_written_out_notes_are_read_back_as_the_columns_with_what_a_user_said(ex
     assert {*storage.load(out).graph.triples()} == {*storage.load(plain).graph.triples()}
     (own := tmp_path / "own.ttl").write_bytes(out.read_bytes())
     append_turtle(own, ':note_s1_2 rdfs:comment "Sung flat." .')
+    assert "Sung flat" not in tunesift.export(own, tmp_path / "war.ttl", classes="war").read_text(
+        "utf-8"
+    )
     tunesift.remove(own, "s0")
     assert column(own, 'SELECT ?p { [] rdfs:comment "Sung flat." ; ts:pitch ?p }') == [72]

@@ -102,7 +102,8 @@ def test_such_a_class_is_mined_kept_current_and_survives_the_owl_api(songs, tmp_
 
     opening = has(both("ts:TuneStart", value("ts:interval", 12)))
     wide = some(":trait_range", at_least(19))
-    define(songs, both(":Tunes_genre_love", wide, opening, ":TuneWith_interval_up12"))
+    declared = ":trait_range a owl:DatatypeProperty . :TuneWith_interval_up12 a owl:Class ."
+    define(songs, both(":Tunes_genre_love", wide, opening, ":TuneWith_interval_up12"), declared)
     expected = {tune for tune in tunes_where(songs, holds) if int(tune[1:]) % 3 == 1}
     assert counts(songs)["Mine"] == len(expected) > 5
     assert "Mine" in {c.label for c in tunesift.find(songs, "[+12]", by="genre").classes}
@@ -147,6 +148,7 @@ def test_what_was_stated_for_a_class_goes_with_it(songs):
     [
         (has(value("ts:degree", 5)), "stands in quotes"),
         (has(value("ts:duration", "0.5e0")), "xsd:decimal"),
+        (both(":Tunes_genre_war", DOWN7), "needs `hasEvent some`"),
         (has(":Event_interval_2"), "Event_interval_2 is not defined"),
         (has(UP2, ":Event_phrase-length_3"), "at once"),
         (has("ts:PhraseEnd", UP2), "after PhraseEnd"),
@@ -180,3 +182,12 @@ def test_hermit_derives_the_same_from_single_facts_as_from_whole_tunes(songs, mo
     assert check.all_memberships(workspace, 100) == whole
     kinds = {local_name(iri).partition("_")[0] for own in whole.derived.values() for iri in own}
     assert {"Mine", "Trait", "Example", "TuneWith", "Motif"} <= kinds
+
+
+@pytest.mark.parametrize(
+    "name", [":TuneWith_interval_upp2 a owl:Class", ":trait_rang a owl:DatatypeProperty"]
+)
+def test_a_misspelt_motif_or_trait_is_named(songs, caplog, name):
+    append_turtle(songs, f"{name} .")
+    tunesift.notes(songs)
+    assert f"{name[1:].split()[0]} is the name of no motif or trait" in caplog.text

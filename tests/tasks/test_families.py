@@ -97,7 +97,7 @@ def test_decisions_last_and_outdate_what_counted_families(kb):
     tunesift.mine(kb, viewpoint="contour", family="none")
     said = run("families", kb, "--join", "f0-1", "single3").stderr
     assert "Withdrawn, because the families have changed" in said
-    assert "labels or families have changed" in run("query", kb, "patterns").stderr
+    assert "classes or families have changed" in run("query", kb, "patterns").stderr
     outdated = [a.settings for a in tunesift.info(kb).analyses if a.is_outdated]
     assert outdated == ["--viewpoint interval"]
     run("families", kb, "--part", "f1-0")

@@ -9,7 +9,7 @@ from tunesift.model.results.analysis import Analysis
 from tunesift.prose.findings import EXCERPT
 from tunesift.prose.words import listed
 
-ANY_CAUSE = "tunes, labels or families"  # A run does not record why it was withdrawn.
+ANY_CAUSE = "tunes, classes or families"  # A run does not record why it was withdrawn.
 
 
 def named_together(analyses: Iterable[Analysis]) -> str:

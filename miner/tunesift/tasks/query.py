@@ -62,12 +62,13 @@ def query(
 def _tell_how_to_fill(snapshot: Snapshot, command: str) -> None:
     name = command.removeprefix("tunesift ").partition(" KB")[0]
     command = command.replace("KB", shlex.quote(str(snapshot.path)))
-    if any(run.command == name and not run.is_outdated for run in snapshot.summary.analyses):
-        log.warning(
-            "`%s` has been run, and stored no such result. Results come from: %s", name, command
-        )
-    else:
+    runs = [run for run in snapshot.summary.analyses if run.command == name]
+    if not runs:
         log.warning("Nothing of this kind is stored yet. To fill it, run: %s", command)
+    # Outdated runs have had their own warning, with their own command.
+    elif not any(run.is_outdated for run in runs):
+        more = f" It takes: {command}" if "--" in command else ""
+        log.warning("`%s` has been run, and found nothing of this kind.%s", name, more)
 
 
 def _query_text(given: str) -> tuple[str, Path | None]:

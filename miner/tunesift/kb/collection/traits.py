@@ -35,7 +35,12 @@ def declare_trait(kb: KnowledgeBase, name: str) -> str:
     graph = kb.graph
     if name not in (known := trait_properties(graph)):
         wish = f"{kb.base}{'trait' if name in TRAITS else 'column'}_{slug(name)}"
-        iri = known[name] = first_free([wish], graph.__contains__)
+        # A user may have declared it, to define a class from it.
+        is_meant = name in TRAITS and OWL.DatatypeProperty in graph.objects(wish, RDF.type)
+        iri = (
+            wish if is_meant and not graph.having(wish) else first_free([wish], graph.__contains__)
+        )
+        known[name] = iri
         graph.add(iri, RDF.type, OWL.DatatypeProperty)
         graph.set_name(iri, name)
         graph.set_values(iri, {TS.traitName: name, RDFS.comment: meaning(name)})

@@ -9,6 +9,7 @@ from tunesift.kb.document import KnowledgeBase, checked_base
 from tunesift.kb.file.formats import format_of, serialised
 from tunesift.kb.file.privacy import LeftOut, drop_private, drop_private_traits
 from tunesift.kb.notes.export import add_notes
+from tunesift.kb.notes.stripping import drop_other_tunes_notes
 from tunesift.kb.rdf.display import tell_apart
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import DCTERMS, PROV, SKOS, TS, VOID, XSD, Blank, Literal
@@ -36,6 +37,7 @@ class Publication:
             workspace.results.renew_digests(TRAITS, besides=stale)
         if inferred:
             kb.graph = kb.graph.joined(inferred_graph(kb, workspace.entailments))
+        drop_other_tunes_notes(kb, workspace.tunes.iris)
         left_out = drop_private(kb, kept)
         _describe_dataset(kb)
         tell_apart(kb.graph)

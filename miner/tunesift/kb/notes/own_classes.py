@@ -5,11 +5,11 @@ traits that such classes name, and for each `hasEvent some …` in them, which t
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from hashlib import sha256
 
 from tunesift.kb.document import KnowledgeBase, schema
 from tunesift.kb.notes.matching import EventTest, UnmatchableError, event_test
+from tunesift.kb.notes.values import NOTE_VALUES
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import (
     OWL,
@@ -24,11 +24,12 @@ from tunesift.kb.rdf.terms import (
     Subject,
     Term,
     all_of,
+    local_name,
     mentions,
     restriction,
     some,
 )
-from tunesift.kb.results.motif_names import EVENT, motif_named
+from tunesift.kb.results.motif_names import EVENT, KINDS, motif_named
 from tunesift.kb.results.motifs import add_motif
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import TRAITS
@@ -109,6 +110,18 @@ class OwnClasses:
             self._names.update(mentions(definition))
             for found in restrictions_in(definition):
                 self._take(subject, found)
+        self.warnings += self._misspelt()
+
+    def _misspelt(self) -> Iterator[str]:
+        graph, base = self._kb.graph, self._kb.base
+        marks = (*_GIVEN_DEFINITIONS, TS.traitName, OWL.equivalentClass)
+        beginnings = tuple(f"{kind}_" for kind in (*KINDS, "trait"))
+        for name in (name for name in self._own_names() if name.startswith(beginnings)):
+            is_known = any(graph.objects(base + name, mark) for mark in marks)
+            if not (
+                is_known or motif_named(name) or trait_named(name) or graph.having(base + name)
+            ):
+                yield f"{name} is the name of no motif or trait, so no tune has it."
 
     def _take(self, subject: Subject, expression: Anonymous) -> None:
         graph, base = self._kb.graph, self._kb.base
@@ -122,6 +135,8 @@ class OwnClasses:
                 key = sha256(repr(expression).replace(base, "").encode()).hexdigest()[:12]
                 test = event_test_of(graph, base, expression)
                 self._tests.setdefault(key, (expression, test, name))
+            elif predicate in (*NOTE_VALUES, TS.next) and not _is_of_events(self._kb, subject):
+                raise UnmatchableError(f"{local_name(predicate)} needs `hasEvent some` before it")
             elif TS.inTune in mentions(expression) and predicate != TS.inTune:
                 raise UnmatchableError("`inverse inTune` is not followed; write `hasEvent some`")
             elif is_trait and {XSD.double, XSD.float} & {*mentions(expression)}:
@@ -145,7 +160,8 @@ class OwnClasses:
     def adopt_motifs(self) -> bool:
         """Define the motifs that are only named. Returns whether there were any."""
         graph, base = self._kb.graph, self._kb.base
-        names = [n for n in self._own_names() if not graph.objects(base + n, TS.ofPattern)]
+        marks = (TS.ofPattern, TS.motifClass)
+        names = [n for n in self._own_names() if not any(graph.objects(base + n, m) for m in marks)]
         named = {n: motif for n in names if (motif := motif_named(n)) and motif.kind != EVENT}
         for name, (_, view, pattern) in named.items():
             add_motif(self._kb, view.name, pattern)
@@ -182,15 +198,19 @@ class OwnClasses:
             self._kb.graph.set(tune, TS.noteMatch, map(Literal, sorted(keys)))
 
 
+def _is_of_events(kb: KnowledgeBase, subject: Subject) -> bool:
+    try:
+        event_test(kb.graph, kb.base, subject)
+    except UnmatchableError:
+        return False
+    return True
+
+
 def event_classes(kb: KnowledgeBase) -> set[str]:
     """A user's own classes of notes or phrases, such as one of all leaps."""
-    graph, found = kb.graph, set()
+    graph = kb.graph
     names = {iri for subject, term in _definitions(graph) for iri in (subject, term)}
     names.update(p for s in graph.having(TS.ofViewpoint) for p in graph.iris(s, RDFS.subClassOf))
     labels = {iri for s in graph.having(TS.kindClass) for iri in graph.iris(s, TS.kindClass)}
-    for iri in names - labels:
-        if isinstance(iri, str) and iri not in schema():
-            with suppress(UnmatchableError):
-                event_test(graph, kb.base, iri)
-                found.add(iri)
-    return found
+    own = (iri for iri in names - labels if isinstance(iri, str) and iri not in schema())
+    return {iri for iri in own if _is_of_events(kb, iri)}

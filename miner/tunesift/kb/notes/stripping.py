@@ -1,14 +1,18 @@
-"""Reading an export that has its notes written out. They follow from the stored columns, and would
-go stale at the first change, so they are left out."""
+"""Taking notes that a file has written out, or that a user has written about, out of a graph."""
+
+import re
+from collections.abc import Container
+from urllib.parse import unquote
 
 from tunesift.kb.document import KnowledgeBase
-from tunesift.kb.notes.resources import BUILT
+from tunesift.kb.notes.resources import BUILT, NOTE, OCCURRENCE, PHRASE
 from tunesift.kb.rdf.ownership import additions
 from tunesift.kb.rdf.terms import OWL, RDF, TS
 
 
 def strip_notes(kb: KnowledgeBase) -> None:
-    """What a user has said about a note stays."""
+    """They follow from the stored columns, and would go stale at the first change. What a user has
+    said about one stays."""
     graph, beginnings = kb.graph, tuple(f"{kb.base}{kind}_" for kind in BUILT)
     kinds = {TS.Event, TS.Note, TS.Phrase, TS.Occurrence, TS.Melody}
     built = {
@@ -27,3 +31,11 @@ def strip_notes(kb: KnowledgeBase) -> None:
         for predicate in (TS.hasEvent, TS.firstNote, TS.lastNote, TS.contains):
             values = graph.objects(tune, predicate)
             graph.set(tune, predicate, [v for v in values if v not in built and v != tune])
+
+
+def drop_other_tunes_notes(kb: KnowledgeBase, tune_ids: Container[str]) -> None:
+    """What a user has said about a note is published only with its tune."""
+    part = re.compile(rf"{re.escape(kb.base)}(?:{NOTE}|{PHRASE}|{OCCURRENCE})_([^_]+)_\d+(?:_.+)?")
+    for subject in [subject for subject in kb.graph.facts if isinstance(subject, str)]:
+        if (found := part.fullmatch(subject)) and unquote(found[1]) not in tune_ids:
+            kb.graph.remove(subject)

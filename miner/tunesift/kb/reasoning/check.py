@@ -6,23 +6,40 @@ large collection HermiT places each distinct fact, and apart from that each tune
 users' axioms ask of it. A finding's concept is then the intersection that its definition states.
 """
 
+import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
+from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from tunesift.kb.collection.traits import trait_properties
 from tunesift.kb.document import KnowledgeBase, schema
-from tunesift.kb.rdf.terms import BUILT_IN, OWL, RDF, TS, Anonymous, Items, Term, mentions
+from tunesift.kb.rdf.terms import (
+    BUILT_IN,
+    OWL,
+    RDF,
+    TS,
+    XSD,
+    Anonymous,
+    Items,
+    Literal,
+    Term,
+    mentions,
+)
 from tunesift.kb.reasoning.entailments import Entailments, entail, entailments_of
 from tunesift.kb.reasoning.hermit import Triple
 from tunesift.kb.reasoning.inferred import memberships
 from tunesift.kb.reasoning.logic import Logic, logical_part
+from tunesift.kb.results.conditions import conditions_of
 from tunesift.kb.results.sweeping import pattern_vocabulary
 from tunesift.kb.workspace import Workspace
 from tunesift.parallel import map_on_threads
 
 MOST_PLACED_WHOLE = 300
 _STAND_IN = "urn:tunesift:part:"
+_NUMBERS = (XSD.integer, XSD.decimal)
 _Fact = tuple[str, Term]
 
 
@@ -56,10 +73,12 @@ class _Parts:
         used = {iri for expression in self._expressions for iri in mentions(expression)}
         self._properties = {TS.contains} | used & {TS.inSubset, *trait_properties(graph).values()}
         self._facts: dict[_Fact, list[str]] = defaultdict(list)
+        conditions = {own for concept in self._concepts for own in conditions_of(graph, concept)}
         for predicate in sorted(self._properties):
+            alike = _alike({own.value for own in conditions if own.property == predicate})
             for subject in graph.having(predicate):
                 for value in graph.objects(subject, predicate):
-                    self._facts[predicate, value].append(subject)
+                    self._facts[predicate, alike(value)].append(subject)
 
     def _named(self, part: Term) -> str:
         if isinstance(part, str):
@@ -118,6 +137,27 @@ class _Parts:
                 types[individual].add(concept)
         every = {*by_labels.classes, *by_facts.classes, *self._concepts}
         return dict(types), every - {*self._expressions.values()}
+
+
+def _is_number(value: Literal) -> bool:
+    return value.datatype in _NUMBERS and bool(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value.text))
+
+
+def _alike(named: Set[Literal]) -> Callable[[Term], Term]:
+    """Gives one value for all that lie between the same two of those that definitions name."""
+    bounds = sorted(Decimal(own.text) for own in named if _is_number(own))
+    first: dict[object, Term] = {}
+
+    @cache
+    def stand_in(value: Term) -> Term:
+        if not isinstance(value, Literal) or value in named:
+            return value
+        if not _is_number(value):
+            return first.setdefault(None, value) if value.datatype == XSD.string else value
+        number = Decimal(value.text)
+        return first.setdefault((bisect_left(bounds, number), bisect_right(bounds, number)), value)
+
+    return stand_in
 
 
 def _conjuncts(kb: KnowledgeBase, concept: str) -> Sequence[Term]:

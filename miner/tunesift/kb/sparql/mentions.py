@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from tunesift.kb.rdf.terms import RDF
-from tunesift.kb.sparql.outline import TRIPLES, Node, flattened, outline, parts
+from tunesift.kb.sparql.outline import TRIPLES, Node, flattened, outline, parts, variables
+
+_SHOWN = 60
 
 
 class Mention(NamedTuple):
-    """`then` is the token after it, and `then_iri` that token's IRI if it has one."""
+    """`then` is the text after it, and `then_iri` the next token's IRI if it has one."""
 
     iri: str
     text: str
@@ -20,10 +23,13 @@ class Mention(NamedTuple):
 
 
 class Mentions(NamedTuple):
-    """A query with a variable or negation for a property, or DESCRIBE, `takes_any_property`."""
+    """A query with a variable or negation for a property, or DESCRIBE, `takes_any_property`.
+    `unbound` variables are used, but nothing gives them a value."""
 
     terms: list[Mention]
     takes_any_property: bool
+    has_inverse: bool
+    unbound: list[str]
 
     @property
     def iris(self) -> set[str]:
@@ -41,9 +47,23 @@ def mentions_of(text: str, prefixes: Mapping[str, str]) -> Mentions:
     for node, following in _asked(body):
         if iri := names.iri(node):
             line, counted = line + text.count("\n", counted, node.start), node.start
-            terms.append(Mention(iri, node.text, line, following.text, names.iri(following)))
+            then = text[following.start : following.start + _SHOWN] if following.end else ""
+            terms.append(Mention(iri, node.text, line, then, names.iri(following)))
     is_open = any(map(_has_open_property, (n for n in flattened(body) if n.text == "{")))
-    return Mentions(terms, is_open or any(node.word == "DESCRIBE" for node in body))
+    is_open |= any(node.word == "DESCRIBE" for node in body)
+    has_inverse = any(node.text == "^" for node in flattened(body))
+    return Mentions(terms, is_open, has_inverse, sorted(variables(body) - {*_bound(body)}))
+
+
+def _bound(nodes: Sequence[Node]) -> Iterator[str]:
+    """The variables that get a value somewhere, in whichever scope."""
+    every = list(flattened(nodes))
+    for node, following in pairwise(every):
+        if node.word in ("AS", "VALUES", "GRAPH"):
+            yield from variables([following])
+    for group in (node for node in every if node.text == "{"):
+        for part in parts(group):
+            yield from variables(part.nodes) if part.kind == TRIPLES else ()
 
 
 class _Names:

@@ -1,5 +1,6 @@
 """What a query needs that the file does not state: motifs that were never mined, traits, notes."""
 
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -18,13 +19,15 @@ _OF_OCCURRENCES = {TS.Occurrence, TS.occurrenceOf}
 class Needs(NamedTuple):
     """`motifs` and `traits` are by the IRI that names them. `parts` are the notes, phrases and
     occurrences that it names, with their tunes' ids. `occurrences` are those of `motifs`, and with
-    `all_occurrences` those of the stored ones too."""
+    `all_occurrences` those of the stored ones too. `named` has every motif and event that it
+    names."""
 
     motifs: dict[str, MotifName]
     traits: dict[str, str]
     event_classes: set[str]
     parts: dict[str, str]
     note_properties: tuple[str, ...]
+    named: dict[str, MotifName]
     occurrences: bool
     all_occurrences: bool
 
@@ -49,6 +52,11 @@ def needs_of(mentioned: Mentions, vocabulary: Vocabulary) -> Needs:
     occurrences = bool(iris & _OF_OCCURRENCES) or any(words[i][0] == OCCURRENCE for i in parts)
     asked_for = [term.then_iri for term in mentioned.terms if term.iri == TS.occurrenceOf]
     is_narrowed = bool(asked_for) and all(iri in named for iri in asked_for)
+    for term, following in zip_longest(mentioned.terms, mentioned.terms[1:]):
+        if term.iri == TS.Occurrence:
+            is_narrowed &= (
+                term.then.startswith(";") and getattr(following, "iri", "") == TS.occurrenceOf
+            )
     # A stored motif's classes have their members already, but only the longest patterns are stated.
     motifs = {
         iri: motif
@@ -65,16 +73,19 @@ def needs_of(mentioned: Mentions, vocabulary: Vocabulary) -> Needs:
         events,
         parts,
         _note_properties(mentioned) if about_notes else (),
+        named,
         occurrences,
         occurrences and not is_narrowed,
     )
 
 
 def _note_properties(mentioned: Mentions) -> tuple[str, ...]:
-    """Any others can make no difference to the answer."""
+    """The others would only add nodes that nothing in the query leads to."""
     if mentioned.takes_any_property:
         return NOTE_PROPERTIES
     classes = {term.then_iri for term in mentioned.terms if term.iri == RDF.type}
-    needs_types = None in classes or not _NOTE_CLASSES.isdisjoint(mentioned.iris)
+    needs_types = (
+        None in classes or mentioned.has_inverse or not _NOTE_CLASSES.isdisjoint(mentioned.iris)
+    )
     wanted = mentioned.iris - {RDF.type} | ({RDF.type} if needs_types else set())
     return tuple(predicate for predicate in NOTE_PROPERTIES if predicate in wanted)

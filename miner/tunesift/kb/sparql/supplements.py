@@ -11,6 +11,7 @@ from tunesift.kb.notes.occurrences import Occurrences
 from tunesift.kb.notes.resources import Statement, noted_tunes
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS
+from tunesift.kb.results.motif_names import TUNE_WITH
 from tunesift.kb.results.motifs import Motif, add_motif, runs_inside
 from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.sparql.needs import Needs
@@ -18,6 +19,8 @@ from tunesift.kb.sparql.vocabulary import Vocabulary
 from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.matching import containing
 from tunesift.model.melody.viewpoints import viewpoint_named
+
+_END_PHRASES = {TS.TuneStart: 0, TS.TuneEnd: -1}
 
 
 def refuse_if_too_many(count: int, what: str) -> None:
@@ -34,16 +37,24 @@ def supplements(
     base = vocabulary.base
     scratch = KnowledgeBase.new(snapshot.path, base)
     scratch.graph.remove(scratch.ontology)
-    motifs = {
-        vocabulary.motifs.get(view.name, {}).get(pattern) or add_motif(scratch, view.name, pattern)
-        for _, view, pattern in needs.motifs.values()
-    }
-    for subject, predicate, value in scratch.graph.triples():
-        if subject not in vocabulary.iris:
+    named = [
+        (kind, vocabulary.motifs.get(view.name, {}).get(run) or add_motif(scratch, view.name, run))
+        for kind, view, run in needs.motifs.values()
+    ]
+    # To name a class of tunes adds no pattern, which would show in the rest of the query.
+    motifs = {motif for kind, motif in named if kind != TUNE_WITH}
+    hidden = {motif.individual for _, motif in named if motif not in motifs}
+    described = (t for t in scratch.graph.triples() if t[0] not in vocabulary.iris)
+    for subject, predicate, value in (
+        *described,
+        *_subsumptions({m for _, m in named}, vocabulary),
+    ):
+        if subject not in hidden:
             yield str(subject), predicate, value
-    yield from _subsumptions(motifs, vocabulary)
-    for motif in motifs:
-        yield from _members(motif, collection)
+    for motif in {motif for _, motif in named}:
+        for tune in _tunes_with(motif, collection):
+            yield tune, RDF.type, motif.tune_class
+            yield from [(tune, TS.contains, motif.individual)] * (motif in motifs)
     for predicate, trait in needs.traits.items():
         yield predicate, RDF.type, OWL.DatatypeProperty
         for tune, number in collection.traits()[trait].items():
@@ -60,15 +71,14 @@ def supplements(
         for iri, test in tests.items():
             events = [*noted.phrases] if test.is_of_phrases else noted.notes
             yield from ((events[place], RDF.type, iri) for place in test.places(noted.melody))
+            if iri in _END_PHRASES:
+                yield [*noted.phrases][_END_PHRASES[iri]], RDF.type, iri
 
 
-def _members(motif: Motif, collection: TuneCollection) -> Iterator[Statement]:
+def _tunes_with(motif: Motif, collection: TuneCollection) -> list[str]:
     features = collection.features(viewpoint_named(motif.viewpoint))
-    ids = list(features)
-    for row in containing(features.corpus, [motif.pattern]).nonzero()[0].tolist():
-        tune = collection.listing[ids[row]].iri
-        yield tune, RDF.type, motif.tune_class
-        yield tune, TS.contains, motif.individual
+    ids, rows = list(features), containing(features.corpus, [motif.pattern]).nonzero()[0]
+    return [collection.listing[ids[row]].iri for row in rows.tolist()]
 
 
 def _subsumptions(new: set[Motif], vocabulary: Vocabulary) -> Iterator[Statement]:

@@ -68,6 +68,7 @@ def syntax_error(text: str, prefixes: Mapping[str, str]) -> InputError | None:
         return InputError("the query is empty")
     place, message = (
         next(_evident_mistakes(words, prefixes), None)
+        or next(_sharps(text, words), None)
         or _bracket_mistake(text, words)
         or _repaired(text, words, failure, prefixes)
     )
@@ -109,10 +110,10 @@ def _evident_mistakes(
             if not re.fullmatch(r"(.)(?:[^\\]|\\.)*\1", text, re.DOTALL):
                 # Quotes pair up from the left, so the first in the line may be the lone one.
                 yield word.start, f"a quotation mark ({text[0]}) in this line has no partner"
-        elif "TuneWith_" in text and following[:1] in (["+"], ["["]):
+        elif "TuneWith_" in text and following[:1] in (["+"], ["["], ["/"]):
             yield (
                 word.end,
-                "a motif's class spells its signs out, as :TuneWith_interval_up2_down1 does",
+                "a motif's class spells its signs out, as up2, down1, 1to3 and 1over2 do",
             )
         elif text.startswith(("http:", "https:")):
             yield word.start, "an address stands between < and >, and has no space"
@@ -120,6 +121,12 @@ def _evident_mistakes(
             near = get_close_matches(name.lower(), declared, 1, 0.7)
             hint = f" (did you mean {near[0]}?)" if near else ""
             yield word.start, f"the prefix {name} has no PREFIX line{hint}"
+
+
+def _sharps(text: str, words: Sequence[Node]) -> Iterator[tuple[int, str]]:
+    for word in words:
+        if re.match(r" *#\d", text[word.end : word.end + 9]):
+            yield word.end, 'a # begins a comment; write "#4" in quotes, or sharp4 in a motif'
 
 
 def _bracket_mistake(text: str, words: Sequence[Node]) -> tuple[int, str] | None:
@@ -186,6 +193,12 @@ def _repairs(text: str, words: Sequence[Node], near: range) -> Iterator[_Repair]
     """From the likeliest to the least likely."""
     for word in (words[index] for index in near):
         yield from _respelt(word)
+        if word.word in ("ASC", "DESC"):
+            message = f"{word.word} stands before its variable, as in ORDER BY {word.word}(?x)"
+            yield _Repair(word.start, word.end, " ", message)
+        if call := re.match(r"(?i)(COUNT|SUM|MIN|MAX|AVG) *\([^()]*\)", text[word.start :][:200]):
+            named = f"({call[0]} AS ?result)"
+            yield _Repair(word.start, word.start + call.end(), named, f"SELECT needs {named}")
     # A mark is most often forgotten at the end of a line.
     gaps = sorted(
         (words[index] for index in reversed(near)),
