@@ -66,7 +66,7 @@ class ResultStore:
         self._kb, self._graph = kb, kb.graph
         self._stores, self._items, self._digest = stores, items, digest
         self.withdrawn: set[str] = set()
-        self.cause = "tunes or labels"
+        self.cause = "tunes or classes"
         self.replaced: list[Analysis] = []
 
     def _writer(self, kind: ResultKind, dimension: str, settings: Values) -> RunWriter:
