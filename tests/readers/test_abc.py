@@ -63,6 +63,141 @@ def test_part_orders(order, played):
     assert names("P:A\nC4||\nP:B\nD:|", f"P:{order}\nK:C") == played
 
 
+@pytest.mark.parametrize(
+    ("body", "played"),
+    [
+        ("C!fine!D||E!D.C.!F|]", "CDEFCD"),
+        ('C"^Fine":|D"_D.C. al Fine"|]', "CCDC"),
+        ('C|"fine"D||E|"DC"|]', "CDECD"),
+        ("C|SD+fine+|E+D.S.+|]", "CDED"),
+        ("C!segno!|:D:|E!D.S.!|]", "CDDEDE"),
+        ("C|!segno!|:D!fine!:|E!D.S.alfine!|]", "CDDED"),
+        ("C!dacoda!|D!D.C.alcoda!||!coda!E|]", "CDCE"),
+        ("C!to coda!|D!D.C. al coda!||OE|]", "CDCE"),
+        ("CO|D!dacapo!||OE|]", "CDCE"),
+        ("[!fine!CE]|D!D.C.!|", "EDE"),
+        ("C|\nP:segno\nD|E\nP:D.S.\nF|]", "CDEFDEF"),
+        ("U:T=!segno!\nU:S=!trill!\nSC|TD|E!D.S.!|", "CDEDE"),
+        ('HC|DH|]E"D.C."|]', "CDECD"),
+        ('C"Segno"|DH|]E"Segno"|]', "CDED"),
+        ("V:1\nc|d|\nV:2\nC!fine!|D!D.C.!|", "C5D5C5"),
+        ('"D"C|"Dsus"D|"C"HE|]', "CDE"),
+    ],
+)
+def test_jumps(body, played):
+    assert names(body) == played
+    assert not reading(body).warnings
+
+
+@pytest.mark.parametrize(
+    ("order", "played", "warnings"), [("ABA", "CDC", 0), ("AB", "CDC", 0), ("AAB", "CCD", 1)]
+)
+def test_a_da_capo_is_not_played_on_top_of_an_order(order, played, warnings):
+    tune = 'P:A\nC"Fine"||\nP:B\n[P:D.C.]D||', f"P:{order}\nK:C"
+    assert (names(*tune), len(reading(*tune).warnings)) == (played, warnings)
+
+
+@pytest.mark.parametrize(
+    ("body", "played"),
+    [
+        ("(&CD|EF&cd|ef&)|G", "C5D5E5F5G"),
+        ("C(&D|E&d|e&)F|G", "CD5E5FG"),
+        ("(&C|D|&c|d|&E|F|&)G|", "C5D5G"),
+        ("(&C|D&c|d:|&)G|", "C5D5C5D5G"),
+        ("(&C|D|&c|d|G|A", "C5D5GA"),
+        ("G|C|D|\n&&c|d|E|", "GC5D5E"),
+        ("c|D&&C|d:|E", "C5D5C5D5E"),
+        ("C&e&G|D", "E5D"),
+    ],
+)
+def test_overlays(body, played):
+    assert names(body) == played
+
+
+@pytest.mark.parametrize("body", ["C4|(3C4D4|E4|F4", "C4|(3C4|D4E4|F4"])
+def test_a_bar_line_within_a_tuplet_falls_on_the_beat(body):
+    tune = melody(body)
+    assert " ".join(map(str, tune.durations)) == "4 8/3 8/3 8/3 4"
+    assert [start / tune.ticks_per_quarter for start in tune.bar_starts] == [0, 4, 8, 12]
+
+
+@pytest.mark.parametrize(
+    ("setting", "played"),
+    [
+        ("sound=c_B", "B♭3"),
+        ("sound=_B", "D"),
+        ("shift=CG", "G"),
+        ("shift=C^F sound=cC", "F♯3"),
+        ("score=CG", "C"),
+        ("instrument=_B", "B♭3"),
+        ("instrument=_E/c", "C"),
+        ("instrument=F/_B", "B♭3"),
+        ("instrument=_B;abc@concert", "C"),
+        ("treble-8", "C3"),
+        ("clef=treble_8", "C"),
+        ("\nI:shift CD", "D"),
+    ],
+)
+def test_transpositions(setting, played):
+    assert names("C", f"K:C {setting}") == names("C", f"V:1 {setting}\nK:C") == played
+    assert not reading("C", f"K:C {setting}").warnings
+
+
+@pytest.mark.parametrize(
+    ("key", "name"),
+    [
+        ("H", "B major"),
+        ("Hm", "B minor"),
+        ("Es", "Eb major"),
+        ("As clef=bass", "Ab major"),
+        ("Des", "Db major"),
+        ("fis", "F# minor"),
+        ("Cis-moll", "C# minor"),
+        ("Fis dor", "F# dorian"),
+        ("B-Dur", "Bb major"),
+        ("B", "B major"),
+        ("Aeolian", None),
+    ],
+)
+def test_german_keys(key, name):
+    assert [tune.melody.key.name for tune in reading("C", f"K:{key}").tunes] == [name] * bool(name)
+
+
+def test_a_song_line_that_fills_its_bar_ends_it():
+    song = melody("C | D4 | E4\nF4 | G3\nA | B4\nc4\nd4")
+    assert song.bar_starts == (0, 1, 5, 9, 13, 17, 21, 25)
+    assert (song.bar_numbers, song.phrases) == (tuple(range(8)), (0, 3, 5, 7, 8))
+
+
+def test_titles_clefs_tempos_and_bar_lines_are_kept():
+    body = "C4||[K:bass]D4.|[Q:3/8=40]E4[|]\nT:Trio\n[K:clef=C4]F4[|G4|]"
+    (tune,) = reading(body, 'T:u\nQ:"Slow" 60\nL:1/8\nK:C').tunes
+    assert tune.header["title"] == ("t", "u", "Trio")
+    assert tune.melody.clefs == ((0, "G2"), (1, "F4"), (3, "C4"))
+    assert tune.melody.tempos == ((0, 30), (2, 60))
+    lines = [line for _, (line,) in tune.melody.bar_signs]
+    assert lines == ["double", "dotted", "invisible", "thick", "final"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[K:sound=up]", "'sound=up'"),
+        ("V:1 capo=2", "'capo=2'"),
+        ("%%transpose 2", "'transpose 2'"),
+        ("I:abc-include more.abh", "abc-include"),
+        ("m:W=CDE", "'m:W=CDE'"),
+        ("s:!D.C.!", "'s:!D.C.!'"),
+        ("J:CD|EF|", "'J:CD|EF|'"),
+        ("M:waltz", "'waltz'"),
+        ("!8va(!", "octave line"),
+    ],
+)
+def test_what_may_change_the_melody_and_is_not_followed_is_reported(text, cause):
+    (warning,) = reading(f"{text}\nC|").warnings
+    assert (warning.line, cause in warning.message) == (6, True)
+
+
 def test_endings_without_a_repeat_sign_follow_the_visits_to_their_part():
     assert names("P:A\nC|[1D||[2E||", "P:AA\nK:C") == "CDCE"
 
@@ -113,6 +248,7 @@ def test_the_files_directive_says_how_far_an_accidental_holds(scope, played):
         ("C-D-|D", "1 2"),
         ("C z2 Z2|D", "1 1"),
         ("C [L:1/8] D", "1 1/2"),
+        ("(3C2D|E", "4/3 2/3 1"),
     ],
 )
 def test_durations(body, durations):
@@ -126,6 +262,8 @@ def test_durations(body, durations):
         ("C`D!\nE $ F\\\nG % a b c", "CDEFG"),
         ("+CE+ +ff+ D", "ED"),
         ("C D & E F|G", "EFG"),
+        ("[+slide+C+f+E] [!1!D{a}F]", "EF"),
+        ("%%scale 0.8\nm:~n2=o/n/m/n/\ns:!f!\nV:1 stem=up\n~C2 y2", "C"),
         ("C|\nw: a bad egg\nD", "CD"),
         ("C|\n%%begintext\nfaded\n%%endtext\nD", "CD"),
         ("^F|=3DF =\nG=20", "F♯FG"),

@@ -16,7 +16,8 @@ def test_nearly_every_tune_is_read(data, name):
 @pytest.mark.skipif(not shutil.which("abc2midi"), reason="needs abc2midi")
 def test_abc_agrees_with_abc2midi(data):
     sample = [tune for name in collections.ABC for tune in collections.read(data, name).tunes[::8]]
-    assert collections.abc2midi_verdicts(sample)["equal"] >= 0.97 * len(sample)
+    verdicts = collections.abc2midi_verdicts(sample)
+    assert verdicts["equal"] + verdicts["da capo"] >= 0.97 * len(sample)
 
 
 @pytest.mark.parametrize(("pair", "share"), [("essen", 0.98), ("meertens", 0.95)])

@@ -8,6 +8,7 @@ import mido
 
 _KEPT = r'"[^"]*"|\[[A-Za-z]:[^\]]*\]'
 _ORNAMENT = re.compile(rf"({_KEPT})|![^!|\s]*!|\{{[^}}]*\}}|[~TRMHPL.]")
+_JUMP = re.compile(r'(\[[A-Za-z]:[^\]]*\])|"[^"]*"|![^!|\s]*!|S')
 
 
 def tune_texts(path):
@@ -52,6 +53,15 @@ def _top_line(track):
         if message.type == "note_on" and message.velocity and message.channel != 9:
             top[now] = max(top.get(now, 0), message.note)
     return list(top.values())
+
+
+def without_jumps(text):
+    """With no da capo or dal segno, which abc2midi does not play."""
+    lines = [line for line in text.split("\n") if not re.match(r"(?i)P: ?(d\.?[cs]|segno)", line)]
+    return "\n".join(
+        line if re.match(r"[A-Za-z]:(?![|:])|%", line) else _JUMP.sub(lambda m: m[1] or "", line)
+        for line in lines
+    )
 
 
 def without_repeats(text):

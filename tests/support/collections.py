@@ -7,6 +7,8 @@ from pathlib import Path
 import tunesift
 from support import abc2midi
 from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.readers.abc import read_abc
+from tunesift.readers.reading import ReadOptions
 from tunesift.tasks.demo import corpus_folder
 
 IN_MUSIC21 = ("ryansMammoth", "oneills1850", "airdsAirs", "essenFolksong")
@@ -29,21 +31,27 @@ def read(data, name):
 
 
 def abc2midi_verdicts(tunes):
-    """Counts of tunes whose pitches are equal, equal once neither side plays repeats, or other."""
+    """Counts of tunes whose pitches are equal, equal but for a da capo that is played, equal once
+    neither side plays repeats, or other."""
     verdicts = Counter()
     texts = {file: abc2midi.tune_texts(file) for file in {tune.file for tune in tunes}}
     with tempfile.TemporaryDirectory() as folder:
         for tune in tunes:
             text = texts[tune.file].get(tune.line, "")
-            if list(tune.melody.pitches) == abc2midi.played_pitches(text, folder):
+            theirs = abc2midi.played_pitches(text, folder)
+            if list(tune.melody.pitches) == theirs:
                 verdicts["equal"] += 1
-                continue
-            flat = Path(folder, "flat.abc")
-            flat.write_text(abc2midi.without_repeats(text), "latin-1")
-            ours = list(tunesift.notes(flat).tunes[0].melody.pitches)
-            is_same = ours == abc2midi.played_pitches(flat.read_text("latin-1"), folder)
-            verdicts["repeats" if is_same else "other"] += 1
+            elif _pitches(abc2midi.without_jumps(text)) == theirs:
+                verdicts["da capo"] += 1
+            else:
+                flat = abc2midi.without_repeats(abc2midi.without_jumps(text))
+                is_same = _pitches(flat) == abc2midi.played_pitches(flat, folder)
+                verdicts["repeats" if is_same else "other"] += 1
     return verdicts
+
+
+def _pitches(text):
+    return list(read_abc(text.encode("latin-1"), ReadOptions()).tunes[0].melody.pitches)
 
 
 def _stem(tune):

@@ -18,7 +18,9 @@ def bar_signs(played: Sequence["Bar"]) -> tuple[tuple[int, tuple[str, ...]], ...
             opening += ["repeat-start"] * bar.opens_repeat
             opening += [f"ending-{number}" for number in sorted(bar.endings)]
         index += bool(bar.events)
-        if index and (bar.passes or bar.line or bar.closes_section or bar.marks):
+        # Only a fermata that may end a da capo is marked, so to keep it would mislead.
+        marks = sorted(bar.marks - {"fermata"}) if bar.marks else ()
+        if index and (bar.passes or bar.line or bar.closes_section or marks):
             line = "repeat-end" if bar.passes else bar.line or "double" * bar.closes_section
-            signs.setdefault(index - 1, []).extend(filter(None, [*sorted(bar.marks), line]))
+            signs.setdefault(index - 1, []).extend(filter(None, [*marks, line]))
     return tuple([(bar, (*dict.fromkeys(own),)) for bar, own in signs.items() if bar < index])

@@ -13,6 +13,8 @@ DA_CAPO, DAL_SEGNO = "dacapo", "dalsegno"
 AL_FINE, AL_CODA = "alfine", "alcoda"
 # A sign that follows a note of its bar stands for the bar's end.
 SEGNO_AFTER, CODA_AFTER = "segno-after", "coda-after"
+# On a bar's last note or its bar line. Older prints end a da capo so, in place of a Fine.
+FERMATA = "fermata"
 
 _SIGN = r"(?:𝄌|⊕|\ue048|\ue049)"
 _WORDS = {
@@ -21,15 +23,16 @@ _WORDS = {
     AL_FINE: r"\bal fine\b",
     AL_CODA: rf"\b(?:al|alla|poi(?: la)?) ?(?:coda\b|{_SIGN})",
     TO_CODA: rf"^(?:to|go to|da) ?(?:coda\b|{_SIGN})",
-    FINE: r"^(?:fine|fin)$",
+    FINE: r"^(?:(?:il )?fine|fin|ende?)$",
     CODA: rf"^(?:{_SIGN} ?)?(?:coda)?(?: ?{_SIGN})?$",
-    SEGNO: r"^(?:𝄋|\ue047|segno)$",
+    SEGNO: r"^(?:𝄋|\ue047|segno|sign)$",
 }
 
 
 def marks_in(text: str) -> frozenset[str]:
     """Those that a direction such as `D.S. al Coda` gives."""
-    plain = " ".join(text[:200].casefold().split()).strip(" .!()[]*")
+    bare = " ".join(text[:200].split()).strip(" .!()[]<>*")
+    plain = {"DC": "d.c", "DS": "d.s"}.get(bare) or bare.casefold()
     found = {mark for mark, words in _WORDS.items() if plain and re.search(words, plain)}
     if found & {DA_CAPO, DAL_SEGNO}:
         return frozenset(found - {TO_CODA})
@@ -72,8 +75,22 @@ def _places(bars: Sequence[Bar]) -> dict[str, list[int]]:
     return defaultdict(list, {mark: sorted(own) for mark, own in lines.items()})
 
 
+def _ends_section(bars: Sequence[Bar], line: int) -> bool:
+    bar = bars[line - 1]
+    if bar.passes or bar.closes_section or bar.line in ("double", "final", "thick"):
+        return True
+    return line < len(bars) and bars[line].opens_repeat
+
+
 def _with_jump(bars: Sequence[Bar], played: list[Bar]) -> list[Bar]:
     at = _places(bars)
+    pauses = [line for line in at[FERMATA] if line and _ends_section(bars, line)]
+    if not (at[DA_CAPO] or at[DAL_SEGNO]) and len(at[SEGNO]) == 2:
+        # In older prints a second segno, at the very end, sends the player back to the first.
+        first, last = at[SEGNO]
+        is_at_end = not any(bar.events for bar in bars[last:])
+        if is_at_end and any(first < line < last for line in at[FINE] or pauses):
+            at[DAL_SEGNO] = [last]
     jumps = sorted({*at[DA_CAPO], *at[DAL_SEGNO]})
     if not jumps:
         if at[SEGNO][1:]:
@@ -85,6 +102,12 @@ def _with_jump(bars: Sequence[Bar], played: list[Bar]) -> list[Bar]:
     if not at[DA_CAPO] and len(segnos) != 1:
         raise _UnclearError("there are several segno signs" if segnos else "there is no segno")
     start = 0 if at[DA_CAPO] and not (at[DAL_SEGNO] and segnos) else segnos[0]
+    pauses = [line for line in pauses if start < line < jump]
+    if pauses and not (at[FINE] or at[CODA] or at[TO_CODA]):
+        # Each ending of one repeat may have its own.
+        if any(not bars[line - 1].endings for line in pauses[1:]):
+            raise _UnclearError("there are several fermatas at which it may end")
+        at[FINE] = pauses
     stop, coda = _way_out(at, start, jump, len(bars))
     played = played if coda is None else play_repeats(bars[:jump])
     places = {id(bar): index for index, bar in enumerate(bars)}

@@ -1,19 +1,19 @@
-"""The values of ABC's information fields: text, metre, unit length, key and part order."""
+"""The values of ABC's information fields: text, metre, unit length, tempo and part order."""
 
 import html
 import re
 import unicodedata
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
 from tunesift import limits
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Metre
-from tunesift.model.melody.pitch import LETTERS, MODES, Key, fifths_of, signature_alterations
 from tunesift.readers.score import (
+    QUARTER,
     WHOLE,
     checked_metre,
+    checked_tempo,
     nearest_semitone,
     refuse_if_too_long,
     scaled,
@@ -77,110 +77,23 @@ def default_unit(metre: Metre | None) -> int:
     return WHOLE // 16 if metre and metre.quarters < 3 else WHOLE // 8
 
 
-@dataclass(frozen=True, slots=True)
-class Staff:
-    """What a K: or V: field says. None leaves a setting as it was."""
-
-    key: Key | None = None
-    alterations: tuple[int, ...] | None = None
-    transpose: int | None = None
-    octave: int | None = None
-    clef_octave: int | None = None
-    is_drum: bool = False
-    name: str | None = None
-    has_microtone: bool = False
-    unknown: tuple[str, ...] = ()
+_TEMPO = re.compile(
+    r"(?:((?:\d{1,3}/[1-9]\d{0,2} *){1,4})= *|[CL](\d?) *= *)?(\d{1,4}(?:\.\d{1,4})?)(?![\d/])",
+    re.ASCII,
+)
 
 
-_WORD = re.compile(r'(\w+) ?= ?("[^"]*"|\S+)|\S+')
-_CLEF = re.compile(r"(treble|alto|tenor|baritone|bass|mezzo|soprano|perc|none)\d?([+-]8)?", re.I)
-_TONIC = re.compile(r"([A-Ga-g])([#b♯♭]|n\b|) ?-? ?([A-Za-z]*)")
-_KEY_ACCIDENTAL = re.compile(r"(\^\^|__|[=^_])([\d/]*)([A-Ga-g])[,']*")
-_SHARPS_ADDED = {"": 0, "n": 0, "#": 1, "♯": 1, "b": -1, "♭": -1}
-_MODE_WORDS = {"": "major", "m": "minor", "mi": "minor"} | {name[:3]: name for name in MODES}
-_PIPES = Key(2, 3, "mixolydian")
-
-
-@lru_cache(maxsize=1024)
-def parse_key(text: str) -> Staff:
-    key, rest = _leading_key(text)
-    accidentals = [
-        found
-        for word in rest.split()
-        if word[0] in "^_="
-        for found in _KEY_ACCIDENTAL.findall(word)
-    ]
-    if key is None and not accidentals:
-        names_no_key = text.lower().split()[:1] in ([], ["none"])
-        return parse_staff(rest, alterations=(0,) * 7 if names_no_key else None)
-    explicit = key is None or "exp" in rest.lower().split()
-    alterations = signature_alterations(key.signature if key and not explicit else 0)
-    for sign, fraction, letter in accidentals:
-        alterations[LETTERS.index(letter.upper())] = rounded_alteration(sign, fraction)
-    if explicit:
-        key = Key(max(-7, min(7, sum(alterations))), key.tonic if key else None)
-    words = [word for word in rest.split() if word[0] not in "^_=" and word.lower() != "exp"]
-    return parse_staff(
-        " ".join(words),
-        key=key,
-        alterations=tuple(alterations),
-        has_microtone=any(fraction for _, fraction, _ in accidentals),
-    )
-
-
-def _leading_key(text: str) -> tuple[Key | None, str]:
-    first = text.split()[0] if text else ""
-    if first in ("HP", "Hp"):
-        return _PIPES, text[2:]
-    if not first or _CLEF.fullmatch(first) or first[0] in "^_=" or re.match(r"[a-z]{3,} ?=", text):
-        return None, text
-    match = _TONIC.match(text)
-    if match:
-        tonic = fifths_of(match[1], _SHARPS_ADDED[match[2]])
-        word = match[3].lower()
-        mode = _MODE_WORDS.get(word[:3])
-        if mode is not None:
-            return Key(tonic + MODES[mode], tonic, mode), text[match.end() :]
-        if word == "exp" or text[match.end(2)] == " ":
-            return Key(tonic, tonic, "major"), text[match.end(2) :]
-        if word == "bass" or word.startswith(("treble", "clef")):
-            return Key(tonic, tonic, "major"), text[match.start(3) :]
-    raise InputError(f"K:{text} is no key; write it as in K:G, K:F#m or K:Edor")
-
-
-def parse_staff(
-    text: str,
-    *,
-    key: Key | None = None,
-    alterations: tuple[int, ...] | None = None,
-    has_microtone: bool = False,
-) -> Staff:
-    """Read the clef and transposition words that K: and V: share."""
-    settings: dict[str, str] = {}
-    unknown = []
-    for word in _WORD.finditer(text):
-        if word[1]:
-            settings[word[1].lower()] = word[2].strip('"')
-        elif _CLEF.fullmatch(word[0]):
-            settings["clef"] = word[0]
-        else:
-            unknown.append(word[0])
-    clef = settings.get("clef", "").lower()
-    return Staff(
-        key=key,
-        alterations=alterations,
-        transpose=whole_number(settings.get("transpose", settings.get("t", ""))),
-        octave=whole_number(settings.get("octave", "")),
-        clef_octave={"+8": 1, "-8": -1}.get(clef[-2:], 0) if clef else None,
-        is_drum=clef.startswith("perc"),
-        name=settings.get("name", settings.get("nm")),
-        has_microtone=has_microtone,
-        unknown=tuple(unknown),
-    )
-
-
-def whole_number(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"[+-]?\d{1,3}", text, re.ASCII) else None
+@lru_cache(maxsize=256)
+def parse_tempo(text: str, unit: int) -> float | None:
+    """Quarter notes a minute. The old forms `120` and `C3=120` count unit lengths."""
+    match = _TEMPO.match(re.sub(r'"[^"]*"', "", text).strip())
+    if not match:
+        return None
+    beat = Fraction(unit * int(match[2] or 1), QUARTER)
+    if match[1]:
+        lengths = re.findall(r"(\d+)/([1-9]\d*)", match[1])
+        beat = 4 * sum((Fraction(int(a), int(b)) for a, b in lengths), Fraction())
+    return checked_tempo(beat * Fraction(match[3]))
 
 
 def rounded_alteration(sign: str, fraction: str) -> int:

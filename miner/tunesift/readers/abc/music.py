@@ -3,17 +3,17 @@
 import re
 
 from tunesift.model.melody.melody import Melody
-from tunesift.readers.abc import fields
-from tunesift.readers.abc.voice import NOTE, VoiceState
-from tunesift.readers.phrase_marks import OPENS_PHRASE
+from tunesift.readers.abc import directions, fields
+from tunesift.readers.abc.parts import in_playing_order
+from tunesift.readers.abc.song_lines import SongLines
+from tunesift.readers.abc.staff import Staff, parse_key, parse_staff, semitones
+from tunesift.readers.abc.voice import IN_CHORD, NOTE, VoiceState
+from tunesift.readers.jumps import CODA, FERMATA
 from tunesift.readers.reading import MICROTONE, Reading
-from tunesift.readers.repeats import play_parts, play_repeats, split_sections
 from tunesift.readers.score import (
     Bar,
-    Event,
     Voice,
     choose_voice,
-    flagged,
     number_bars,
     perform,
     refuse_if_too_long,
@@ -25,17 +25,19 @@ _TOKEN = re.compile(
     "|".join(
         [
             NOTE,
-            rf"(?:\[\||:{{0,4}}\||::|:\])[|:\]]{{0,8}}(?:\[?{_ENDING})?",  # Bar line
+            rf"(?:\[\||\.\|(?![|:\]])|:{{0,4}}\||::|:\])[|:\]]{{0,8}}(?:\[?{_ENDING})?",  # Bar line
             r'"[^"]*"?',  # Chord symbol or annotation
             r"\[[A-Za-z]:[^\]]*\]?",  # Inline field
             rf"\[{_ENDING}",
             r"\[[^\[\]|]*\][\d/]*",  # Chord
             r"\{[^{}|]*\}",  # Grace notes
             r"![^!|\[\]:\s]*!|![A-Z][.a-z]+[^!|\[\]]{0,20}!",  # Decoration
+            r"[!+](?i:d\.[cs]\.|to|al|da|dal) [ A-Za-z]{3,16}[!+]",
             r"\+[^+|\s]*\+[\d/]*",  # Decoration or chord, in older ABC
             r"\(\d{1,2}(?::\d{0,2}){0,2}",  # Tuplet
             r"[zxZXy][\d/]*",
             r">{1,3}|<{1,3}",
+            r"\(&|&\)|&{1,64}",  # Overlay
             r"[^\s()]",
         ]
     ),
@@ -43,15 +45,12 @@ _TOKEN = re.compile(
 )
 _NOTE_LETTERS = frozenset("ABCDEFGabcdefg")
 # Decorations that may be redefined, line breaks, and characters that the standard reserves.
-_SILENT = frozenset('HIJKLMNOPQRSTUVWYhijklmnopqrstuvwy.~"$\\`#*;?@]\xa0\0\x1a')
+_SILENT = frozenset("HIJKLMNOPQRSTUVWYhijklmnopqrstuvwy.~$\\`#*;?@]\xa0\0\x1a")
 _OLD_CHORD = re.compile(rf"\+(?!f+\+)((?:{NOTE}){{2,}})\+([\d/]*)")
 _MICROTONE = re.compile(r"[_^][\d/]+[A-Ga-g]")
 _QUOTED = re.compile(r'"[^"]*"?|![^!]*!|\+[^+]*\+|\[[A-Za-z]:[^\]]*\]?')
-_BREATHS = frozenset(("breath", "shortphrase", "mediumphrase", "longphrase"))
-# As converted from EsAC, where a line is a phrase: bare notes, and no bar line at either end.
-_PHRASE_LINE = re.compile(r"(?!\|)(?!.*\|\|)[A-Ga-gz^_=,'\d/() |-]+(?<!\|)", re.ASCII)
-# `P:` is also used to print directions over the staff.
-_PART_NAME = re.compile(r"(?!fine|d\.? ?[cs]\b|da capo|dal segno)[a-z]", re.I)
+_PART_NAME = re.compile(r"[a-z]", re.I)
+_FIELDS_OF_NO_BEARING = frozenset("wWrE")
 _WORD_OF_PROSE = re.compile(r"[h-tw]")
 
 
@@ -67,24 +66,26 @@ class TuneMusic:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._defaults = VoiceState()
-        self._declared: dict[str, list[fields.Staff]] = {}
+        self._declared: dict[str, list[Staff]] = {}
         self._voices: dict[str, VoiceState] = {}
         self._voice = self._defaults
         self._header_voice: str | None = None
         self._part_order: list[str] | None = None
         self._part_starts: list[tuple[int, str]] = []
         self._labelled_bars: list[int] = []
-        # Where each line's first event goes; None once a line is unlike a phrase.
-        self._line_starts: list[tuple[list[Event], int]] | None = []
+        self._song_lines = SongLines()
+        self._header_tempo = ""
+        self._tempos: dict[int, float] = {}  # By bar. One voice's holds for all.
+        self._decorations = directions.SYMBOLS
         self._symbols = 0
         self._carried = ""
         self.in_header = True
 
     def field(self, letter: str, text: str, line: int) -> None:
         if letter == "V":
-            self._voice_field(text)
+            self._voice_field(text, line)
         elif letter == "I":
-            self._instruction(text.lower().split())
+            self._instruction(text, line)
         elif letter == "P":
             self._part(text)
         elif letter == "K":
@@ -94,9 +95,30 @@ class TuneMusic:
         elif letter == "M":
             self._voice.metre = fields.parse_metre(text)
             self._voice.stamp_bar()
+            if not self._voice.metre and not re.match(r"$|none|fre[ei]", text, re.I):
+                self._reading.warn(
+                    f"the metre {text[:20]!r} is not known; it is read as free", line
+                )
+        elif letter == "Q":
+            self._tempo(text)
+        elif letter == "U":
+            self._decorations = self._decorations | directions.defined_symbol(text)
+        elif letter not in _FIELDS_OF_NO_BEARING and _may_change_melody(letter, text):
+            self._reading.warn(f"the field {f'{letter}:{text[:30]}'!r} is not followed", line)
+
+    def _tempo(self, text: str) -> None:
+        if self.in_header:
+            self._header_tempo = text  # It may count unit lengths, which are not yet known.
+        elif tempo := fields.parse_tempo(text, self._voice.unit):
+            self._tempos[len(self._voice.bars)] = tempo
+
+    def _check(self, staff: Staff, line: int) -> Staff:
+        for setting in staff.unread:
+            self._reading.warn(f"the setting {setting[:30]!r} is not followed", line)
+        return staff
 
     def _key(self, text: str, line: int) -> None:
-        staff = fields.parse_key(text)
+        staff = self._check(parse_key(text), line)
         if staff.has_microtone:
             self._reading.warn(MICROTONE, line)
         if staff.unknown:
@@ -105,10 +127,11 @@ class TuneMusic:
         if self.in_header:
             self.in_header = False
             self._select(next(iter(self._declared), "1"))
+            self._tempo(self._header_tempo)
 
-    def _voice_field(self, text: str) -> None:
-        name, _, settings = text.partition(" ")
-        staff = fields.parse_staff(settings)
+    def _voice_field(self, text: str, line: int) -> None:
+        name, settings, *_ = *text.split(maxsplit=1), "", ""
+        staff = self._check(parse_staff(settings), line)
         if self.in_header:
             self._declared.setdefault(name, []).append(staff)
             self._header_voice = name
@@ -124,22 +147,43 @@ class TuneMusic:
                 self._voices[name].set_staff(staff)
         self._voice = self._voices[name]
 
-    def _instruction(self, words: list[str]) -> None:
-        match words:
+    def _instruction(self, text: str, line: int) -> None:
+        match words := text.lower().split():
             case ["propagate-accidentals", "not" | "octave" | "pitch" as scope, *_]:
                 for voice in (self._defaults, *self._voices.values()):
                     voice.propagation = scope
-            case ["midi", "transpose", semitones, *_]:
-                self._voice.set_staff(fields.Staff(transpose=fields.whole_number(semitones)))
+            case ["midi", "transpose", number, *_]:
+                self._set_staff(Staff(sound=semitones(number)))
+            case ["midi", "rtranspose", number, *_]:
+                more, sound = semitones(number) or (0, 0), self._voice.sound
+                self._set_staff(Staff(sound=(sound[0] + more[0], sound[1] + more[1])))
+            case ["midi", "nobarlines"]:
+                self._instruction("propagate-accidentals not", line)
+            case ["sound" | "shift" | "clef" as name, _, *_]:
+                self._set_staff(self._check(parse_staff(f"{name}={text.split()[1]}"), line))
+            case [setting, *_] if setting.startswith("octave"):
+                self._set_staff(self._check(parse_staff(text), line))
             case ["midi", "channel", "10", *_]:
                 if not self.in_header:
                     self._voice.is_drum = True
                 elif self._header_voice is not None:
-                    self._declared[self._header_voice].append(fields.Staff(is_drum=True))
+                    self._declared[self._header_voice].append(Staff(is_drum=True))
+            case _ if directions.UNFOLLOWED_INSTRUCTION.match(" ".join(words)):
+                self._reading.warn(f"the directive {text[:30]!r} is not followed", line)
+
+    def _set_staff(self, staff: Staff) -> None:
+        if self.in_header and self._header_voice is not None:
+            self._declared[self._header_voice].append(staff)
+        else:
+            self._voice.set_staff(staff)
 
     def _part(self, text: str) -> None:
         if self.in_header:
             self._part_order = fields.parse_part_order(text)
+        elif marks := directions.part_marks(text):
+            self._voice.mark(marks)
+            if CODA in marks:
+                self._labelled_bars.append(len(self._voice.bars) + bool(self._voice.bar.events))
         elif self._part_order and re.match(r"[A-Z](?![A-Za-z])", text):
             self._voice.begin_part(text[0])
             # A part is marked in one voice and holds for all.
@@ -156,19 +200,16 @@ class TuneMusic:
         self._symbols += len(tokens)
         refuse_if_too_long(self._symbols // 10)
         voice = self._voice
-        if self._line_starts is not None and text:
-            # Only a tune that begins on the downbeat has a bar line before a line's notes.
-            if _PHRASE_LINE.fullmatch(text if self._line_starts else text.removeprefix("|")):
-                self._line_starts.append((voice.bar.events, len(voice.bar.events)))
-            else:
-                self._line_starts = None
+        self._song_lines.add(text, len(voice.bars), len(voice.bar.events))
         for token in tokens:
             first = token[0]
             if first in _NOTE_LETTERS:
                 voice.note(token)
             elif first == "|":
                 voice.bar_line(token)
-            elif first not in _SILENT:
+            elif first in self._decorations:
+                self._decorate(self._decorations[first], line)
+            elif token not in _SILENT and first != "y":
                 self._symbol(token, line)
                 voice = self._voice
 
@@ -189,13 +230,19 @@ class TuneMusic:
             voice.broken_rhythm(token)
         elif first in "ZX":
             voice.bars_of_rest(fields.parse_ratio(rest)[0])
+        elif first == '"':
+            self._annotate(rest.removesuffix('"'))
+        elif token == "(&":
+            voice.open_overlay()
+        elif token == "&)":
+            voice.close_overlay()
         elif first == "&":
-            voice.overlay()
+            voice.overlay(len(token))
         elif first in "!+":
-            if token[1:-1] in _BREATHS:
-                voice.awaits_breath = True
-            elif chord := _OLD_CHORD.fullmatch(token):
+            if chord := _OLD_CHORD.fullmatch(token):
                 voice.chord(chord[1], chord[2])
+            else:
+                self._decorate(token[1:-1], line)
         elif token == ":" and not voice.bar.events:  # `|:`, divided by a line break.
             voice.bar_line("|:")
         elif token == "2" and voice.bars and voice.bars[-1].passes and not voice.bar.events:
@@ -207,10 +254,22 @@ class TuneMusic:
             voice.note(token)
         elif first == "(":
             voice.tuplet(token)
-        elif first == ":" or token.startswith("[|"):
+        elif first in ":." or token.startswith("[|"):
             voice.bar_line(token)
         elif first == "[":
             self._bracket(rest, line)
+
+    def _decorate(self, name: str, line: int) -> None:
+        if name in directions.BREATHS:
+            self._voice.awaits_breath = True
+        elif marks := directions.decoration_marks(name):
+            self._voice.mark(marks)
+        elif directions.OCTAVE_LINE.match(name):
+            self._reading.warn(f"the octave line {name[:-1]!r} is not played", line)
+
+    def _annotate(self, text: str) -> None:
+        if marks := directions.annotation_marks(text):
+            self._voice.mark(marks)
 
     def _bracket(self, inside: str, line: int) -> None:
         if inside[1:2] == ":":
@@ -220,6 +279,11 @@ class TuneMusic:
         else:
             notes, _, length = inside.partition("]")
             self._warn_of_microtone(notes, line)
+            for sign in IN_CHORD.findall(notes):
+                if sign[0] == '"':
+                    self._annotate(sign[1:-1])
+                elif sign[0] != "{":
+                    self._decorate(sign[1:-1], line)
             self._voice.chord(notes, length)
 
     def _warn_of_microtone(self, notes: str, line: int) -> None:
@@ -229,39 +293,45 @@ class TuneMusic:
     def melody(self, wanted_voice: str | None, line: int) -> Melody:
         self.music("", line)
         for state in self._voices.values():
-            state.end_bar()
+            state.finish()
         voices = [
             Voice((name, state.name) if state.name else (name,), state.bars, state.is_drum)
             for name, state in self._voices.items()
             if state.bars
         ]
         bars = choose_voice(voices, wanted_voice).bars
+        self._share_signs(bars)
+        if len(voices) == 1:
+            bars = self._song_lines.applied(bars)
         number_bars(bars)
+        return perform(
+            in_playing_order(bars, self._part_order, lambda doubt: self._reading.warn(doubt, line))
+        )
+
+    def _share_signs(self, bars: list[Bar]) -> None:
+        """Parts, tempos and jumps are written in one voice and hold for all."""
         for index in self._labelled_bars:
             if index < len(bars):
                 bars[index].opens_section = True
-        if self._line_starts and self._line_starts[1:] and len(voices) == 1:
-            for events, first in self._line_starts:
-                if first < len(events):
-                    events[first] = flagged(events[first], OPENS_PHRASE)
-        return perform(self._in_playing_order(bars, line))
-
-    def _in_playing_order(self, bars: list[Bar], line: int) -> list[Bar]:
-        if not self._part_order:
-            return play_repeats(bars)
+        for index, tempo in self._tempos.items():
+            if index < len(bars):
+                bars[index].tempo = tempo
         if len(self._voices) > 1:
             marked = {bar.section for bar in bars}
             for index, name in self._part_starts:
                 if name not in marked and index < len(bars):
                     bars[index].section = name
-        opening, parts = split_sections(bars)
-        missing = sorted(set(self._part_order) - set(parts))
-        if missing == [self._part_order[0]] and opening and parts:
-            return play_parts([], {missing[0]: opening, **parts}, self._part_order)
-        if missing:
-            self._reading.warn(
-                f"P: orders part {missing[0]}, which is not marked; the tune is played as written",
-                line,
-            )
-            return play_repeats(bars)
-        return play_parts(opening, parts, self._part_order)
+            for voice in self._voices.values():
+                if len(voice.bars) == len(bars):
+                    for bar, other in zip(bars, voice.bars, strict=True):
+                        bar.marks |= other.marks
+
+
+def _may_change_melody(letter: str, text: str) -> bool:
+    """Of a field that is not read."""
+    if letter == "m":
+        return not directions.ORNAMENT_MACRO.match(text)
+    if letter == "s":
+        signs = (directions.annotation_marks(sign[1:-1]) for sign in IN_CHORD.findall(text))
+        return any(marks - {FERMATA} for marks in signs)
+    return "|" in text

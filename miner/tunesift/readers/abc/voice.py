@@ -5,16 +5,19 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from tunesift.model.melody.melody import Metre
-from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pitch, steps_spanned
-from tunesift.readers.abc.fields import Staff, default_unit, parse_ratio, rounded_alteration
+from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pitch
+from tunesift.readers.abc.fields import default_unit, parse_ratio, rounded_alteration
+from tunesift.readers.abc.overlay import Overlay
+from tunesift.readers.abc.staff import Interval, Staff
+from tunesift.readers.jumps import CODA, FERMATA, SEGNO, placed
 from tunesift.readers.phrase_marks import BREATH
 from tunesift.readers.repeats import ending_numbers
-from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, flagged, scaled, top_layer
+from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, flagged, scaled
 
 NOTE = r"(?:\^\^|__|=|[_^][\d/]{0,5})?[A-Ga-g][,']*[\d/]*"
 _NOTE_PARTS = re.compile(r"(\^\^|__|[=^_]?)([\d/]*)([A-Ga-g])([,']*)([\d/]*)")
 _CHORD_NOTE = re.compile(rf"({NOTE})(-?)")
-_NOT_IN_CHORD = re.compile(r'"[^"]*"|![^!]*!|\{[^}]*\}')
+IN_CHORD = re.compile(r'"[^"]*"|![^!]*!|\+[^+]*\+|\{[^}]*\}')  # What is no note of it.
 _TUPLET_TIME = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
@@ -34,33 +37,54 @@ def _parse_note(token: str, unit: int) -> tuple[int | None, int, int, int, int]:
 
 
 @dataclass(slots=True)
+class _Tuplet:
+    """`notes` in the `time` of so many, for the next `left`. `written` has their lengths."""
+
+    time: int
+    notes: int
+    left: int
+    is_counted: bool
+    written: list[int] = field(default_factory=list)
+
+    @property
+    def is_filled(self) -> bool:
+        """As in `(3A2B`, whose writer has counted lengths and not notes."""
+        shortest = min(self.written, default=0)
+        return not self.is_counted and 0 < sum(self.written) == self.notes * shortest
+
+
+@dataclass(slots=True)
 class VoiceState:
     metre: Metre | None = None
     unit: int = 0
     key: Key | None = None
     alterations: tuple[int, ...] = (0,) * 7
     propagation: str = "pitch"
-    transpose: int = 0
+    sound: Interval = (0, 0)
+    shift: Interval = (0, 0)
     octave: int = 0
     clef_octave: int = 0
+    clef: str | None = None
     is_drum: bool = False
     name: str | None = None
 
     awaits_breath: bool = False  # A decoration stands before its note or bar line.
     bars: list[Bar] = field(default_factory=list)
     bar: Bar = field(default_factory=Bar)
-    _overlaid: list[list[Event]] = field(default_factory=list)
+    _overlay: Overlay | None = None
+    _bracket: tuple[int, int] | None = None  # The bar and the event at which `(&` stands.
+    _fermata: int | None = None  # The event of this bar that bears one.
     _accidentals: dict[int, int] = field(default_factory=dict)
     _latest: list[Event] = field(default_factory=list)  # The list that ends with the last note.
     _shift: tuple[int, int] | None = None
     _broken: tuple[int, int] | None = None
-    _tuplets: list[list[int]] = field(default_factory=list)  # Time, notes, notes left.
+    _tuplets: list[_Tuplet] = field(default_factory=list)
+    _straddled: list[int] = field(default_factory=list)  # Bars that end within a tuplet.
 
     def fresh_copy(self) -> "VoiceState":
         """A voice with the same settings and no music."""
-        copy = replace(
-            self, bars=[], bar=Bar(), _overlaid=[], _accidentals={}, _latest=[], _tuplets=[]
-        )
+        copy = replace(self, bars=[], bar=Bar(clef=self.clef))
+        copy._accidentals, copy._latest, copy._tuplets, copy._straddled = {}, [], [], []
         copy.unit = self.unit or default_unit(self.metre)
         copy.stamp_bar()
         return copy
@@ -77,16 +101,19 @@ class VoiceState:
         if staff.alterations is not None:
             self.key, self.alterations = staff.key, staff.alterations
             self._accidentals.clear()
-        if staff.transpose is not None:
-            self.transpose = staff.transpose
+        self.sound, self.shift = staff.sound or self.sound, staff.shift or self.shift
+        if staff.clef:
+            self.clef = self.bar.clef = staff.clef
         if staff.octave is not None:
             self.octave = staff.octave
         if staff.clef_octave is not None:
             self.clef_octave = staff.clef_octave
         self.is_drum = self.is_drum or staff.is_drum
         self.name = staff.name or self.name
-        semitones = self.transpose + 12 * (self.octave + self.clef_octave)
-        self._shift = (semitones, steps_spanned(semitones)) if semitones else None
+        octaves = self.octave + self.clef_octave
+        semitones = self.sound[0] + self.shift[0] + 12 * octaves
+        steps = self.sound[1] + self.shift[1] + 7 * octaves
+        self._shift = (semitones, steps) if semitones or steps else None
         self.stamp_bar()
 
     def _sounding(self, token: str) -> Event:
@@ -112,9 +139,10 @@ class VoiceState:
                 ticks = scaled(ticks, *self._broken)
                 self._broken = None
             for tuplet in self._tuplets:
-                ticks = scaled(ticks, tuplet[0], tuplet[1])
-                tuplet[2] -= 1
-            self._tuplets = [tuplet for tuplet in self._tuplets if tuplet[2] > 0]
+                tuplet.written.append(event[2])
+                ticks = scaled(ticks, tuplet.time, tuplet.notes)
+                tuplet.left -= 1
+            self._tuplets = [tuplet for tuplet in self._tuplets if tuplet.left > 0]
             event = event[0], event[1], ticks, event[3]
         self._latest = self.bar.events
         self._latest.append(event)
@@ -133,7 +161,7 @@ class VoiceState:
         """Add the top note, with the length of the first."""
         notes = [
             (self._sounding(token), tie)
-            for token, tie in _CHORD_NOTE.findall(_NOT_IN_CHORD.sub("", inside))
+            for token, tie in _CHORD_NOTE.findall(IN_CHORD.sub("", inside))
         ]
         if notes and (first := notes[0][0][2]):
             (pitch, step, _, flags), tie = max(notes, key=lambda note: note[0][0] or 0)
@@ -168,34 +196,113 @@ class VoiceState:
         if notes > 1:
             compound = self.metre is not None and self.metre.beats in (6, 9, 12)
             time = time or _TUPLET_TIME.get(notes, 3 if compound else 2)
-            span = span or notes
+            left = span or notes
             # Only a tuplet with room for this one holds it; otherwise its notes were miscounted.
-            self._tuplets = [outer for outer in self._tuplets[-3:] if outer[2] > span]
-            self._tuplets.append([time, notes, span])
+            self._tuplets = [outer for outer in self._tuplets[-3:] if outer.left > left]
+            self._tuplets.append(_Tuplet(time, notes, left, is_counted=bool(span)))
 
-    def overlay(self) -> None:
-        self._overlaid.append(self.bar.events)
-        self.bar.events = []
+    def mark(self, marks: frozenset[str]) -> None:
+        """Those of `jumps`, which stand before their note or bar line."""
+        if FERMATA in marks:
+            self._fermata = len(self.bar.events)
+        else:
+            self.bar.marks |= placed(marks, is_after_a_note=bool(self.bar.events))
+
+    def open_overlay(self) -> None:
+        self.close_overlay()
+        self._bracket = len(self.bars), len(self.bar.events)
+
+    def overlay(self, count: int) -> None:
+        """Go back to `(&`, or else by so many bar lines."""
+        back = count - bool(self.bar.events)
+        if overlay := self._overlay:
+            overlay.add(self.bar)
+            overlay.position = 0 if overlay.is_bracketed else max(overlay.position - count, 0)
+        else:
+            first, offset = self._bracket or (max(len(self.bars) - back, 0), 0)
+            bars = [bar for bar in (*self.bars[first:], self.bar) if bar.events]
+            if not bars:
+                return
+            if self._fermata is not None and self._fermata + 1 >= len(self.bar.events):
+                self.bar.marks |= {FERMATA}
+            self._overlay = Overlay(bars, self.bar, offset, bool(self._bracket))
+        if back or self._bracket:
+            self._accidentals.clear()
+        self.bar, self._fermata = Bar(), None
+
+    def close_overlay(self) -> None:
+        overlay, self._overlay, self._bracket = self._overlay, None, None
+        if not overlay:
+            return
+        written, has_ended_bar = self.bar, overlay.is_spent
+        overlay.add(written)
+        overlay.merge()
+        self.bar = overlay.held
+        self.bar.marks |= written.marks if has_ended_bar or not written.events else frozenset()
+        self._latest = overlay.bars[-1].events
+        if has_ended_bar:
+            self.bar_line(overlay.bar_line)
+            self.bar.events += written.events
 
     def end_bar(self) -> None:
         if self.awaits_breath:
             self._breathe()
-        if self._overlaid:
-            self.bar.events = top_layer([*self._overlaid, self.bar.events])
-            self._overlaid = []
-        if self.bar.events:
-            self.bars.append(self.bar)
+        if self._overlay:
+            self.close_overlay()
+        bar = self.bar
+        if self._fermata is not None:
+            if all(event[0] is None for event in bar.events[self._fermata + 1 :]):
+                bar.marks |= {FERMATA}
+            self._fermata = None
+        if bar.events:
+            self.bars.append(bar)
             self.bar = Bar()
             self.stamp_bar()
+        elif bar.marks and self.bars:
+            # Between two bar lines, only a sign that is jumped to belongs with what follows.
+            self.bars[-1].marks |= bar.marks - {SEGNO, CODA}
+            bar.marks &= {SEGNO, CODA}
+
+    def finish(self) -> None:
+        self.end_bar()
+        if self.bars:
+            self.bars[-1].marks |= placed(self.bar.marks, is_after_a_note=True)
+            if any(bar.clef for bar in self.bars):
+                self.bars[0].clef = self.bars[0].clef or "G2"
+        for index in self._straddled:
+            if index + 1 < len(self.bars):
+                _move_bar_line(self.bars[index], self.bars[index + 1], may_be_upbeat=not index)
+
+    def _is_within_overlay(self, token: str) -> bool:
+        """Pass a bar line, and tell whether the overlay goes on after it."""
+        overlay = self._overlay
+        if not overlay or (overlay.is_spent and self.bar.events):
+            return False
+        is_last = overlay.position + bool(self.bar.events) >= len(overlay.bars)
+        if is_last and not overlay.is_bracketed:
+            return False
+        overlay.add(self.bar)
+        overlay.bar_line, self.bar = token, Bar()
+        return True
 
     def bar_line(self, token: str) -> None:
-        self.end_bar()
         self._accidentals.clear()
-        self._tuplets = []
-        if token in ("|", "[|]"):
+        if self._overlay and self._is_within_overlay(token):
+            return
+        self.end_bar()
+        if self._tuplets:
+            self._tuplets = [t for t in self._tuplets if token == "|" and not t.is_filled]
+            if self.bars and any(tuplet.written for tuplet in self._tuplets):
+                self._straddled.append(len(self.bars) - 1)
+        if token == "|":
             return
         signs = token.rstrip("0123456789,-")
-        lines = signs.strip(":")
+        if signs in ("[|]", ".|"):
+            if self.bars and not self.bars[-1].closes_section:
+                self.bars[-1].line = "dotted" if signs == ".|" else "invisible"
+            if token == signs:
+                return
+        lines = signs.strip(":.")
         closing = len(signs) - len(signs.lstrip(":")) if lines else len(signs) // 2
         opening = len(signs) - len(signs.rstrip(":")) if lines else len(signs) // 2
         if ":" in lines and not opening:
@@ -205,6 +312,8 @@ class VoiceState:
             self.bars[-1].passes = closing + 1
         elif self.bars and len(lines.removesuffix("[") if numbered else lines) > 1:
             self.bars[-1].closes_section = True
+            thick = "thick" if lines.startswith("[") else "double"
+            self.bars[-1].line = "final" if lines.endswith("]") else thick
         if numbered:
             self.ending(numbered)
         elif opening:
@@ -217,3 +326,20 @@ class VoiceState:
     def begin_part(self, name: str) -> None:
         self.end_bar()
         self.bar.section = name
+
+
+def _move_bar_line(bar: Bar, following: Bar, *, may_be_upbeat: bool) -> None:
+    """A bar line within a tuplet can only be written beside the note that it falls in."""
+    room, events = bar.full_ticks, [*bar.events, *following.events]
+    total = bar.ticks + following.ticks
+    if may_be_upbeat and bar.ticks < room and total < 2 * room:
+        room = total - room
+    if not 0 < room < total:
+        return
+    bar.events, following.events = [], []
+    for pitch, step, ticks, flags in events:
+        if 0 < room < ticks:
+            bar.events.append((pitch, step, room, TIED | flags & UNMARKED))
+            ticks, room = ticks - room, 0
+        (bar if room > 0 else following).events.append((pitch, step, ticks, flags))
+        room -= ticks

@@ -1,0 +1,53 @@
+"""What decorations, annotations and instructions say about the melody."""
+
+import re
+from functools import lru_cache
+
+from tunesift.readers import jumps
+
+# The symbols that `U:` may redefine and that bear on the melody.
+SYMBOLS = {"H": "fermata", "O": "coda", "S": "segno"}
+BREATHS = frozenset(("breath", "shortphrase", "mediumphrase", "longphrase"))
+OCTAVE_LINE = re.compile(r"(?:8v[ab]|15m[ab])\(")
+# Players differ over these, or they need a file or a table that is not read.
+UNFOLLOWED_INSTRUCTION = re.compile(
+    r"(?:abc-include|transpose|transpose-sound|voicemap|percmap|ottava"
+    r"|midi (?:temperament\w*|tuningsystem|drummap))(?!\S)"
+)
+# An ornament's macro names a symbol and the note that it adorns.
+ORNAMENT_MACRO = re.compile(r"[~.H-Wh-w][\^_=]*[A-Ga-gh-z][,']*[\d/]* ?=")
+
+_DECORATIONS = {
+    "dacoda": "to coda",
+    "D.C.alcoda": "D.C. al coda",
+    "D.C.alfine": "D.C. al fine",
+    "D.S.alcoda": "D.S. al coda",
+    "D.S.alfine": "D.S. al fine",
+}
+_SYMBOL_DEFINITION = re.compile(r"([~H-Wh-w]) ?= ?(?:[!+]([^!+]*)[!+]|\"([^\"]*)\"|(\w+))")
+_PLACEMENT = re.compile(r"^(?:[\^_<>]|@[-\d.]+,[-\d.]+)")
+
+
+@lru_cache(maxsize=1024)
+def decoration_marks(name: str) -> frozenset[str]:
+    if name in ("fermata", "invertedfermata"):
+        return frozenset([jumps.FERMATA])
+    return jumps.marks_in(_DECORATIONS.get(name, name))
+
+
+@lru_cache(maxsize=4096)
+def annotation_marks(text: str) -> frozenset[str]:
+    """Directions are as often written where a chord symbol belongs."""
+    lines = re.split(r"\\n|;", text[:200])
+    return frozenset().union(*(jumps.marks_in(_PLACEMENT.sub("", line)) for line in lines))
+
+
+def part_marks(text: str) -> frozenset[str]:
+    """`P:` is also used to print directions over the staff."""
+    return jumps.marks_in(text.upper()) if len(text) > 1 else frozenset()
+
+
+def defined_symbol(text: str) -> dict[str, str]:
+    """The symbol and the decoration of a `U:` field."""
+    match = _SYMBOL_DEFINITION.match(text)
+    return {match[1]: match[2] or (match[3] or "").lstrip("^_") or match[4] or ""} if match else {}
