@@ -72,3 +72,11 @@ def number(text: str | None, element: Element, default: int | None = None) -> Fr
         found = f"{text.strip()[:20]!r} where a number belongs" if text else "a number missing"
         raise InputError(f"<{element.tag}> has {found}", line=line_of(element))
     return Fraction(default)
+
+
+def whole_number(parent: Element, child: str, default: int | None = 0) -> int:
+    """The number in an element's child. With no default, the child must be there."""
+    element = parent.find(child)
+    if element is None and default is None:
+        raise InputError(f"<{parent.tag}> has no <{child}>", line=line_of(parent))
+    return (default or 0) if element is None else int(number(element.text, element, default))

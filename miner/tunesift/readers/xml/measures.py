@@ -1,0 +1,183 @@
+"""What MusicXML and MuseScore have in common: staves of measures, under signs that hold for all.
+
+A measure is one bar, unless a repeat sign or a double bar inside it parts it into several.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from xml.etree.ElementTree import Element
+
+from tunesift.model.melody.melody import Metre
+from tunesift.model.melody.pitch import Key
+from tunesift.model.origin import Fields
+from tunesift.readers.jumps import CODA, SEGNO, placed
+from tunesift.readers.phrase_marks import BREATH
+from tunesift.readers.reading import Reading, collect_fields
+from tunesift.readers.score import (
+    TIED,
+    WHOLE,
+    Bar,
+    Event,
+    Voice,
+    choose_voice,
+    refuse_if_too_long,
+    refuse_if_too_wide,
+    staff_voices,
+)
+from tunesift.readers.xml.tree import line_of
+
+_NOTE_VALUES = ("maxima", "long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd")
+_SHORT_VALUES = ("64th", "128th", "256th", "512th", "1024th")
+VALUE_TICKS = {name: 8 * WHOLE >> n for n, name in enumerate(_NOTE_VALUES + _SHORT_VALUES)}
+# The characters for the symbols that belong to jumps, by their SMuFL names.
+JUMP_SYMBOLS = {
+    **dict.fromkeys(("segno", "segnoSerpent1", "segnoSerpent2"), "𝄋"),
+    **dict.fromkeys(("coda", "codaSquare"), "𝄌"),
+    "dalSegno": "𝄉",
+    "daCapo": "𝄊",
+}
+SLASHES = "slashes have no pitch, and are read as rests"
+REPEATS_AFTER_JUMP = "repeats are not played again after a jump, though the file asks for that"
+# What MuseScore writes in a new score.
+_PLACEHOLDERS = {
+    ("title", "Untitled score"),
+    ("title", "Untitled Score"),
+    ("title", "Title"),
+    ("title", "Subtitle"),
+    ("artist", "Composer / arranger"),
+    ("artist", "Composer"),
+}
+
+Layers = dict[str, list[Event]]
+
+
+@dataclass(slots=True)
+class Measure:
+    """One staff's share of a measure."""
+
+    layers: Layers
+    metre: Metre | None
+    key: Key | None
+    clef: str | None
+
+
+@dataclass(slots=True)
+class Staff:
+    """`doubts` become warnings if it has the melody. One that `is_copy` is chosen only by name."""
+
+    names: tuple[str, ...]
+    measures: list[Measure] = field(default_factory=list)
+    doubts: Reading = field(default_factory=Reading)
+    is_drum: bool = False
+    is_copy: bool = False
+    copied: int = 0
+
+    def repeat(self, index: int, distance: int, sign: Element) -> None:
+        """Fill a measure as a bar-repeat sign asks."""
+        if not 0 < distance <= index:
+            self.doubts.warn("a bar-repeat sign has no bar to repeat", line_of(sign))
+            return
+        layers = self.measures[index].layers = self.measures[index - distance].layers
+        self.count_copies(sum(map(len, layers.values())))
+
+    def count_copies(self, events: int) -> None:
+        self.copied += events
+        refuse_if_too_long(self.copied)
+
+
+class Frames:
+    """The bars of a score with their signs and no notes. A place is a measure and a tick in it."""
+
+    def __init__(self, cuts: Sequence[Collection[int]]) -> None:
+        self._starts = [sorted({0, *own}) for own in cuts]
+        self.bars = [[Bar() for _ in starts] for starts in self._starts]
+
+    def first(self, index: int) -> Bar:
+        return self.bars[index][0] if 0 <= index < len(self.bars) else Bar()
+
+    def last(self, index: int) -> Bar:
+        return self.bars[index][-1] if 0 <= index < len(self.bars) else Bar()
+
+    def at(self, index: int, tick: int) -> Bar:
+        return self.bars[index][max(0, bisect_right(self._starts[index], tick) - 1)]
+
+    def up_to(self, index: int, tick: int) -> Bar:
+        """The same, but at a bar line inside the measure the bar that ends there."""
+        return self.bars[index][max(0, bisect_left(self._starts[index], tick) - 1)]
+
+    def mark(self, index: int, tick: int, marks: Iterable[str], *, is_after_a_note: bool) -> None:
+        ending, starting = self.up_to(index, tick), self.at(index, tick)
+        for mark in placed(marks, is_after_a_note=is_after_a_note and ending is starting):
+            (starting if mark in (SEGNO, CODA) else ending).marks |= {mark}
+
+    def set_tempo(self, index: int, tick: int, tempo: float | None) -> None:
+        """A bar has one tempo, so a later one in it holds from the next."""
+        bar = self.at(index, tick)
+        if tempo:
+            (self.first(index + 1) if tick and bar.tempo else bar).tempo = tempo
+
+    def voices(self, staff: Staff, span: range) -> list[Voice]:
+        bars, layers = [], []
+        for index in span[: max(0, len(staff.measures) - span.start)]:
+            measure, starts = staff.measures[index], self._starts[index]
+            refuse_if_too_wide(len(measure.layers), len(starts))
+            pieces = {name: parted(events, starts[1:]) for name, events in measure.layers.items()}
+            for place, bar in enumerate(self.bars[index]):
+                bars.append(replace(bar, metre=measure.metre, key=measure.key, clef=measure.clef))
+                layers.append({name: own[place] for name, own in pieces.items()})
+        voices = staff_voices(staff.names, bars, layers, is_drum=staff.is_drum)
+        return [replace(voice, is_layer=voice.is_layer or staff.is_copy) for voice in voices]
+
+    def melody_bars(
+        self, staves: Sequence[Staff], span: range, wanted: str | None
+    ) -> tuple[list[Bar], Staff]:
+        """The bars of the voice that has the melody in these measures, and its staff."""
+        refuse_if_too_wide(len(staves), sum(len(self.bars[index]) for index in span))
+        owned = [(voice, staff) for staff in staves for voice in self.voices(staff, span)]
+        chosen = choose_voice([voice for voice, _ in owned], wanted)
+        return chosen.bars, next(staff for voice, staff in owned if voice is chosen)
+
+
+def parted(events: list[Event], cuts: Sequence[int]) -> list[list[Event]]:
+    """The events before, between and after rising ticks. A note across a cut is tied over it."""
+    if not cuts:
+        return [events]
+    pieces: list[list[Event]] = [[] for _ in range(len(cuts) + 1)]
+    now = place = 0
+    for pitch, step, ticks, flags in events:
+        stop = now + ticks
+        while place < len(cuts) and cuts[place] < stop:
+            if cuts[place] > now:
+                pieces[place].append((pitch, step, cuts[place] - now, flags & ~BREATH | TIED))
+                now = cuts[place]
+            place += 1
+        pieces[place].append((pitch, step, stop - now, flags))
+        now = stop
+    return pieces
+
+
+def rest(ticks: int) -> list[Event]:
+    return [(None, 0, ticks, 0)] if ticks > 0 else []
+
+
+def ticks_of(events: Iterable[Event]) -> int:
+    return sum([event[2] for event in events])
+
+
+def sounds(events: Iterable[Event]) -> bool:
+    return any(event[0] is not None for event in events)
+
+
+def without_hidden(layers: Layers, shown: Collection[str]) -> Layers:
+    """Hidden notes beside shown ones only play an ornament or carry a tie."""
+    return {name: events for name, events in layers.items() if name in shown or not shown}
+
+
+def unread(element: Element) -> tuple[str, int]:
+    message = f"an element that may change the melody is not read: <{element.tag[:40]}>"
+    return message, line_of(element)
+
+
+def header_of(texts: Iterable[tuple[str, str]]) -> Fields:
+    return collect_fields(pair for pair in texts if pair not in _PLACEHOLDERS)
