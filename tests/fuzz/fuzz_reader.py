@@ -29,6 +29,7 @@ READERS = {
     "esac": read_esac,
     "musicxml": read_xml,
     "mei": read_xml,
+    "musescore": read_xml,
 }
 FORMAT = sys.argv.pop(1)
 

@@ -30,6 +30,8 @@ READERS = {
     ".mxl": ("xml", "read_xml"),
     ".xml": ("xml", "read_xml"),
     ".mei": ("xml", "read_xml"),
+    ".mscz": ("xml", "read_xml"),
+    ".mscx": ("xml", "read_xml"),
 }
 _SOURCES = {"abc": "ABC", "midi": "MIDI", "kern": "kern", "esac": "EsAC"}
 AUDIO_ENDINGS = (

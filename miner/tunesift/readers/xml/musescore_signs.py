@@ -1,0 +1,197 @@
+"""MuseScore's bar lines, repeats, voltas, jumps and tempos, which hold for all staves."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from tunesift.errors import InputError
+from tunesift.readers.jumps import (
+    AL_CODA,
+    AL_FINE,
+    CODA,
+    DA_CAPO,
+    DAL_SEGNO,
+    FINE,
+    SEGNO,
+    TO_CODA,
+    marks_in,
+)
+from tunesift.readers.reading import Reading
+from tunesift.readers.repeats import ending_numbers
+from tunesift.readers.score import WHOLE, checked_tempo, scaled
+from tunesift.readers.xml.measures import JUMP_SYMBOLS, REPEATS_AFTER_JUMP, Frames
+from tunesift.readers.xml.tree import line_of, text_of, whole_number
+
+TEXTS = ("StaffText", "SystemText", "Text", "Expression", "RehearsalMark")
+_LINES = {
+    "double": "double",
+    **dict.fromkeys(("end", "final"), "final"),
+    **dict.fromkeys(("heavy", "double-heavy", "reverse-end"), "thick"),
+    "dashed": "dashed",
+    "dotted": "dotted",
+}
+_DOUBLE_BARS = ("double", "end", "final", "double-heavy", "reverse-end")
+_OPENING = ("start-repeat", "end-start-repeat")
+_CLOSING = ("end-repeat", "end-start-repeat")
+_PARTING = (*_DOUBLE_BARS, *_OPENING, *_CLOSING)
+# What a marker means if no jump names its label.
+_LABELS = {
+    **dict.fromkeys(("segno", "varsegno"), SEGNO),
+    **dict.fromkeys(("codab", "varcoda", "codetta"), CODA),
+    "coda": TO_CODA,
+    "fine": FINE,
+}
+_FRACTION = re.compile(r"(-?)(\d{1,9})/(\d{1,9})", re.ASCII)
+_DECIMAL = re.compile(r"\d{1,4}(\.\d{1,20})?", re.ASCII)
+
+
+class Sign(NamedTuple):
+    """An element of a voice at its place, or the measure itself, which is `length` long."""
+
+    element: Element
+    tick: int
+    length: int
+    is_after_a_note: bool
+
+
+def ticks_in(text: str | None, element: Element) -> int:
+    """A length or a distance, written as a fraction of a whole note."""
+    found = _FRACTION.fullmatch((text or "0/1").strip())
+    try:
+        if not found:
+            raise InputError(f"<{element.tag}> has {(text or '')[:20]!r} where a fraction belongs")
+        ticks = scaled(WHOLE, int(found[2]), int(found[3])) if int(found[2]) else 0
+    except InputError as error:
+        raise InputError(error.message, line=line_of(element)) from None
+    return -ticks if found[1] else ticks
+
+
+def far_end(spanner: Element, index: int, tick: int) -> tuple[int, int] | None:
+    """The measure and tick at which a line ends that begins here; None for the end itself."""
+    location = spanner.find("next/location")
+    if location is None:
+        return None
+    distance = ticks_in(location.findtext("fractions"), location)
+    return index + whole_number(location, "measures"), tick + distance
+
+
+def plain_text(text: Element | None) -> str:
+    """Without its markup, and with only those symbols that belong to jumps."""
+
+    def pieces(element: Element) -> str:
+        if element.tag == "sym":
+            return JUMP_SYMBOLS.get(text_of(element), "")
+        inner = "".join(pieces(child) + (child.tail or "") for child in element)
+        return " " if element.tag == "br" else (element.text or "") + inner
+
+    return "" if text is None else " ".join(pieces(text).split())
+
+
+def frames_of(staves: Sequence[list[list[Sign]]], count: int, reading: Reading) -> Frames:
+    signs = [(index, sign) for staff in staves for index, own in enumerate(staff) for sign in own]
+    cuts: list[set[int]] = [set() for _ in range(count)]
+    for index, (element, tick, length, _) in signs:
+        if element.tag == "BarLine" and tick < length and _subtype(element) in _PARTING:
+            cuts[index].add(tick)
+    frames = Frames(cuts)
+    roles = _roles([jump for _, sign in signs for jump in sign.element.iterfind("Jump")], reading)
+    for index, sign in signs:
+        element, tick, _, is_after_a_note = sign
+        if element.tag == "Measure":
+            _add_measure(frames, index, element, roles)
+        elif element.tag == "BarLine":
+            _add_bar_line(frames, index, sign)
+        elif element.tag == "Spanner":
+            _add_volta(frames, index, sign)
+        elif element.tag == "Tempo":
+            if beats := _DECIMAL.match(text_of(element.find("tempo"))):
+                frames.set_tempo(index, tick, checked_tempo(60 * Fraction(beats[0])))
+        else:
+            marks = marks_in(plain_text(element.find("text")))
+            frames.mark(index, tick, marks, is_after_a_note=is_after_a_note)
+            frames.at(index, tick).opens_section |= element.tag == "RehearsalMark"
+    # The final bar line is written only if the user has changed it.
+    drawn = {index for index, s in signs if s.element.tag == "BarLine" and s.tick >= s.length}
+    if count - 1 not in drawn:
+        frames.last(count - 1).line = "final"
+    return frames
+
+
+def _subtype(element: Element) -> str:
+    return text_of(element.find("subtype"))
+
+
+def _targets(jump: Element) -> list[str]:
+    return [text_of(jump.find(tag)) for tag in ("jumpTo", "playUntil", "continueAt")]
+
+
+def _roles(jumps: list[Element], reading: Reading) -> dict[str, str]:
+    """What each label means. A jump names its markers, whatever they look like."""
+    named: dict[str, str] = {}
+    for jump in jumps:
+        start, stop, coda = _targets(jump)
+        named |= {start: SEGNO, stop: TO_CODA if coda else FINE, coda: CODA}
+        if jump.findtext("playRepeats") == "1":
+            reading.warn(REPEATS_AFTER_JUMP, line_of(jump))
+    named = {label: role for label, role in named.items() if label not in ("", "start", "end")}
+    has_segno = SEGNO in named.values()
+    return {k: "" if has_segno and role == SEGNO else role for k, role in _LABELS.items()} | named
+
+
+def _add_measure(frames: Frames, index: int, measure: Element, roles: dict[str, str]) -> None:
+    first, last = frames.first(index), frames.last(index)
+    first.opens_repeat |= measure.find("startRepeat") is not None
+    if measure.find("endRepeat") is not None:
+        last.passes = max(1, whole_number(measure, "endRepeat", 2))
+    for marker in measure.iterfind("Marker"):
+        role = roles.get(text_of(marker.find("label")))
+        marks = marks_in(plain_text(marker.find("text"))) if role is None else {role} - {""}
+        for mark in marks:
+            (first if mark in (SEGNO, CODA) else last).marks |= {mark}
+    for jump in measure.iterfind("Jump"):
+        start, stop, coda = _targets(jump)
+        if not start:
+            last.marks |= marks_in(plain_text(jump.find("text")))
+            continue
+        last.marks |= {DA_CAPO if start == "start" else DAL_SEGNO}
+        if stop not in ("", "end"):
+            last.marks |= {AL_CODA if coda else AL_FINE}
+
+
+def _add_bar_line(frames: Frames, index: int, sign: Sign) -> None:
+    line, tick, length, _ = sign
+    if not tick:
+        before, after = frames.last(index - 1), frames.first(index)
+    elif tick < length:
+        before, after = frames.up_to(index, tick), frames.at(index, tick)
+    else:
+        before, after = frames.last(index), frames.first(index + 1)
+    kind = _subtype(line)
+    if before is after:
+        return
+    if kind in _OPENING + _CLOSING:
+        # At a measure's edge, the measure itself says whether it is repeated.
+        if 0 < tick < length:
+            after.opens_repeat |= kind in _OPENING
+            before.passes = 2 if kind in _CLOSING else before.passes
+    elif line.findtext("visible") == "0":
+        before.line = before.line or "invisible"
+    else:
+        is_short = whole_number(line, "spanToOffset") < 0
+        before.line = _LINES.get(kind, "short" if is_short else before.line)
+        after.opens_section |= kind in _DOUBLE_BARS
+
+
+def _add_volta(frames: Frames, index: int, sign: Sign) -> None:
+    volta, end = sign.element.find("Volta"), far_end(sign.element, index, sign.tick)
+    if volta is None:
+        return
+    first = frames.at(index, sign.tick) if sign.tick < sign.length else frames.first(index + 1)
+    passes = ending_numbers(text_of(volta.find("endings")))
+    first.endings = passes or ending_numbers(plain_text(volta.find("beginText")))
+    if end and 0 <= end[0] < len(frames.bars) and end[1] > 0:
+        frames.up_to(*end).closes_ending = True
+    elif end:
+        frames.last(end[0] - 1).closes_ending = True
