@@ -1,204 +1,264 @@
-"""MEI: the header's labels, and the sections and measures of each movement."""
+"""MEI: the sections and measures of each movement.
+
+A score is first read into cells, one for each staff and measure. Then the control events are put
+on the notes that they point at, and each staff becomes bars.
+"""
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from tunesift import limits
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.pitch import MODES, Key, fifths_of
-from tunesift.model.origin import Fields
+from tunesift.model.melody.pitch import Key
 from tunesift.model.tune import Tune
-from tunesift.readers.jumps import play_repeats_and_jumps
-from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
+from tunesift.readers.reading import Reading, ReadOptions, plain_line
 from tunesift.readers.repeats import ending_numbers
-from tunesift.readers.score import (
-    Bar,
-    Event,
-    choose_voice,
-    number_bars,
-    perform,
-    refuse_if_too_long,
-    refuse_if_too_wide,
-    staff_voices,
+from tunesift.readers.score import Voice, choose_voice, perform, refuse_if_too_wide, staff_voices
+from tunesift.readers.xml.mei_controls import SPANS, mark_octaves, mark_phrases, mark_ties
+from tunesift.readers.xml.mei_document import (
+    EDITORIAL,
+    Document,
+    chosen,
+    edited,
+    identifier,
+    target,
 )
-from tunesift.readers.xml.mei_phrases import TimedMark, timed_marks, with_timed_marks
-from tunesift.readers.xml.mei_staff import Document, Staff, edited, identifier
-from tunesift.readers.xml.tree import line_of, text_of
-
-_PLACE_LEVELS = ("country", "region", "district", "city")
-_DOUBLE_BARS = ("dbl", "end", "dblheavy")
-_JUMPS = {"segno", "coda", "fine", "dacapo", "dalsegno", "tocoda"}
+from tunesift.readers.xml.mei_expansions import Expansion, Order
+from tunesift.readers.xml.mei_header import header_fields, stated_key
+from tunesift.readers.xml.mei_layer import Cell, Layer
+from tunesift.readers.xml.mei_pitches import sound_notes
+from tunesift.readers.xml.mei_places import Control, Grid
+from tunesift.readers.xml.mei_settings import Settings, redefined
+from tunesift.readers.xml.mei_signs import DIRECTIONS, Frame, Sign, place_directions, tempo_of
+from tunesift.readers.xml.mei_staff import Staff
+from tunesift.readers.xml.mei_tuplets import time_items
+from tunesift.readers.xml.tree import line_of
 
 
 def read_mei(root: Element, options: ReadOptions) -> Reading:
     reading = Reading()
     document = Document(root, reading)
     for work in root.findall("mei") if root.tag == "meiCorpus" else [root]:
-        header = _header(work)
+        header, key = header_fields(work), stated_key(work)
+        titles = header.get("title", ())
         # The header may hold an incipit, which is a <score> too.
-        movements = [
-            mdiv
-            for mdiv in work.iterfind(".//body//mdiv")
-            if mdiv.find("score") is not None or mdiv.find("parts") is not None
-        ]
+        movements = [mdiv for mdiv in work.iterfind(".//body//mdiv") if _scores(mdiv)]
+        is_one_of_several = len(movements) > 1
         for position, mdiv in enumerate(movements, 1):
             with reading.attempt(line_of(mdiv)):
-                title = header.get("title", ("",))[0]
-                own = plain_line(mdiv.get("label", "")) if movements[1:] else ""
-                melody = _Movement(document, _stated_key(work)).melody(mdiv, options.voice)
-                number = plain_line(mdiv.get("n", str(position))) if movements[1:] else ""
+                document.spend(len(titles))
+                label = plain_line(mdiv.get("label", ""))
+                own = (label, *titles) if is_one_of_several else (*titles, label)
+                own = tuple(filter(None, dict.fromkeys(own)))
+                fields = {**header, "title": own} if own else header
+                melody = _melody(mdiv, key, options.voice, document)
+                number = plain_line(mdiv.get("n", str(position))) if is_one_of_several else ""
                 reading.tunes.append(
-                    Tune(own or title, melody, header, number=number, line=line_of(mdiv))
+                    Tune(own[0] if own else "", melody, fields, number=number, line=line_of(mdiv))
                 )
     if not (reading.tunes or reading.skipped):
         raise InputError("has no music: there is no <score> in its <body>")
     return reading
 
 
-def _header(work: Element) -> Fields:
-    titles = [
-        *work.iterfind("meiHead/fileDesc/titleStmt/title"),
-        *work.iterfind("meiHead//work/title"),
-    ]
-    texts = [
-        ("title", title.text if (title.text or "").strip() else text_of(title)) for title in titles
-    ]
-    for path in ("fileDesc/titleStmt", "*/work"):
-        for name in (".//composer", ".//persName[@role='composer']"):
-            texts += [("artist", text_of(e)) for e in work.iterfind(f"meiHead/{path}/{name}")]
-    terms = [
-        (term.get("type", "term").lower(), text_of(term)) for term in work.iterfind("meiHead//term")
-    ]
-    named = {name: text for name, text in terms if text}
-    path = " > ".join(named[level].replace(";", ",") for level in _PLACE_LEVELS if level in named)
-    return collect_fields([*((name, text or "") for name, text in texts), *terms, ("place", path)])
+def _scores(mdiv: Element) -> list[Element]:
+    return mdiv.findall("score")[:1] or mdiv.findall("parts/part")
 
 
-def _stated_key(work: Element) -> Key | None:
-    """The tonic that the header names, with no signature yet."""
-    for key in work.iterfind("meiHead//work/key"):
-        text = key.get("pname", "") + {"s": "#", "f": "b"}.get(key.get("accid", ""), "")
-        if name := re.fullmatch(r"([A-Ga-g])([#b]?)( \w+)?", text or text_of(key)):
-            mode = key.get("mode", (name[3] or "").strip()).lower()
-            tonic = fifths_of(name[1], {"#": 1, "b": -1, "": 0}[name[2]])
-            return Key(0, tonic, mode if mode in MODES else "")
-    return None
+def _melody(mdiv: Element, key: Key | None, wanted: str | None, document: Document) -> Melody:
+    document.warned.clear()
+    voices: list[Voice] = []
+    owners: dict[int, _Score] = {}
+    for element in _scores(mdiv):
+        score = _Score(element, key, document)
+        for voice in score.voices():
+            voices.append(voice)
+            owners[id(voice)] = score
+        refuse_if_too_wide(sum(not voice.is_layer for voice in voices))
+    voice = choose_voice(voices, wanted)
+    score = owners[id(voice)]
+    return perform(Order(score.expansions, score.spans, document).play(voice.bars))
 
 
-class _Movement:
-    def __init__(self, document: Document, stated_key: Key | None) -> None:
+def _definitions(group: Element) -> Iterator[Element]:
+    for element in edited(group):
+        if element.tag == "staffDef":
+            yield element
+        elif element.tag == "staffGrp":
+            yield from _definitions(element)
+
+
+class _Score:
+    """A score, or one performer's part."""
+
+    def __init__(self, score: Element, key: Key | None, document: Document) -> None:
         self._document = document
-        self._general = Staff(document, key=stated_key)
-        self._staves: dict[str, Staff] = {}
-        self._frames: list[Bar] = []
-        self._played: dict[str, dict[int, tuple[Bar, dict[str, list[Event]]]]] = defaultdict(dict)
-        self._spans: dict[str, range] = {}
-        self._expansion: tuple[range, list[str]] | None = None
-        self._timed_marks: dict[tuple[str, int], list[TimedMark]] = defaultdict(list)
-        self._section_starts: set[int] = set()
-        self._position = 0
-        self._opens_next = False
+        self._general = Settings(key=key)
+        self._settings: dict[str, Settings] = {}
+        self._layers: dict[tuple[str, str], Layer] = defaultdict(lambda: Layer(document))
+        self._cells: dict[str, dict[int, Cell]] = {}
+        self._frames: list[Frame] = []
+        self._next = Frame()
+        self._controls: list[Control] = []
+        self._is_unmeasured = False  # Whether the last frame holds staves of no measure.
+        self._last_ending = 0
+        self.spans: dict[str, range] = {}
+        self.expansions: list[Expansion] = []
+        self._walk(score, 0)
 
-    def melody(self, mdiv: Element, wanted_voice: str | None) -> Melody:
-        for score in mdiv.findall("score") or mdiv.findall("parts/part"):
-            self._position = 0
-            self._walk(score)
-        for place, frame in enumerate(self._frames):
-            frame.opens_section = place in self._section_starts
-        for (name, place), marks in self._timed_marks.items():
-            if place in self._played[name]:
-                bar, layers = self._played[name][place]
-                self._played[name][place] = bar, with_timed_marks(layers, marks, bar.metre)
+    def voices(self) -> list[Voice]:
+        document, controls = self._document, self._controls
+        grid = Grid(self._cells, document)
+        time_items(grid, controls, document)
+        lengths = [0] * len(self._frames)
+        for cells in self._cells.values():
+            for place, cell in cells.items():
+                lengths[place] = max(lengths[place], cell.ticks)
+        mark_octaves(grid, controls, lengths, document)
+        mark_phrases(grid, controls)
+        tied = mark_ties(grid, controls, document)
+        place_directions(grid, controls, self._frames)
+        busy = {spot.place for spot in grid.spots() if spot.item.notes}
         voices = []
-        for name, staff in self._staves.items():
-            own = [self._played[name].get(place, (Bar(), {})) for place in range(len(self._frames))]
-            bars = [
-                replace(f, metre=b.metre, key=b.key)
-                for f, (b, _) in zip(self._frames, own, strict=True)
-            ]
-            names = (name, staff.label) if staff.label else (name,)
-            voices += staff_voices(
-                names, bars, [layers for _, layers in own], is_drum=staff.is_drum
-            )
-        bars = choose_voice(voices, wanted_voice).bars
-        number_bars(bars)
-        if self._expansion and all(name in self._spans for name in self._expansion[1]):
-            whole, order = self._expansion
-            refuse_if_too_long(sum(len(self._spans[name]) for name in order))
-            expanded = [bars[place] for name in order for place in self._spans[name]]
-            return perform(bars[: whole.start] + expanded + bars[whole.stop :])
-        return perform(play_repeats_and_jumps(bars, self._document.reading.warn))
+        for name, cells in self._cells.items():
+            for cell in cells.values():
+                sound_notes(cell, tied, document)
+            staff, settings = Staff(cells, self._frames, busy, document), self._settings[name]
+            document.spend(len(staff.bars) // 4)
+            names = (name, settings.label) if settings.label else (name,)
+            voices += staff_voices(names, staff.bars, staff.layers, is_drum=settings.is_drum)
+        return voices
 
-    def _walk(self, parent: Element) -> None:
-        start = self._position
-        if parent.tag == "section":
-            self._section_starts.add(start)
-        for element in edited(parent):
-            if element.tag == "scoreDef":
-                for staff in (self._general, *self._staves.values()):
-                    staff.define(element)
-                for definition in element.iter("staffDef"):
-                    self._staff(definition).define(definition)
-            elif element.tag == "staffDef":
-                self._staff(element).define(element)
-            elif element.tag in ("section", "ending"):
-                self._walk(element)
+    def _walk(self, parent: Element, depth: int) -> None:
+        """Read a score, section or ending."""
+        if depth > limits.NESTING:
+            raise InputError(f"<{parent.tag}> holds a copy of itself", line=line_of(parent))
+        start = len(self._frames)
+        self._next.opens_section |= parent.tag == "section"
+        self._is_unmeasured = False
+        expansions: list[Element] = []
+        sections: list[range] = []
+        for element in self._contents(parent):
+            first = len(self._frames)
+            if element.tag in ("section", "ending"):
+                self._walk(self._document.original(element), depth + 1)
+                sections.append(range(first, len(self._frames)))
             elif element.tag == "measure":
-                self._measure(self._document.original(element), element)
-        if parent.find("staff") is not None:  # Unmeasured music.
-            self._measure(parent, parent)
-        span = self._spans[identifier(parent)] = range(start, self._position)
+                self._measure(self._document.original(element))
+            elif element.tag == "staff":
+                self._unmeasured(self._document.original(element))
+            elif element.tag == "expansion":
+                expansions += [element] if element.get("plist") else []
+            else:
+                self._other(Control(element, first - self._is_unmeasured))
+        self._is_unmeasured = False
+        span = self.spans[identifier(parent)] = range(start, len(self._frames))
         if parent.tag == "ending" and span:
-            self._frames[start].endings = ending_numbers(parent.get("n") or parent.get("label", ""))
-            self._frames[span[-1]].closes_ending = True
-        if (expansion := parent.find("expansion")) is not None and expansion.get("plist"):
-            self._expansion = (
-                span,
-                [name.lstrip("#") for name in expansion.get("plist", "").split()],
-            )
+            self._ending(parent, span)
+        if expansions:
+            full = min(expansions, key=lambda expansion: expansion.get("type") == "norep")
+            self.expansions.append(Expansion(full, sections))
 
-    def _staff(self, element: Element) -> Staff:
-        name = element.get("n", "1")
-        if name not in self._staves:
-            self._staves[name] = replace(self._general, previous={})
-        return self._staves[name]
+    def _contents(self, parent: Element) -> Iterator[Element]:
+        """As `edited`, but an expansion may name a reading, so its measures are noted."""
+        for child in chosen(parent):
+            start = len(self._frames)
+            yield from self._contents(child) if child.tag in EDITORIAL else [child]
+            if child.tag in EDITORIAL or child.tag == "measure":
+                self.spans[identifier(child)] = range(start, len(self._frames))
 
-    def _measure(self, content: Element, measure: Element) -> None:
-        place = self._position
-        self._position += 1
-        if place == len(self._frames):
-            self._frames.append(Bar())
-        refuse_if_too_wide(max(len(self._staves), 1), len(self._frames))
-        frame = self._frames[place]
+    def _ending(self, ending: Element, span: range) -> None:
+        follows_another = span.start and self._frames[span.start - 1].closes_ending
+        numbers = ending_numbers(ending.get("n", "")) or ending_numbers(ending.get("label", ""))
+        numbers = numbers or ending_numbers(str(self._last_ending + 1 if follows_another else 1))
+        self._last_ending = max(numbers, default=0)
+        self._frames[span.start].endings = numbers
+        self._frames[span[-1]].closes_ending = True
+
+    def _open_frame(self) -> Frame:
+        frame, self._next = self._next, Frame()
+        self._frames.append(frame)
+        refuse_if_too_wide(max(len(self._settings), 1), len(self._frames))
+        return frame
+
+    def _measure(self, measure: Element) -> None:
+        self._is_unmeasured = False
+        place, frame = len(self._frames), self._open_frame()
         if re.fullmatch(r"\d{1,6}", measure.get("n", ""), re.ASCII):
             frame.number = int(measure.get("n", ""))
-        left, right = measure.get("left", ""), measure.get("right", "")
-        frame.opens_repeat |= self._opens_next or left in ("rptstart", "rptboth")
-        self._opens_next = right in ("rptstart", "rptboth")
-        if right in ("rptend", "rptboth"):
-            frame.passes = 2
-        if left in ("rptend", "rptboth") and place:
-            self._frames[place - 1].passes = 2
-        if left in _DOUBLE_BARS:
-            self._section_starts.add(place)
-        if right in _DOUBLE_BARS:
-            self._section_starts.add(place + 1)
-        for element in edited(content):
+        frame.left, frame.right = measure.get("left", ""), measure.get("right", "")
+        position = 0
+        for element in edited(measure):
             if element.tag == "staff":
-                staff = self._staff(element)
-                layers = staff.layers(self._document.original(element))
-                self._played[element.get("n", "1")][place] = (
-                    Bar(staff.metre, staff.sounding_key),
-                    layers,
-                )
-            elif element.tag == "staffDef":
-                self._staff(element).define(element)
-            elif element.tag in ("dir", "repeatMark"):
-                frame.marks |= _JUMPS & {element.get("func", element.get("type", "")).lower()}
+                position += 1
+                staff = self._document.original(element)
+                self._staff(staff, self._name(staff, str(position)))
             elif element.tag == "reh":
-                self._section_starts.add(place)
+                frame.opens_section = True
             else:
-                for name, marked, mark in timed_marks(element, place):
-                    self._timed_marks[name, marked].append(mark)
+                self._other(Control(element, place))
+
+    def _unmeasured(self, staff: Element) -> None:
+        name = self._name(staff, "1")
+        if not self._is_unmeasured or len(self._frames) - 1 in self._cells.get(name, ()):
+            self._open_frame()
+        self._is_unmeasured = True
+        self._staff(staff, name)
+
+    def _name(self, element: Element, default: str) -> str:
+        definition = self._document.by_id.get(target(element, "def"), element)
+        return element.get("n", definition.get("n", default)).strip()
+
+    def _staff(self, staff: Element, name: str) -> None:
+        place = len(self._frames) - 1
+        self._declare(name)
+        layers = []
+        for element in edited(staff):
+            if element.tag == "layer":
+                layers.append(self._document.original(element))
+            else:
+                self._other(Control(element, place, name))
+        cell = self._cells[name].setdefault(place, Cell(self._settings[name]))
+        for position, element in enumerate(layers, len(cell.layers) + 1):
+            own = self._name(element, str(position))
+            own = f"{own}.{position}" if own in cell.layers else own
+            layer = self._layers[name, own]
+            cell.layers[own] = layer.read(element, cell.settings)
+            if layer.settings is not cell.settings:
+                self._settings[name] = layer.settings
+            for other in layer.others:
+                self._other(Control(other, place, name, own))
+
+    def _declare(self, staff: str) -> None:
+        if staff not in self._settings:
+            self._settings[staff], self._cells[staff] = self._general, {}
+            refuse_if_too_wide(len(self._settings), len(self._frames))
+
+    def _other(self, control: Control) -> None:
+        element = self._document.original(control.element)
+        if element.tag == "scoreDef":
+            self._general = redefined(self._general, element, self._document)
+            for name, settings in self._settings.items():
+                self._settings[name] = redefined(settings, element, self._document)
+            if tempo := tempo_of(element):
+                frame = self._frames[-1] if control.place < len(self._frames) else self._next
+                frame.signs[Sign(0, tempo=tempo)] = None
+        if element.tag in ("scoreDef", "staffGrp"):
+            for position, definition in enumerate(_definitions(element), 1):
+                self._define(self._document.original(definition), str(position))
+        elif element.tag == "staffDef":
+            self._define(element, control.staff or "1")
+        elif element.tag in SPANS or element.tag in DIRECTIONS:
+            self._controls.append(control._replace(element=element))
+        elif element.tag != "reh":
+            self._document.pass_over(element)
+
+    def _define(self, definition: Element, default: str) -> None:
+        name = self._name(definition, default)
+        self._declare(name)
+        self._settings[name] = redefined(self._settings[name], definition, self._document)
+        for position, layer in enumerate(definition.findall("layerDef"), 1):
+            self._layers[name, self._name(layer, str(position))].definition = layer
