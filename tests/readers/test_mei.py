@@ -122,6 +122,7 @@ CASES = {
     "dal segno in words": (bar("c:2") + bar("d:2", words("𝄋", 1) + words("To Coda")) + bar("e:2", words("<rend>D.S.</rend><lb/>al Coda")) + bar("f:2", words("Coda", 1)), "C4:2 D4:2 E4:2 D4:2 F4:2"),
     "dal segno in signs": (bar("c:2") + bar("d:2", words('<symbol glyph.name="segno"/>', 0) + mark("fine")) + bar("e:2", mark("dalSegno", text="𝄋")), "C4:2 D4:2 E4:2 D4:2"),
     "coda by id": (bar("c d#x", '<repeatMark func="coda" startid="#x"/>') + bar("e:2", mark("daCapo")) + bar("f:2", mark("coda", 1)), "C4 D4 E4:2 C4 D4 F4:2"),
+    "fermata for a fine": (bar("c d", '<fermata tstamp="1"/>', 'right="dbl"') + bar("e f#x", '<fermata startid="#x"/>', 'right="dbl"') + bar("g:2", words("D.C.")), "C4 D4 E4 F4 G4:2 C4 D4 E4 F4"),
     "nested expansions": (expansion("SCS") + section("S", expansion("AAB") + A + B) + C, "A4:2 A4:2 B4:2 C4:2 A4:2 A4:2 B4:2"),
     "alternative expansions": (f'<choice><orig>{expansion("ABA")}</orig><reg type="norep">{expansion("AB")}</reg></choice>{A}{B}', "A4:2 B4:2 A4:2"),
     "repeat beside an expansion": (section("S", expansion("AA") + A) + bar("d:2", attributes=REPEAT), "A4:2 A4:2 D4:2 D4:2"),
@@ -203,10 +204,12 @@ def test_titles_clefs_tempos_and_bar_lines_are_kept(tmp_path):
         (bar("c d", triplet('startid="#none"')), "a tuplet is not read"),
         (bar('c d <beam copyof="#none"/>'), "nothing has that id"),
         (expansion("AZ") + A, "no section is 'Z'"),
+        (expansion("AB") + A + bar("c d") + B, "leaves out measures"),
         (bar("<mRpt/>") + bar("c d"), "too little comes before it"),
         (bar('<note pname="c" dur="2"/>'), "no octave"),
         (bar('<note pname="c" oct="4"/> d'), "no length"),
         (bar('<note dur="4"/> d'), "no pitch"),
+        (bar(one("b", 'head.shape="slash"') + "d"), "slashes"),
     ],
 )
 def test_doubts_are_reported_with_their_line(tmp_path, text, message):

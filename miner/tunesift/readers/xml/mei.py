@@ -32,7 +32,14 @@ from tunesift.readers.xml.mei_layer import Cell, Layer
 from tunesift.readers.xml.mei_pitches import sound_notes
 from tunesift.readers.xml.mei_places import Control, Grid
 from tunesift.readers.xml.mei_settings import Settings, redefined
-from tunesift.readers.xml.mei_signs import DIRECTIONS, Frame, Sign, place_directions, tempo_of
+from tunesift.readers.xml.mei_signs import (
+    DIRECTIONS,
+    Frame,
+    Sign,
+    place_directions,
+    place_fermatas,
+    tempo_of,
+)
 from tunesift.readers.xml.mei_staff import Staff
 from tunesift.readers.xml.mei_tuplets import time_items
 from tunesift.readers.xml.tree import line_of
@@ -72,7 +79,8 @@ def _melody(mdiv: Element, key: Key | None, wanted: str | None, document: Docume
     document.warned.clear()
     voices: list[Voice] = []
     owners: dict[int, _Score] = {}
-    for element in _scores(mdiv):
+    refuse_if_too_wide(len(scores := _scores(mdiv)))
+    for element in scores:
         score = _Score(element, key, document)
         for voice in score.voices():
             voices.append(voice)
@@ -121,6 +129,7 @@ class _Score:
         mark_phrases(grid, controls)
         tied = mark_ties(grid, controls, document)
         place_directions(grid, controls, self._frames)
+        place_fermatas(grid, controls, self._frames)
         busy = {spot.place for spot in grid.spots() if spot.item.notes}
         voices = []
         for name, cells in self._cells.items():

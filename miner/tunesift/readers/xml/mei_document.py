@@ -17,7 +17,7 @@ EDITORIAL = {
 # Layout, words, expression and ornaments, none of which changes the melody.
 _WITHOUT_EFFECT = {
     "ambitus", "anchoredText", "annot", "arpeg", "artic", "attacca", "beamSpan", "bend",
-    "bracketSpan", "cb", "colLayout", "curve", "custos", "div", "divLine", "dynam", "fermata",
+    "bracketSpan", "cb", "colLayout", "curve", "custos", "div", "divLine", "dynam",
     "fing", "fingGrp", "gliss", "graphic", "grpSym", "hairpin", "handShift", "harm", "harpPedal",
     "label", "line", "lv", "lyrics", "metaMark", "midi", "mNum", "mordent", "ornam", "pad", "pb",
     "pedal", "pgDesc", "pgFoot", "pgFoot2", "pgHead", "pgHead2", "refrain", "relation",

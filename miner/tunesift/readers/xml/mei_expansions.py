@@ -42,6 +42,9 @@ class Order:
             elif parts := [spans[name] for name in names if spans[name]]:
                 ruled = [span for span in (*parts, *siblings) if span]
                 whole = range(min(s.start for s in ruled), max(s.stop for s in ruled))
+                document.spend(sum(map(len, set(ruled))) // 10)
+                if len(set().union(*set(ruled))) < len(whole):
+                    document.warn("an expansion leaves out measures of no section", element)
                 self._rules[whole.start].append(_Rule(whole, parts, line_of(element)))
         for rules in self._rules.values():
             rules.sort(key=lambda rule: -len(rule.whole))

@@ -59,6 +59,7 @@ class Cell:
     settings: Settings
     layers: dict[str, list[Item]] = field(default_factory=dict)
     ticks: int = 0  # Of its longest layer.
+    last_onset: int = 0  # Of a note or rest.
 
 
 class _Within(NamedTuple):
@@ -198,6 +199,9 @@ class Layer:
         return written_ticks(length, element)
 
     def _step(self, note: Element) -> int | None:
+        if note.get("head.shape") == "slash":
+            self._document.warn("slashes have no pitch, and are read as rests", note)
+            return None
         letter = note.get("pname", note.get("pname.ges", "none")).strip().upper()
         if letter in ("NONE", ""):
             return self._unnamed_step(note)

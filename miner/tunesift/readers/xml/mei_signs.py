@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element
 
 from tunesift.readers import jumps
 from tunesift.readers.score import Bar, checked_tempo
-from tunesift.readers.xml.mei_places import START, Control, Grid
+from tunesift.readers.xml.mei_places import START, Control, Grid, Moment
 
-DIRECTIONS = {"dir", "repeatMark", "tempo"}
+DIRECTIONS = {"dir", "repeatMark", "tempo", "fermata"}
 _LINES = {
     "dbl": "double", "dblsegno": "double", "end": "final", "heavy": "thick", "dblheavy": "thick",
     "dashed": "dashed", "dbldashed": "dashed", "dotted": "dotted", "dbldotted": "dotted",
@@ -60,7 +60,7 @@ def draw_line(form: str, before: Bar, after: Bar) -> None:
 
 def place_directions(grid: Grid, controls: list[Control], frames: list[Frame]) -> None:
     for control in controls:
-        if control.element.tag in DIRECTIONS:
+        if control.element.tag in DIRECTIONS and control.element.tag != "fermata":
             words = " ".join(_words(control.element).split())
             marks, tempo = _marks(control.element, words), tempo_of(control.element, words)
             if marks or tempo:
@@ -69,6 +69,22 @@ def place_directions(grid: Grid, controls: list[Control], frames: list[Frame]) -
                 place, tick = moment[:2] if moment else (control.place, 0)
                 if place < len(frames):
                     frames[place].signs[Sign(tick, marks, tempo)] = None
+
+
+def place_fermatas(grid: Grid, controls: list[Control], frames: list[Frame]) -> None:
+    """One that closes a measure may be where a da capo ends."""
+    held = [
+        (spot.staff, Moment(spot.place, spot.item.onset))
+        for spot in grid.spots()
+        if spot.item.element.get("fermata")
+    ]
+    for control in controls:
+        for staff in grid.staves(control) if control.element.tag == "fermata" else ():
+            if moment := grid.moment(control, staff, START):
+                held.append((staff, moment))
+    for staff, (place, tick, slack) in held:
+        if (cell := grid.cells[staff].get(place)) and tick + slack >= cell.last_onset:
+            frames[place].signs[Sign(cell.ticks, frozenset({jumps.FERMATA}))] = None
 
 
 def _words(element: Element) -> str:

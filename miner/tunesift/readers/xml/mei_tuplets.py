@@ -70,6 +70,7 @@ def time_items(grid: Grid, controls: list[Control], document: Document) -> None:
                 running[layer] = [replace(s, measures=s.measures - 1) for s in spans if s.measures]
                 _fit(items, cell)
                 cell.ticks = max(cell.ticks, sum(item.ticks for item in items))
+                cell.last_onset = max([cell.last_onset, *(i.onset for i in items if i.ticks)])
 
 
 def _span(control: Control, grid: Grid, staff: str, place: int) -> _Span:
