@@ -9,6 +9,7 @@ from tunesift import limits
 from tunesift.errors import InputError
 from tunesift.model.melody.pitch import LETTERS, spelt_step
 from tunesift.readers.score import QUARTER, WHOLE, Event, dotted, refuse_if_too_long, scaled
+from tunesift.readers.xml.measures import SLASHES
 from tunesift.readers.xml.mei_document import Document, edited, identifier
 from tunesift.readers.xml.mei_settings import SIGNS, Settings, redefined
 from tunesift.readers.xml.tree import line_of, number
@@ -200,7 +201,7 @@ class Layer:
 
     def _step(self, note: Element) -> int | None:
         if note.get("head.shape") == "slash":
-            self._document.warn("slashes have no pitch, and are read as rests", note)
+            self._document.warn(SLASHES, note)
             return None
         letter = note.get("pname", note.get("pname.ges", "none")).strip().upper()
         if letter in ("NONE", ""):
