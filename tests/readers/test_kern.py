@@ -45,6 +45,38 @@ def test_notes(tmp_path, text, played):
     assert names(tmp_path, text) == played
 
 
+@pytest.mark.parametrize(
+    ("rows", "played"),
+    [
+        ("*thru / *>[A,A] / *>A / 4c / =:|! / *>A / 4c / =:|!", "C4 C4"),
+        ("*thru / *>A / 4c / *>1 / 4d / =:|! / *>A / 4c / *>2 / 4e", "C4 D4 C4 E4"),
+        ("4c / !LO:TX:a:t=Fine / =|| / 4d / !!LO:TX:b:rj:t=D.C. al fine / ==", "C4 D4 C4"),
+        ("4c / = / !LO:TX:t=[segno] / 4d; / =|| / 4e / == / !! Dal segno", "C4 D4 E4 D4"),
+        ("4c / !To Coda / = / 4d / !D.C. al Coda / = / *>Coda / 4e", "C4 D4 C4 E4"),
+        ("*>[A,B,A] / *>A / 4c / !Fine / = / *>B / 4d / !D.C. / ==", "C4 D4 C4"),
+        ("4c / !! The source has no D.C. at this place / ==", "C4"),
+    ],
+)
+def test_expanded_data_and_jumps(tmp_path, rows, played):
+    assert names(tmp_path, f"**kern / {rows}") == played
+    assert not kern(tmp_path, f"**kern / {rows}").warnings
+
+
+def test_titles_clefs_tempos_and_bar_lines_are_kept(tmp_path):
+    rows = "*clefGv2 / *MM72 / *M2/0 / 00c / =2|| / *clefF4 / 00d / =3- / *MM90.5 / 00e / =="
+    (tune,) = kern(tmp_path, f"!!!OTA: B / !!!OTL: A / !!!OTL@EN: C / **kern / {rows}").tunes
+    assert (tune.title, tune.header["title"]) == ("A", ("A", "C", "B"))
+    assert (tune.melody.clefs, str(tune.melody.metre)) == (((0, "G2-8"), (1, "F4")), "4/1")
+    assert tune.melody.tempos == ((0, 72), (2, 90.5))
+    assert [line for _, (line,) in tune.melody.bar_signs] == ["double", "invisible", "final"]
+
+
+@pytest.mark.parametrize("row", ["*S/ossia", "*Mfree", "4h", "!!!filter: transpose -t M2"])
+def test_what_may_change_the_melody_and_is_not_followed_is_reported(tmp_path, row):
+    (warning,) = kern(tmp_path, f"**kern / *staff1 / *met(c) / *8va / {row} / 4c").warnings
+    assert (warning.line, row[-2:] in warning.message) == (5, True)
+
+
 def test_durations_and_ties(tmp_path):
     (tune,) = kern(tmp_path, "**kern / 0c / 4..d / 12e / 3%2f / [4g / = / 4g_ / 8g] / 4g").tunes
     assert list(map(str, tune.melody.durations)) == ["8", "7/4", "1/3", "8/3", "5/2", "1"]

@@ -1,0 +1,42 @@
+"""The order in which a Humdrum score is played."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from tunesift.readers.jumps import play_repeats_and_jumps
+from tunesift.readers.repeats import split_sections
+from tunesift.readers.score import (
+    Bar,
+    refuse_if_too_long,
+)
+
+
+def in_playing_order(bars: list[Bar], order: list[str], warn: Callable[[str], None]) -> list[Bar]:
+    """An expansion list spells out every repeat and jump, so it wins over their signs."""
+    opening, sections = split_sections(bars)
+    if missing := sorted(set(order) - set(sections)):
+        warn(f"the expansion list names {missing[0]}, which marks no section; it is ignored")
+    if missing or not order:
+        return play_repeats_and_jumps(bars, warn)
+    if unplayed := sorted(set(sections) - set(order)):
+        warn(f"section {unplayed[0]} is left out, since the expansion list omits it")
+    refuse_if_too_long(sum(len(sections[name]) for name in order))
+    _mark_endings([sections[name][0] for name in order])
+    return opening + [bar for name in order for bar in sections[name]]
+
+
+def as_expanded(bars: list[Bar]) -> list[Bar]:
+    """The `thru` command has written every pass out, and left the repeat signs standing."""
+    _mark_endings([bar for bar in bars if bar.section is not None])
+    return bars
+
+
+def _mark_endings(firsts: list[Bar]) -> None:
+    """Of the sections as played, A1 or 1 is an ending of the A before it. Any other is none."""
+    for bar in firsts:
+        bar.endings = frozenset()
+    for last, bar in pairwise(firsts):
+        before, name = last.section or "", bar.section or ""
+        if re.fullmatch("[1-9]", name.removeprefix(before)) and not before.isdigit():
+            bar.endings = frozenset([int(name[-1])])

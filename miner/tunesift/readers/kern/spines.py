@@ -1,0 +1,191 @@
+"""The records of a Humdrum score, gathered into the bars of its staves."""
+
+import re
+from dataclasses import dataclass, field
+
+from tunesift.errors import InputError
+from tunesift.model.melody.melody import Melody
+from tunesift.readers.jumps import CODA, FERMATA, SEGNO, marks_in, placed
+from tunesift.readers.kern import tokens as kern
+from tunesift.readers.kern.order import as_expanded, in_playing_order
+from tunesift.readers.kern.staff import Staff, set_staff
+from tunesift.readers.phrase_marks import (
+    OPENINGS,
+    OPENS_PHRASE,
+)
+from tunesift.readers.reading import Reading
+from tunesift.readers.score import (
+    Bar,
+    Event,
+    choose_voice,
+    flagged,
+    number_bars,
+    perform,
+    refuse_if_too_long,
+    refuse_if_too_wide,
+    top_layer,
+)
+
+
+@dataclass(slots=True)
+class _Spine:
+    """`events` are those since the staff's spines last split, joined or passed a bar line."""
+
+    staff: Staff | None
+    events: list[Event] = field(default_factory=list)
+    waiting_marks: int = 0
+    has_fermata: bool = False  # On its last note.
+
+    def add(self, token: str) -> None:
+        event, marks = kern.event(token), kern.phrase_marks(token)
+        if event:
+            self.has_fermata = ";" in token or (self.has_fermata and event[0] is None)
+            marks, self.waiting_marks = marks | self.waiting_marks, 0
+            self.events.append(flagged(event, marks) if marks else event)
+        elif marks:
+            # Whether a grace note begins a phrase or ends one, the next note begins one.
+            self.waiting_marks = marks & OPENINGS or OPENS_PHRASE
+
+
+class Spines:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._is_expanded = False
+        self._spines: list[_Spine] = [_Spine(None)]
+        self._staves: list[Staff] = []
+        self._order: list[str] = []
+        self._has_begun = False
+        self._tokens = 0
+
+    def record(self, tokens: list[str], line: int) -> None:
+        if not self._has_begun:
+            tokens = " ".join(tokens).split()
+            self._spines, self._has_begun = [_Spine(None) for _ in tokens], True
+        if len(tokens) != len(self._spines):
+            tokens = self._realigned(tokens)
+        self._tokens += len(tokens)
+        refuse_if_too_long(self._tokens // 20)
+        refuse_if_too_wide(len(tokens), len(self._staves) and len(self._staves[0].voice.bars))
+        pairs = list(zip(self._spines, tokens, strict=True))
+        if tokens[0].startswith("*"):
+            self._interpret(pairs, line)
+        elif tokens[0].startswith("="):
+            self._bar_line(next((token for spine, token in pairs if spine.staff), tokens[0]))
+        else:
+            for spine, token in pairs:
+                if spine.staff and token != ".":
+                    spine.add(token)
+                    if kern.is_doubtful(token):
+                        self._reading.warn(f"{token[:20]!r} has no pitch, and gives no note", line)
+
+    def comment(self, line: str) -> None:
+        if marks := kern.comment_marks(line):
+            self._mark(marks)
+
+    def _mark(self, marks: frozenset[str]) -> None:
+        has_begun = any(spine.events for spine in self._spines) or any(
+            staff.bar.events for staff in self._staves
+        )
+        for staff in self._staves:
+            staff.bar.marks |= placed(marks, is_after_a_note=has_begun)
+
+    def _realigned(self, tokens: list[str]) -> list[str]:
+        """Editors turn tabs into spaces, and drop the empty cells of lyrics at a line's end."""
+        spaced = re.split(r"\t| {2,}", "\t".join(tokens))
+        if len(spaced) == len(self._spines):
+            return spaced
+        missing = self._spines[len(tokens) :]
+        if missing and (tokens[0][0] == "=" or not any(spine.staff for spine in missing)):
+            return tokens + ["."] * len(missing)
+        raise InputError(
+            f"the line has {len(tokens)} columns, but there are {len(self._spines)} spines"
+        )
+
+    def _gather(self, staves: list[Staff]) -> None:
+        layers: dict[int, list[list[Event]]] = {id(staff): [] for staff in staves}
+        for spine in self._spines:
+            if spine.events and id(spine.staff) in layers:
+                layers[id(spine.staff)].append(spine.events)
+                spine.events = []
+        for staff in staves:
+            if not staff.bar.events:
+                staff.bar.metre, staff.bar.key = staff.metre, staff.key
+            staff.bar.events += top_layer(layers[id(staff)])
+
+    def _end_bar(self) -> None:
+        self._gather(self._staves)
+        if any(staff.bar.events for staff in self._staves):
+            for staff in self._staves:
+                staff.voice.bars.append(staff.bar)
+                staff.bar = Bar()
+        else:
+            # Between two bar lines, only a sign that is jumped to belongs with what follows.
+            for staff in self._staves:
+                if staff.bar.marks and staff.voice.bars:
+                    staff.voice.bars[-1].marks |= staff.bar.marks - {SEGNO, CODA}
+                    staff.bar.marks &= {SEGNO, CODA}
+
+    def _bar_line(self, token: str) -> None:
+        for spine in self._spines:
+            if spine.staff and (spine.has_fermata or ";" in token):
+                spine.staff.bar.marks |= {FERMATA}
+                spine.has_fermata = False
+        self._end_bar()
+        number = kern.bar_number(token)
+        for staff in self._staves:
+            if staff.voice.bars and re.search(r":[|!]", token):
+                staff.voice.bars[-1].passes = 2
+            elif staff.voice.bars:
+                if re.search(r"==|[|!]{2}", token):
+                    staff.voice.bars[-1].closes_ending = staff.bar.opens_section = True
+                if ":" not in token:
+                    staff.voice.bars[-1].line = kern.bar_line(token) or staff.voice.bars[-1].line
+            staff.bar.opens_repeat |= bool(re.search(r"[|!]:", token))
+            staff.bar.number = staff.bar.number if number is None else number
+
+    def _interpret(self, pairs: list[tuple[_Spine, str]], line: int) -> None:
+        self._is_expanded |= any(token == "*thru" for _, token in pairs)
+        label = next((token[2:] for _, token in pairs if token.startswith("*>")), "")
+        if label.startswith("["):
+            self._order = [name.strip() for name in label.strip("[]").split(",")]
+        elif label and "[" not in label:
+            self._end_bar()
+            self._mark(marks_in(label) & {SEGNO, CODA})
+            for staff in self._staves:
+                staff.bar.section = label
+                if label in ("1", "2", "3"):
+                    staff.bar.endings = frozenset([int(label)])
+        changing = {id(s.staff): s.staff for s, token in pairs if s.staff and token != "*"}
+        self._gather(list(changing.values()))
+        spines: list[_Spine] = []
+        exchanged = []
+        for place, (spine, token) in enumerate(pairs):
+            if token == "**kern":
+                refuse_if_too_wide(len(self._staves) + 1)
+                spine.staff = Staff()
+                self._staves.append(spine.staff)
+            elif spine.staff and not set_staff(spine.staff, token):
+                self._reading.warn(f"the interpretation {token[:30]!r} is not followed", line)
+            if token == "*x":
+                exchanged.append(len(spines))
+            if token != "*-" and not (token == "*v" and place and pairs[place - 1][1] == "*v"):
+                spines.append(spine)
+            if token in ("*^", "*+"):
+                spines.append(_Spine(spine.staff if token == "*^" else None))
+        if len(exchanged) == 2:
+            first, second = exchanged
+            spines[first], spines[second] = spines[second], spines[first]
+        self._spines = spines
+
+    def melody(self, wanted_voice: str | None) -> Melody:
+        if not self._staves:
+            raise InputError("has no **kern spine")
+        self._end_bar()
+        bars = choose_voice([staff.voice for staff in self._staves], wanted_voice).bars
+        for staff in self._staves:  # A tempo may stand in any one spine.
+            for bar, other in zip(reversed(bars), reversed(staff.voice.bars), strict=False):
+                bar.tempo = bar.tempo or other.tempo
+        number_bars(bars)
+        if self._is_expanded:
+            return perform(as_expanded(bars))
+        return perform(in_playing_order(bars, self._order, self._reading.warn))

@@ -1,0 +1,90 @@
+"""The notes, bar lines and comments of `**kern`."""
+
+import re
+from functools import lru_cache
+
+from tunesift.errors import InputError
+from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, natural_pitch
+from tunesift.readers.jumps import marks_in
+from tunesift.readers.phrase_marks import (
+    CLOSES_ELIDED,
+    CLOSES_PHRASE,
+    OPENS_ELIDED,
+    OPENS_PHRASE,
+)
+from tunesift.readers.score import (
+    TIED,
+    WHOLE,
+    Event,
+    dotted,
+    scaled,
+)
+
+_PITCH = re.compile(r"([A-Ga-g])\1*")
+_LENGTH = re.compile(r"(\d{1,6})(?:%(\d{1,6}))?", re.ASCII)
+_BRACE = re.compile(r"&?[{}]")
+_BRACE_FLAGS = {"{": OPENS_PHRASE, "}": CLOSES_PHRASE, "&{": OPENS_ELIDED, "&}": CLOSES_ELIDED}
+_BAR_LINES = {
+    "==": "final", "|!": "final", "||": "double", "!": "thick", "-": "invisible", "'": "short",
+    "`": "short",
+}  # fmt: skip
+_LAYOUT_TEXT = re.compile(r"LO:TX(?::[^:]*)*?:t=([^:]*)")
+_LONGEST_DIRECTION = 22  # As in "Dal segno al Coda". A longer comment only talks of one.
+
+
+def bar_number(token: str) -> int | None:
+    number = _LENGTH.search(token)
+    return int(number[1]) if number else None
+
+
+@lru_cache(maxsize=1024)
+def bar_line(token: str) -> str:
+    """Its kind, if it is not plain."""
+    return next((kind for signs, kind in _BAR_LINES.items() if signs in token), "")
+
+
+def comment_marks(line: str) -> frozenset[str]:
+    """kern has no sign for a jump. Editions print one as layout text, or note it in few words."""
+    marks: set[str] = set()
+    for cell in line.split("\t"):
+        text = cell.lstrip("!").strip()
+        if layout := _LAYOUT_TEXT.match(text):
+            marks |= marks_in(re.sub(r"\[(segno|coda)\]", r"\1", layout[1]))
+        elif 0 < len(text) <= _LONGEST_DIRECTION:
+            marks |= marks_in(text)
+    return frozenset(marks)
+
+
+@lru_cache(maxsize=8192)
+def is_doubtful(token: str) -> bool:
+    """Whether it is neither a note, a rest nor a null token."""
+    return not re.search(r"[A-Ga-gr]|^[.{}()&\s]*$", token)
+
+
+@lru_cache(maxsize=8192)
+def phrase_marks(token: str) -> int:
+    return sum({_BRACE_FLAGS[brace] for brace in _BRACE.findall(token)})
+
+
+@lru_cache(maxsize=8192)
+def event(token: str) -> Event | None:
+    """A token's top note or its rest. Later notes of a chord take the length of its first."""
+    notes = [note for note in token.split() if "q" not in note.lower() and note != "."]
+    length = next(filter(None, map(_LENGTH.search, notes)), None)
+    if length is None:
+        if any(_PITCH.search(note) for note in notes):
+            raise InputError(f"the note {token[:20]!r} has no duration")
+        return None
+    if int(length[1]):
+        ticks = scaled(WHOLE, int(length[2] or 1), int(length[1]))
+    else:
+        ticks = WHOLE * 2 ** len(length[1])
+    ticks = dotted(ticks, length.string.count("."))
+    sounding = []
+    for note in notes:
+        if (letters := _PITCH.search(note)) and "r" not in note:
+            octaves = len(letters[0]) - 1 if letters[1].islower() else -len(letters[0])
+            step = MIDDLE_C_STEP + LETTERS.index(letters[1].upper()) + 7 * octaves
+            pitch = natural_pitch(step) + note.count("#") - note.count("-")
+            sounding.append((pitch, step, ticks, TIED if "[" in note or "_" in note else 0))
+    return max(sounding) if sounding else (None, 0, ticks, 0)
