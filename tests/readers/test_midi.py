@@ -1,5 +1,6 @@
 import io
 import random
+import struct
 from fractions import Fraction
 from itertools import accumulate
 
@@ -7,6 +8,8 @@ import mido
 import pytest
 
 from tunesift import InputError
+from tunesift.model.melody import traits, viewpoints
+from tunesift.readers.abc import read_abc
 from tunesift.readers.midi.melody import read_midi
 from tunesift.readers.reading import ReadOptions
 
@@ -60,8 +63,144 @@ def test_an_accompaniment_does_not_fill_the_melodys_rests():
 
 
 def test_another_track_can_be_named():
-    named = track(BASS, [mido.MetaMessage("track_name", name="Cello")])
-    assert melody(track(TUNE), named, voice="cello").pitches == (55, 43, 47)
+    assert melody(named(TUNE, "Melody"), named(BASS, "Cello"), voice="cello").pitches == (
+        55,
+        43,
+        47,
+    )
+
+
+LOW = [(beat, 1, 55 + beat) for beat in range(4)]
+
+
+def named(notes, name):
+    return track(notes, [mido.UnknownMetaMessage(3, tuple(name.encode()))])
+
+
+@pytest.mark.parametrize(
+    ("lower", "higher"),
+    [
+        *(
+            (name, "Strings")
+            for name in (
+                *("MELODY", "Mélodie", "Melodía (flauta)", "LeadVox", "Vocals", "Gesang", "Sång"),
+                *("Lead", "Tune", "Мелодия", "メロディー", "ボーカル", "主旋律", "멜로디"),
+            )
+        ),
+        *(
+            ("Vocal", name)
+            for name in (
+                *("Lead Guitar", "Lead", "Backing Vocals", "Countermelody", "Counter Melody"),
+                *("Gegenmelodie", "Voice Oohs", "Vocal 2", "Harmony vox", "Lead 2 (sawtooth)"),
+            )
+        ),
+        ("Melody", "Vocals"),
+    ],
+)
+def test_a_named_melody_wins_over_a_higher_part(lower, higher):
+    assert melody(named(TUNE, higher), named(LOW, lower)).pitches == (55, 56, 57, 58)
+
+
+@pytest.mark.parametrize("name", ["Lead Guitar", "Backing Vocals", "Melodic Tom", "Melodica"])
+def test_other_names_leave_it_to_the_highest(name):
+    assert melody(track(TUNE), named(LOW, name)).pitches == (72, 74, 76)
+
+
+def test_the_part_that_the_lyrics_follow_is_the_melody():
+    def words(kind, *before):
+        texts = [mido.MetaMessage(kind, text="la", time=TICKS * bool(n)) for n in range(4)]
+        return mido.MidiTrack([*before, *texts])
+
+    karaoke = words("text", mido.MetaMessage("text", text="@TA song"))
+    for tracks in (
+        [mido.merge_tracks([words("lyrics"), track(LOW)])],
+        [words("lyrics"), track(LOW)],
+        [karaoke, track(LOW)],
+    ):
+        assert melody(track(TUNE), *tracks).pitches == (55, 56, 57, 58)
+    assert melody(track(TUNE), words("text"), track(LOW)).pitches == (72, 74, 76)
+    assert read_midi(file_of(karaoke, track(LOW)), ReadOptions()).tunes[0].title == "A song"
+
+
+@pytest.mark.parametrize(("frames", "ticks"), [(24, 20), (30, 16), (29, 16)])
+def test_smpte_times_follow_the_tempos(frames, ticks):
+    rate = {29: 29.97}.get(frames, frames) * ticks / TICKS
+    seconds = [(0, 1, 60), (1, 3, 62), (4, 0.5, 64), (4.5, 0.25, 65)]
+    tempos = [
+        mido.MetaMessage("set_tempo", tempo=1_000_000),
+        mido.MetaMessage("set_tempo", tempo=500_000, time=round(4 * TICKS * rate)),
+    ]
+    data = file_of(tempos, track([(a * rate, b * rate, pitch) for a, b, pitch in seconds]))
+    data = data[:12] + struct.pack("bB", -frames, ticks) + data[14:]
+    read = read_midi(data, ReadOptions()).tunes[0].melody
+    assert (read.durations, read.tempos) == ([1, 3, 1, 0.5], ((0, 60), (1, 120)))
+
+
+def test_an_rmid_file_may_hold_other_chunks():
+    def chunk(name, content):
+        return name + struct.pack("<L", len(content)) + content + b"\0" * (len(content) % 2)
+
+    info = chunk(b"LIST", b"INFO" + chunk(b"ICMT", b"x" * 301) + chunk(b"INAM", b"Air\0"))
+    sounds = chunk(b"RIFF", b"DLS " + b"\xff" * 9000)
+    data = chunk(b"RIFF", b"RMID" + info + chunk(b"data", file_of(track(TUNE))) + sounds)
+    (tune,) = read_midi(data, ReadOptions()).tunes
+    assert (tune.title, tune.melody.pitches) == ("Air", (72, 74, 76))
+
+
+def signature(beats, time=0):
+    return mido.MetaMessage("time_signature", numerator=beats, denominator=4, time=time)
+
+
+def waltz(music, start=0):
+    """As notation, and as the notes of a track."""
+    text = f"X:1\nM:3/4\nL:1/4\nK:G\n{music}\n"
+    written = read_abc(text.encode(), ReadOptions()).tunes[0].melody
+    onsets = (start + onset / written.ticks_per_quarter for onset in written.onsets)
+    return written, list(zip(onsets, written.durations, written.pitches, strict=True))
+
+
+WALTZ = "G2B|d2B|c2A|F2D|G2B|d2g|e2F|G2"
+
+
+@pytest.mark.parametrize(
+    ("upbeat", "start", "signs"),
+    [
+        ("", 0, [signature(3)]),
+        ("D|", 0, [signature(3)]),
+        ("E/F/|", 0, [signature(3)]),
+        ("D|", 2, [signature(3)]),
+        ("DE|", 0, [signature(2), signature(3, 2 * TICKS)]),
+    ],
+)
+def test_a_tune_is_barred_as_it_is_written(upbeat, start, signs):
+    written, notes = waltz(f"{upbeat}{WALTZ}D|{WALTZ}", start)
+    played = melody(signs, track(notes))
+    for viewpoint in (viewpoints.metric_position, viewpoints.phrase_bar, viewpoints.metre):
+        assert viewpoint(played) == viewpoint(written)
+
+
+@pytest.mark.parametrize("rest", [0, 1])
+def test_accents_show_the_downbeat_of_even_notes(rest):
+    even = track([(rest + beat, 1, 60 + beat * 5 % 7) for beat in range(25)], [signature(3)])
+    for beat, message in enumerate(m for m in even if m.type == "note_on"):
+        message.velocity = 100 if beat % 3 == 1 else 80
+    assert viewpoints.metric_position(melody(even))[:3] == ["3", "1", "2"]
+
+
+def test_an_upbeat_of_unclear_length_leaves_out_only_what_needs_the_downbeat(monkeypatch):
+    monkeypatch.setattr("tunesift.readers.midi.downbeat._SURE", 2)
+    read = read_midi(file_of([signature(3)], track(waltz(f"D|{WALTZ}")[1])), ReadOptions())
+    played = read.tunes[0].melody
+    assert "upbeat" in read.warnings[0].message
+    assert viewpoints.metric_position(played) is viewpoints.phrase_bar(played) is None
+    assert traits.syncopation(played) is None
+    assert viewpoints.duration(played)[:2] == ["1", "2"]
+
+
+def test_a_retuned_channel_is_reported():
+    controls = ((101, 0), (100, 2), (6, 66))
+    tuning = [mido.Message("control_change", control=c, value=value) for c, value in controls]
+    assert "tuning" in read_midi(file_of(track(TUNE, tuning)), ReadOptions()).warnings[0].message
 
 
 def test_a_rest_is_no_part_of_the_note_before_it():

@@ -65,6 +65,10 @@ def twins(data, pair):
             t.header.get("notes", ("",))[0]: t for t in reversed(read(data, "essenFolksong").tunes)
         }
         second = {tune.number: tune for tune in reversed(read(data, "essen-esac").tunes)}
+    elif pair == "ceol-rince":
+        first, second = (
+            {t.title: t for t in read(data, f"ceol-rince/{f}").tunes} for f in ("tunes.abc", "midi")
+        )
     elif pair == "meertens":
         first, second = (
             {_stem(t): t for t in read(data, f"meertens/{f}").tunes} for f in ("kern", "midi")

@@ -5,9 +5,13 @@ import mido
 from tunesift.model.melody.melody import Melody
 
 
-def write_midi(path, melody, timing=lambda quarters: quarters):
+def write_midi(path, melody, timing=lambda quarters: quarters, metre=None):
     """`timing` gives the time at which a written time is played."""
     track, now = mido.MidiTrack(), 0
+    if metre:
+        track.append(
+            mido.MetaMessage("time_signature", numerator=metre.beats, denominator=metre.unit)
+        )
     for pitch, onset, length in zip(melody.pitches, melody.onsets, melody.lengths, strict=True):
         for message, written in (("note_on", onset), ("note_off", onset + length)):
             time = max(round(480 * timing(written / melody.ticks_per_quarter)), now)

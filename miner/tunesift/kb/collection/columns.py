@@ -94,6 +94,7 @@ COLUMNS = (
     _first("metres", TS.metreChanges, _changes(str, _metre)),
     _first("keys", TS.keyChanges, _changes(_key_text, _key)),
     Column("is_off_beat", TS.offBeat, _FLAG),
+    Column("lacks_downbeat", TS.downbeatUnknown, _FLAG),
     Column("phrases", TS.phraseStarts, NUMBERS, reading=PHRASES),
     Column("has_marked_phrases", TS.phrasesFrom, _ORIGIN, reading=PHRASES),
     Column("sections", TS.sectionStarts, NUMBERS, reading="sections"),

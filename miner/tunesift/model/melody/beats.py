@@ -24,7 +24,7 @@ def _levels(metre: Metre, whole: int) -> tuple[int, ...]:
 
 
 def has_beat(melody: Melody) -> bool:
-    return not melody.is_off_beat and all(melody.each_bar(melody.metres))
+    return melody.keeps_to_bars and all(melody.each_bar(melody.metres))
 
 
 def metred_bars(melody: Melody) -> Iterator[MetredBar]:

@@ -31,7 +31,8 @@ class Melody:
     Repeats are played out, so `bar_numbers`, which count bars as they are written, may recur.
     `metres` and `keys` list changes as (index of the bar, new value); None means "not given".
     `steps` is empty where the file does not spell its notes. A melody `is_off_beat` if it was
-    played without regard to its file's beat, so that its times say little about its rhythm.
+    played without regard to its file's beat, so that its times say little about its rhythm. It
+    `lacks_downbeat` if its bar lines seem misplaced by an upbeat that its file does not mark.
 
     `phrases` and `sections` give the first note of each, from 0. Phrases are inferred unless it
     `has_marked_phrases`. `given_tonic` is a sheet's, in fifths. Those four interpret the notes, so
@@ -52,6 +53,7 @@ class Melody:
     metres: tuple[tuple[int, Metre | None], ...] = ()
     keys: tuple[tuple[int, Key | None], ...] = ()
     is_off_beat: bool = False
+    lacks_downbeat: bool = False
     phrases: tuple[int, ...] = field(default=(), compare=False)
     has_marked_phrases: bool = field(default=False, compare=False)
     sections: tuple[int, ...] = field(default=(), compare=False)
@@ -87,6 +89,11 @@ class Melody:
         """The notes that begin in each played bar."""
         firsts = [bisect_left(self.onsets, start) for start in self.bar_starts[1:]]
         return [range(first, stop) for first, stop in pairwise([0, *firsts, len(self)])]
+
+    @property
+    def keeps_to_bars(self) -> bool:
+        """Whether a note's place in its bar means anything."""
+        return not (self.is_off_beat or self.lacks_downbeat)
 
     @property
     def phrases_from(self) -> str:

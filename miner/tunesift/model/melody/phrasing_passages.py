@@ -48,7 +48,7 @@ class _CountedBar(NamedTuple):
 
 def has_metre(melody: Melody) -> bool:
     """Whether every bar has one, and the notes keep to it."""
-    if melody.is_off_beat or not melody.metres:
+    if not (melody.keeps_to_bars and melody.metres):
         return False
     return melody.metres[0][0] == 0 and all(metre for _, metre in melody.metres)
 

@@ -221,7 +221,7 @@ def syncopation(melody: Melody) -> float | None:
 @_trait(metre=True)
 def metre_changes(melody: Melody) -> float | None:
     """The share of bar lines at which the metre changes."""
-    if not has_beat(melody):
+    if melody.is_off_beat or not all(melody.each_bar(melody.metres)):
         return None
     return _mean(before != after for before, after in pairwise(melody.each_bar(melody.metres)))
 

@@ -25,6 +25,7 @@ from tunesift.model.melody.viewpoint import (
 VIEWPOINTS: dict[str, Viewpoint] = {}
 DEFAULT_VIEWPOINTS = ("interval", "duration-ratio")
 _BEAT = "timing that follows its file's beat"
+_DOWNBEAT = "a known downbeat"
 _DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
 
 
@@ -138,10 +139,10 @@ def duration(melody: Melody) -> list[str] | None:
     return [_quarters(length, melody.ticks_per_quarter) for length in melody.lengths]
 
 
-@_viewpoint(r"[1-9]\d*(\.\d\d?)?", examples.of_positions, needs=["a metre", _BEAT])
+@_viewpoint(r"[1-9]\d*(\.\d\d?)?", examples.of_positions, needs=["a metre", _BEAT, _DOWNBEAT])
 def metric_position(melody: Melody) -> list[str] | None:
     """The beat on which a note begins, counted in the metre's unit: 1 to 6 in 6/8."""
-    if melody.is_off_beat:
+    if not melody.keeps_to_bars:
         return None
     whole = 4 * melody.ticks_per_quarter
     beats: list[str] = []
@@ -164,11 +165,13 @@ def metre(melody: Melody) -> list[str] | None:
 
 
 @_viewpoint(
-    r"[1-8]", lambda bars: f"in bar {', '.join(dict.fromkeys(bars))} of 8", needs=["a metre", _BEAT]
+    r"[1-8]",
+    lambda bars: f"in bar {', '.join(dict.fromkeys(bars))} of 8",
+    needs=["a metre", _BEAT, _DOWNBEAT],
 )
 def phrase_bar(melody: Melody) -> list[str] | None:
     """The bar's place in a phrase of eight, counted from the first full bar as played."""
-    if melody.metre is None or melody.is_off_beat:
+    if melody.metre is None or not melody.keeps_to_bars:
         return None
     downbeats = melody.downbeats()
     order = {downbeat: place for place, downbeat in enumerate(dict.fromkeys(downbeats))}

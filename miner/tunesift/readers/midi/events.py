@@ -1,26 +1,30 @@
 """The notes and signatures of a MIDI file, in its own ticks."""
 
 import io
-import re
-import struct
+from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from mido.midifiles import midifiles
 
-from tunesift import limits
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Metre
 from tunesift.model.melody.pitch import Key
+from tunesift.readers.midi.container import read_container
 from tunesift.readers.score import checked_metre
 
-_TRACK_NAME, _METRE, _KEY = 0x03, 0x58, 0x59
+_TEXT, _TRACK_NAME, _INSTRUMENT, _LYRIC = 0x01, 0x03, 0x04, 0x05
+_TEMPO, _METRE, _KEY = 0x51, 0x58, 0x59
 _DRUM_CHANNEL = 9
 _AUDIBLE_BEND = 820  # A fifth of a semitone, at the usual range of two.
-_ENDLESS_NUMBER = re.compile(rb"(?<![\x80-\xff])[\x80-\xff]{8192}")
 _META, _SYSTEM_EXCLUSIVE = 0xFF, (0xF0, 0xF7)
+_USUAL_TEMPO = 500_000
+_FINE_TICKS = 9600  # To a quarter note, for times that were counted in seconds.
+_DATA_ENTRY, _PARAMETER_CONTROLS = 6, range(98, 102)
+_COARSE_TUNING, _IN_TUNE = {101: 0, 100: 2}, 64
 
 
 class PlayedNote(NamedTuple):
@@ -28,24 +32,34 @@ class PlayedNote(NamedTuple):
     stop: int
     pitch: int
     is_bent: bool
+    velocity: int
 
 
 @dataclass(slots=True)
 class Part:
     """The notes of one channel in one track."""
 
-    name: bytes
+    track: int
+    names: tuple[bytes, ...]  # The track's and its instrument's.
     is_drum: bool
     notes: list[PlayedNote]
+    is_retuned: bool = False
 
 
 @dataclass(slots=True)
 class Performance:
+    """`resolution` is the file's finest step, in quarter notes. `tempos` are in microseconds a
+    quarter note. `syllables` are the times of the lyrics by track; those of tracks that have no
+    notes are under None."""
+
     ticks_per_quarter: int
-    title: bytes = b""
+    resolution: float
+    titles: list[bytes] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     metres: dict[int, Metre] = field(default_factory=dict)
     keys: dict[int, Key] = field(default_factory=dict)
+    tempos: dict[int, int] = field(default_factory=dict)
+    syllables: dict[int | None, list[int]] = field(default_factory=dict)
 
 
 class _Meta(NamedTuple):
@@ -58,43 +72,71 @@ class _Meta(NamedTuple):
     type: str = "meta"
 
 
+_Timed = list[tuple[int, Any]]
+
+
 def read_performance(data: bytes) -> Performance:
-    if len(data) > limits.MIDI_BYTES:
-        raise InputError(f"is larger than the limit of {limits.MIDI_BYTES // 2**20} MB for MIDI")
-    start = data.find(b"MThd", 0, 256)  # RIFF and MacBinary put a wrapper before it.
-    if start < 0 or len(data) < start + 14 or _ENDLESS_NUMBER.search(data):
-        raise InputError("is not a MIDI file")
-    kind, promised, division = struct.unpack_from(">HHh", data, start + 8)
-    if division <= 0:
-        raise InputError("counts time in SMPTE frames, not beats; export it again with a tempo")
-    chunks = list(_track_chunks(data, start))
-    if len(chunks) < promised:
-        raise InputError(f"is cut short: it has {len(chunks)} of its {promised} tracks")
-    if kind == 2 and len(chunks) > 1:
-        raise InputError("is MIDI type 2, with separate pieces; save each as type 0 or 1")
-    performance = Performance(division)
-    for number, chunk in enumerate(chunks, 1):
-        name = _add_track(performance, _messages(chunk, number))
-        if number == 1:
-            performance.title = name
+    container = read_container(data)
+    tracks = [_messages(chunk, number) for number, chunk in enumerate(container.tracks, 1)]
+    if quarter := container.ticks_per_quarter:
+        performance = Performance(quarter, 1 / quarter)
+    else:
+        tracks, resolution = _in_beats(tracks, container.ticks_per_second)
+        performance = Performance(_FINE_TICKS, resolution)
+    metas = [[(now, m) for now, m in track if m.type == "meta"] for track in tracks]
+    texts = [m.data for track in metas for _, m in track if m.kind == _TEXT]
+    # A karaoke file has its title and its lyrics as plain text.
+    is_karaoke = any(text.startswith((b"@K", b"@T")) for text in texts)
+    performance.titles += [_first_text(track, _TRACK_NAME) for track in metas[:1]]
+    performance.titles += [container.title, *[t[2:] for t in texts if t.startswith(b"@T")][:1]]
+    for number, (track, own) in enumerate(zip(tracks, metas, strict=True)):
+        names = (_first_text(own, _TRACK_NAME), _first_text(own, _INSTRUMENT))
+        parts = _parts(track, number, tuple(filter(None, names)))
+        performance.parts += parts
+        for now, message in own:
+            _add_setting(performance, now, message)
+            is_lyric = message.kind == _LYRIC or (is_karaoke and message.kind == _TEXT)
+            if is_lyric and message.data.strip()[:1] not in (b"", b"@", b"%"):
+                performance.syllables.setdefault(number if parts else None, []).append(now)
+    performance.syllables = {key: sorted(set(own)) for key, own in performance.syllables.items()}
     return performance
 
 
-def _track_chunks(data: bytes, position: int) -> Iterator[bytes]:
-    while position + 8 <= len(data):
-        name, size = struct.unpack_from(">4sL", data, position)
-        if name == b"MTrk":
-            yield data[position : position + 8 + size]
-        position += 8 + size
+def _first_text(metas: _Timed, kind: int) -> bytes:
+    return next(filter(None, (m.data.strip(b"\0 ") for _, m in metas if m.kind == kind)), b"")
 
 
-def _messages(chunk: bytes, number: int) -> Any:
+def _tempo(message: Any) -> int:
+    is_tempo = message.type == "meta" and message.kind == _TEMPO
+    return int.from_bytes(message.data[:3]) if is_tempo else 0
+
+
+def _in_beats(tracks: list[_Timed], ticks_per_second: float) -> tuple[list[_Timed], float]:
+    """Turn SMPTE times into `_FINE_TICKS` by the file's tempos. Also gives their resolution."""
+    tempos = {0: _USUAL_TEMPO} | {now: t for own in tracks for now, m in own if (t := _tempo(m))}
+    times = sorted(tempos)
+    rates = [1e6 / (tempos[time] * ticks_per_second) for time in times]
+    spans = ((b - a) * rate for (a, b), rate in zip(pairwise(times), rates, strict=False))
+    quarters = list(accumulate(spans, initial=0.0))
+
+    def converted(now: int) -> int:
+        last = bisect_right(times, now) - 1
+        return round(_FINE_TICKS * (quarters[last] + (now - times[last]) * rates[last]))
+
+    return [[(converted(now), message) for now, message in own] for own in tracks], max(rates)
+
+
+def _messages(chunk: bytes, number: int) -> _Timed:
     try:
-        return list(_events(io.BytesIO(chunk)))
+        messages = list(_events(io.BytesIO(chunk)))
     except EOFError as error:
         raise InputError(f"track {number} is cut short") from error
     except (OSError, ValueError, IndexError, OverflowError) as error:
         raise InputError(f"track {number} is damaged: {error}") from error
+    times = list(accumulate(message.time for message in messages))
+    if times and times[-1] >= 2**53:
+        raise InputError(f"track {number} is damaged: it has an impossible time")
+    return list(zip(times, messages, strict=True))
 
 
 def _events(stream: io.BytesIO) -> Iterator[Any]:
@@ -108,44 +150,54 @@ def _events(stream: io.BytesIO) -> Iterator[Any]:
             data = midifiles.read_bytes(stream, midifiles.read_variable_int(stream))
             yield _Meta(kind, bytes(data), time)
         elif status >= 0x80:
-            yield midifiles.read_message(stream, running := status, [], time, clip=True)
+            running = status if status < 0xF0 else running
+            yield midifiles.read_message(stream, status, [], time, clip=True)
         elif running is None:
             raise ValueError("its first message has no status")
         else:
             yield midifiles.read_message(stream, running, [status], time, clip=True)
 
 
-def _add_track(performance: Performance, messages: Any) -> bytes:
-    name = b""
-    now = 0
-    sounding: dict[tuple[int, int], deque[tuple[int, bool]]] = defaultdict(deque)
+def _parts(messages: _Timed, track: int, names: tuple[bytes, ...]) -> list[Part]:
+    sounding: dict[tuple[int, int], deque[PlayedNote]] = defaultdict(deque)
     notes: dict[int, list[PlayedNote]] = defaultdict(list)
     bends: dict[int, int] = defaultdict(int)
-    for message in messages:
-        now += message.time
+    parameters: dict[int, dict[int, int]] = defaultdict(dict)
+    retuned = set()
+    for now, message in messages:
         if message.type == "note_on" and message.velocity:
             is_bent = abs(bends[message.channel]) >= _AUDIBLE_BEND
-            sounding[message.channel, message.note].append((now, is_bent))
+            note = PlayedNote(now, -1, message.note, is_bent, message.velocity)
+            sounding[message.channel, message.note].append(note)
         elif message.type in ("note_on", "note_off"):
             if waiting := sounding[message.channel, message.note]:
-                start, is_bent = waiting.popleft()
-                notes[message.channel].append(PlayedNote(start, now, message.note, is_bent))
+                start, _, *rest = waiting.popleft()
+                notes[message.channel].append(PlayedNote._make((start, now, *rest)))
         elif message.type == "pitchwheel":
             bends[message.channel] = message.pitch
-        elif message.type == "meta" and message.kind == _TRACK_NAME:
-            name = name or message.data.strip(b"\0 ")
-        elif message.type == "meta" and len(message.data) >= 2:
-            _add_signature(performance, now, message)
-    for (channel, pitch), waiting in sounding.items():
+        elif message.type == "control_change":
+            chosen = parameters[message.channel]
+            if message.control in _COARSE_TUNING:
+                chosen[message.control] = message.value
+            elif message.control in _PARAMETER_CONTROLS:
+                chosen.clear()
+            elif message.control == _DATA_ENTRY and chosen == _COARSE_TUNING:
+                retuned |= {message.channel} if message.value != _IN_TUNE else set()
+    for (channel, _), waiting in sounding.items():
         # A note that is never released has no known length; it yields to the next.
-        notes[channel] += [PlayedNote(start, -1, pitch, is_bent) for start, is_bent in waiting]
-    for channel in sorted(notes):
-        if played := sorted(note for note in notes[channel] if note.stop != note.start):
-            performance.parts.append(Part(name, channel == _DRUM_CHANNEL, played))
-    return name
+        notes[channel] += waiting
+    return [
+        Part(track, names, channel == _DRUM_CHANNEL, played, channel in retuned)
+        for channel in sorted(notes)
+        if (played := sorted(note for note in notes[channel] if note.stop != note.start))
+    ]
 
 
-def _add_signature(performance: Performance, now: int, message: _Meta) -> None:
+def _add_setting(performance: Performance, now: int, message: _Meta) -> None:
+    if len(message.data) < 2:
+        return
+    if tempo := _tempo(message):
+        performance.tempos[now] = tempo
     first, second = message.data[:2]
     if message.kind == _METRE and (metre := checked_metre(first, 2**second)):
         performance.metres[now] = metre

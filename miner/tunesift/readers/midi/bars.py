@@ -1,0 +1,88 @@
+"""A line of MIDI notes put into bars, by the file's signatures."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Generic
+
+from tunesift.model.melody.melody import Setting
+from tunesift.readers.midi.downbeat import Note, upbeat_of
+from tunesift.readers.midi.events import Performance
+from tunesift.readers.score import QUARTER, TIED, WHOLE, Bar, checked_tempo, refuse_if_too_long
+
+
+def _ticks(time: int, performance: Performance) -> int:
+    return round(time * 8 / performance.ticks_per_quarter) * QUARTER // 8
+
+
+class _Changes(Generic[Setting]):
+    """The first holds from the start."""
+
+    def __init__(self, settings: Mapping[int, Setting], performance: Performance) -> None:
+        by_tick = {_ticks(time, performance): settings[time] for time in sorted(settings)}
+        self.times, self.values = list(by_tick), list(by_tick.values())
+
+    def at(self, tick: int) -> Setting | None:
+        return self.values[max(bisect_right(self.times, tick) - 1, 0)] if self.values else None
+
+    def next_after(self, tick: int) -> list[int]:
+        passed = bisect_right(self.times, tick)
+        return self.times[passed : passed + 1]
+
+
+class Barring:
+    """`upbeat` is None if the file's bar lines seem wrong and the right ones are not clear."""
+
+    def __init__(self, notes: Sequence[Note], performance: Performance) -> None:
+        self._notes, self._performance = notes, performance
+        self._metres = _Changes(performance.metres, performance)
+        self._keys = _Changes(performance.keys, performance)
+        self._tempos = _Changes(performance.tempos, performance)
+        self.upbeat: int | None = 0
+
+    def find_upbeat(self, accompaniment: int | None) -> None:
+        """`accompaniment` is the time at which it enters, in the file's ticks."""
+        metres, notes = self._metres, self._notes
+        if not (metre := metres.at(0)):
+            return
+        bar, change = Bar(metre).full_ticks, metres.next_after(0)
+        if change and change[0] <= bar:
+            # Notation programs give an upbeat a signature of its own.
+            if change[0] < Bar(metres.at(change[0])).full_ticks:
+                metres.values[0], self.upbeat = metres.at(change[0]) or metre, change[0]
+        elif notes[0].onset < bar:
+            entry = [] if accompaniment is None else [_ticks(accompaniment, self._performance)]
+            signs = [*change, *(time for time in entry if time < bar)]
+            within = [note for note in notes if not change or note.onset < change[0]]
+            self.upbeat = upbeat_of(within, metre, signs)
+
+    def _empty_bars(self) -> Iterator[tuple[Bar, int]]:
+        """Endless bars, each with the tick at which it stops."""
+        now, number = 0, 0 if self.upbeat else 1
+        while True:
+            refuse_if_too_long(number)
+            bar = Bar(self._metres.at(now), self._keys.at(now), number=number, place=number)
+            if microseconds := self._tempos.at(now):
+                bar.tempo = checked_tempo(60e6 / microseconds)
+            length = (not now and self.upbeat) or bar.full_ticks or WHOLE
+            now = min([now + length, *self._metres.next_after(now)])
+            number += 1
+            yield bar, now
+
+    def bars(self) -> list[Bar]:
+        empty_bars = self._empty_bars()
+        bar, bar_stop = next(empty_bars)
+        # Silence before the first note is no rest: the bar is an upbeat.
+        now = self._notes[0].onset
+        while bar_stop <= now:
+            bar, bar_stop = next(empty_bars)
+        bars = [bar]
+        for onset, length, pitch, _ in self._notes:
+            for sounding, stop in ((None, onset), (pitch, onset + length)):
+                while now < stop:
+                    if now == bar_stop:
+                        bar, bar_stop = next(empty_bars)
+                        bars.append(bar)
+                    ticks = min(stop, bar_stop) - now
+                    now += ticks
+                    bar.events.append((sounding, 0, ticks, TIED if now < stop else 0))
+        return bars
