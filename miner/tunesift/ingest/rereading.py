@@ -1,11 +1,14 @@
 """Learning from their files what earlier formats did not record of tunes: their source, timing
 and phrases."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import replace
 
 from tunesift.arguments import PathLike
 from tunesift.kb import Snapshot, Workspace
 from tunesift.model.collection import TuneCollection
+from tunesift.model.melody.melody import Melody
 from tunesift.model.tune import Tune
 from tunesift.progress import log
 
@@ -61,19 +64,56 @@ def _as_read_now(workspace: Workspace, stored: list[Tune]) -> dict[str, Tune]:
     folder = workspace.path.resolve().parent
     files = [file for file in sorted({tune.file for tune in stored}) if (folder / file).is_file()]
     readings = read_files([folder / file for file in files], ReadOptions())
-    read = {
-        (file, number, melody): tune
-        for file, reading in zip(files, readings, strict=True)
-        for tune in reading.tunes
-        for number in (tune.number, None)
-        for melody in {tune.melody, replace(tune.melody, is_off_beat=False)}
-    }
-    return {
-        tune.id: now
-        for tune in stored
-        for number in (None, tune.number)
-        if (now := read.get((tune.file, number, tune.melody)))
-    }
+    held: dict[tuple[str, frozenset[int]], list[Tune]] = defaultdict(list)
+    for file, reading in zip(files, readings, strict=True):
+        for tune in reading.tunes:
+            held[file, frozenset(tune.melody.pitches)].append(tune)
+    found = {}
+    for tune in stored:
+        alike = held.get((tune.file, frozenset(tune.melody.pitches)), [])
+        for now in sorted(alike, key=lambda t: (t.number != tune.number, t.melody != tune.melody)):
+            if melody := _informed(tune.melody, now.melody):
+                found[tune.id] = replace(now, melody=melody)
+                break
+    return found
+
+
+def _informed(stored: Melody, now: Melody) -> Melody | None:
+    """The stored notes, with what their file tells. They may have been barred or repeated in
+    another way than now, and stay so until they are added again, since results rest on them."""
+    if now in (stored, replace(stored, is_off_beat=True)):
+        return now
+    phrases, sections = now.phrases, now.sections
+    if (stored.pitches, stored.durations) != (now.pitches, now.durations):
+        before, after = _written_places(stored), _written_places(now)
+        if set(before) != set(after):
+            return None
+        phrases, sections = (_carried(own, after, before) for own in (phrases, sections))
+    return replace(
+        stored,
+        is_off_beat=now.is_off_beat,
+        phrases=phrases,
+        has_marked_phrases=now.has_marked_phrases,
+        sections=sections,
+    )
+
+
+def _written_places(melody: Melody) -> list[Hashable]:
+    """Something for each note that is the same whenever its bar is played."""
+    bars = zip(melody.bar_numbers, melody.bar_notes(), strict=True)
+    return [
+        (number, pitches, place)
+        for number, notes in bars
+        for pitches in [melody.pitches[notes.start : notes.stop]]
+        for place in range(len(notes))
+    ]
+
+
+def _carried(
+    starts: tuple[int, ...], source: list[Hashable], target: list[Hashable]
+) -> tuple[int, ...]:
+    marked = {source[note] for note in starts}
+    return tuple(note for note, place in enumerate(target) if not note or place in marked)
 
 
 def _warn(tunes: list[str], message: str) -> None:
