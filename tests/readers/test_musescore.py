@@ -79,6 +79,7 @@ READ_RIGHTLY = {
     "spelling": (bar(ONE_FOUR + chord(tag("Note", pitch=60, tpc=26))) + bar(chord(tag("Note", pitch=59, tpc=7))), "B♯3 C♭4"),
     "the higher voice": (bar(TWO_FOUR + C + D, move("1/4") + G), "G4"),
     "a hidden voice": (bar(ONE_FOUR + C, chord(note("G", "<visible>0</visible>"))), "C4"),
+    "slashes": (bar(TWO_FOUR + C + chord(note("G", "<head>slash</head><play>0</play>"))), "C4"),
     "a cue": (bar(TWO_FOUR + chord("<small>1</small>", note("G", "<play>0</play>")) + chord(note("C", "<play>0</play>"))), "C4"),
     "a dynamic within a note": (bar(TWO_FOUR + C + move("-1/8") + "<Dynamic/>" + move("1/8") + D), "C4 D4"),
     "a Turkish flat": (bar(TWO_FOUR + chord(note("E", accidental("BakiyeFlat"))) + E) + bar(E + E), "E♭4 E♭4 E4 E4"),
@@ -93,6 +94,10 @@ READ_RIGHTLY = {
     "voltas": (
         bar(ONE_FOUR + C) + bar(line("Volta", 2, endings="1, 2") + D) + bar(E, signs=tag("endRepeat", "3")) + bar(line("Volta", 0, "1/4", endings=3) + F),
         "C4 D4 E4 C4 D4 E4 C4 F4",
+    ),
+    "a volta that stops short of its repeat sign": (
+        bar(ONE_FOUR + C) + bar(line("Volta", 1, endings=1) + D) + bar(E, signs=END) + bar(line("Volta", 1, endings=2) + F),
+        "C4 D4 E4 C4 F4",
     ),
     "a repeat inside a measure": (bar(TWO_FOUR + C + D) + bar(E + tag("BarLine", subtype="end-repeat") + F), "C4 D4 E4 C4 D4 E4 F4"),
     "da capo al fine": (bar(ONE_FOUR + C, signs=marker("fine")) + bar(D, signs=jump("start", "fine")), "C4 D4 C4"),

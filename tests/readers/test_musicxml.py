@@ -31,6 +31,11 @@ def barline(text, location="right"):
     return f'<barline location="{location}">{text}</barline>'
 
 
+def ending(number, text):
+    start, stop = (f'<ending number="{number}" type="{kind}"/>' for kind in ("start", "stop"))
+    return barline(start, "left") + text + barline(stop)
+
+
 def backup(duration):
     return f"<backup><duration>{duration}</duration></backup>"
 
@@ -74,6 +79,7 @@ READ_RIGHTLY = {
     ),
     "no duration at all": ([note("C", "", "<type>half</type>") + D], "C4:2 D4"),
     "notes over a rest": ([note("", 6) + G + backup(6) + C + D], "C4 D4 G4"),
+    "slashes": ([C + note("B", extra="<notehead>slash</notehead>") + D], "C4 D4"),
     "a hidden voice": ([C + backup(2) + G.replace("<note>", '<note print-object="no">')], "C4"),
     "one bar, twice": ([C + D, repeat_bars(1) + note("", 4), "", STOP_BARS + note("", 4), E], "C4 D4 C4 D4 C4 D4 E4"),
     "two bars": ([C, D, repeat_bars(2), "", STOP_BARS + E], "C4 D4 C4 D4 E4"),
@@ -97,6 +103,10 @@ READ_RIGHTLY = {
     "an ending numbered in its text": (
         [C, barline('<ending number="" type="start">1.</ending>', "left") + D + barline(BACK), barline('<ending number="2" type="start"/>', "left") + E],
         "C4 D4 C4 E4",
+    ),
+    "a bracket that stops short of its repeat sign": (
+        [C, ending(1, D), E + barline(BACK), ending(2, F), G + barline(BACK)],
+        "C4 D4 E4 C4 F4 G4 G4",
     ),
     "words with signs": (
         [C, direction("<segno/>") + D + direction("To", "<coda/>"), E + direction("D.S. al", "<coda/>"), direction("<coda/>", "Coda") + F],
@@ -153,7 +163,7 @@ def test_a_microtone_is_rounded_with_a_warning(read, sign, semitones):
         (signed("D", "other"), "unknown accidental"),
         (ONE_SHARP + F, "no note has an <alter>"),
         (note("D", 0), "no length"),
-        (note("B", extra="<notehead>slash</notehead>"), "read as rests"),
+        (style('<slash type="start"/>') + D, "read as rests"),
         (repeat_bars(2), "no bar to repeat"),
         (D.replace("<note>", '<note time-only="2">'), "some passes only"),
         (

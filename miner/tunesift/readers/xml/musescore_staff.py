@@ -244,9 +244,11 @@ class StaffReader:
         notes = []
         for note in chord.findall("Note"):
             is_small = "1" in (chord.findtext("small"), note.findtext("small"))
+            is_silent = note.findtext("play") == "0"
             if note.findtext("head") == "slash":
-                self.staff.doubts.warn(SLASHES, line_of(note))
-            elif not (is_small and note.findtext("play") == "0"):
+                if not is_silent:
+                    self.staff.doubts.warn(SLASHES, line_of(note))
+            elif not (is_small and is_silent):
                 notes.append(note)
         return notes
 

@@ -69,7 +69,7 @@ class Part:
         self._count = len(measures)
         self._doubts = Reading()
         self._divisions = Fraction(1)
-        self._now = 0
+        self._now = self._changes = 0
         self._common = _Settings(Pitches(spelling))  # For a staff that has yet to appear.
         self._settings: dict[str, _Settings] = {}
         self._staves: dict[str, Staff] = {}
@@ -107,6 +107,8 @@ class Part:
 
     def _addressed(self, element: Element) -> list[_Settings]:
         """An attribute with no number holds for every staff."""
+        self._changes += 1
+        refuse_if_too_wide(len(self._settings), self._changes)
         staff = element.get("number", "").strip()
         return [self._on(staff)] if staff else [self._common, *self._settings.values()]
 
@@ -242,9 +244,9 @@ class Part:
 
     def _event(self, note: Element, own: _Settings, ticks: int) -> Event:
         pitch = note.find("pitch")
-        if pitch is None or note.find("cue") is not None:
+        if pitch is None or note.find("cue") is not None or note.findtext("notehead") == "slash":
             return None, 0, ticks, 0
-        if own.is_slashed or text_of(note.find("notehead")) == "slash":
+        if own.is_slashed:
             self._doubts.warn(SLASHES, line_of(note))
             return None, 0, ticks, 0
         if note.get("time-only"):
