@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import atheris
+from xml_mutations import mutated
 
 with atheris.instrument_imports(include=["tunesift"]):
     from tunesift.errors import InputError
@@ -48,5 +49,6 @@ def one_input(data):
                     viewpoint.features(tune.melody)
 
 
-atheris.Setup(sys.argv, one_input)
+is_xml = READERS.get(FORMAT) is read_xml
+atheris.Setup(sys.argv, one_input, **({"custom_mutator": mutated} if is_xml else {}))
 atheris.Fuzz()
