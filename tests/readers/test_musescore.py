@@ -67,6 +67,7 @@ ONE_FOUR, TWO_FOUR = (tag("TimeSig", sigN=beats, sigD=4) for beats in (1, 2))
 BAR_REST = tag("Rest", durationType="measure")
 START, END = "<startRepeat/>", tag("endRepeat", "2")
 SECTION = tag("LayoutBreak", subtype="section")
+DOUBLE = tag("BarLine", subtype="double")
 TIE = line("Tie", 1)
 
 READ_RIGHTLY = {
@@ -104,6 +105,10 @@ READ_RIGHTLY = {
     "dal segno al coda": (
         bar(ONE_FOUR + C, signs=marker("segno")) + bar(D, signs=marker("varsegno") + marker("coda")) + bar(E, signs=jump("varsegno", "coda", "x")) + bar(F, signs=marker("x")),
         "C4 D4 E4 D4 F4",
+    ),
+    "a fermata for a fine": (
+        bar(TWO_FOUR + "<Fermata/>" + C + D + DOUBLE) + bar(E + "<Fermata/>" + F + DOUBLE) + bar(G + G, signs=jump("start", "end")),
+        "C4 D4 E4 F4 G4 G4 C4 D4 E4 F4",
     ),
     "a jump in words": (bar(ONE_FOUR + tag("StaffText", text="<i>Fine</i>") + C) + bar(tag("SystemText", text="D.C. al Fine") + D), "C4 D4 C4"),
     "a repeat within its section": (bar(ONE_FOUR + C, signs=SECTION) + bar(D, signs=END), "C4 D4 D4"),

@@ -51,6 +51,7 @@ TWO_FOUR = attributes("<time><beats>2</beats><beat-type>4</beat-type></time>")
 ONE_SHARP = attributes("<key><fifths>1</fifths></key>")
 BACK, FORTH = '<repeat direction="backward"/>', '<repeat direction="forward"/>'
 TIE, TIED = '<tie type="start"/>', '<tie type="stop"/>'
+FERMATA, DOUBLE = "<notations><fermata/></notations>", barline("<bar-style>light-light</bar-style>")
 LOWER = "<voice>2</voice><staff>2</staff>"
 STOP_BARS = style('<measure-repeat type="stop"/>')
 START_BEATS, STOP_BEATS = (style(f'<beat-repeat type="{kind}"/>') for kind in ("start", "stop"))
@@ -107,6 +108,10 @@ READ_RIGHTLY = {
     "a bracket that stops short of its repeat sign": (
         [C, ending(1, D), E + barline(BACK), ending(2, F), G + barline(BACK)],
         "C4 D4 E4 C4 F4 G4 G4",
+    ),
+    "a fermata for a fine": (
+        [note("C", extra=FERMATA) + D + DOUBLE, note("E", extra=FERMATA) + note() + DOUBLE, F + direction("D.C.")],
+        "C4 D4 E4 F4 C4 D4 E4",
     ),
     "words with signs": (
         [C, direction("<segno/>") + D + direction("To", "<coda/>"), E + direction("D.S. al", "<coda/>"), direction("<coda/>", "Coda") + F],

@@ -13,6 +13,7 @@ from tunesift.readers.jumps import (
     CODA,
     DA_CAPO,
     DAL_SEGNO,
+    FERMATA,
     FINE,
     SEGNO,
     TO_CODA,
@@ -105,6 +106,8 @@ def frames_of(staves: Sequence[list[list[Sign]]], count: int, reading: Reading) 
             _add_bar_line(frames, index, sign)
         elif element.tag == "Spanner":
             _add_volta(frames, index, sign)
+        elif element.tag == "Fermata":
+            frames.up_to(index, tick).marks |= {FERMATA}
         elif element.tag == "Tempo":
             if beats := _DECIMAL.match(text_of(element.find("tempo"))):
                 frames.set_tempo(index, tick, checked_tempo(60 * Fraction(beats[0])))

@@ -130,6 +130,7 @@ class StaffReader:
     ) -> None:
         now = 0
         tuplets: list[tuple[int, int]] = []
+        closing = _closing_fermatas(voice)
         for element in voice:
             tag = element.tag
             try:
@@ -154,6 +155,8 @@ class StaffReader:
                     self._ottavas.add(element, len(self.signs), now)
                 elif tag in ("Spanner", "BarLine", "Tempo", *TEXTS):
                     signs.append((element, now))
+                elif element in closing:
+                    signs.append((element, now + closing[element]))  # One tick into its note.
                 elif tag in ("TimeSig", "KeySig", "Clef", "InstrumentChange"):
                     self._set(element, now)
                     if not now:
@@ -164,7 +167,7 @@ class StaffReader:
                 raise InputError(error.message, line=error.line or line_of(element)) from None
 
     def _ticks(self, element: Element, measure: Element, tuplets: list[tuple[int, int]]) -> int:
-        if any(child.tag in _GRACES for child in element):
+        if _is_grace(element):
             return 0
         value = text_of(element.find("durationType"))
         if duration := element.findtext("duration"):  # As in a tremolo between two notes.
@@ -251,6 +254,25 @@ class StaffReader:
             elif not (is_small and is_silent):
                 notes.append(note)
         return notes
+
+
+def _closing_fermatas(voice: Element) -> dict[Element, bool]:
+    """Those on a bar line or on the last note before one, and which of them are on a note or rest.
+    A fermata is written before what it holds."""
+    closing = {}
+    notes_to_line, is_on_line = 0, True
+    for element in reversed(voice):
+        if element.tag == "BarLine":
+            notes_to_line, is_on_line = 0, True
+        elif element.tag in ("Chord", "Rest") and not _is_grace(element):
+            notes_to_line, is_on_line = notes_to_line + (element.tag == "Chord"), False
+        elif element.tag == "Fermata" and notes_to_line <= 1:
+            closing[element] = not is_on_line
+    return closing
+
+
+def _is_grace(chord: Element) -> bool:
+    return any(child.tag in _GRACES for child in chord)
 
 
 def _positive(ticks: int, element: Element) -> int:

@@ -117,6 +117,7 @@ class Part:
         signs = [Sign(measure, 0, False)]
         self._now = 0
         first_sound: int | None = None
+        held: dict[str | None, Sign] = {}  # The fermata on each voice's last note.
         for element in self._children(measure, "measure"):
             try:
                 if element.tag == "attributes":
@@ -130,12 +131,23 @@ class Part:
                     if first_sound is None and element.find("pitch") is not None:
                         first_sound = self._now
                     self._add(element, voices)
+                    self._hold(element, held)
                 elif element.tag in ("barline", "direction", "sound"):
                     signs.append(self._sign(element, first_sound))
+                    if element.get("location") == "middle":
+                        signs += [held.pop(voice) for voice in [*held]]
             except InputError as error:
                 raise InputError(error.message, line=error.line or line_of(element)) from None
-        self.signs.append(signs)
+        self.signs.append([*signs, *held.values()])
         self._close(voices, is_counted=measure.get("implicit") != "yes")
+
+    def _hold(self, note: Element, held: dict[str | None, Sign]) -> None:
+        for notations in note.findall("notations"):
+            if (fermata := notations.find("fermata")) is not None:
+                held[note.findtext("voice")] = Sign(fermata, self._now, True)
+                return
+        if held and not any(child.tag in ("rest", "chord", "grace") for child in note):
+            held.pop(note.findtext("voice"), None)
 
     def _children(self, parent: Element, kind: str) -> Iterator[Element]:
         for child in parent:

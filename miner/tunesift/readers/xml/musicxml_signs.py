@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from tunesift.readers.jumps import CODA, DA_CAPO, DAL_SEGNO, FINE, SEGNO, TO_CODA, marks_in
+from tunesift.readers.jumps import CODA, DA_CAPO, DAL_SEGNO, FERMATA, FINE, SEGNO, TO_CODA, marks_in
 from tunesift.readers.reading import Reading
 from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import QUARTER, checked_tempo, dotted
@@ -28,7 +28,7 @@ _DECIMAL = re.compile(r"\d{1,4}(\.\d{1,6})?", re.ASCII)
 
 
 class Sign(NamedTuple):
-    """A <barline>, <direction> or <sound> at its place, or the measure itself."""
+    """A <barline>, <direction>, <sound> or closing <fermata> at its place, or their measure."""
 
     element: Element
     tick: int
@@ -47,6 +47,8 @@ def frames_of(parts: Sequence[list[list[Sign]]], count: int, reading: Reading) -
             _add_bar_line(frames, index, sign)
         elif sign.element.tag in ("direction", "sound"):
             _add_direction(frames, index, sign)
+        elif sign.element.tag == "fermata":
+            frames.up_to(index, sign.tick).marks |= {FERMATA}
         elif re.fullmatch(r"\d{1,6}", label := sign.element.get("number", ""), re.ASCII):
             for bar in frames.bars[index]:
                 bar.number = int(label)
@@ -91,6 +93,8 @@ def _add_bar_line(frames: Frames, index: int, sign: Sign) -> None:
             (frames.first(index) if place == "right" else opened).endings = passes
         else:
             before.closes_ending = True
+    if barline.find("fermata") is not None:
+        before.marks |= {FERMATA}
     for mark in (SEGNO, CODA):
         if barline.find(mark) is not None or barline.get(mark):
             (after if place or tick else opened).marks |= {mark}
