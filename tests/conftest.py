@@ -6,6 +6,10 @@ import pytest
 
 import tunesift
 
+# Each core has a worker, so the linear algebra's own threads would only wait for one another.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+
 
 def pytest_addoption(parser):
     parser.addoption(

@@ -108,7 +108,6 @@ def test_such_a_class_is_mined_kept_current_and_survives_the_owl_api(songs, tmp_
     assert counts(songs)["Mine"] == len(expected) > 5
     assert "Mine" in {c.label for c in tunesift.find(songs, "[+12]", by="genre").classes}
     tunesift.mine(songs, by="genre")
-    assert owl_api.dl_violations(songs) == []
     owl_api.resave(songs)
     assert members(songs) == expected
     lost = min(expected)
@@ -119,10 +118,11 @@ def test_such_a_class_is_mined_kept_current_and_survives_the_owl_api(songs, tmp_
     (tmp_path / "new.csv").write_text("file,genre\nnew.krn,love\n")
     tunesift.add(songs, tmp_path / "songs", labels=tmp_path / "new.csv")
     assert members(songs) == expected - {lost} | {"new"}
-    out = tunesift.export(songs, tmp_path / "out.owl", notes=True, base="https://tunes.example/")
-    assert owl_api.dl_violations(out) == []
-    owl_api.resave(out, tmp_path / "again.ttl")
-    assert members(tmp_path / "again.ttl") == members(songs)
+    out = tunesift.export(
+        songs, tmp_path / "out.owl", classes="Mine", base="https://tunes.example/"
+    )
+    copies, faults = owl_api.round_trips([songs, out])
+    assert (faults, [*map(members, copies)]) == ([], [members(songs)] * 2)
 
 
 def test_a_motif_that_a_user_only_names_stays(songs):

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,7 @@ from support.running import column, counts
 from tunesift import ReasonerError
 from tunesift.kb.file import storage
 from tunesift.kb.reasoning import entailments as reasoning
+from tunesift.kb.reasoning.logic import logical_part
 
 # Conklin (2013), table 2.
 BASQUE_GENRES = """
@@ -192,7 +194,9 @@ def test_reason_reports_a_concept_whose_definition_was_tampered_with(small):
 
 
 def test_hermit_derives_the_subsumptions_that_queries_show(ryans):
-    derived = reasoning.entail(storage.load(ryans.kb), whole=True)
+    kb = storage.load(ryans.kb)
+    axioms_alone = replace(logical_part(kb, with_patterns=True), assertions={})
+    derived = reasoning.entailments_of(kb, axioms_alone, None, 600)
     rows = tunesift.query(ryans.kb, "SELECT * { ?a ts:ofPattern [] ; rdfs:subClassOf ?b }").rows
     generated = set(column(ryans.kb, "SELECT ?c { ?c ts:ofPattern [] }"))
     assert len(rows) > 500

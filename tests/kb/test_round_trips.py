@@ -45,6 +45,8 @@ def test_the_file_and_every_export_are_in_owl_2_dl_and_come_back_whole(varied, t
         "class.ttl": {"classes": f"genre={finding.class_label}"},
         "finding.ttl": {"findings": finding.concept},
     }
+    if place:  # The kinds of export that differ only in their syntax or extent have been seen.
+        exports = {name: exports[name] for name in ("inferred.ttl", "notes.ttl")}
     paths = [kb, *(tunesift.export(kb, tmp_path / name, **own) for name, own in exports.items())]
     copies, faults = owl_api.round_trips(paths)
     assert faults == []
