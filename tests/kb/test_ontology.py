@@ -168,9 +168,9 @@ def test_what_is_stored_keeps_to_the_domains_ranges_and_disjointness(graphs):
 
 
 def test_the_schema_keeps_hermit_on_its_quick_path_even_after_protege_has_saved(small):
-    before = logical_part(storage.load(small).graph, with_patterns=False)
+    before = logical_part(storage.load(small), with_patterns=False)
     owl_api.resave(small)
-    after = logical_part(storage.load(small).graph, with_patterns=False)
+    after = logical_part(storage.load(small), with_patterns=False)
     assert after.used == before.used
     assert not _is_entangled(after)
     assert after.used.isdisjoint([TS.contains, TS.Event, TS.Pattern, OWL.disjointWith])
