@@ -69,6 +69,7 @@ def test_part_orders(order, played):
         ("C!fine!D||E!D.C.!F|]", "CDEFCD"),
         ('C"^Fine":|D"_D.C. al Fine"|]', "CCDC"),
         ('C|"fine"D||E|"DC"|]', "CDECD"),
+        ('C||"Fine"\nD|E|]"D.C."', "CDEC"),
         ("C|SD+fine+|E+D.S.+|]", "CDED"),
         ("C!segno!|:D:|E!D.S.!|]", "CDDEDE"),
         ("C|!segno!|:D!fine!:|E!D.S.alfine!|]", "CDDED"),

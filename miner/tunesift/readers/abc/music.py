@@ -212,6 +212,7 @@ class TuneMusic:
             elif token not in _SILENT and first != "y":
                 self._symbol(token, line)
                 voice = self._voice
+        voice.settle_marks()
 
     def _unquoted(self, text: str) -> str:
         """Undo e-mail's quoted-printable form, in which `=3Df` would pass for a D and an f."""

@@ -17,7 +17,7 @@ from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, flagged, s
 NOTE = r"(?:\^\^|__|=|[_^][\d/]{0,5})?[A-Ga-g][,']*[\d/]*"
 _NOTE_PARTS = re.compile(r"(\^\^|__|[=^_]?)([\d/]*)([A-Ga-g])([,']*)([\d/]*)")
 _CHORD_NOTE = re.compile(rf"({NOTE})(-?)")
-IN_CHORD = re.compile(r'"[^"]*"|![^!]*!|\+[^+]*\+|\{[^}]*\}')  # What is no note of it.
+IN_CHORD = re.compile(r'"[^"]*"|![^!]*!|\+[^+]*\+|\{[^{}]*\}')  # What is no note of it.
 _TUPLET_TIME = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
@@ -79,12 +79,12 @@ class VoiceState:
     _shift: tuple[int, int] | None = None
     _broken: tuple[int, int] | None = None
     _tuplets: list[_Tuplet] = field(default_factory=list)
-    _straddled: list[int] = field(default_factory=list)  # Bars that end within a tuplet.
+    _straddled: set[int] = field(default_factory=set)  # Bars that end within a tuplet.
 
     def fresh_copy(self) -> "VoiceState":
         """A voice with the same settings and no music."""
         copy = replace(self, bars=[], bar=Bar(clef=self.clef))
-        copy._accidentals, copy._latest, copy._tuplets, copy._straddled = {}, [], [], []
+        copy._accidentals, copy._latest, copy._tuplets, copy._straddled = {}, [], [], set()
         copy.unit = self.unit or default_unit(self.metre)
         copy.stamp_bar()
         return copy
@@ -258,8 +258,14 @@ class VoiceState:
             self.bars.append(bar)
             self.bar = Bar()
             self.stamp_bar()
-        elif bar.marks and self.bars:
-            # Between two bar lines, only a sign that is jumped to belongs with what follows.
+        else:
+            self.settle_marks()
+
+    def settle_marks(self) -> None:
+        """Of the signs after a bar line that no note follows, only one that is jumped to belongs
+        with the next bar."""
+        bar = self.bar
+        if bar.marks and self.bars and not (bar.events or self._overlay):
             self.bars[-1].marks |= bar.marks - {SEGNO, CODA}
             bar.marks &= {SEGNO, CODA}
 
@@ -269,7 +275,7 @@ class VoiceState:
             self.bars[-1].marks |= placed(self.bar.marks, is_after_a_note=True)
             if any(bar.clef for bar in self.bars):
                 self.bars[0].clef = self.bars[0].clef or "G2"
-        for index in self._straddled:
+        for index in sorted(self._straddled):
             if index + 1 < len(self.bars):
                 _move_bar_line(self.bars[index], self.bars[index + 1], may_be_upbeat=not index)
 
@@ -293,7 +299,7 @@ class VoiceState:
         if self._tuplets:
             self._tuplets = [t for t in self._tuplets if token == "|" and not t.is_filled]
             if self.bars and any(tuplet.written for tuplet in self._tuplets):
-                self._straddled.append(len(self.bars) - 1)
+                self._straddled.add(len(self.bars) - 1)
         if token == "|":
             return
         signs = token.rstrip("0123456789,-")

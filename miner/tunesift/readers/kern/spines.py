@@ -80,6 +80,8 @@ class Spines:
 
     def comment(self, line: str) -> None:
         if marks := kern.comment_marks(line):
+            self._tokens += len(self._spines) + len(self._staves)
+            refuse_if_too_long(self._tokens // 20)
             self._mark(marks)
 
     def _mark(self, marks: frozenset[str]) -> None:
