@@ -4,7 +4,7 @@ missed."""
 from fractions import Fraction
 from itertools import pairwise
 
-from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.melody import Melody, Metre
 
 
 def uneven_bar(melody: Melody) -> str | None:
@@ -13,8 +13,7 @@ def uneven_bar(melody: Melody) -> str | None:
     sizes = [stop - start for start, stop in pairwise(melody.bar_starts)]
     sizes.append(melody.onsets[-1] + melody.lengths[-1] - melody.bar_starts[-1])
     metres, whole = melody.each_bar(melody.metres), 4 * melody.ticks_per_quarter
-    full = [Fraction(whole * m.beats, m.unit) if m else None for m in dict.fromkeys(metres)]
-    wanted = dict(zip(dict.fromkeys(metres), full, strict=True))
+    wanted = {metre: metre and _full_ticks(metre, whole) for metre in set(metres)}
     odd = {bar for bar, m in enumerate(metres) if m and sizes[bar] != wanted[m]}
     if not odd - {0, len(sizes) - 1} and all(
         sizes[bar] < (wanted[metres[bar]] or 0) for bar in odd
@@ -40,6 +39,12 @@ def uneven_bar(melody: Melody) -> str | None:
         "a bar does not add up: "
         f"bar {melody.bar_numbers[first]} has {beats:.3g}/{metre.unit} in a metre of {metre}{more}"
     )
+
+
+def _full_ticks(metre: Metre, whole: int) -> int | Fraction:
+    """A whole number where it can be, since those compare far faster."""
+    ticks, remainder = divmod(whole * metre.beats, metre.unit)
+    return Fraction(whole * metre.beats, metre.unit) if remainder else ticks
 
 
 def _beside_signs(melody: Melody) -> set[int]:

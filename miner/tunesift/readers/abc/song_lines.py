@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from tunesift.readers.phrase_marks import OPENS_PHRASE
@@ -48,8 +47,8 @@ class SongLines:
 def _divided(bar: Bar, breaks: Sequence[int], usual: set[int]) -> list[Bar]:
     whole = usual | {bar.full_ticks}
     lines = [bar.events[start:stop] for start, stop in pairwise([0, *breaks, len(bar.events)])]
-    parts = [replace(bar, events=lines[0])]
-    filled = parts[0].ticks
+    bar.events = lines[0]
+    parts, filled = [bar], bar.ticks
     for events in lines[1:]:
         ticks = sum([event[2] for event in events])
         if filled + ticks not in whole and (filled in whole or ticks in whole):

@@ -155,7 +155,12 @@ class VoiceState:
             self._latest[-1] = flagged(self._latest[-1], BREATH)
 
     def note(self, token: str) -> None:
-        self._append(self._sounding(token))
+        event = self._sounding(token)
+        if self._broken or self._tuplets or self.awaits_breath or not event[2]:
+            self._append(event)
+        else:  # Most notes, for which a further call would be a large part of the cost.
+            self._latest = self.bar.events
+            self._latest.append(event)
 
     def chord(self, inside: str, length: str) -> None:
         """Add the top note, with the length of the first."""
