@@ -56,7 +56,8 @@ def _top_line(track):
 
 
 def without_jumps(text):
-    """With no da capo or dal segno, which abc2midi does not play."""
+    """With no da capo or dal segno, which abc2midi does not play. It takes `P:D.S.` for the start
+    of a part D, and drops the notes after it."""
     lines = [line for line in text.split("\n") if not re.match(r"(?i)P: ?(d\.?[cs]|segno)", line)]
     return "\n".join(
         line if re.match(r"[A-Za-z]:(?![|:])|%", line) else _JUMP.sub(lambda m: m[1] or "", line)

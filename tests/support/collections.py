@@ -38,16 +38,21 @@ def abc2midi_verdicts(tunes):
     with tempfile.TemporaryDirectory() as folder:
         for tune in tunes:
             text = texts[tune.file].get(tune.line, "")
-            theirs = abc2midi.played_pitches(text, folder)
-            if list(tune.melody.pitches) == theirs:
+            pitches, plain = list(tune.melody.pitches), abc2midi.without_jumps(text)
+            if pitches == abc2midi.played_pitches(text, folder):
                 verdicts["equal"] += 1
-            elif _pitches(abc2midi.without_jumps(text)) == theirs:
+            elif _has_jump(tune) and _pitches(plain) == abc2midi.played_pitches(plain, folder):
                 verdicts["da capo"] += 1
             else:
-                flat = abc2midi.without_repeats(abc2midi.without_jumps(text))
+                flat = abc2midi.without_repeats(plain if _has_jump(tune) else text)
                 is_same = _pitches(flat) == abc2midi.played_pitches(flat, folder)
                 verdicts["repeats" if is_same else "other"] += 1
     return verdicts
+
+
+def _has_jump(tune):
+    signs = {sign for _, own in tune.melody.bar_signs for sign in own}
+    return bool(signs & {"dacapo", "dalsegno", "segno", "segno-after"})
 
 
 def _pitches(text):

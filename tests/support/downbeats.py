@@ -61,6 +61,8 @@ def bare(twins, folder):
 
 def summary(counts):
     total = counts.total()
+    if not total:
+        return "no file has a metre, so all are left out"
     sides = []
     for side in (0, 1):
         shares = (
