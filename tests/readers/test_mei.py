@@ -238,3 +238,12 @@ def test_expansions_that_multiply_are_refused(tmp_path):
 def test_refusals(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+def test_a_first_ending_runs_on_to_its_repeat_sign(tmp_path):
+    first, second = (
+        f'<ending n="{n}">{bar(name)}</ending>' for n, name in ((1, "d:2"), (2, "f:2"))
+    )
+    content = bar("c:2") + first + bar("e:2", attributes='right="rptend"') + second
+    (tune,) = read_one(tmp_path, "a.mei", mei(section("s", content))).tunes
+    assert tune.melody.pitches == (60, 62, 64, 60, 65)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tunesift.readers.score import Bar, refuse_if_too_long
 
@@ -15,6 +16,21 @@ def ending_numbers(text: str) -> frozenset[int]:
     for first, last in re.findall(r"(\d{1,4})(?:\s*-\s*(\d{1,4}))?", text, re.ASCII):
         numbers.update(range(int(first), min(int(last or first), _MOST_ENDINGS) + 1))
     return frozenset(numbers - {0})
+
+
+def stretch_endings(bars: Sequence[Bar]) -> None:
+    """An ending's bracket is often drawn over its first bar only, short of its repeat sign."""
+    first = closed = None
+    for bar, following in pairwise([*bars, Bar()]):
+        if bar.endings or bar.opens_repeat:
+            first, closed = bar, None
+        if bar.passes:
+            is_followed = min(following.endings, default=0) > 1
+            if first and closed and (1 in first.endings or is_followed):
+                closed.closes_ending, bar.closes_ending = False, True
+            first = closed = None
+        elif bar.closes_ending:
+            closed = closed or bar
 
 
 def play_repeats(bars: Sequence[Bar], *, visit: int | None = None) -> list[Bar]:

@@ -6,7 +6,6 @@ A measure is one bar, unless a repeat sign or a double bar inside it parts it in
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from tunesift.model.melody.melody import Metre
@@ -117,21 +116,6 @@ class Frames:
         bar = self.at(index, tick)
         if tempo:
             (self.first(index + 1) if tick and bar.tempo else bar).tempo = tempo
-
-    def stretch_endings(self) -> None:
-        """An ending's bracket is often drawn over its first bar only, short of its repeat sign."""
-        bars = [bar for own in self.bars for bar in own]
-        first = closed = None
-        for bar, following in pairwise([*bars, Bar()]):
-            if bar.endings or bar.opens_repeat:
-                first, closed = bar, None
-            if bar.passes:
-                is_followed = min(following.endings, default=0) > 1
-                if first and closed and (1 in first.endings or is_followed):
-                    closed.closes_ending, bar.closes_ending = False, True
-                first = closed = None
-            elif bar.closes_ending:
-                closed = closed or bar
 
     def voices(self, staff: Staff, span: range) -> list[Voice]:
         bars, layers = [], []

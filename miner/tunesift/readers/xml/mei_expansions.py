@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 from tunesift import limits
 from tunesift.errors import InputError
 from tunesift.readers.jumps import DA_CAPO, DAL_SEGNO, play_repeats_and_jumps
+from tunesift.readers.repeats import stretch_endings
 from tunesift.readers.score import Bar, number_bars, refuse_if_too_long
 from tunesift.readers.xml.mei_document import Document, targets
 from tunesift.readers.xml.tree import line_of
@@ -55,6 +56,7 @@ class Order:
         for bar in bars:
             measures[bar.place].append(bar)
         number_bars(bars)
+        stretch_endings(bars)
         if not self._rules:
             return play_repeats_and_jumps(bars, self._document.reading.warn)
         order: list[tuple[Bar, bool]] = []

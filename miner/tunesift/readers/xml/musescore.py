@@ -10,6 +10,7 @@ from tunesift.model.origin import Fields
 from tunesift.model.tune import Tune
 from tunesift.readers.jumps import play_repeats_and_jumps
 from tunesift.readers.reading import Reading, ReadOptions
+from tunesift.readers.repeats import stretch_endings
 from tunesift.readers.score import Bar, number_bars, perform, refuse_if_too_long, refuse_if_too_wide
 from tunesift.readers.text import Decoder
 from tunesift.readers.xml.measures import Frames, Staff, header_of
@@ -157,6 +158,7 @@ def _pieces(top: Element, frames: Frames) -> list[_Piece]:
 def _played(bars: list[Bar], piece: _Piece, frames: Frames, reading: Reading) -> list[Bar]:
     """Repeats and jumps stay within their section."""
     number_bars(bars)
+    stretch_endings(bars)
     played: list[Bar] = []
     stop = 0
     for section in piece.sections:

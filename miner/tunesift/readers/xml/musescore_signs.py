@@ -115,7 +115,6 @@ def frames_of(staves: Sequence[list[list[Sign]]], count: int, reading: Reading) 
             marks = marks_in(plain_text(element.find("text")))
             frames.mark(index, tick, marks, is_after_a_note=is_after_a_note)
             frames.at(index, tick).opens_section |= element.tag == "RehearsalMark"
-    frames.stretch_endings()
     # The final bar line is written only if the user has changed it.
     drawn = {index for index, s in signs if s.element.tag == "BarLine" and s.tick >= s.length}
     if count - 1 not in drawn:

@@ -7,6 +7,7 @@ from tunesift.model.origin import Fields
 from tunesift.model.tune import Tune
 from tunesift.readers.jumps import play_repeats_and_jumps
 from tunesift.readers.reading import Reading, ReadOptions
+from tunesift.readers.repeats import stretch_endings
 from tunesift.readers.score import number_bars, perform, refuse_if_too_wide
 from tunesift.readers.xml.measures import header_of
 from tunesift.readers.xml.musicxml_part import Part
@@ -33,6 +34,7 @@ def read_musicxml(root: Element, options: ReadOptions) -> Reading:
     bars, staff = frames.melody_bars(staves, range(count), options.voice)
     reading.warnings += staff.doubts.warnings
     number_bars(bars)
+    stretch_endings(bars)
     header = _header(root)
     melody = perform(play_repeats_and_jumps(bars, reading.warn))
     reading.tunes.append(Tune(header.get("title", ("",))[0], melody, header))

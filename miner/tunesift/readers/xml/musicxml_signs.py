@@ -52,7 +52,6 @@ def frames_of(parts: Sequence[list[list[Sign]]], count: int, reading: Reading) -
         elif re.fullmatch(r"\d{1,6}", label := sign.element.get("number", ""), re.ASCII):
             for bar in frames.bars[index]:
                 bar.number = int(label)
-    frames.stretch_endings()
     if any(bar.marks & {DA_CAPO, DAL_SEGNO} for bars in frames.bars for bar in bars):
         for _, sign in signs:
             if sign.element.find("repeat[@after-jump='yes']") is not None:
