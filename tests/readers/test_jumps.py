@@ -1,6 +1,7 @@
 import pytest
 
-from tunesift.readers.jumps import marks_in, placed, play_repeats_and_jumps
+from tunesift.readers.jumps import play_repeats_and_jumps
+from tunesift.readers.marks import marks_in, placed
 from tunesift.readers.score import QUARTER, Bar, number_bars
 
 
@@ -16,6 +17,12 @@ from tunesift.readers.score import QUARTER, Bar, number_bars
         ("al Coda", "tocoda"),
         ("𝄌 Coda", "coda"),
         ("(Fine)", "fine"),
+        ("Fine (last time)", "fine"),
+        ("Dal 𝄋 al Fine", "dalsegno alfine"),
+        ("Polka DC", "dacapo"),
+        ("DC senza rep.", "dacapo"),
+        ("D.C. al Fine e poi la Coda", "dacapo alfine alcoda"),
+        ("x3", "times-3"),
         *(
             (words, "")
             for words in ("", "a fine tune", "Dc", "Dsus4", "accel. al fine", "D.Cooper")
@@ -63,6 +70,12 @@ def played(written):
         ("A To_Coda | B D.C._al_Coda | C", "ABAC"),
         ("segno A To_Coda | B D.S._al_Coda coda | C :", "ABACC"),
         ("A | B D.C. | C", "ABABC"),
+        ("A Fine | B D.C._al_Coda | coda C", "ABAC"),
+        ("A | 1 B Fine : | 2 C | D D.C.", "ABACDAB"),
+        ("A | 1 B : | 2 C | D D.C. | 3 E Fine", "ABACDAE"),
+        ("A segno | B D.C._al_segno", "ABA"),
+        ("A : | B Fine | C D.C._con_rep.", "AABCAAB"),
+        ("A 3x : | B", "AAAB"),
         ("segno A | B Fine", "AB"),
     ],
 )
@@ -78,6 +91,10 @@ def test_the_order_of_playing(written, order):
         ("segno A | B segno", "and no D.S."),
         ("A D.C. | B D.C.", "there are several"),
         ("A | B D.C._al_Fine", "no Fine"),
+        ("A Fine | B", "but no D.C."),
+        ("A | B D.C._al_1st_ending", "something other"),
+        ("A bis | B", "not followed"),
+        ("A 3x | B", "not followed"),
         ("A | B D.C._al_Coda", "no coda sign"),
         ("A To_Coda | B D.C._al_Coda", "no coda follows"),
     ],
@@ -85,3 +102,8 @@ def test_the_order_of_playing(written, order):
 def test_an_unclear_jump_is_reported_and_not_played(written, cause):
     order, (warning,) = played(written)
     assert (order, cause in warning) == ("AB", True)
+
+
+def test_bars_that_a_jump_leaves_out_are_reported():
+    order, (warning,) = played("A Fine | B D.C. | C")
+    assert (order, "left out" in warning) == ("ABA", True)

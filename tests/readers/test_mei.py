@@ -247,3 +247,9 @@ def test_a_first_ending_runs_on_to_its_repeat_sign(tmp_path):
     content = bar("c:2") + first + bar("e:2", attributes='right="rptend"') + second
     (tune,) = read_one(tmp_path, "a.mei", mei(section("s", content))).tunes
     assert tune.melody.pitches == (60, 62, 64, 60, 65)
+
+
+def test_of_several_expansions_the_first_with_repeats_is_played(tmp_path):
+    parts = section("A", bar("c:2")) + section("B", bar("d:2"))
+    (tune,) = read(tmp_path, expansion("AB") + expansion("AAB") + parts).tunes
+    assert tune.melody.pitches == (60, 60, 62)

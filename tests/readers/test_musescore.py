@@ -221,7 +221,6 @@ def test_clefs_tempos_bar_lines_breaths_and_sections_are_kept(read):
         (bar(chord(note("D", accidental("Sagittal5CommaUp")))), "unknown accidental"),
         (bar(tag("KeySig", tag("CustDef", sym="accidentalKoron")) + D), "key signature"),
         (bar(chord(note("D", "<head>slash</head>"))), "read as rests"),
-        (bar(D, signs=tag("Jump", jumpTo="start", playRepeats=1)), "after a jump"),
     ],
 )
 def test_a_doubt_is_reported_with_its_line(read, measure, message):
@@ -250,3 +249,9 @@ BAD_FILES = {
 def test_a_bad_file_is_refused_with_its_cause(read, message):
     (notice,) = read(BAD_FILES[message]()).skipped
     assert message in str(notice)
+
+
+def test_a_jump_may_ask_for_its_repeats(read):
+    again = tag("Jump", jumpTo="start", playUntil="end", playRepeats=1)
+    result = read(score(bar(D, signs=tag("endRepeat", "2")) + bar(chord("E"), signs=again)))
+    assert (result.tunes[0].melody.pitches, result.warnings) == ((62, 62, 64) * 2, [])

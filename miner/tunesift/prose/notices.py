@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from tunesift.errors import Notice
 from tunesift.prose.words import counted
 
-_MOST_LISTED = 3
 _PARTICULARS = re.compile(r"""(?<!\w)(['"]).*?\1(?!\w)|\d+|: .*""")
 
 
-def summed_up(notices: Iterable[Notice]) -> list[str]:
+def summed_up(notices: Iterable[Notice], most_listed: int = 3) -> list[str]:
     """Those that differ only in numbers, quoted text or what follows a colon are of one kind. A
     common kind takes one line."""
     kinds: dict[str, list[Notice]] = {}
@@ -18,7 +17,7 @@ def summed_up(notices: Iterable[Notice]) -> list[str]:
         kinds.setdefault(_PARTICULARS.sub("", notice.message), []).append(notice)
     lines: list[str] = []
     for own in kinds.values():
-        if len(own) <= _MOST_LISTED:
+        if len(own) <= most_listed:
             lines += map(str, own)
         else:
             files = len({notice.file for notice in own})

@@ -4,8 +4,13 @@ written."""
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from tunesift.readers.marks import AL_CODA, AL_FINE, CODA, DA_CAPO, DAL_SEGNO, FINE, SEGNO, TO_CODA
+
 if TYPE_CHECKING:
     from tunesift.readers.score import Bar
+
+# Only a fermata that may end a da capo is marked, so to keep it would mislead.
+_SHOWN = {SEGNO, CODA, TO_CODA, FINE, DA_CAPO, DAL_SEGNO, AL_FINE, AL_CODA}
 
 
 def bar_signs(played: Sequence["Bar"]) -> tuple[tuple[int, tuple[str, ...]], ...]:
@@ -18,8 +23,11 @@ def bar_signs(played: Sequence["Bar"]) -> tuple[tuple[int, tuple[str, ...]], ...
             opening += ["repeat-start"] * bar.opens_repeat
             opening += [f"ending-{number}" for number in sorted(bar.endings)]
         index += bool(bar.events)
-        # Only a fermata that may end a da capo is marked, so to keep it would mislead.
-        marks = sorted(bar.marks - {"fermata"}) if bar.marks else ()
+        marks = (
+            sorted(_SHOWN.intersection(m.removesuffix("-after") for m in bar.marks))
+            if bar.marks
+            else ()
+        )
         if index and (bar.passes or bar.line or bar.closes_section or marks):
             line = "repeat-end" if bar.passes else bar.line or "double" * bar.closes_section
             signs.setdefault(index - 1, []).extend(filter(None, [*marks, line]))

@@ -62,7 +62,7 @@ def find_files(paths: Iterable[Path], endings: Collection[str]) -> list[Path]:
         if not files:
             kind = "tune" if ".abc" in endings else "audio"
             others = dict.fromkeys(notice.message for notice in unread_files([path]))
-            advice = "".join(f". {message}" for message in others if kind == "tune")
+            advice = "".join(f"\n  {message}" for message in others if kind == "tune")
             raise InputError(f"holds no {kind} files ({', '.join(endings)}){advice}", path)
         for file in files:
             found.setdefault(file.resolve(), file)

@@ -1,48 +1,28 @@
-"""Da capo, dal segno, fine and coda: reading them from words, and playing them."""
+"""Playing a da capo or dal segno, to its fine or coda."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
+from tunesift.readers.marks import (
+    AL_CODA,
+    AL_FINE,
+    AL_SEGNO,
+    CODA,
+    DA_CAPO,
+    DAL_SEGNO,
+    FERMATA,
+    FINE,
+    NOT_FOLLOWED,
+    OTHER_GOAL,
+    SEGNO,
+    TIMES,
+    TO_CODA,
+    WITH_REPEATS,
+)
 from tunesift.readers.repeats import play_repeats
 from tunesift.readers.score import Bar
 
-SEGNO, CODA, TO_CODA, FINE = "segno", "coda", "tocoda", "fine"
-DA_CAPO, DAL_SEGNO = "dacapo", "dalsegno"
-# What a jump asks for. They tell when its goal is missing.
-AL_FINE, AL_CODA = "alfine", "alcoda"
-# A sign that follows a note of its bar stands for the bar's end.
-SEGNO_AFTER, CODA_AFTER = "segno-after", "coda-after"
-# On a bar's last note or its bar line. Older prints end a da capo so, in place of a Fine.
-FERMATA = "fermata"
-
-_SIGN = r"(?:𝄌|⊕|\ue048|\ue049)"
-_WORDS = {
-    DA_CAPO: r"(?:^|\W)(?:d\. ?c\b|da ?capo\b|d ?c(?= al\b))|𝄊|\ue046",
-    DAL_SEGNO: r"(?:^|\W)(?:d\. ?s\b|dal ?segno\b|d ?s(?= al\b))|^al segno\b|𝄉|\ue045",
-    AL_FINE: r"\bal fine\b",
-    AL_CODA: rf"\b(?:al|alla|poi(?: la)?) ?(?:coda\b|{_SIGN})",
-    TO_CODA: rf"^(?:to|go to|da) ?(?:coda\b|{_SIGN})",
-    FINE: r"^(?:(?:il )?fine|fin|ende?)$",
-    CODA: rf"^(?:{_SIGN} ?)?(?:coda)?(?: ?{_SIGN})?$",
-    SEGNO: r"^(?:𝄋|\ue047|segno|sign)$",
-}
-
-
-def marks_in(text: str) -> frozenset[str]:
-    """Those that a direction such as `D.S. al Coda` gives."""
-    bare = " ".join(text[:200].split()).strip(" .!()[]<>*")
-    plain = {"DC": "d.c", "DS": "d.s"}.get(bare) or bare.casefold()
-    found = {mark for mark, words in _WORDS.items() if plain and re.search(words, plain)}
-    if found & {DA_CAPO, DAL_SEGNO}:
-        return frozenset(found - {TO_CODA})
-    # On its own, "al Coda" is the place to leave.
-    return frozenset(found - {AL_FINE, AL_CODA} | ({TO_CODA} if AL_CODA in found else set()))
-
-
-def placed(marks: Iterable[str], *, is_after_a_note: bool) -> frozenset[str]:
-    late = {SEGNO: SEGNO_AFTER, CODA: CODA_AFTER} if is_after_a_note else {}
-    return frozenset(late.get(mark, mark) for mark in marks)
+_Lines = dict[str, list[int]]
 
 
 class _UnclearError(Exception):
@@ -54,17 +34,30 @@ def play_repeats_and_jumps(bars: Sequence[Bar], warn: Callable[[str], None]) -> 
 
     One that can be played in more than one way is not played, and `warn` is told why.
     """
-    played = play_repeats(bars)
     if not any(bar.marks for bar in bars):
-        return played
+        return play_repeats(bars)
+    _follow_words(bars, warn)
     try:
-        return _with_jump(bars, played)
+        return _with_jump(bars, warn)
     except _UnclearError as error:
         warn(f"a da capo or dal segno is not played, since {error}")
-        return played
+        return play_repeats(bars)
 
 
-def _places(bars: Sequence[Bar]) -> dict[str, list[int]]:
+def _follow_words(bars: Sequence[Bar], warn: Callable[[str], None]) -> None:
+    """`3x` at a repeat sign says how often it is played."""
+    passes = {bar.passes for bar in bars} | {number for bar in bars for number in bar.endings}
+    for bar in bars:
+        times = [int(mark.removeprefix(TIMES)) for mark in bar.marks if mark.startswith(TIMES)]
+        if times and bar.passes and not bar.endings:
+            bar.passes = max(bar.passes, *times)
+        elif NOT_FOLLOWED in bar.marks or not passes.issuperset(times):
+            warn(
+                f"words that ask for a repeat or another octave are not followed: bar {bar.number}"
+            )
+
+
+def _places(bars: Sequence[Bar]) -> _Lines:
     """Each mark's bar lines, counted so that line n comes before bar n."""
     lines: dict[str, dict[int, None]] = defaultdict(dict)
     line = 0
@@ -82,9 +75,34 @@ def _ends_section(bars: Sequence[Bar], line: int) -> bool:
     return line < len(bars) and bars[line].opens_repeat
 
 
-def _with_jump(bars: Sequence[Bar], played: list[Bar]) -> list[Bar]:
+def _with_jump(bars: Sequence[Bar], warn: Callable[[str], None]) -> list[Bar]:
     at = _places(bars)
     pauses = [line for line in at[FERMATA] if line and _ends_section(bars, line)]
+    if (span := _span(bars, at, pauses)) is None:
+        return play_repeats(bars)
+    start, jump = span
+    pauses = [line for line in pauses if start < line < jump]
+    if at[AL_SEGNO] and not at[DAL_SEGNO]:
+        at[AL_FINE], at[FINE] = at[AL_SEGNO], [line for line in at[SEGNO] if line]
+    elif pauses and not (at[FINE] or at[CODA] or at[TO_CODA]):
+        # Each ending of one repeat may have its own.
+        if any(not bars[line - 1].endings for line in pauses[1:]):
+            raise _UnclearError("there are several fermatas at which it may end")
+        at[FINE] = pauses
+    stops, coda = _way_out(bars, at, start, jump)
+    places = {id(bar): index for index, bar in enumerate(bars)}
+    order = [places[id(bar)] for bar in play_repeats(bars if coda is None else bars[:jump])]
+    if jump - 1 not in order:
+        raise _UnclearError("its bar is never reached")
+    played = order[: len(order) - order[::-1].index(jump - 1)]
+    played += _second_time(bars, order, start, stops, with_repeats=bool(at[WITH_REPEATS]))
+    if coda is None and any(bar.events for bar in bars[max(played) + 1 :]):
+        warn("the bars after a da capo or dal segno are left out, since nothing leads to them")
+    return [bars[index] for index in played] + ([] if coda is None else play_repeats(bars[coda:]))
+
+
+def _span(bars: Sequence[Bar], at: _Lines, pauses: list[int]) -> tuple[int, int] | None:
+    """The lines that the jump goes to and comes from, if there is one."""
     if not (at[DA_CAPO] or at[DAL_SEGNO]) and len(at[SEGNO]) == 2:
         # In older prints a second segno, at the very end, sends the player back to the first.
         first, last = at[SEGNO]
@@ -95,51 +113,61 @@ def _with_jump(bars: Sequence[Bar], played: list[Bar]) -> list[Bar]:
     if not jumps:
         if at[SEGNO][1:]:
             raise _UnclearError("there are several segno signs and no D.S.")
-        return played
+        if at[TO_CODA] or any(bar.events for line in at[FINE][-1:] for bar in bars[line:]):
+            raise _UnclearError("there is a Fine or To Coda, but no D.C. or D.S.")
+        return None
     if jumps[1:]:
         raise _UnclearError("there are several")
+    if at[OTHER_GOAL]:
+        raise _UnclearError("it ends at something other than a fine, coda or segno")
     jump, segnos = jumps[0], [line for line in at[SEGNO] if line < jumps[0]]
     if not at[DA_CAPO] and len(segnos) != 1:
         raise _UnclearError("there are several segno signs" if segnos else "there is no segno")
-    start = 0 if at[DA_CAPO] and not (at[DAL_SEGNO] and segnos) else segnos[0]
-    pauses = [line for line in pauses if start < line < jump]
-    if pauses and not (at[FINE] or at[CODA] or at[TO_CODA]):
-        # Each ending of one repeat may have its own.
-        if any(not bars[line - 1].endings for line in pauses[1:]):
-            raise _UnclearError("there are several fermatas at which it may end")
-        at[FINE] = pauses
-    stop, coda = _way_out(at, start, jump, len(bars))
-    played = played if coda is None else play_repeats(bars[:jump])
-    places = {id(bar): index for index, bar in enumerate(bars)}
-    order = [places[id(bar)] for bar in played]
-    if jump - 1 not in order:
-        raise _UnclearError("its bar is never reached")
-    # The second time, only the last pass through each repeat is played.
-    last_pass = [len(bars)]
-    for index in reversed(order):
-        if index < last_pass[-1]:
-            last_pass.append(index)
-    again = [index for index in reversed(last_pass[1:]) if index >= start]
-    ends = [line for line in stop if line - 1 in again] or stop[:1] or [len(bars)]
-    first_time = played[: len(order) - order[::-1].index(jump - 1)]
-    rest = [] if coda is None else play_repeats(bars[coda:])
-    return first_time + [bars[index] for index in again if index < ends[0]] + rest
+    return 0 if at[DA_CAPO] and not (at[DAL_SEGNO] and segnos) else segnos[0], jump
 
 
 def _way_out(
-    at: dict[str, list[int]], start: int, jump: int, count: int
+    bars: Sequence[Bar], at: _Lines, start: int, jump: int
 ) -> tuple[list[int], int | None]:
     """The lines at which the second time may end, and the coda's if one follows."""
     fines = [line for line in at[FINE] if start < line <= jump]
     leaving = [line for line in at[TO_CODA] if start < line <= jump]
     leaving = leaving or [line for line in at[CODA] if start < line < jump]
-    codas = [line for line in at[CODA] if jump <= line < count]
+    codas = [line for line in at[CODA] if jump <= line < len(bars)]
     if leaving and not (fines and not at[AL_CODA]):
-        if jump == count:
+        if jump == len(bars):
             raise _UnclearError("no coda follows it")
         return leaving, min(codas, default=jump)
+    if fines and codas:
+        return fines, codas[0]
     if at[AL_CODA] and not codas:
         raise _UnclearError("there is no coda sign")
+    if at[AL_CODA] and any(bar.line == "final" for bar in bars[start : jump - 1]):
+        raise _UnclearError("nothing marks where it leaves for the coda")
     if at[AL_FINE] and not at[FINE]:
         raise _UnclearError("there is no Fine")
     return fines or [line for line in at[FINE] if line > jump], None
+
+
+def _second_time(
+    bars: Sequence[Bar], order: list[int], start: int, stops: list[int], *, with_repeats: bool
+) -> list[int]:
+    """Of the bars in `order`, those that are played after the jump."""
+    last_pass = [len(bars)]
+    for index in reversed(order):
+        if index < last_pass[-1]:
+            last_pass.append(index)
+    again = last_pass[:0:-1]
+    stop = next((line for line in stops if line - 1 in again), stops[0] if stops else len(bars))
+    # To end in an ending is to take that one in place of the others.
+    ending = stop - 1
+    while ending > start and not bars[ending].endings and not _closes(bars[ending - 1]):
+        ending -= 1
+    firsts = [index for index in range(start, ending + 1) if 1 in bars[index].endings]
+    if stops and bars[ending].endings and firsts and not with_repeats:
+        return [index for index in again if start <= index < firsts[-1]] + [*range(ending, stop)]
+    return [index for index in (order if with_repeats else again) if start <= index < stop]
+
+
+def _closes(bar: Bar) -> bool:
+    return bool(bar.passes or bar.closes_section or bar.closes_ending)

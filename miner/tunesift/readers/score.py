@@ -43,7 +43,7 @@ class Bar:
     endings: frozenset[int] = frozenset()
     closes_ending: bool = False
     section: str | None = None  # Name of the part that begins here.
-    marks: frozenset[str] = frozenset()  # Those of `jumps`.
+    marks: frozenset[str] = frozenset()  # Those of `marks`.
     line: str = ""  # The closing bar line, of BAR_LINES, unless it is plain or a repeat sign.
     clef: str | None = None  # Given where it is set or changes, as `clef_name` spells it.
     tempo: float | None = None  # Likewise, in quarter notes a minute.

@@ -70,8 +70,8 @@ class NotesResult:
                 "phrases_from": tune.melody.phrases_from,
                 "sections": list(tune.melody.sections),
                 "titles": [*dict.fromkeys([tune.title, *tune.header.get("title", ())])],
-                "clef": dict(tune.melody.clefs).get(0),
-                "tempo": dict(tune.melody.tempos).get(0),
+                "clef": next((clef for _, clef in tune.melody.clefs), None),
+                "tempo": next((tempo for _, tempo in tune.melody.tempos), None),
                 "bar_signs": {str(bar): list(signs) for bar, signs in tune.melody.bar_signs},
             }
             for tune in self.tunes

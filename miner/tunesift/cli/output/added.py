@@ -20,7 +20,7 @@ def change_sentence(change: LabelChange) -> str:
 def tell_added(result: AddResult, kb: Path) -> None:
     noun = {result.total: "recording", 0: "tune"}.get(result.recordings, "item")
     tell_list("Skipped", result.skipped, everything=True)
-    tell_notices("In formats that are not read", result.not_read)
+    tell_notices("In formats that are not read", result.not_read, most_listed=1)
     tell_notices("Warnings", result.warnings)
     tell_list("Not Unicode", result.encodings)
     _tell_whereabouts(result, shlex.quote(str(kb)), noun)

@@ -52,10 +52,10 @@ def tell_list(heading: str, items: Sequence[object], *, everything: bool = False
             tell(f"  and {len(items) - _LISTED:,} more (--format json lists them all)")
 
 
-def tell_notices(heading: str, notices: Sequence[Notice]) -> None:
+def tell_notices(heading: str, notices: Sequence[Notice], most_listed: int = 3) -> None:
     if notices:
         tell(f"{heading} ({len(notices):,}):", style="yellow")
-        for line in summed_up(notices):
+        for line in summed_up(notices, most_listed):
             tell(f"  {line}")
 
 

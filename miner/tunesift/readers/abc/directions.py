@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tunesift.readers import jumps
+from tunesift.readers.marks import FERMATA, NOT_FOLLOWED, marks_in
 
 # The symbols that `U:` may redefine and that bear on the melody.
 SYMBOLS = {"H": "fermata", "O": "coda", "S": "segno"}
@@ -31,20 +31,20 @@ _PLACEMENT = re.compile(r"^(?:[\^_<>]|@[-\d.]+,[-\d.]+)")
 @lru_cache(maxsize=1024)
 def decoration_marks(name: str) -> frozenset[str]:
     if name in ("fermata", "invertedfermata"):
-        return frozenset([jumps.FERMATA])
-    return jumps.marks_in(_DECORATIONS.get(name, name))
+        return frozenset([FERMATA])
+    return marks_in(_DECORATIONS.get(name, name)) - {NOT_FOLLOWED}
 
 
 @lru_cache(maxsize=4096)
 def annotation_marks(text: str) -> frozenset[str]:
     """Directions are as often written where a chord symbol belongs."""
     lines = re.split(r"\\n|;", text[:200])
-    return frozenset().union(*(jumps.marks_in(_PLACEMENT.sub("", line)) for line in lines))
+    return frozenset().union(*(marks_in(_PLACEMENT.sub("", line)) for line in lines))
 
 
 def part_marks(text: str) -> frozenset[str]:
     """`P:` is also used to print directions over the staff."""
-    return jumps.marks_in(text.upper()) if len(text) > 1 else frozenset()
+    return marks_in(text.upper()) if len(text) > 1 else frozenset()
 
 
 def defined_symbol(text: str) -> dict[str, str]:

@@ -8,7 +8,7 @@ from tunesift.readers.abc.parts import in_playing_order
 from tunesift.readers.abc.song_lines import SongLines
 from tunesift.readers.abc.staff import Staff, parse_key, parse_staff, semitones
 from tunesift.readers.abc.voice import IN_CHORD, NOTE, VoiceState
-from tunesift.readers.jumps import CODA, FERMATA
+from tunesift.readers.marks import CODA, FERMATA
 from tunesift.readers.reading import MICROTONE, Reading
 from tunesift.readers.score import (
     Bar,

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from tunesift.readers.jumps import DA_CAPO, DAL_SEGNO, play_repeats_and_jumps
+from tunesift.readers.jumps import play_repeats_and_jumps
+from tunesift.readers.marks import DA_CAPO, DAL_SEGNO
 from tunesift.readers.repeats import play_parts, split_sections
 from tunesift.readers.score import Bar
 

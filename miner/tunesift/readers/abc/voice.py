@@ -9,7 +9,7 @@ from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pit
 from tunesift.readers.abc.fields import default_unit, parse_ratio, rounded_alteration
 from tunesift.readers.abc.overlay import Overlay
 from tunesift.readers.abc.staff import Interval, Staff
-from tunesift.readers.jumps import CODA, FERMATA, SEGNO, placed
+from tunesift.readers.marks import CODA, FERMATA, SEGNO, placed
 from tunesift.readers.phrase_marks import BREATH
 from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import TIED, UNMARKED, WHOLE, Bar, Event, flagged, scaled
@@ -207,7 +207,7 @@ class VoiceState:
             self._tuplets.append(_Tuplet(time, notes, left, is_counted=bool(span)))
 
     def mark(self, marks: frozenset[str]) -> None:
-        """Those of `jumps`, which stand before their note or bar line."""
+        """Those of `marks`, which stand before their note or bar line."""
         if FERMATA in marks:
             self._fermata = len(self.bar.events)
         else:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Melody
-from tunesift.readers.jumps import CODA, FERMATA, SEGNO, marks_in, placed
 from tunesift.readers.kern import tokens as kern
 from tunesift.readers.kern.order import as_expanded, in_playing_order
 from tunesift.readers.kern.staff import Staff, set_staff
+from tunesift.readers.marks import CODA, FERMATA, SEGNO, marks_in, placed
 from tunesift.readers.phrase_marks import (
     OPENINGS,
     OPENS_PHRASE,

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tunesift.errors import InputError
 from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, natural_pitch
-from tunesift.readers.jumps import marks_in
+from tunesift.readers.marks import marks_in
 from tunesift.readers.phrase_marks import (
     CLOSES_ELIDED,
     CLOSES_PHRASE,

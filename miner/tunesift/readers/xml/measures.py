@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from tunesift.model.melody.melody import Metre
 from tunesift.model.melody.pitch import Key
 from tunesift.model.origin import Fields
-from tunesift.readers.jumps import CODA, SEGNO, placed
+from tunesift.readers.marks import CODA, SEGNO, placed
 from tunesift.readers.phrase_marks import BREATH
 from tunesift.readers.reading import Reading, collect_fields
 from tunesift.readers.score import (
@@ -38,7 +38,6 @@ JUMP_SYMBOLS = {
     "daCapo": "𝄊",
 }
 SLASHES = "notes that are shown as slashes are read as rests"
-REPEATS_AFTER_JUMP = "repeats are not played again after a jump, though the file asks for that"
 # What MuseScore writes in a new score.
 _PLACEHOLDERS = {
     ("title", "Untitled score"),

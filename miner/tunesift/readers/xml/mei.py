@@ -168,7 +168,7 @@ class _Score:
         if parent.tag == "ending" and span:
             self._ending(parent, span)
         if expansions:
-            full = min(expansions, key=lambda expansion: expansion.get("type") == "norep")
+            full = min(expansions, key=_lacks_repeats)
             self.expansions.append(Expansion(full, sections))
 
     def _contents(self, parent: Element) -> Iterator[Element]:
@@ -271,3 +271,8 @@ class _Score:
         self._settings[name] = redefined(self._settings[name], definition, self._document)
         for position, layer in enumerate(definition.findall("layerDef"), 1):
             self._layers[name, self._name(layer, str(position))].definition = layer
+
+
+def _lacks_repeats(expansion: Element) -> tuple[bool, bool]:
+    names = expansion.get("plist", "").split()
+    return expansion.get("type") == "norep", len(names) == len({*names})

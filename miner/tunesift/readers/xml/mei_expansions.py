@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 
 from tunesift import limits
 from tunesift.errors import InputError
-from tunesift.readers.jumps import DA_CAPO, DAL_SEGNO, play_repeats_and_jumps
+from tunesift.readers.jumps import play_repeats_and_jumps
+from tunesift.readers.marks import DA_CAPO, DAL_SEGNO
 from tunesift.readers.repeats import stretch_endings
 from tunesift.readers.score import Bar, number_bars, refuse_if_too_long
 from tunesift.readers.xml.mei_document import Document, targets

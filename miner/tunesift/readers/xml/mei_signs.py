@@ -7,7 +7,17 @@ from itertools import islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from tunesift.readers import jumps
+from tunesift.readers.marks import (
+    CODA,
+    DA_CAPO,
+    DAL_SEGNO,
+    FERMATA,
+    FINE,
+    OF_A_JUMP,
+    SEGNO,
+    TO_CODA,
+    marks_in,
+)
 from tunesift.readers.score import Bar, checked_tempo
 from tunesift.readers.xml.mei_places import START, Control, Grid, Moment
 
@@ -17,8 +27,8 @@ _LINES = {
     "dashed": "dashed", "dbldashed": "dashed", "dotted": "dotted", "dbldotted": "dotted",
     "invis": "invisible",
 }  # fmt: skip
-_GOING_BACK = {jumps.DA_CAPO, jumps.DAL_SEGNO}
-_FUNCTIONS = {*_GOING_BACK, jumps.SEGNO, jumps.CODA, jumps.TO_CODA, jumps.FINE}
+_GOING_BACK = {DA_CAPO, DAL_SEGNO}
+_FUNCTIONS = {*_GOING_BACK, SEGNO, CODA, TO_CODA, FINE}
 _GLYPHS = {
     "dalSegno": "\ue045", "daCapo": "\ue046", "segno": "\ue047", "coda": "\ue048",
     "codaSquare": "\ue049", "metNoteHalfUp": "\ueca3", "metNoteQuarterUp": "\ueca5",
@@ -84,7 +94,7 @@ def place_fermatas(grid: Grid, controls: list[Control], frames: list[Frame]) -> 
                 held.append((staff, moment))
     for staff, (place, tick, slack) in held:
         if (cell := grid.cells[staff].get(place)) and tick + slack >= cell.last_onset:
-            frames[place].signs[Sign(cell.ticks, frozenset({jumps.FERMATA}))] = None
+            frames[place].signs[Sign(cell.ticks, frozenset({FERMATA}))] = None
 
 
 def _words(element: Element) -> str:
@@ -97,11 +107,11 @@ def _words(element: Element) -> str:
 
 def _marks(element: Element, words: str) -> frozenset[str]:
     named = _FUNCTIONS.intersection(element.get("func", element.get("type", "")).lower().split())
-    said = jumps.marks_in(words) if len(words) <= _LONGEST_DIRECTION else frozenset()
+    said = marks_in(words) if len(words) <= _LONGEST_DIRECTION else frozenset()
     if named & _GOING_BACK:
-        return frozenset(named | (said & {jumps.AL_FINE, jumps.AL_CODA}))
+        return frozenset(named | (said & OF_A_JUMP))
     # One function serves for both ends of the leap to a coda, so words say more.
-    return frozenset(named if jumps.TO_CODA in named else said or named)
+    return frozenset(named if TO_CODA in named else said or named)
 
 
 def tempo_of(element: Element, words: str = "") -> float | None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 
 from tunesift.errors import InputError
-from tunesift.readers.jumps import placed
+from tunesift.readers.marks import placed
 from tunesift.readers.phrase_marks import OPENS_PHRASE, PHRASE_MARKS
 from tunesift.readers.score import Bar, Event, refuse_if_too_long
 from tunesift.readers.xml.mei_document import Document

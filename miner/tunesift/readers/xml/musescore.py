@@ -65,7 +65,7 @@ def read_musescore(root: Element, style: bytes, options: ReadOptions) -> Reading
         reader.read([own[index] for index in real if index < len(own)])
         readers.append(reader)
     reading = Reading()
-    frames = frames_of([reader.signs for reader in readers], len(real), reading)
+    frames = frames_of([reader.signs for reader in readers], len(real))
     pieces = _pieces(contents[0], frames)
     tags = [(tag.get("name", "").lower(), text_of(tag)) for tag in score.iterfind("metaTag")]
     staves = [reader.staff for reader in readers]

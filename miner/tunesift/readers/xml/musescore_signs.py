@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from tunesift.errors import InputError
-from tunesift.readers.jumps import (
+from tunesift.readers.marks import (
     AL_CODA,
     AL_FINE,
     CODA,
@@ -17,12 +17,12 @@ from tunesift.readers.jumps import (
     FINE,
     SEGNO,
     TO_CODA,
+    WITH_REPEATS,
     marks_in,
 )
-from tunesift.readers.reading import Reading
 from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import WHOLE, checked_tempo, scaled
-from tunesift.readers.xml.measures import JUMP_SYMBOLS, REPEATS_AFTER_JUMP, Frames
+from tunesift.readers.xml.measures import JUMP_SYMBOLS, Frames
 from tunesift.readers.xml.tree import line_of, text_of, whole_number
 
 TEXTS = ("StaffText", "SystemText", "Text", "Expression", "RehearsalMark")
@@ -90,14 +90,14 @@ def plain_text(text: Element | None) -> str:
     return "" if text is None else " ".join(pieces(text).split())
 
 
-def frames_of(staves: Sequence[list[list[Sign]]], count: int, reading: Reading) -> Frames:
+def frames_of(staves: Sequence[list[list[Sign]]], count: int) -> Frames:
     signs = [(index, sign) for staff in staves for index, own in enumerate(staff) for sign in own]
     cuts: list[set[int]] = [set() for _ in range(count)]
     for index, (element, tick, length, _) in signs:
         if element.tag == "BarLine" and tick < length and _subtype(element) in _PARTING:
             cuts[index].add(tick)
     frames = Frames(cuts)
-    roles = _roles([jump for _, sign in signs for jump in sign.element.iterfind("Jump")], reading)
+    roles = _roles([jump for _, sign in signs for jump in sign.element.iterfind("Jump")])
     for index, sign in signs:
         element, tick, _, is_after_a_note = sign
         if element.tag == "Measure":
@@ -111,6 +111,8 @@ def frames_of(staves: Sequence[list[list[Sign]]], count: int, reading: Reading) 
         elif element.tag == "Tempo":
             if beats := _DECIMAL.match(text_of(element.find("tempo"))):
                 frames.set_tempo(index, tick, checked_tempo(60 * Fraction(beats[0])))
+            marks = marks_in(plain_text(element.find("text")))
+            frames.mark(index, tick, marks, is_after_a_note=is_after_a_note)
         else:
             marks = marks_in(plain_text(element.find("text")))
             frames.mark(index, tick, marks, is_after_a_note=is_after_a_note)
@@ -130,14 +132,12 @@ def _targets(jump: Element) -> list[str]:
     return [text_of(jump.find(tag)) for tag in ("jumpTo", "playUntil", "continueAt")]
 
 
-def _roles(jumps: list[Element], reading: Reading) -> dict[str, str]:
+def _roles(jumps: list[Element]) -> dict[str, str]:
     """What each label means. A jump names its markers, whatever they look like."""
     named: dict[str, str] = {}
     for jump in jumps:
         start, stop, coda = _targets(jump)
         named |= {start: SEGNO, stop: TO_CODA if coda else FINE, coda: CODA}
-        if jump.findtext("playRepeats") == "1":
-            reading.warn(REPEATS_AFTER_JUMP, line_of(jump))
     named = {label: role for label, role in named.items() if label not in ("", "start", "end")}
     has_segno = SEGNO in named.values()
     return {k: "" if has_segno and role == SEGNO else role for k, role in _LABELS.items()} | named
@@ -155,6 +155,7 @@ def _add_measure(frames: Frames, index: int, measure: Element, roles: dict[str, 
             (first if mark in (SEGNO, CODA) else last).marks |= {mark}
     for jump in measure.iterfind("Jump"):
         start, stop, coda = _targets(jump)
+        last.marks |= {WITH_REPEATS} if jump.findtext("playRepeats") == "1" else set()
         if not start:
             last.marks |= marks_in(plain_text(jump.find("text")))
             continue

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from tunesift.readers.jumps import CODA, DA_CAPO, DAL_SEGNO, FERMATA, FINE, SEGNO, TO_CODA, marks_in
+from tunesift.readers.marks import CODA, DA_CAPO, DAL_SEGNO, FERMATA, FINE, SEGNO, TO_CODA, marks_in
 from tunesift.readers.reading import Reading
 from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import QUARTER, checked_tempo, dotted
-from tunesift.readers.xml.measures import JUMP_SYMBOLS, REPEATS_AFTER_JUMP, VALUE_TICKS, Frames
+from tunesift.readers.xml.measures import JUMP_SYMBOLS, VALUE_TICKS, Frames
 from tunesift.readers.xml.tree import line_of, number, text_of
 
 _JUMPS = (SEGNO, CODA, FINE, DA_CAPO, DAL_SEGNO, TO_CODA)  # <sound> has the same names for them.
@@ -24,6 +24,7 @@ _LINES = {
     "dotted": "dotted",
     "none": "invisible",
 }
+_REPEATS_AFTER_JUMP = "repeats are not played again after a jump, though the file asks for that"
 _DECIMAL = re.compile(r"\d{1,4}(\.\d{1,6})?", re.ASCII)
 
 
@@ -55,7 +56,7 @@ def frames_of(parts: Sequence[list[list[Sign]]], count: int, reading: Reading) -
     if any(bar.marks & {DA_CAPO, DAL_SEGNO} for bars in frames.bars for bar in bars):
         for _, sign in signs:
             if sign.element.find("repeat[@after-jump='yes']") is not None:
-                reading.warn(REPEATS_AFTER_JUMP, line_of(sign.element))
+                reading.warn(_REPEATS_AFTER_JUMP, line_of(sign.element))
     return frames
 
 
