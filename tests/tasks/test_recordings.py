@@ -118,7 +118,7 @@ def test_bad_files_are_named_and_the_rest_go_on(tmp_path):
     assert all("cut short" in cause for name, cause in causes.items() if name.startswith("cut"))
     assert (causes["silent.wav"], causes["empty.mp3"]) == ("is silent", "is empty")
     assert "no audio file" in causes["text.wav"]
-    assert "convert it" in causes["other.m4a"]
+    assert "no audio file" in causes["other.m4a"]
 
 
 def test_recordings_stand_beside_tunes_and_leave_their_findings_alone(small):

@@ -8,5 +8,5 @@ NEEDS_EXTRA = 'recordings need the audio extra: in tunesift\'s folder, run `pip 
 
 
 def require_audio() -> None:
-    if not all(map(find_spec, ("soundfile", "soxr", "sklearn"))):
+    if not all(map(find_spec, ("av", "soxr", "sklearn"))):
         raise InputError(NEEDS_EXTRA)

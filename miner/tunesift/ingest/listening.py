@@ -10,9 +10,11 @@ from tunesift.audio.extra import NEEDS_EXTRA, require_audio
 from tunesift.errors import InputError, Notice
 from tunesift.model.recording import Recording, Section
 from tunesift.parallel import map_in_order
-from tunesift.readers.files import UNREAD_AUDIO_ENDINGS, printable_path
+from tunesift.readers.files import printable_path
 from tunesift.readers.reading import Reading
 from tunesift.readers.text import file_digest
+
+_DECODER = "ffmpeg"  # What another one made of a file is not used.
 
 
 def listen(files: Sequence[Path]) -> Iterator[Reading]:
@@ -48,9 +50,7 @@ def _analysis(path: Path) -> Any:
     from tunesift.audio.signal.frames import RATE
     from tunesift.readers.sound import opened_sound
 
-    if path.suffix.lower() in UNREAD_AUDIO_ENDINGS:
-        raise InputError("is in a format that tunesift does not read; convert it to FLAC or WAV")
-    kept = cache.entry("audio", f"{features.VERSION} {file_digest(path)}")
+    kept = cache.entry("audio", f"{features.VERSION} {_DECODER} {file_digest(path)}")
     if text := cache.read(kept):
         return json.loads(text)
     with opened_sound(path, RATE) as (tags, samples):

@@ -14,7 +14,6 @@ from tunesift.readers.feature_table import TABLE_ENDINGS, read_feature_table
 from tunesift.readers.files import (
     AUDIO_ENDINGS,
     READERS,
-    UNREAD_AUDIO_ENDINGS,
     find_files,
     read_files,
 )
@@ -36,7 +35,7 @@ def read_paths(
 
     A table is taken for features only if it is named, since folders hold sheets of labels too.
     """
-    audio = (*AUDIO_ENDINGS, *UNREAD_AUDIO_ENDINGS) if recordings else ()
+    audio = AUDIO_ENDINGS if recordings else ()
     files = find_files(paths, (*(READERS if tunes else ()), *audio))
     tables = [file for file in files if recordings and file.suffix.lower() in TABLE_ENDINGS]
     read = {file: read_feature_table(file, options.decode.encoding) for file in tables}

@@ -35,19 +35,23 @@ READERS = {
 }
 _SOURCES = {"abc": "ABC", "midi": "MIDI", "kern": "kern", "esac": "EsAC"}
 AUDIO_ENDINGS = (
-    ".wav",
-    ".wave",
-    ".flac",
-    ".ogg",
-    ".oga",
-    ".opus",
-    ".mp3",
-    ".aif",
-    ".aiff",
-    ".aifc",
+    *(
+        ".wav",
+        ".wave",
+        ".bwf",
+        ".w64",
+        ".aif",
+        ".aiff",
+        ".aifc",
+        ".au",
+        ".caf",
+        ".flac",
+        ".ape",
+        ".wv",
+    ),
+    *(".mp3", ".mp2", ".m4a", ".m4b", ".aac", ".ogg", ".oga", ".opus", ".mka", ".wma", ".amr"),
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".mpeg", ".mts"),
 )
-# Named, so that a folder's files in these formats are reported and not passed over.
-UNREAD_AUDIO_ENDINGS = (".m4a", ".aac", ".wma")
 # Below this much input, starting worker processes takes longer than the work.
 _BYTES_WORTH_SHARING = 400_000
 
