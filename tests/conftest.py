@@ -1,14 +1,19 @@
+import gc
 import os
+import pickle
 import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import tunesift
 
 # Each core has a worker, so the linear algebra's own threads would only wait for one another.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+# With the libraries' many objects in memory, frequent collections would be a cost of their own.
+gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):
@@ -17,12 +22,25 @@ def pytest_addoption(parser):
     )
 
 
+def shared_folder(factory):
+    folder = factory.getbasetemp()
+    return folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+
+def made_once(factory, name, make):
+    """By whichever worker needs it first, in a folder of its own."""
+    folder = shared_folder(factory) / f"shared-{name}"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (kept := folder.with_suffix(".pickle")).exists():
+            folder.mkdir(exist_ok=True)
+            kept.write_bytes(pickle.dumps(make(folder)))
+    return pickle.loads(kept.read_bytes())
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """One for all of pytest's workers, so that HermiT is asked each question once."""
-    folder = tmp_path_factory.getbasetemp()
-    shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
-    os.environ["TUNESIFT_CACHE"] = str(shared / "cache")
+    os.environ["TUNESIFT_CACHE"] = str(shared_folder(tmp_path_factory) / "cache")
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +54,7 @@ def data(request):
 @pytest.fixture(scope="session")
 def ryans(tmp_path_factory):
     """The mined demo. Tests that change a knowledge base take `ryans_copy`."""
-    return tunesift.demo(out=tmp_path_factory.mktemp("demo"), report=False)
+    return made_once(tmp_path_factory, "demo", lambda out: tunesift.demo(out=out, report=False))
 
 
 @pytest.fixture
@@ -81,4 +99,6 @@ def varied(tmp_path_factory):
     """Not to be changed."""
     from support.varied import write_sung, write_worked
 
-    return [write(tmp_path_factory.mktemp("varied")) for write in (write_worked, write_sung)]
+    return [
+        made_once(tmp_path_factory, write.__name__, write) for write in (write_worked, write_sung)
+    ]

@@ -17,7 +17,7 @@ THRU = "**kern\n*thru\n*M2/4\n{4c\n4d}\n=:|!\n{4c\n4d}\n=:|!\n{2e}\n==\n*-\n"
 @contextmanager
 def reading_as_before():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tunesift.readers.jumps._with_jump", lambda bars, played: played)
+        patch.setattr("tunesift.readers.jumps._span", lambda *_: None)
         patch.setattr("tunesift.readers.abc.song_lines._divided", lambda bar, *_: [bar])
         patch.setattr(
             "tunesift.readers.kern.spines.as_expanded",

@@ -99,10 +99,10 @@ def test_findings_equal_brute_force_and_hermit_derives_their_members(songs):
     assert tunesift.validate(songs) == owl_api.dl_violations(songs) == []
 
 
-@pytest.mark.parametrize("at", POSITIONS)
-def test_real_tunes_with_inferred_phrases_equal_brute_force(data, tmp_path, at):
+def test_real_tunes_with_inferred_phrases_equal_brute_force(data, tmp_path):
     tunesift.add(tmp_path / "kb.ttl", data / "tunes" / "ceol-rince" / "tunes.abc")
-    assert_equal_to_brute_force(tmp_path / "kb.ttl", "interval", at, 1e-4)
+    for at in POSITIONS:
+        assert_equal_to_brute_force(tmp_path / "kb.ttl", "interval", at, 1e-4)
 
 
 def test_the_default_test_finds_what_was_planted_where_it_was(songs):

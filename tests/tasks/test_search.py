@@ -162,7 +162,7 @@ def test_numbers_that_look_like_scale_degrees_get_advice(kb):
 
 @pytest.mark.parametrize(
     ("typed", "cause"),
-    [("4g a b", "'a' is no note of kern"), ("4g8a8b", "is kern"), ("K:H|GABc", "K:H is no key")],
+    [("4g a b", "'a' is no note of kern"), ("4g8a8b", "is kern"), ("K:Q|GABc", "K:Q is no key")],
 )
 def test_a_refusal_names_the_cause(kb, typed, cause):
     for function in (tunesift.search, tunesift.find):
