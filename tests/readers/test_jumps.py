@@ -1,5 +1,6 @@
 import pytest
 
+from tunesift import InputError
 from tunesift.readers.jumps import play_repeats_and_jumps
 from tunesift.readers.marks import marks_in, placed
 from tunesift.readers.score import QUARTER, Bar, number_bars
@@ -107,3 +108,8 @@ def test_an_unclear_jump_is_reported_and_not_played(written, cause):
 def test_bars_that_a_jump_leaves_out_are_reported():
     order, (warning,) = played("A Fine | B D.C. | C")
     assert (order, "left out" in warning) == ("ABA", True)
+
+
+def test_an_ending_that_is_repeated_without_end_is_refused():
+    with pytest.raises(InputError, match="limit"):
+        play_repeats_and_jumps([Bar(endings=frozenset([1]), passes=10**9)], print)

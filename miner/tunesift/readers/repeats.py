@@ -108,6 +108,7 @@ def _play_endings(
 ) -> None:
     highest = max(max(ending[0].endings) for ending in endings)
     signs = max(ending[-1].passes for ending in endings)
+    refuse_if_too_long(signs)
     passes = range(1, max(highest, signs) + 1)
     if not signs and visit is not None:
         passes = range(min(visit, highest), min(visit, highest) + 1)
