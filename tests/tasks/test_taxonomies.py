@@ -1,9 +1,13 @@
+import random
+from collections import Counter
+
 import pytest
 
 import tunesift
 from support.corpora import abc_tune
 from support.running import counts
 from tunesift import InputError, ReasonerError
+from tunesift.model.labels.taxonomy import Taxonomy
 
 PREFIXES = """
 @prefix : <http://example.org/g#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -98,3 +102,13 @@ def test_a_new_taxonomy_regroups_merges_and_parts_the_stored_labels(tmp_path):
 def test_a_label_may_have_two_parents(tmp_path):
     kb = add(tmp_path, "g.txt", "Dance\n  Jig\n  Reel\nTriple\n  Jig\n", ["jig", "reel"])
     assert counts(kb) == {"Dance": 2, "Triple": 1, "Jig": 1, "Reel": 1}
+
+
+def test_the_same_paths_keep_their_labels_when_they_are_added_again():
+    for seed in range(300):
+        rng = random.Random(seed)
+        paths = Counter(("Land", *rng.sample("ABCDEF", rng.randint(1, 3))) for _ in range(8))
+        taxonomy = Taxonomy()
+        first = taxonomy.resolve(paths)
+        taxonomy.keep_only(first.values())
+        assert Taxonomy(taxonomy.labels).resolve(paths) == first, seed

@@ -13,6 +13,7 @@ from tunesift.model.names import first_free, slug
 
 # A level that several tunes give stands, unless this many times as many leave it out.
 _OUTVOTING = 3
+_MOST_ROUNDS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +160,17 @@ class Taxonomy:
         A path may lack upper or middle levels where the other paths leave no doubt about them,
         unless those that give a level are outvoted. Then each keeps to its own path.
         """
+        earlier, resolved = set(self.labels), self._resolved_once(paths)
+        # A label that a later path brought may cast doubt on an earlier path. If that waited for
+        # the
+        # next command, the same files would then give other labels.
+        for _ in range(_MOST_ROUNDS if self.labels.keys() - earlier else 0):
+            self.keep_only([*earlier, *resolved.values()])
+            if resolved == (resolved := self._resolved_once(paths)):
+                break
+        return resolved
+
+    def _resolved_once(self, paths: Counter[LabelPath]) -> dict[LabelPath, str]:
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         parents_seen: dict[str, set[str]] = defaultdict(set)
         votes = _Votes(Counter(), {fold(path[-1]) for path in paths})
