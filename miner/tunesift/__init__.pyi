@@ -17,11 +17,13 @@ from .tasks.link import accept_links as accept_links, link as link
 from .tasks.mine import mine as mine
 from .tasks.notes import notes as notes
 from .tasks.outliers import outliers as outliers
+from .tasks.propose import propose_performances as propose_performances
 from .tasks.query import named_queries as named_queries, query as query
 from .tasks.reason import reason as reason
 from .tasks.remove import remove as remove
 from .tasks.report import report as report
 from .tasks.rerun import rerun as rerun
+from .tasks.scores import scores as scores
 from .tasks.search import search as search
 from .tasks.serve import serve as serve
 from .tasks.similar import similar as similar

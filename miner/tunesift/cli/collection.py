@@ -35,6 +35,9 @@ from tunesift.errors import UsageError
 from tunesift.prose.words import counted
 
 _PANEL = "Build a collection"
+Transcribe = Annotated[
+    bool, typer.Option("--transcribe", help="Write down the melody of each recording.")
+]
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -96,6 +99,13 @@ def add(
         str | None, typer.Option(metavar="TEXT", help="The collection's name.")
     ] = None,
     licence: Licence = None,
+    transcribe: Transcribe = False,
+    min_confidence: Annotated[
+        float | None,
+        typer.Option(
+            metavar="0..1", help="Keep transcriptions from this confidence. Default: 0.5."
+        ),
+    ] = None,
     voice: Voice = None,
     encoding: Encoding = None,
     strict: Strict = False,
@@ -116,6 +126,8 @@ def add(
             base=base,
             title=title,
             license=licence,
+            transcribe=transcribe,
+            min_confidence=min_confidence,
             voice=voice,
             encoding=encoding,
             strict=strict,
@@ -138,6 +150,7 @@ def notes(
     ] = None,
     labels: Sheet = None,
     label: LabelFields = None,
+    transcribe: Transcribe = False,
     voice: Voice = None,
     encoding: Encoding = None,
     strict: Strict = False,
@@ -152,6 +165,7 @@ def notes(
             tune=tune or None,
             labels=labels,
             label=label,
+            transcribe=transcribe,
             voice=voice,
             encoding=encoding,
             strict=strict,
@@ -162,7 +176,8 @@ def notes(
         record["notes"], record["phrases"] = len(own.melody), len(own.melody.phrases)
         record["opening"] = " ".join(spelt_names(own.melody, _OPENING_NOTES))
     tonic = ["tonic"] * any(own.melody.given_tonic is not None for own in result.tunes)
-    columns = ("id", "title", "labels", "metre", "key", *tonic, "notes", "phrases", "opening")
+    columns = ["id", "title", "labels", "metre", "key", *tonic, "notes", "phrases", "opening"]
+    columns += ["confidence"] * any(own.heard for own in result.tunes)
     print_records(output, records, columns)
     tell_list("Skipped", result.skipped, everything=True)
     tell_notices("Warnings", result.warnings)

@@ -1,5 +1,6 @@
 """Commands that match tunes by their melodies."""
 
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ import tunesift
 from tunesift.cli.app import app
 from tunesift.cli.options import Encoding, Format, Kb, OutputFormat, Voice
 from tunesift.cli.output.terminal import print_records, progress_display, tell
+from tunesift.prose.words import counted, percent
 
 _PANEL = "Match melodies"
 _Top = Annotated[int, typer.Option(metavar="N", help="List this many tunes.")]
@@ -21,16 +23,26 @@ def search(
     kb: Kb,
     notes: Annotated[
         list[str],
-        typer.Argument(metavar="NOTES|FILE", help="ABC, kern, names or intervals, or a file."),
+        typer.Argument(
+            metavar="NOTES|FILE", help="ABC, kern, names or intervals; a file or recording."
+        ),
     ],
     top: _Top = 10,
+    propose: Annotated[
+        Path | None,
+        typer.Option(metavar="SHEET", help="Write which tune each recording performs, to accept."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace that sheet.")] = False,
     voice: Voice = None,
     encoding: Encoding = None,
     output: OutputFormat = Format.table,
 ) -> None:
-    """Find the tunes that hold a fragment, in any key and with a few wrong notes."""
+    """Find the tunes that hold a typed or sung fragment, in any key and with a few wrong notes."""
     if unknown := [word for word in notes if word.startswith("--")]:
         raise typer.BadParameter(f"there is no option {unknown[0]}")
+    if propose:
+        _propose(kb, notes, propose, output, force=force)
+        return
     hits = tunesift.search(kb, " ".join(notes), top=top, voice=voice, encoding=encoding)
     if hits.read_as:
         tell(f"Read as: {hits.read_as}.")
@@ -41,12 +53,26 @@ def search(
     for record, hit in zip(records, hits, strict=True) if output == Format.table else ():
         record["matched"] = f"{len(hit.notes)} of {hit.query_size}"
         record["passage"] = " ".join(words := hit.passage.split()[:24]) + " …" * (len(words) == 24)
-    columns = ("query",) * several + ("score", "id", "title", "bar", "matched", "passage")
-    print_records(output, records, columns)
+        record["confidence"] = percent(min(hit.confidence or 0, 0.99))
+    confidences = [hit.confidence for hit in hits if hit.confidence is not None]
+    columns = ["query"] * several + ["score", *["confidence"] * bool(confidences)]
+    print_records(output, records, (*columns, "id", "title", "bar", "matched", "passage"))
     if not hits:
         tell("No tune has any of these intervals.")
+    elif confidences and max(confidences) < 0.5:
+        tell("None fits well. The tune may not be in this collection, or more of it is needed.")
     elif hits[top - 1 :] and top > 1 and not several and hits[0].score == hits[-1].score:
         tell("These all fit equally well, and more may. Give more notes, or a larger --top.")
+
+
+def _propose(kb: Path, paths: list[str], sheet: Path, output: Format, *, force: bool) -> None:
+    with progress_display() as progress:
+        proposals = tunesift.propose_performances(kb, paths, sheet, force=force, progress=progress)
+    print_records(output, list(map(asdict, proposals)), ("file", "performs", "evidence"))
+    sure = sum(bool(proposal.performs) for proposal in proposals)
+    accepting = shlex.join(["tunesift", "add", str(kb), *paths, "--labels", str(sheet)])
+    tell(f"{sheet} proposes a tune for {sure:,} of {counted(len(proposals), 'recording')}.")
+    tell(f"Check its column `performs`, and then accept it: {accepting}")
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -62,7 +88,6 @@ def similar(
 ) -> None:
     """List the stored melodies that are nearest to a whole tune, in any key."""
     from tunesift.model.results.families import CLOSE
-    from tunesift.prose.words import percent
 
     matches = tunesift.similar(kb, tune, top=top, voice=voice, encoding=encoding)
     several = len({match.query for match in matches}) > 1
@@ -102,7 +127,6 @@ def families(
 ) -> None:
     """Group the tunes into near-copies and tune families, and store those."""
     from tunesift.cli.output.families import print_families
-    from tunesift.prose.words import counted
 
     with progress_display() as progress:
         result = tunesift.families(

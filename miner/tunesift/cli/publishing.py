@@ -11,7 +11,8 @@ import typer
 import tunesift
 from tunesift.cli.app import app
 from tunesift.cli.options import Contact, Format, Kb, Licence, OutputFormat
-from tunesift.cli.output.terminal import print_records, progress_display, tell
+from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
+from tunesift.model.transcription import ID_ENDING
 from tunesift.prose.words import counted
 
 _PANEL = "Publish"
@@ -39,6 +40,30 @@ def serve(
         tell(f"Pages at {address} and SPARQL at {address}sparql. Ctrl+C stops the server.")
 
     tunesift.serve(kb, port=port, time_limit=time_limit, on_ready=announce)
+
+
+@app.command(rich_help_panel=_PANEL)
+def scores(
+    kb: Kb,
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="A folder, or a .musicxml or .mid file.")
+    ],
+    tune: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID|TITLE", help="Default: every machine transcription."),
+    ] = None,
+    midi: Annotated[bool, typer.Option("--midi", help="Write MIDI into the folder.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+) -> None:
+    """Write tunes as MusicXML or MIDI, for instance to correct a machine's transcription."""
+    with progress_display() as progress:
+        files = tunesift.scores(kb, out, tune=tune, midi=midi, force=force, progress=progress)
+    kept = [own.file for own in files if own.outcome == "kept"]
+    tell_list("Kept, since they may hold your corrections; --force replaces them", kept)
+    tell(f"{counted(len(files) - len(kept), 'score')} written to {out}.")
+    if any(own.id.endswith(ID_ENDING) for own in files):
+        adding = shlex.join(["tunesift", "add", str(kb), str(out)])
+        tell(f"A transcription that you correct takes the place of the machine's: {adding}")
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -8,7 +8,8 @@ from tunesift.ingest.rereading import check_sources
 from tunesift.kb import Workspace, editing
 from tunesift.model.labels.selection import kept_tunes
 from tunesift.model.labels.subset import Subset
-from tunesift.progress import Progress
+from tunesift.progress import Progress, warn
+from tunesift.prose.analyses import machine_notices
 
 
 @contextmanager
@@ -17,6 +18,7 @@ def analysing(kb: PathLike, progress: Progress) -> Iterator[Workspace]:
     with editing(kb) as workspace:
         check_sources(workspace)
         workspace.withdraw_stale()
+        warn(machine_notices(tune.source for tune in workspace.listing.values()))
         yield workspace
 
 

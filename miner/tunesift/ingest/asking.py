@@ -12,6 +12,6 @@ def is_outside(music: Music) -> bool:
         return True
     if not (ending := Path(music).suffix.lower()):
         return not isinstance(music, str)
-    from tunesift.readers.files import READERS
+    from tunesift.readers.files import AUDIO_ENDINGS, READERS
 
-    return ending in (*READERS, *KB_ENDINGS)
+    return ending in (*READERS, *AUDIO_ENDINGS, *KB_ENDINGS)

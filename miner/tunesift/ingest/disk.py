@@ -31,21 +31,24 @@ class Disk:
         self._paths[name := name.replace(os.sep, "/")] = real
         return name
 
-    def _path(self, file: str) -> Path:
+    def path(self, file: str) -> Path:
         return self._paths.get(file) or self.folder / file
 
+    def changed_at(self, file: str) -> int:
+        return 0 if self.is_gone(file) else self.path(file).stat().st_mtime_ns
+
     def _is_gone(self, file: str) -> bool:
-        return bool(file) and not os.path.exists(self._path(file))  # noqa: PTH110
+        return bool(file) and not os.path.exists(self.path(file))  # noqa: PTH110
 
     def _digest(self, file: str) -> str:
         try:
-            return file_digest(self._path(file))[:16]
+            return file_digest(self.path(file))[:16]
         except InputError:
             return ""
 
     def _read(self, file: str) -> tuple[dict[Hashable, list[Item]], bool]:
         """Its tunes by their melodies, and whether those are all."""
-        reading = read_file(self._path(file), ReadOptions())
+        reading = read_file(self.path(file), ReadOptions())
         tunes: dict[Hashable, list[Item]] = defaultdict(list)
         for tune in reading.tunes:
             tunes[tune.content].append(tune)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tunesift.errors import InputError, unknown
 from tunesift.ingest.reading import require_fields
+from tunesift.ingest.transcriptions import following, pass_labels_on
 from tunesift.kb import RDF_ENDINGS, DimensionStore, RdfTaxonomy, Workspace, read_rdf_taxonomy
 from tunesift.model.labels.fields import (
     PLACE,
@@ -108,6 +109,8 @@ def _relabel(
         store.with_own_names(given.taxonomy)
         keys = taxonomy.adopt(given.taxonomy)
         store.with_own_edits(taxonomy)
+    followers = following(workspace, store)
+    tunes = [tune for tune in tunes if tune.id not in followers]
     paths = paths_of_each(tunes, store.name, source, taxonomy.lists)
     paths = taxonomy.without_ignored(paths)
     resolved = taxonomy.resolve(Counter(path for own in paths for path in own))
@@ -126,7 +129,7 @@ def _relabel(
     return LabelSummary(
         ambiguous=sorted(taxonomy.ambiguous),
         conflicts=sorted(map(str, taxonomy.conflicts)),
-        overruled=overruled,
+        overruled=overruled + pass_labels_on(workspace, store),
     )
 
 

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from tunesift.errors import InputError, Notice
+from tunesift.ingest.corrections import corrections_among
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.identity import Identified, description, identify, near_copies
 from tunesift.ingest.ids import with_new_ids
+from tunesift.ingest.transcriptions import is_machine_made
 from tunesift.kb import Workspace
 from tunesift.model.recording import Item, Recording
+from tunesift.model.transcription import transcription_id
 from tunesift.model.tune import Tune
 from tunesift.readers.reading import Reading
 
@@ -72,11 +75,16 @@ def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> 
         for file, reading in readings.items()
         for item in reading.items
     ]
-    stored, absent = _concerned(workspace, entries, readings, disk), inventory.all_absent()
+    corrections = corrections_among(workspace, entries, disk)
+    # A machine's transcription is in no file. It goes where its recording does.
+    stored, absent = (
+        [item for item in own if not (is_machine_made(item) or item.id in corrections.claimed)]
+        for own in (_concerned(workspace, entries, readings, disk), inventory.all_absent())
+    )
     before = {item.id: item for item in (*stored, *absent)}
-    found = identify(entries, stored, absent, readings, disk)
+    found = identify(corrections.others, stored, absent, readings, disk)
     new = _with_ids(workspace, found.new, entries)
-    placed = Placed(items=[*found.known, *new])
+    placed = Placed(items=[*found.known, *corrections.tunes, *new], warnings=corrections.warnings)
     for item in placed.items:
         old = before.get(item.id)
         if item.file in readings or any(copy.file in readings for copy in item.copies):
@@ -106,6 +114,8 @@ def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> 
         return [item for item in (*staying, *others) if not disk.is_gone(item.file)]
 
     placed.questions = _questions(workspace, found, new, [*removed, *fileless], present)
+    orphans = (inventory[t] for t in map(transcription_id, placed.removed) if t in inventory.iris)
+    placed.removed += [tune.id for tune in orphans if is_machine_made(tune)]
     inventory.set_aside(placed.removed)
     return placed
 

@@ -30,15 +30,21 @@ def read_paths(
     progress: Progress,
     tunes: bool = True,
     recordings: bool = False,
+    transcribe: bool = False,
 ) -> dict[Path, Reading]:
     """Fails if nothing could be read or, when `strict`, if anything could not.
 
     A table is taken for features only if it is named, since folders hold sheets of labels too.
+    Where only tunes are wanted, a recording is transcribed if it is named, or with `transcribe`.
     """
-    audio = AUDIO_ENDINGS if recordings else ()
+    audio = AUDIO_ENDINGS if recordings or transcribe else ()
     files = find_files(paths, (*(READERS if tunes else ()), *audio))
     tables = [file for file in files if recordings and file.suffix.lower() in TABLE_ENDINGS]
     read = {file: read_feature_table(file, options.decode.encoding) for file in tables}
+    if not recordings and (sung := [f for f in files if f.suffix.lower() in AUDIO_ENDINGS]):
+        from tunesift.ingest.hearing import as_reading, hear
+
+        read |= {file: as_reading(file, own) for file, own in hear(sung, progress).items()}
     sounds = [f for f in files if f not in read and (f.suffix.lower() in audio or not tunes)]
     scores = [f for f in files if tunes and f not in read and f.suffix.lower() not in audio]
     for task, own, results in (

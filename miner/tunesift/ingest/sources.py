@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
-from tunesift.errors import Notice
+from tunesift.errors import InputError, Notice
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.labelling import read_taxonomy
 from tunesift.ingest.reading import read_paths
-from tunesift.kb import Encodings, RdfTaxonomy
+from tunesift.ingest.transcriptions import has_sound
+from tunesift.kb import Encodings, RdfTaxonomy, Snapshot
 from tunesift.model.labels.fields import field_name
+from tunesift.model.transcription import Transcription
 from tunesift.progress import Progress
 from tunesift.readers.files import printable_path
 from tunesift.readers.reading import Reading, ReadOptions
@@ -37,6 +39,7 @@ class Sources:
         self.sheet: Sheet | None = None
         self.taxonomies: dict[str, RdfTaxonomy] = {}
         self.readings: dict[Path, Reading] = {}
+        self.heard: dict[Path, Transcription | str] = {}
         self._read_tables({*taxonomies.values(), *filter(None, [sheet])}, encoding)
         self._read_music(paths, encoding, strict=strict)
 
@@ -58,6 +61,17 @@ class Sources:
         )
         self.readings |= readings
         self._legacy |= {path: reading.legacy for path, reading in readings.items()}
+
+    def hear(self, kb: Path) -> None:
+        """Transcribe the recordings that were read or, if no file was, all that are stored."""
+        from tunesift.ingest.hearing import hear
+
+        files = [path.resolve() for path, reading in self.readings.items() if reading.recordings]
+        if not self.readings:
+            files = [Disk(kb).path(own.file) for own in Snapshot(kb).workspace.recordings.all()]
+        if not (sounds := list(filter(has_sound, files))):
+            raise InputError("--transcribe needs audio or video files, and there are none")
+        self.heard = hear(sounds, self._progress)
 
     def recall(self, encodings: Encodings, disk: Disk) -> list[Notice]:
         """Read again what is remembered in another encoding, and remember what was taken now.

@@ -16,6 +16,7 @@ from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.melody import Melody
 from tunesift.model.results.analysis import Analysis
 from tunesift.model.results.finding import Run
+from tunesift.model.transcription import MACHINE
 from tunesift.progress import warn
 from tunesift.prose.analyses import earlier_test_notices, excerpt_notices, withdrawal_notices
 
@@ -32,6 +33,7 @@ class Summary(NamedTuple):
     dimension_names: list[str]
     tunes: int
     recordings: int
+    transcriptions: int
     has_unchecked: bool
     has_unphrased: bool
     melodies_digest: str
@@ -87,6 +89,7 @@ class Snapshot(TuneCollection):
             dimension_names=workspace.dimension_names,
             tunes=len(workspace.tunes.iris),
             recordings=len(workspace.recordings.iris),
+            transcriptions=sum(tune.source == MACHINE for tune in workspace.listing.values()),
             has_unchecked=bool(workspace.tunes.unchecked()),
             has_unphrased=bool(workspace.tunes.unphrased()),
             melodies_digest=workspace.melodies_digest,

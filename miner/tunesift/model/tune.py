@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tunesift.model.melody.melody import Melody
 from tunesift.model.origin import Copy, Fields, SheetRow
+from tunesift.model.transcription import Heard
 
 if TYPE_CHECKING:
     from music21.stream import Score
@@ -16,7 +17,7 @@ class Tune:
 
     `sheet` is what its `rows` come to, the latest last.
     `source` is the file's format. A tune `is_unchecked` if it was stored with no record of that, or
-    of whether it keeps the beat.
+    of whether it keeps the beat. A machine's transcription has its notes as they were `heard`.
     """
 
     title: str
@@ -32,6 +33,7 @@ class Tune:
     rows: tuple[SheetRow, ...] = ()
     source: str = ""
     is_unchecked: bool = False
+    heard: Heard | None = None
 
     @property
     def content(self) -> Melody:

@@ -21,6 +21,7 @@ from tunesift.model.results.suspects import Accuracy, StoredSuspect
 from tunesift.model.results.traits import TraitRun
 from tunesift.model.tune import Tune
 from tunesift.pages.catalogues import Catalogue
+from tunesift.prose.analyses import machine_notices
 
 Motif = tuple[str, Pattern]
 
@@ -57,6 +58,10 @@ class Collection:
     def is_excerpt(self) -> bool:
         traits = (finding for run in self.trait_runs for finding in run.findings)
         return any(run.is_excerpted for run in self.runs) or any(f.is_excerpted for f in traits)
+
+    @cached_property
+    def machine_notice(self) -> str:
+        return "".join(machine_notices(tune.source for tune in self.tunes.values()))
 
     def among(self, tunes: Iterable[str], subset: Subset) -> list[str]:
         return list(filter(self.kept[subset].__contains__, tunes) if subset else tunes)

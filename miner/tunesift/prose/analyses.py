@@ -1,13 +1,14 @@
 """Stored analyses in words."""
 
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tunesift.model.results.analysis import Analysis
+from tunesift.model.transcription import MACHINE
 from tunesift.prose.findings import EXCERPT
-from tunesift.prose.words import listed
+from tunesift.prose.words import counted, listed
 
 ANY_CAUSE = "tunes, classes or families"  # A run does not record why it was withdrawn.
 
@@ -42,6 +43,16 @@ def earlier_test_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:
 
 def excerpt_notices(analyses: Iterable[Analysis]) -> list[str]:
     return [EXCERPT] * any(analysis.is_excerpted for analysis in analyses)
+
+
+def machine_notices(sources: Iterable[str]) -> list[str]:
+    """`sources` are those of all the tunes."""
+    counts = Counter(sources)
+    text = (
+        f"Machine transcriptions, which nobody has checked: {counts[MACHINE]:,} of "
+        f"{counted(counts.total(), 'tune')}."
+    )
+    return [text] * bool(counts[MACHINE])
 
 
 def replacement_notice(old: Analysis, kb: Path) -> str:

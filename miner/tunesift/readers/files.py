@@ -73,6 +73,10 @@ def find_files(paths: Iterable[Path], endings: Collection[str]) -> list[Path]:
     return list(found.values())
 
 
+def holds_only_sound(folder: Path) -> bool:
+    return any(_walk(folder, AUDIO_ENDINGS)) and not any(_walk(folder, READERS))
+
+
 def unread_files(paths: Iterable[Path]) -> list[Notice]:
     """One for each music file in these folders whose format is not read."""
     files = (file for path in paths if path.is_dir() for file in _walk(path, UNREAD))

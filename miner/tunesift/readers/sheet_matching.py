@@ -12,6 +12,8 @@ from tunesift.errors import Notice
 from tunesift.model.labels.fields import fold
 from tunesift.model.origin import Fields
 from tunesift.model.recording import Item, Recording
+from tunesift.model.transcription import MACHINE
+from tunesift.model.tune import Tune
 from tunesift.readers.sheet import Row, Sheet
 
 
@@ -51,6 +53,8 @@ class Lookup:
         self._by_title: dict[str, set[int]] = defaultdict(set)
         self._by_other_title: dict[str, set[int]] = defaultdict(set)
         for place, tune in enumerate(tunes):
+            if isinstance(tune, Tune) and tune.source == MACHINE:
+                continue  # It gets what the row of its recording says.
             for file, number, _ in ((tune.file, tune.number, ""), *tune.copies):
                 self._in_file[file].add(place)
                 self._by_number[_number(number)].add(place)

@@ -13,14 +13,16 @@ from tunesift.ingest.disk import Disk
 from tunesift.ingest.identifiers import keep_identifiers
 from tunesift.ingest.labelling import LabelSummary, count_labels, label_tunes
 from tunesift.ingest.measures import restate_measures, unread_tonics
-from tunesift.ingest.performances import tie_performances
+from tunesift.ingest.performances import naming_tunes, tie_performances
 from tunesift.ingest.placing import Duplicate, Move, Question, SameMelody, join, place
 from tunesift.ingest.reading import label_fields
 from tunesift.ingest.saving import folder_beside, saved_in
 from tunesift.ingest.sheets import apply_sheet
 from tunesift.ingest.sources import Sources
+from tunesift.ingest.transcriptions import describe_transcriptions, pairs_in, transcribed
 from tunesift.kb import Workspace, editing
-from tunesift.model.recording import Item
+from tunesift.model.recording import Item, Recording
+from tunesift.model.transcription import ID_ENDING, RELIABLE, transcription_id
 from tunesift.model.tune import Tune
 from tunesift.parallel import using_cluster
 from tunesift.progress import Progress, silent
@@ -40,6 +42,7 @@ class AddResult:
     the tunes of each stored file that no longer exists; those stay. `emptied` ones lost a text
     that the sheet no longer gives. `withdrawn` names the dimensions whose findings no longer hold.
     `not_read` are the folders' music files in other formats, each with how to convert it.
+    `transcribed` are the machine's transcriptions of these recordings, some `without_beat`.
     """
 
     added: list[str] = field(default_factory=list)
@@ -52,6 +55,9 @@ class AddResult:
     same_melody: list[SameMelody] = field(default_factory=list)
     gone_files: dict[str, int] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
+    transcribed: list[str] = field(default_factory=list)
+    without_beat: list[str] = field(default_factory=list)
+    not_transcribed: list[Notice] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
     not_read: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
@@ -82,6 +88,8 @@ def add(
     base: str | None = None,
     title: str | None = None,
     license: str | None = None,
+    transcribe: bool = False,
+    min_confidence: float | None = None,
     voice: str | None = None,
     encoding: str | None = None,
     strict: bool = False,
@@ -97,6 +105,9 @@ def add(
     address, or words) describe the collection in reports and exports. `encoding` is for text that
     is not Unicode, and is remembered. `cluster` is the address of a Dask scheduler whose workers
     read the files.
+
+    `transcribe` makes a tune of each recording of one voice or instrument, unless its confidence is
+    below `min_confidence`, which is 0.5 by default.
 
     `paths` may hold music21 streams, and `labels` may be a pandas DataFrame. They are saved as
     files in a folder beside `kb`:
@@ -123,7 +134,10 @@ def add(
         result.skipped += saved.skipped
         return result
     named = label_fields(label)
-    if not (files or labels or named or taxonomy or same or title or license):
+    if min_confidence is not None and not (transcribe and 0 <= min_confidence <= 1):
+        raise UsageError("--min-confidence lies from 0 to 1, and goes with --transcribe")
+    least = (RELIABLE if min_confidence is None else min_confidence) if transcribe else None
+    if not (files or labels or named or taxonomy or same or title or license or transcribe):
         raise UsageError("there is nothing to add; name tune files, a sheet or a taxonomy")
     with using_cluster(cluster):
         sources = Sources(
@@ -136,6 +150,8 @@ def add(
             strict=strict,
             progress=progress,
         )
+        if transcribe:
+            sources.hear(path)
     progress("Storing tunes", 0, 0)
     with editing(path, create=True, base=base) as workspace:
         workspace.describe(title and plain_line(title), license and plain_line(license))
@@ -146,7 +162,9 @@ def add(
             )
         former_titles = {item: workspace.items.title(item) for item in workspace.items.iris}
         result.updated += join(workspace, same or {})
-        _store(workspace, sources, disk, result)
+        performing = naming_tunes(workspace)
+        _store(workspace, sources, disk, result, least, progress)
+        workspace.items.tie_transcriptions(pairs_in(workspace))
         result.dimensions = label_tunes(workspace, named, sources.taxonomies)
         stored = workspace.items.described()
         if sources.sheet and is_decision_sheet(sources.sheet):
@@ -158,7 +176,7 @@ def add(
             workspace.sweep()
         count_labels(workspace, result.dimensions)
         keep_identifiers(workspace, stored)
-        result.warnings += tie_performances(workspace)
+        result.warnings += tie_performances(workspace, performing)
         progress("Checking the new data", 0, 0)
         changed = result.added + result.updated + result.restored
         if problems := workspace.violations(changed):
@@ -176,7 +194,14 @@ def add(
     return result
 
 
-def _store(workspace: Workspace, sources: Sources, disk: Disk, result: AddResult) -> None:
+def _store(
+    workspace: Workspace,
+    sources: Sources,
+    disk: Disk,
+    result: AddResult,
+    least_confidence: float | None,
+    progress: Progress,
+) -> None:
     readings = {disk.name_of(file): reading for file, reading in sources.readings.items()}
     placed = place(workspace, readings, disk)
     result.skipped = [notice for reading in readings.values() for notice in reading.skipped]
@@ -186,15 +211,35 @@ def _store(workspace: Workspace, sources: Sources, disk: Disk, result: AddResult
     result.removed, result.moved, result.questions = placed.removed, placed.moved, placed.questions
     result.duplicates, result.same_melody = placed.duplicates, placed.same_melody
     items, inventory = {item.id: item for item in placed.items}, workspace.items
+    recordings = [item for item in items.values() if isinstance(item, Recording)]
+    if not readings and least_confidence is not None:
+        recordings = workspace.recordings.all()
+    made = transcribed(
+        workspace,
+        [own for own in recordings if transcription_id(own.id) not in items],
+        sources.heard,
+        disk,
+        least_confidence=least_confidence,
+        progress=progress,
+    )
+    items |= {tune.id: tune for tune in made.tunes}
+    placed.read.update(tune.id for tune in made.tunes if readings)
+    inventory.set_aside(made.dropped)
+    result.removed += made.dropped
+    result.not_transcribed, result.transcribed = made.unreliable, [tune.id for tune in made.tunes]
+    result.without_beat = [tune.id for tune in made.tunes if tune.melody.is_off_beat]
     if sources.sheet and not is_decision_sheet(sources.sheet):
         # Rows are matched with the tunes just read or, if none were, with all that are stored.
-        meant = [items[i] for i in items if i in placed.read] or inventory.described()
+        meant = [items[i] for i in items if i in placed.read] or [
+            *{**{item.id: item for item in inventory.described()}, **items}.values()
+        ]
         with_rows = _with_rows(workspace, meant, sources.sheet, disk, result)
         for before, item in zip(meant, with_rows, strict=True):
             if item != before:
                 items[item.id] = inventory.completed(item)
             elif item.id not in items:
                 result.unchanged += [item.id] * (not readings)
+    describe_transcriptions(workspace, items)
     for item in items.values():
         if item.id not in inventory.iris:
             (result.restored if item.id in inventory.absent else result.added).append(item.id)
@@ -222,6 +267,7 @@ def _as_shown(tune: Item) -> Hashable:
         origin = (
             tune.source,
             tune.is_unchecked,
+            tune.heard,
             melody.phrases,
             melody.phrases_from,
             melody.sections,
@@ -248,5 +294,7 @@ def _with_rows(
     result.warnings += match.doubts
     result.rows_without_tune, result.emptied = match.unmatched, applied.emptied
     result.tunes_with_row = len(match.fields)
-    result.tunes_without_row = [item.id for item in items if item.id not in match.fields]
+    result.tunes_without_row = [
+        item.id for item in items if not (item.id in match.fields or item.id.endswith(ID_ENDING))
+    ]
     return applied.items

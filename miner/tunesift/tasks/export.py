@@ -39,6 +39,8 @@ def export(
         tunesift.export("kb.ttl", "public.ttl", keep=["source", "collector"])
     """
     target = Path(out)
+    if target.suffix.lower() in (".musicxml", ".mxl", ".mid", ".midi"):
+        raise UsageError("`export` writes RDF; `tunesift scores` writes MusicXML and MIDI", target)
     publication = Publication(target, base)
     if target.exists() and Path(kb).exists() and target.samefile(kb):
         raise UsageError("is the knowledge base itself; export to another file", target)

@@ -17,7 +17,8 @@ from tunesift.tables import dataframe
 @dataclass(frozen=True)
 class InfoResult:
     """`outdated` lists the (dimension, viewpoint) pairs whose findings were withdrawn.
-    `absent` has the ids of the tunes and recordings that have left their files."""
+    `absent` has the ids of the tunes and recordings that have left their files. Of the `tunes`,
+    `transcriptions` are a machine's."""
 
     tunes: int
     base: str
@@ -28,6 +29,7 @@ class InfoResult:
     recording_dimensions: list[Dimension]
     analyses: list[Analysis]
     absent: list[str]
+    transcriptions: int
 
     def as_records(self) -> list[dict[str, object]]:
         """One record for each class, from the top of each hierarchy down."""
@@ -100,6 +102,7 @@ def info(kb: PathLike) -> InfoResult:
         recording_dimensions=[snapshot.dimension(name, recordings=True) for name in names],
         analyses=summary.analyses,
         absent=sorted(snapshot.absent),
+        transcriptions=summary.transcriptions,
         runs=snapshot.findings(),
         outdated=[
             (analysis.dimension, str((analysis.options or {}).get("viewpoint", "")))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from tunesift.arguments import PathLike, as_names
 from tunesift.errors import UsageError
 from tunesift.ingest.decisions import Decider, LabelChange
+from tunesift.ingest.transcriptions import pass_labels_on
 from tunesift.kb import editing
 from tunesift.tables import Rows
 
@@ -42,6 +43,8 @@ def label(
             *(decider.confirm(item, name) for name in as_names(confirm)),
             *(decider.undo(item, name) for name in as_names(undo)),
         ]
+        for name in names:
+            pass_labels_on(workspace, workspace.store(name))
         workspace.sweep()
         workspace.settle([])
     return Rows(changes, LabelChange)

@@ -32,6 +32,7 @@ Labels = dict[str, list[str]]
 _COLUMNS = (
     "id", "file", "title", "labels", "metre", "key", "tonic", "pitches", "durations",
     "onsets", "phrases", "phrases_from", "sections", "titles", "clef", "tempo", "bar_signs",
+    "source", "confidence", "start_seconds", "stop_seconds", "heard_pitches",
 )  # fmt: skip
 
 
@@ -73,6 +74,11 @@ class NotesResult:
                 "clef": next((clef for _, clef in tune.melody.clefs), None),
                 "tempo": next((tempo for _, tempo in tune.melody.tempos), None),
                 "bar_signs": {str(bar): list(signs) for bar, signs in tune.melody.bar_signs},
+                "source": tune.source,
+                "confidence": tune.heard and tune.heard.confidence,
+                "start_seconds": tune.heard and list(tune.heard.starts),
+                "stop_seconds": tune.heard and list(tune.heard.stops),
+                "heard_pitches": tune.heard and list(tune.heard.pitches),
             }
             for tune in self.tunes
         ]
@@ -96,6 +102,7 @@ def notes(
     tune: str | Iterable[str] | None = None,
     labels: PathLike | DataFrame | None = None,
     label: str | Iterable[str] | Mapping[str, str] | None = None,
+    transcribe: bool = False,
     voice: str | None = None,
     encoding: str | None = None,
     strict: bool = False,
@@ -104,7 +111,8 @@ def notes(
     """Read tune files, folders and music21 streams without storing anything, or else the tunes of
     one knowledge base with their stored labels.
 
-    `tune` keeps to these ids or titles. The other options are those of `add`.
+    `tune` keeps to these ids or titles. A recording that is named is transcribed, and with
+    `transcribe` so are those in folders. The other options are those of `add`.
 
         tunesift.notes("kb.ttl", tune="empress-clog").tunes[0].to_music21()
     """
@@ -120,7 +128,13 @@ def notes(
             )
         return _stored(files[0], wanted)
     read = partial(
-        _read, label=label, voice=voice, encoding=encoding, strict=strict, progress=progress
+        _read,
+        label=label,
+        transcribe=transcribe,
+        voice=voice,
+        encoding=encoding,
+        strict=strict,
+        progress=progress,
     )
     if len(files) < len(music) or isinstance(labels, DataFrame):
         from tunesift.ingest.saving import saved_in
@@ -157,9 +171,11 @@ def _stored(kb: Path, wanted: Sequence[str] | None) -> NotesResult:
     return NotesResult([snapshot.workspace.tunes[tune] for tune in ids], {}, [], [], labels)
 
 
-def asked_about(music: Music, voice: str | None, encoding: str | None) -> list[Tune]:
+def asked_about(
+    music: Music, voice: str | None, encoding: str | None, *, transcribe: bool = False
+) -> list[Tune]:
     """For another command, which has no place for the notices and so logs them."""
-    read = notes(music, voice=voice, encoding=encoding)
+    read = notes(music, voice=voice, encoding=encoding, transcribe=transcribe)
     warn((*map(str, read.skipped), *summed_up(read.warnings)))
     return read.tunes
 
@@ -181,6 +197,7 @@ def _read(
     labels: PathLike | None,
     *,
     label: str | Iterable[str] | Mapping[str, str] | None,
+    transcribe: bool,
     voice: str | None,
     encoding: str | None,
     strict: bool,
@@ -189,7 +206,7 @@ def _read(
     options = ReadOptions(voice, Decoder(checked_encoding(encoding)))
     named = label_fields(label)
     sheet = None if labels is None else read_sheet(Path(labels), options.decode)
-    readings = read_paths(files, options, strict=strict, progress=progress)
+    readings = read_paths(files, options, strict=strict, progress=progress, transcribe=transcribe)
     ids: set[str] = set()
     tunes = [
         tune
@@ -202,7 +219,8 @@ def _read(
     legacy |= {sheet.path: options.decode.legacy} if sheet else {}
     warnings += [text.notice(printable_path(file)) for file, text in legacy.items() if text]
     if sheet:
-        match = match_rows(sheet, tunes, Lookup(tunes, Path(), sheet.path.parent).tunes_for)
+        by_file = [replace(tune, source="") for tune in tunes]  # No recording stands for any.
+        match = match_rows(sheet, tunes, Lookup(by_file, Path(), sheet.path.parent).tunes_for)
         tunes = [
             with_given_tonic(replace(t, sheet=filled(match.fields.get(t.id, {})))) for t in tunes
         ]

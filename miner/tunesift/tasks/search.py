@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tunesift import limits
 from tunesift.arguments import Music, PathLike, Stream
@@ -11,6 +12,8 @@ from tunesift.ingest.asking import is_outside
 from tunesift.kb import Snapshot
 from tunesift.model.melody.examples import note_name
 from tunesift.model.melody.fragment import Fragment
+from tunesift.model.transcription import MACHINE
+from tunesift.model.tune import Tune
 from tunesift.patterns.alignment.fragments import Fit, PitchIndex, best_fits
 from tunesift.patterns.alignment.lines import unrepeated_notes
 from tunesift.progress import log
@@ -29,7 +32,8 @@ class Hit:
 
     `notes` are the tune's matching notes, counted as played from 1, and `query_notes` those of the
     query's `query_size` that they match. `bar` is the first one's. `passage` names the tune's
-    notes from there to the last, with those that match nothing in brackets.
+    notes from there to the last, with those that match nothing in brackets. A recording's hit has
+    a `confidence` that this tune, or a close variant of it, is the one performed.
     """
 
     query: str
@@ -42,6 +46,7 @@ class Hit:
     query_notes: list[int]
     query_size: int
     passage: str
+    confidence: float | None = None
 
 
 class SearchResult(Rows[Hit]):
@@ -67,7 +72,8 @@ def search(
 
     `notes` are typed as ABC, kern, note names or intervals, or are a list of intervals, names or
     MIDI pitches. They may also be a file, a folder or a music21 stream, whose every tune is a
-    query; `voice` and `encoding` are then those of `add`.
+    query; `voice` and `encoding` are then those of `add`. A recording is searched for as it is
+    sung, hummed or played, and so is each in a folder that holds no tune files.
 
         tunesift.search("kb.ttl", "BGG DGG BGB dcB", top=3).to_dataframe()
     """
@@ -80,20 +86,41 @@ def search(
         if advice := degree_advice(str(notes)):
             log.warning("Numbers are read as intervals in semitones. %s", advice)
         return result
-    queries = _tunes_asked(notes, voice, encoding)
-    snapshot, index = _indexed(kb)
+    snapshot = _with_tunes(kb)
     return SearchResult(
-        _hit(snapshot, name, fit)
-        for name, fragment in queries
-        for fit in best_fits(index, snapshot.melodies, _forms(fragment), top)
+        hit for tune in _tunes_asked(notes, voice, encoding) for hit in _hits(snapshot, tune, top)
     )
 
 
-def _indexed(kb: PathLike) -> tuple[Snapshot, PitchIndex]:
+def _with_tunes(kb: PathLike) -> Snapshot:
     snapshot = Snapshot(kb)
     if not snapshot.listing:
         raise InputError("has no tunes to search; `tunesift add` some", snapshot.path)
-    return snapshot, snapshot.derived("pitch-index", lambda: PitchIndex.of(snapshot.melodies))
+    return snapshot
+
+
+def _index(snapshot: Snapshot) -> PitchIndex:
+    return snapshot.derived("pitch-index", lambda: PitchIndex.of(snapshot.melodies))
+
+
+def _hits(snapshot: Snapshot, query: Tune, top: int) -> list[Hit]:
+    melody = query.melody
+    if not query.heard:
+        forms = _forms(Fragment(melody.pitches, () if melody.is_off_beat else melody.onsets))
+        fits = best_fits(_index(snapshot), snapshot.melodies, forms, top)
+        return [_typed_hit(snapshot, query.title, fit) for fit in fits]
+    from tunesift.patterns.alignment.humming import NoteIndex, best_heard_fits
+
+    index = snapshot.derived("note-index", lambda: NoteIndex.of(snapshot.melodies))
+    itself = {
+        tune
+        for tune, listed in snapshot.listing.items()
+        if listed.source == MACHINE and snapshot.melodies[tune] == melody
+    }
+    return [
+        replace(_hit(snapshot, query.file, *fit[:4]), confidence=fit.confidence)
+        for fit in best_heard_fits(index, query.heard, top, besides=itself)
+    ]
 
 
 def _typed_search(kb: PathLike, text: str, top: int) -> SearchResult:
@@ -109,27 +136,24 @@ def _typed_search(kb: PathLike, text: str, top: int) -> SearchResult:
     doubtful = [
         form for form in sources if form not in plain and len(form.pitches) >= _FEWEST_NOTES
     ]
-    snapshot, index = _indexed(kb)
-    fits = best_fits(index, snapshot.melodies, plain, top, doubtful)
+    snapshot = _with_tunes(kb)
+    fits = best_fits(_index(snapshot), snapshot.melodies, plain, top, doubtful)
     best = sources[fits[0].fragment] if fits else first
-    hits = (_hit(snapshot, name, fit) for fit in fits)
+    hits = (_typed_hit(snapshot, name, fit) for fit in fits)
     return SearchResult(hits, str(first), None if best is first else str(best))
 
 
-def _tunes_asked(
-    given: Music, voice: str | None, encoding: str | None
-) -> list[tuple[str, Fragment]]:
+def _tunes_asked(given: Music, voice: str | None, encoding: str | None) -> list[Tune]:
+    from tunesift.readers.files import holds_only_sound
     from tunesift.tasks.notes import asked_about
 
-    queries = []
-    for tune in asked_about(given, voice, encoding):
-        melody = tune.melody
-        if len(melody) < _FEWEST_NOTES:
-            size = counted(len(melody), "note")
+    queries, is_sound = [], not isinstance(given, Stream) and holds_only_sound(Path(given))
+    for tune in asked_about(given, voice, encoding, transcribe=is_sound):
+        if len(tune.melody) < _FEWEST_NOTES:
+            size = counted(len(tune.melody), "note")
             log.warning("Skipped %r: it has only %s to search for.", tune.title, size)
         else:
-            onsets = () if melody.is_off_beat else melody.onsets
-            queries.append((tune.title, Fragment(melody.pitches, onsets)))
+            queries.append(tune)
     if not queries:
         raise UsageError(f"no tune there has the {_FEWEST_NOTES} notes that a search needs")
     return queries
@@ -151,9 +175,15 @@ def _forms(fragment: Fragment) -> list[Fragment]:
     return list(dict.fromkeys(forms))
 
 
-def _hit(snapshot: Snapshot, query: str, fit: Fit) -> Hit:
-    melody, listed = snapshot.melodies[fit.id], snapshot.listing[fit.id]
-    asked, notes = zip(*fit.pairs, strict=True)
+def _typed_hit(snapshot: Snapshot, query: str, fit: Fit) -> Hit:
+    return _hit(snapshot, query, fit.id, fit.score, fit.pairs, len(fit.fragment.pitches))
+
+
+def _hit(
+    snapshot: Snapshot, query: str, tune: str, score: float, pairs: list[tuple[int, int]], size: int
+) -> Hit:
+    melody, listed = snapshot.melodies[tune], snapshot.listing[tune]
+    asked, notes = zip(*pairs, strict=True)
     names = (
         ("{}" if note in notes else "({})").format(
             note_name(melody.pitches[note], melody.steps[note] if melody.steps else None)
@@ -162,13 +192,13 @@ def _hit(snapshot: Snapshot, query: str, fit: Fit) -> Hit:
     )
     return Hit(
         query=query,
-        id=fit.id,
+        id=tune,
         file=listed.file,
         title=listed.title,
-        score=fit.score,
+        score=score,
         bar=melody.bar_numbers[melody.bar_index(notes[0])],
         notes=[note + 1 for note in notes],
         query_notes=[note + 1 for note in asked],
-        query_size=len(fit.fragment.pitches),
+        query_size=size,
         passage=" ".join(names),
     )

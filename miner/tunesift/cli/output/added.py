@@ -22,6 +22,7 @@ def tell_added(result: AddResult, kb: Path) -> None:
     tell_list("Skipped", result.skipped, everything=True)
     tell_notices("In formats that are not read", result.not_read, most_listed=1)
     tell_notices("Warnings", result.warnings)
+    tell_list("Not transcribed, and so not mined", result.not_transcribed, everything=True)
     tell_list("Not Unicode", result.encodings)
     _tell_whereabouts(result, shlex.quote(str(kb)), noun)
     tell_list(f"Rows with no {noun}", result.rows_without_tune)
@@ -45,6 +46,13 @@ def tell_added(result: AddResult, kb: Path) -> None:
         f"{counted(len(result.added), noun)} added{others}. {kb} holds {result.total:,}.",
         style="bold",
     )
+    if made := len(result.transcribed):
+        free = len(result.without_beat)
+        tell(
+            f"  {counted(made, 'machine transcription')}"
+            + f", {free:,} with no steady beat and so no rhythm to mine" * bool(free)
+            + f". To check or correct them: tunesift scores {shlex.quote(str(kb))} FOLDER"
+        )
     for name, summary in result.dimensions.items():
         tell(
             f"  {name}: {counted(summary.labelled, noun)} under {counted(summary.labels, 'label')}"

@@ -26,6 +26,8 @@ def print_contents(result: InfoResult, kb: Path, output: Format) -> None:
         return
     held = ("tunes", "recordings") if result.recordings else ("tunes",)
     print_heading(f"{kb}: {_holding(result.tunes, result.recordings)}")
+    if result.transcriptions:
+        print(f"Of the tunes, {counted(result.transcriptions, 'machine transcription')}.")
     for dimension, other in zip(result.dimensions, result.recording_dimensions, strict=True):
         labelled = _holding(len(dimension.members), len(other.members), "labelled ")
         print_heading(f"\n{dimension.name}: {labelled}")

@@ -57,6 +57,12 @@ class Inventory:
     def set_performed(self, recording: str, tunes: Iterable[str]) -> None:
         self._kb.graph.set(self.iris[recording], TS.performs, map(self.iris.__getitem__, tunes))
 
+    def tie_transcriptions(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Each pair has the id of a recording and of its transcription. No others stay tied."""
+        graph, tied = self._kb.graph, {self.iris[t]: [self.iris[r]] for r, t in pairs}
+        for tune in {*graph.having(TS.transcribedFrom), *tied} & {*self.tunes.iris.values()}:
+            graph.set(tune, TS.transcribedFrom, tied.get(tune, ()))
+
     def all_absent(self) -> list[Item]:
         """As they were when they left."""
         packed = copy(self._kb)

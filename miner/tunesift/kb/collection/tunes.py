@@ -1,7 +1,8 @@
 """Tunes as individuals."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from tunesift.kb.collection.columns import (
@@ -16,7 +17,10 @@ from tunesift.kb.rdf.terms import TS
 from tunesift.model.collection import ListedTune
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.tonics import with_given_tonic
+from tunesift.model.transcription import Heard, notes_digest
 from tunesift.model.tune import Tune
+
+_HEARD = (TS.heardStarts, TS.heardStops, TS.heardPitches)
 
 
 class TuneStore(ItemStore[Tune]):
@@ -40,6 +44,10 @@ class TuneStore(ItemStore[Tune]):
         """None sends a tune by its melody again."""
         for tune, text in texts.items():
             self._graph.set_values(self.iris[tune], {TS.decidedFamily: text})
+
+    def machine_digest(self, tune: str) -> str:
+        """Of the notes that a machine heard, if it is or was a transcription."""
+        return self._graph.text(self.iris[tune], TS.heardDigest)
 
     def put(self, item: Tune) -> None:
         super().put(with_given_tonic(item))
@@ -73,12 +81,14 @@ class TuneStore(ItemStore[Tune]):
             melody=parsed_melody(text_of) if is_whole else melody_outline(text_of),
             source=text_of(TS.sourceFormat),
             is_unchecked=bool(self._graph.objects(iri, TS.unchecked)),
+            heard=_heard(text_of) if is_whole and text_of(TS.confidence) else None,
             **description,
         )
 
     def _describe(self, iri: str, item: Tune) -> None:
         melody = item.melody
         assert melody.pitches
+        texts = [" ".join(map(str, column)) for column in item.heard[:3]] if item.heard else []
         self._graph.set_values(
             iri,
             {
@@ -87,7 +97,15 @@ class TuneStore(ItemStore[Tune]):
                 TS.noteCount: len(melody),
                 TS.sourceFormat: item.source,
                 TS.unchecked: item.is_unchecked or None,
+                TS.confidence: item.heard and item.heard.confidence,
+                **dict(zip_longest(_HEARD, texts)),
+                **({TS.heardDigest: notes_digest(melody)} if item.heard else {}),
                 **melody_values(melody),
                 **({} if melody.phrases else {TS.phrasesFrom: None}),
             },
         )
+
+
+def _heard(text_of: Callable[[str], str]) -> Heard:
+    starts, stops, pitches = (tuple(map(float, text_of(column).split())) for column in _HEARD)
+    return Heard(starts, stops, pitches, float(text_of(TS.confidence)))

@@ -11,7 +11,6 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import is_dataclass
 from functools import cache as cached
 from hashlib import sha256
 from importlib.resources import files
@@ -19,26 +18,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tunesift import cache
+from tunesift.plain_values import value_from
 
 Derived = TypeVar("Derived")
 
 _ORIGIN = "origin"
-_ARRAY_MAKERS = {"dtype", "ndarray", "_frombuffer", "_reconstruct", "array", "_array_reconstructor"}
-
-
-class _ValueReader(pickle.Unpickler):
-    """Makes arrays and tunesift's own plain values, and can call nothing else."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        package = module.partition(".")[0]
-        if package in ("numpy", "array") and name in _ARRAY_MAKERS:
-            return super().find_class(module, name)
-        if package == "tunesift" and name.isidentifier() and not module.endswith("__main__"):
-            found = super().find_class(module, name)
-            is_value = is_dataclass(found) or hasattr(found, "_fields")
-            if is_value and found.__module__ == module:
-                return found
-        raise pickle.UnpicklingError(name)
 
 
 @contextmanager
@@ -80,12 +64,8 @@ class Index:
         stream = io.BytesIO(cache.read(self.place_of(part)) or b"")
         if stream.readline() != _heading(key):
             return None
-        try:
-            with without_collector():
-                return _ValueReader(stream).load()
-        # An array's layout may be that of another NumPy.
-        except (pickle.UnpicklingError, AttributeError, ImportError, TypeError, ValueError):
-            return None
+        with without_collector():
+            return value_from(stream)
 
     def put(self, part: str, key: str, value: object) -> None:
         if origin := self.place_of(_ORIGIN):

@@ -33,6 +33,7 @@ _PATH_MARK = "[path left out]"
 _BOOKKEEPING = (
     TS.sourceFile,
     TS.sourceDigest,
+    TS.heardDigest,
     TS.copies,
     TS.sheetRows,
     TS.givenLabel,

@@ -1,0 +1,80 @@
+"""Whether a sound is one line of clear notes, and which of its passages are only spoken.
+
+The thresholds lie between amateurs' singing and synthesised playing on one side, and speech, bands
+and everyday sounds on the other.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import expit
+
+from tunesift.audio.transcription.notes import Notes
+from tunesift.audio.transcription.track import FRAME, Track
+from tunesift.model.arrays import Mask
+
+_FEWEST_NOTES, _FEWEST_PITCHES, _FEWEST_SECONDS = 8, 3, 3
+_LOUD = 15  # dB below the loudest notes.
+_CLEAR = 0.5
+# Logistic weights of the purity, the share of far leaps, the range, and 1.
+_ONE_LINE = (11.5, -6.5, -0.09, -3.6)
+_SPOKEN_GLIDE, _SPOKEN_SCATTER, _SYLLABLE = 0.54, 0.98, 0.225
+_PAUSE = 0.6  # Seconds between passages.
+_SURELY_SPOKEN, _LEAST_SUNG = 1.2, 0.4
+
+
+def _frames_of(notes: Notes, frames: int) -> Mask:
+    edges = np.zeros(frames + 1)
+    np.add.at(edges, np.rint(notes.starts / FRAME).astype(np.int64), 1)
+    np.add.at(edges, np.rint(notes.stops / FRAME).astype(np.int64), -1)
+    return np.cumsum(edges)[:-1] > 0
+
+
+def _spokenness(track: Track, notes: Notes) -> float:
+    """Above 1 for speech, whose pitch glides like a vibrato, but in notes as short as a reel's."""
+    span = slice(round(notes.starts[0] / FRAME), round(notes.stops[-1] / FRAME))
+    pitch, lengths = track.pitch[span], notes.stops - notes.starts
+    glides = np.abs(pitch[4:] - pitch[:-4])[track.clarity[span][2:-2] > 0.5]
+    scatter = np.average(notes.scatter / np.sqrt(lengths), weights=lengths)
+    glide = np.median(glides) if len(glides) else 0
+    return float(
+        min(glide / _SPOKEN_GLIDE, scatter / _SPOKEN_SCATTER, _SYLLABLE / np.median(lengths))
+    )
+
+
+def without_speech(track: Track, notes: Notes) -> Notes:
+    """Such as a collector's announcement. A recording that is mostly speech stays whole."""
+    pauses = np.flatnonzero(notes.starts[1:] - notes.stops[:-1] > _PAUSE) + 1
+    is_sung = np.ones(len(notes.starts), bool)
+    for first, stop in pairwise([0, *pauses.tolist(), len(is_sung)]):
+        if stop - first >= _FEWEST_NOTES // 2:
+            is_sung[first:stop] = (
+                _spokenness(track, notes.only(slice(first, stop))) < _SURELY_SPOKEN
+            )
+    lengths = notes.stops - notes.starts
+    return notes.only(is_sung) if lengths[is_sung].sum() > _LEAST_SUNG * lengths.sum() else notes
+
+
+def trust_in(track: Track, heard: Notes, kept: Notes) -> tuple[float, str]:
+    """The confidence in the notes that are `kept`, and the strongest reason for doubt."""
+    if (
+        len(kept.starts) < _FEWEST_NOTES
+        or len(np.unique(kept.pitches.round())) < _FEWEST_PITCHES
+        or np.sum(kept.stops - kept.starts) < _FEWEST_SECONDS
+    ):
+        return 0.0, "has too few clear notes for a melody"
+    spoken = _frames_of(heard.only(~np.isin(heard.starts, kept.starts)), len(track.level))
+    loud = (track.level > np.percentile(kept.levels, 75) - _LOUD) & ~spoken
+    # Harmonics of a low pitch lie so close that they cover much of any sound.
+    chance = np.minimum(47 / (440 * 2 ** ((track.pitch[loud] - 69) / 12)), 0.8)
+    purity = np.percentile((track.purity[loud] - chance) / (1 - chance), 25)
+    leaps = np.mean(np.abs(np.diff(kept.pitches)) > 7.5)
+    width = np.ptp(np.percentile(kept.pitches, [5, 95]))
+    margins = {
+        "sounds like speech": (1 - _spokenness(track, kept)) / 0.08,
+        "has no one clear pitch, as in noise or a band": min(
+            (track.clarity[loud].mean() - _CLEAR) / 0.06,
+            np.dot(_ONE_LINE, [purity, leaps, width, 1]),
+        ),
+    }
+    return float(np.prod(expit(list(margins.values())))), min(margins, key=margins.__getitem__)

@@ -1,0 +1,94 @@
+"""`search --propose`: which tune each of many recordings performs, as a sheet to accept."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tunesift.arguments import PathLike, as_paths
+from tunesift.atomic import replace_file
+from tunesift.errors import InputError, UsageError
+from tunesift.ingest.hearing import hear
+from tunesift.kb import Snapshot
+from tunesift.model.transcription import ID_ENDING, Transcription
+from tunesift.patterns.alignment.humming import FEWEST_HEARD, HeardFit, NoteIndex, best_heard_fits
+from tunesift.progress import Progress, silent
+from tunesift.prose.words import percent
+from tunesift.readers.files import AUDIO_ENDINGS, find_files, printable_path
+from tunesift.tables import Rows, csv_text
+
+_SURE, _CANDIDATES = 0.8, 3
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`performs` is a tune's id, or None if no tune fits surely. `evidence` names the best few."""
+
+    file: str
+    performs: str | None
+    confidence: float
+    evidence: str
+
+
+def propose_performances(
+    kb: PathLike,
+    paths: PathLike | Iterable[PathLike],
+    sheet: PathLike,
+    *,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Rows[Proposal]:
+    """Match each recording in `paths` with the notated tunes, and write a CSV `sheet` with the
+    column `performs`. An existing sheet is replaced only with `force`.
+
+    Nothing is stored until you have checked the sheet and given it to `add`:
+
+        tunesift.propose_performances("kb.ttl", "tapes", "performs.csv")
+        tunesift.add("kb.ttl", "tapes", labels="performs.csv")
+    """
+    target, snapshot = Path(sheet), Snapshot(kb)
+    if target.suffix.lower() != ".csv":
+        raise UsageError("the sheet is written as CSV, so its name ends in .csv", target)
+    if target.exists() and not force:
+        raise InputError("exists, and may hold your checks; replace it with --force", target)
+    transcriptions = {tune for tune in snapshot.listing if tune.endswith(ID_ENDING)}
+    if not snapshot.listing.keys() - transcriptions:
+        raise InputError("has no notated tunes to propose; `tunesift add` some", snapshot.path)
+    heard = hear(find_files(as_paths(paths), AUDIO_ENDINGS), progress)
+    index = snapshot.derived("note-index", lambda: NoteIndex.of(snapshot.melodies))
+    proposals: list[Proposal] = []
+    for file, own in heard.items():
+        name = printable_path(file)
+        if isinstance(own, str) or len(own.melody) < FEWEST_HEARD:
+            why = own if isinstance(own, str) else "has too few notes"
+            proposals.append(Proposal(name, None, 0, f"not searched: it {why}"))
+        else:
+            fits = best_heard_fits(index, own.heard, _CANDIDATES, besides=transcriptions)
+            proposals.append(_proposal(snapshot, name, own, fits))
+        progress("Matching recordings", len(proposals), len(heard))
+    rows = [
+        {"file": _as_seen_from(target, file), "performs": own.performs, "evidence": own.evidence}
+        for file, own in zip(heard, proposals, strict=True)
+    ]
+    replace_file(target, csv_text(rows).encode("utf-8-sig"))
+    return Rows(proposals, Proposal)
+
+
+def _proposal(snapshot: Snapshot, file: str, own: Transcription, fits: list[HeardFit]) -> Proposal:
+    confidence = fits[0].confidence if fits else 0.0
+    named = [
+        f"{snapshot.listing[fit.id].title} ({fit.id}) {percent(min(fit.confidence, 0.99))}"
+        for fit in fits
+        if fit is fits[0] or fit.confidence >= 0.05
+    ]
+    doubts = [] if own.is_reliable() else [f"the recording {own.verdict}"]
+    performs = fits[0].id if confidence >= _SURE else None
+    return Proposal(file, performs, confidence, " | ".join([*(named or ["no tune fits"]), *doubts]))
+
+
+def _as_seen_from(sheet: Path, file: Path) -> str:
+    """With a leading dot, no spreadsheet takes it for a number or a formula."""
+    real, folder = file.resolve(), sheet.resolve().parent
+    if real.drive != folder.drive:
+        return printable_path(real)
+    return "./" + printable_path(Path(os.path.relpath(real, folder))).replace(os.sep, "/")
