@@ -3,6 +3,7 @@
 import csv
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import mir_eval
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from support import open_sound
+from support import open_sound, sung
 from tunesift.audio.outliers.judge import FEWEST_RECORDINGS, Judge, PaperSettings
 from tunesift.audio.outliers.sounds import shipped
 from tunesift.audio.signal.features import analyse
@@ -86,23 +87,22 @@ joined = [
     for clips in [*effects.values(), *[[c for own in effects.values() for c in own]] * 2] * 4
 ]
 clips = labelled("music-speech", "label")
+sung_paths = [path for path, _ in sung.clips(audio.parent, tuned_on=False)]
 catalogue = max(large.values(), key=len)
 for kind, recordings in (
     ("speech", clips["speech"]),
     (
         "joined effects",
-        [
-            Recording("", tuple(a.features), tuple(a.features.values()), a.seconds, a.form)
-            for a in joined
-        ],
+        [Recording("", tuple(a.features), tuple(a.features.values()), *a[1:]) for a in joined],
     ),
+    ("sung clips", [r for own in listen(sung_paths) for r in own.recordings]),
     ("music clips", clips["music"]),
     (
         "whole pieces",
         pieces + [song for own in labelled("jamendo", "artist").values() for song in own],
     ),
 ):
-    lengthened = [Recording("", r.feature_names, r.features, 200, r.form) for r in recordings]
+    lengthened = [replace(r, seconds=200) for r in recordings]
     verdicts = [judged([*catalogue, recording])[-1] for recording in lengthened]
     print(
         kind,

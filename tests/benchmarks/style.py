@@ -13,6 +13,7 @@ import tunesift
 from tunesift.audio.style import svm
 from tunesift.audio.style.examples import usual_features
 from tunesift.kb import Snapshot
+from tunesift.prose.accuracy import evaluation_sentence
 from tunesift.tasks.style import stored_examples
 
 data = Path(sys.argv[1])
@@ -26,12 +27,12 @@ with tempfile.TemporaryDirectory() as name:
         tunesift.add(kb, audio, labels=audio / "labels.csv")
         for features in ("all", "paper"):
             result = tunesift.style_evaluate(kb, features=features, **options)
-            print(collection, features, result.sentence, result.method, flush=True)
+            print(collection, features, evaluation_sentence(result), result.method, flush=True)
     table = folder / "table.ttl"
     tunesift.add(table, data / "tables" / "gtzan-features.csv", label={"genre": "label"})
     for apart in (True, False):  # Nine artists are on both sides of the table's own split.
         result = tunesift.style_evaluate(table, split="split", artists_apart=apart)
-        print("gtzan-features", result.sentence, result.method, flush=True)
+        print("gtzan-features", evaluation_sentence(result), result.method, flush=True)
 
     # Clips that the model has not learnt from, since those lie nearer its borders.
     clips = sorted((data / "audio" / "gtzan").glob("*/*.opus"))[::5]

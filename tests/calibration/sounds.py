@@ -68,7 +68,7 @@ def gather(packages, esc10):
     effects = open_sound.esc10(esc10, [1])
     rain = effects.pop("rain")
     sources = {
-        "music": [open_sound.solo] * 60,
+        "music": [open_sound.solo] * 240,
         "speech": voices * 40,
         "noise": [open_sound.noise, open_sound.noise, rain] * 20,
         "sound-effect": [

@@ -1,13 +1,17 @@
 """Openly licensed and synthesised sound, from which the shipped model of sounds is derived."""
 
 import csv
+from functools import cache
 
 import numpy as np
 import soundfile
 import soxr
 from scipy import signal
 
+import tunesift
+from support import performing
 from tunesift.audio.signal.frames import RATE
+from tunesift.tasks.demo import corpus_folder
 
 # Each is one game's or album's music, in a Debian package that is unpacked under its own name.
 CATALOGUES = (
@@ -70,32 +74,26 @@ def noise(random, seconds):
     return (0.03 * sound).astype(np.float32)
 
 
+@cache
+def _songs():
+    tunes = tunesift.notes(corpus_folder("essenFolksong") / "ballad10.abc").tunes
+    return [tune.melody for tune in tunes]
+
+
 def solo(random, seconds):
-    """An unaccompanied singer or player, as folk archives have them: glides, vibrato and breaths."""
-    pace, root = random.uniform(1.5, 6), random.uniform(47, 72)
-    lengths = (random.choice([1, 1, 1, 2, 3], int(seconds * pace) + 1) * RATE / pace).astype(int)
-    steps = np.array([0, 2, 4, 5, 7, 9, 11, 12])[
-        np.abs(np.cumsum(random.integers(-2, 3, len(lengths))) % 14 - 7)
-    ]
-    time = np.arange(int(seconds * RATE)) / RATE
-    pitch = np.repeat(root + steps + random.normal(0, 0.15, len(steps)), lengths)[: len(time)]
-    glide = np.exp(-1 / (RATE * random.uniform(0.003, 0.04)))
-    pitch = (
-        root
-        + signal.lfilter([1 - glide], [1, -glide], pitch - root)
-        + random.uniform(0, 0.3) * np.sin(35 * time)
+    """An unaccompanied singer, or at times a player, as folk archives have them."""
+    melody, is_sung = _songs()[random.integers(len(_songs()))], random.random() < 0.8
+    pace = random.uniform(0.2, 0.6) if is_sung else random.uniform(0.13, 0.4)
+    starts, stops, pitches = played = performing.timed(melody, random, pace=pace, seconds=seconds)
+    pitches += random.uniform(*(46, 68) if is_sung else (62, 80)) - np.median(pitches)
+    pitches += random.normal(0, 0.3 * is_sung, len(pitches))
+    stops -= (
+        (stops - starts)
+        * random.uniform(0, 0.5, len(stops))
+        * (random.random(len(stops)) < random.random())
     )
-    phase = 2 * np.pi * np.cumsum(440 * 2 ** ((pitch - 69) / 12)) / RATE
-    sound = sum(
-        np.sin(n * phase)
-        / n
-        * np.repeat(random.lognormal(0, 0.6, len(lengths)), lengths)[: len(time)]
-        for n in range(1, 9)
-    )
-    swell = np.concatenate(
-        [signal.windows.tukey(n, min(1, 1500 / n)) * (random.random() > 0.1) for n in lengths]
-    )
-    return (0.05 * sound * swell[: len(time)]).astype(np.float32)
+    sound = (performing.sung if is_sung else performing.blown)(played, random)
+    return soxr.resample(0.05 * sound, performing.RATE, RATE).astype(np.float32)
 
 
 def worn(sound, random):

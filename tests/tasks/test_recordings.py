@@ -80,7 +80,7 @@ def test_update_learns_a_new_class_and_forgets_removed_recordings(kb):
     training = tunesift.style_update(kb)
     assert (training.recordings, training.classes) == (22, ["Air", "March", "Reel"])
     stored = json.loads(column(kb, "SELECT ?d { [] ts:modelData ?d }")[0])
-    assert stored["format"] == 1
+    assert stored["format"] == 2
     assert "air0" not in stored["model"]["vectors"]
     soundfile.write(folder / "new.wav", music("March", 70), RATE)
     assert tunesift.style_predict(kb, folder / "new.wav").predictions[0].label == "March"

@@ -7,6 +7,6 @@ from tunesift.errors import InputError
 NEEDS_EXTRA = 'recordings need the audio extra: in tunesift\'s folder, run `pip install ".[audio]"`'
 
 
-def require_audio(*, to_transcribe: bool = False) -> None:
-    if not all(map(find_spec, ["av", "soxr", "sklearn", *["swift_f0"] * to_transcribe])):
+def require_audio() -> None:
+    if not all(map(find_spec, ("av", "soxr", "sklearn", "swift_f0"))):
         raise InputError(NEEDS_EXTRA)

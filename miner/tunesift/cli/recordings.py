@@ -34,6 +34,10 @@ Kernel = Annotated[
 Scheme = Annotated[
     str | None, typer.Option(metavar="NAME", help="one-against-one, one-against-rest or dag.")
 ]
+Model = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|DIR", help="A pretrained encoder, such as laion/clap-htsat-fused."),
+]
 Seed = Annotated[int, typer.Option(metavar="N", help="Seed of the folds.")]
 
 
@@ -56,6 +60,7 @@ def train(
     kernel: Kernel = None,
     scheme: Scheme = None,
     seed: Seed = 0,
+    model: Model = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Train a model on the labelled recordings, and store it."""
@@ -68,15 +73,18 @@ def train(
             kernel=kernel,
             scheme=scheme,
             seed=seed,
+            model=model,
             progress=progress,
         )
     _print_training(training, output)
 
 
 @style.command()
-def update(kb: Kb, by: By = None, output: OutputFormat = Format.table) -> None:
+def update(kb: Kb, by: By = None, model: Model = None, output: OutputFormat = Format.table) -> None:
     """Bring the model up to date with added, removed and relabelled recordings."""
-    _print_training(tunesift.style_update(kb, by=by), output)
+    with progress_display() as progress:
+        training = tunesift.style_update(kb, by=by, model=model, progress=progress)
+    _print_training(training, output)
 
 
 @style.command()
@@ -88,11 +96,14 @@ def predict(
     ] = None,
     by: By = None,
     strict: Strict = False,
+    model: Model = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Label recordings. The predictions are stored apart from people's labels."""
     with progress_display() as progress:
-        result = tunesift.style_predict(kb, paths or (), by=by, strict=strict, progress=progress)
+        result = tunesift.style_predict(
+            kb, paths or (), by=by, strict=strict, model=model, progress=progress
+        )
     records = [asdict(prediction) for prediction in result.predictions]
     for record in records if output == Format.table else ():
         record["scores"] = [
@@ -115,6 +126,7 @@ def evaluate(
     ] = None,
     artists_apart: Annotated[bool, typer.Option(help="Keep each artist on one side.")] = True,
     seed: Seed = 0,
+    model: Model = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Measure how often the model is right about artists that it has not heard."""
@@ -129,6 +141,7 @@ def evaluate(
             split=split,
             artists_apart=artists_apart,
             seed=seed,
+            model=model,
             progress=progress,
         )
     from tunesift.cli.output.evaluation import print_evaluation
@@ -152,6 +165,7 @@ def outliers(
     form_share: Annotated[
         float, typer.Option(metavar="C", help="For kmeans: a rarer form is non-adherent.")
     ] = 0.1,
+    model: Model = None,
     output: OutputFormat = Format.table,
 ) -> None:
     """Find the recordings that depart from their artist's usual sound, and say why."""
@@ -163,6 +177,7 @@ def outliers(
             clusters=clusters,
             min_cluster=min_cluster,
             form_share=form_share,
+            model=model,
             progress=progress,
         )
     records = [r for r in result.as_records() if r["outlier"] or output != Format.table]

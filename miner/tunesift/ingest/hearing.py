@@ -23,7 +23,7 @@ def hear(files: Iterable[Path], progress: Progress) -> dict[Path, Transcription 
     """For a file that cannot be read, the reason."""
     files, found = list(files), {}
     if files:
-        require_audio(to_transcribe=True)
+        require_audio()
     for file, result in zip(files, map_in_order(_hear, files), strict=True):
         found[file] = result
         progress("Transcribing recordings", len(found), len(files))

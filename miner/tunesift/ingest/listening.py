@@ -14,8 +14,6 @@ from tunesift.readers.files import printable_path
 from tunesift.readers.reading import Reading
 from tunesift.readers.text import file_digest
 
-_DECODER = "ffmpeg"  # What another one made of a file is not used.
-
 
 def listen(files: Sequence[Path]) -> Iterator[Reading]:
     """One reading for each file, in order."""
@@ -39,6 +37,7 @@ def _listen_to(path: Path) -> Reading:
         features=tuple(heard["features"].values()),
         seconds=heard["seconds"],
         form=tuple(Section(*section) for section in heard["form"]),
+        speech_odds=heard["speech_odds"],
         header=tags,
         file=file,
     )
@@ -50,7 +49,7 @@ def _analysis(path: Path) -> Any:
     from tunesift.audio.signal.frames import RATE
     from tunesift.readers.sound import opened_sound
 
-    kept = cache.entry("audio", f"{features.VERSION} {_DECODER} {file_digest(path)}")
+    kept = cache.entry("audio", f"{features.VERSION} {file_digest(path)}")
     if text := cache.read(kept):
         return json.loads(text)
     with opened_sound(path, RATE) as (tags, samples):

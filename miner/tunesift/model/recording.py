@@ -17,13 +17,14 @@ class Section(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Recording:
     """Recordings can be compared if they have the same `feature_names`. `number` names a row of a
-    feature table."""
+    feature table. `speech_odds` is the log of the odds, by its intonation, that it is speech."""
 
     title: str
     feature_names: tuple[str, ...]
     features: tuple[float, ...]
     seconds: float | None = None
     form: tuple[Section, ...] = ()
+    speech_odds: float | None = None
     header: Fields = field(default_factory=dict)
     sheet: Fields = field(default_factory=dict)
     number: str = ""

@@ -261,7 +261,7 @@ def _as_shown(tune: Item) -> Hashable:
     fields = (
         {(n, t) for n, texts in by.items() for t in texts} for by in (tune.header, tune.sheet)
     )
-    origin: Hashable = ()
+    origin: Hashable = tune.speech_odds if isinstance(tune, Recording) else ()
     if isinstance(tune, Tune):
         melody = tune.melody
         origin = (

@@ -4,10 +4,13 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
+
 from tunesift.arguments import PathLike
 from tunesift.audio.comparable import commonest_features, comparable, feature_rows
 from tunesift.audio.outliers.judge import FEWEST_RECORDINGS, Judge, PaperSettings
 from tunesift.errors import InputError, UsageError
+from tunesift.ingest.embedding import embedder_for
 from tunesift.kb import editing
 from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.results.analysis import given_options
@@ -39,11 +42,13 @@ def outliers(
     clusters: int = 3,
     min_cluster: int = 3,
     form_share: float = 0.1,
+    model: PathLike | None = None,
     progress: Progress = silent,
 ) -> OutlierResult:
     """Judge every recording within its artist, or its class in `by`, and store the verdicts.
 
     `method="kmeans"` is the paper's, with its k, N_d and C_G as the next three arguments.
+    `model` names a pretrained audio encoder, on huggingface.co or as a folder, to compare by.
     """
     if (
         method not in ("default", "kmeans")
@@ -54,9 +59,13 @@ def outliers(
             "--method is default or kmeans; --clusters and --min-cluster are 1 or more; "
             "--form-share lies from 0 to 1"
         )
+    if model and method != "default":
+        raise UsageError("--model goes with the default method; kmeans uses tempo and loudness")
+    embedder = embedder_for(model, kb, progress)
     with editing(kb) as workspace:
         workspace.withdraw_stale()
-        names = commonest_features(workspace.recordings.all())
+        every = workspace.recordings.all()
+        names = commonest_features(filter(embedder.can_hear, every) if embedder else every)
         if method == "kmeans" and not {"tempo", "loudness"} <= {*names}:
             raise InputError("--method kmeans needs the features tempo and loudness", kb)
         store = workspace.store(by or ("artist" if "artist" in workspace.stores else None))
@@ -68,7 +77,8 @@ def outliers(
                 groups[label].append(row)
         unlabelled = groups.pop("", [])
         paper = PaperSettings(clusters, min_cluster, form_share) if method == "kmeans" else None
-        judge = Judge(recordings, names, feature_rows(recordings, names), groups, paper)
+        vectors = np.array([own.features for own in embedder(recordings)]) if embedder else None
+        judge = Judge(recordings, names, feature_rows(recordings, names), groups, paper, vectors)
         verdicts, too_small = [], []
         for done, (group, rows) in enumerate(sorted(groups.items())):
             progress("Comparing recordings", done, len(groups))
@@ -87,6 +97,7 @@ def outliers(
             clusters=clusters,
             min_cluster=min_cluster,
             form_share=form_share,
+            model=embedder and embedder.files.name,
         )
         # A recording in several groups has the conditions of its oddest place.
         stored = (

@@ -15,8 +15,9 @@ from tunesift.audio.style.examples import examples_of, usual_features
 from tunesift.audio.style.stored import StoredModel, digest_of
 from tunesift.audio.style.testing import cross_validated, given_folds
 from tunesift.errors import InputError, Notice, UsageError
+from tunesift.ingest.embedding import Embedder, embedder_for
 from tunesift.ingest.reading import read_paths
-from tunesift.kb import Workspace, editing
+from tunesift.kb import Snapshot, Workspace, editing
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.labels.fields import field_name
 from tunesift.model.results.analysis import given_options
@@ -90,13 +91,35 @@ def stored_examples(
     only: Sequence[str],
     *,
     artists_apart: bool = True,
+    embedder: Embedder | None = None,
 ) -> selection.Examples:
     store, recordings = workspace.stores.get("artist"), workspace.recordings
     artists = {r: store.labels_of(iri) for r, iri in recordings.iris.items()} if store else None
     by_id = {recording.id: recording for recording in recordings.all()}
+    by_id |= {heard.id: heard for heard in embedder(by_id.values())} if embedder else {}
     return examples_of(
         _dimension(workspace, by), by_id, artists, features, only, artists_apart=artists_apart
     )
+
+
+def _feature_names(workspace: Workspace, which: str, embedder: Embedder | None) -> list[str]:
+    if embedder and which != "all":
+        raise UsageError("--model takes the place of the built-in features; leave out --features")
+    recordings = workspace.recordings.all()
+    return usual_features(embedder(recordings) if embedder else recordings, which)
+
+
+def _own_embedder(
+    kb: PathLike, by: str | None, model: PathLike | None, progress: Progress
+) -> Embedder | None:
+    """That of the stored style model. `model` says where it is now."""
+    workspace = Snapshot(kb).workspace
+    encoder = _stored_model(workspace, workspace.store(by).name).encoder
+    embedder = embedder_for(model or next(iter(encoder), None), kb, progress)
+    if embedder and embedder.files.digest not in encoder:
+        trained = f"another model than this, {encoder[0]}" if encoder else "the built-in features"
+        raise InputError(f"its style was learnt with {trained}; run `tunesift style train`", kb)
+    return embedder
 
 
 def _stored_model(workspace: Workspace, by: str) -> StoredModel:
@@ -114,8 +137,10 @@ def _stored(
     features: Sequence[str],
     only: Sequence[str],
     options: Mapping[str, object] | None,
+    embedder: Embedder | None,
 ) -> Training:
-    data = StoredModel(features, only, digest_of(examples), model).as_json()
+    encoder = (embedder.files.name, embedder.files.digest) if embedder else ()
+    data = StoredModel(features, only, digest_of(examples), model, encoder).as_json()
     workspace.results.write(_MODEL, by, options=options, settings={"model": data})
     workspace.sweep()
     names, kernel = _names(workspace, by), model.kernel
@@ -141,12 +166,19 @@ def style_train(
     kernel: str | None = None,
     scheme: str | None = None,
     seed: int = 0,
+    model: PathLike | None = None,
     progress: Progress = silent,
 ) -> Training:
-    """Train and store a model. Settings that are not given are chosen by cross-validation."""
+    """Train and store a model. Settings that are not given are chosen by cross-validation.
+
+    `model` names a pretrained audio encoder, on huggingface.co or as a folder, whose vectors take
+    the place of the built-in features.
+    """
     _check(kernel, scheme, seed)
+    embedder = embedder_for(model, kb, progress)
     options = given_options(
         style_train,
+        model=embedder and embedder.files.name,
         features=features,
         classes=as_names(classes),
         kernel=kernel,
@@ -154,23 +186,33 @@ def style_train(
         seed=seed,
     )
     with editing(kb) as workspace:
-        names = usual_features(workspace.recordings.all(), features)
+        names = _feature_names(workspace, features, embedder)
         by, only = workspace.store(by).name, as_names(classes)
-        examples = stored_examples(workspace, by, names, only)
+        examples = stored_examples(workspace, by, names, only, embedder=embedder)
         progress("Training", 0, 0)
-        model = selection.train(examples, kernel=kernel, scheme=scheme, seed=seed)
-        return _stored(workspace, by, model, examples, names, only, options)
+        trained = selection.train(examples, kernel=kernel, scheme=scheme, seed=seed)
+        return _stored(workspace, by, trained, examples, names, only, options, embedder)
 
 
-def style_update(kb: PathLike, *, by: str | None = None, progress: Progress = silent) -> Training:
-    """Bring the model up to date with added, removed and relabelled recordings, at its settings."""
+def style_update(
+    kb: PathLike,
+    *,
+    by: str | None = None,
+    model: PathLike | None = None,
+    progress: Progress = silent,
+) -> Training:
+    """Bring the model up to date with added, removed and relabelled recordings, at its settings.
+
+    `model` is needed only if the folder of the pretrained one that it learnt with has moved.
+    """
+    embedder = _own_embedder(kb, by, model, progress)
     with editing(kb) as workspace:
         store = workspace.store(by)
-        features, only, _, old = _stored_model(workspace, store.name)
-        examples = stored_examples(workspace, store.name, features, only)
+        features, only, _, old, _ = _stored_model(workspace, store.name)
+        examples = stored_examples(workspace, store.name, features, only, embedder=embedder)
         progress("Training", 0, 0)
         ids, labels = examples.ids.tolist(), examples.labels.tolist()
-        model = svm.fit(
+        trained = svm.fit(
             ids,
             examples.rows,
             labels,
@@ -180,7 +222,7 @@ def style_update(kb: PathLike, *, by: str | None = None, progress: Progress = si
             old.machines,
             old.sharpness,
         )
-        return _stored(workspace, store.name, model, examples, features, only, None)
+        return _stored(workspace, store.name, trained, examples, features, only, None, embedder)
 
 
 def style_predict(
@@ -189,40 +231,40 @@ def style_predict(
     *,
     by: str | None = None,
     strict: bool = False,
+    model: PathLike | None = None,
     progress: Progress = silent,
 ) -> StyleResult:
     """Label audio files or a feature table; with no paths, the unlabelled stored recordings.
 
-    The predictions are stored apart from people's labels.
+    The predictions are stored apart from people's labels. `model` is that of `style_update`.
     """
-    files = as_paths(paths)
+    files, embedder = as_paths(paths), _own_embedder(kb, by, model, progress)
     readings = read_paths(
         files, ReadOptions(), strict=strict, progress=progress, tunes=False, recordings=True
     ).values()
+    read = [recording for reading in readings for recording in reading.recordings]
+    read = embedder(read) if embedder else read
     with editing(kb) as workspace:
         store = workspace.store(by)
-        features, only, learnt_from, model = _stored_model(workspace, store.name)
+        features, only, learnt_from, trained, _ = _stored_model(workspace, store.name)
         names = _names(workspace, store.name)
-        if not {*model.classes} <= names.keys():
+        if not {*trained.classes} <= names.keys():
             raise InputError(
                 "the labels have changed since training; run `tunesift style update`", kb
             )
-        if digest_of(stored_examples(workspace, store.name, features, only)) != learnt_from:
+        examples = stored_examples(workspace, store.name, features, only, embedder=embedder)
+        if digest_of(examples) != learnt_from:
             log.warning(
                 "Recordings or labels have changed since training; run `tunesift style update`."
             )
         dimension = workspace.label_dimension(store.name, recordings=True)
-        stored = workspace.recordings.all()
-        given = (
-            [r for reading in readings for r in reading.recordings]
-            if files
-            else [r for r in stored if r.id not in dimension.members]
-        )
+        stored = embedder(workspace.recordings.all()) if embedder else workspace.recordings.all()
+        given = read if files else [r for r in stored if r.id not in dimension.members]
         recordings = comparable(given, features)
         if not recordings:
             raise InputError(
                 "no recording has the model's features"
-                if given
+                if given or files
                 else "every stored recording has a label; name files to label"
             )
         ids = {recording.features: recording.id for recording in stored}
@@ -232,10 +274,10 @@ def style_predict(
         }
         predictions, results = [], []
         for recording, chances in zip(
-            recordings, model.chances(feature_rows(recordings, features)), strict=True
+            recordings, trained.chances(feature_rows(recordings, features)), strict=True
         ):
             order = np.argsort(-chances).tolist()
-            scores = {names[model.classes[n]]: float(chances[n]) for n in order}
+            scores = {names[trained.classes[n]]: float(chances[n]) for n in order}
             wider = {name for label in scores for name in above[label]}
             broader = {
                 w: sum(score for label, score in scores.items() if w in (label, *above[label]))
@@ -252,7 +294,7 @@ def style_predict(
                     "recording": recording.id or ids.get(recording.features),
                     "key": hashlib.sha256(repr(recording.features).encode()).hexdigest()[:12],
                     "title": recording.title,
-                    "predicted": iris[model.classes[order[0]]],
+                    "predicted": iris[trained.classes[order[0]]],
                     "score": chances.max(),
                 }
             )
@@ -271,15 +313,19 @@ def style_evaluate(
     split: str | None = None,
     artists_apart: bool = True,
     seed: int = 0,
+    model: PathLike | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """Test on five folds, with every setting chosen inside the training folds.
 
     `split` names a column that gives each recording's fold, or says `test` for those to test on.
+    `model` is that of `style_train`.
     """
     _check(kernel, scheme, seed)
+    embedder = embedder_for(model, kb, progress)
     options = given_options(
         style_evaluate,
+        model=embedder and embedder.files.name,
         features=features,
         classes=as_names(classes),
         kernel=kernel,
@@ -290,10 +336,15 @@ def style_evaluate(
     )
     with editing(kb) as workspace:
         workspace.withdraw_stale()
-        feature_names = usual_features(workspace.recordings.all(), features)
+        feature_names = _feature_names(workspace, features, embedder)
         store = workspace.store(by)
         examples = stored_examples(
-            workspace, store.name, feature_names, as_names(classes), artists_apart=artists_apart
+            workspace,
+            store.name,
+            feature_names,
+            as_names(classes),
+            artists_apart=artists_apart,
+            embedder=embedder,
         )
         if split:
             recordings = [workspace.recordings[name] for name in examples.ids.tolist()]
@@ -306,7 +357,8 @@ def style_evaluate(
         )
         is_apart = artists_apart and "artist" in workspace.stores and store.name != "artist"
         method = f"Split by {split}" if split else "Five folds"
-        method += f"; {len(feature_names)} features; "
+        method += f"; {len(feature_names)} features"
+        method += f" from {embedder.files.name}; " if embedder else "; "
         method += "artists kept apart" if is_apart else "an artist may be on both sides"
         method += f", for which {withheld} recordings left training." if withheld else "."
         evaluation = Evaluation.of(store.name, confusion, method)

@@ -14,7 +14,7 @@ _PEERS = 4
 _RIDGE = 0.3
 # How far the score allows for a catalogue that is varied anyway: 0 is not at all, 1 fully.
 _ALLOWANCE = 0.3
-_TABLE_THRESHOLD = 2.0
+_TABLE_THRESHOLD, _MODEL_THRESHOLD = 2.0, 1.35
 
 
 def _nearest(points: Floats) -> tuple[Floats, NDArray[np.int64]]:
@@ -40,6 +40,13 @@ def sound_scores(points: Floats) -> Floats:
             max(own @ own - overlap @ np.linalg.solve(gram + ridge, overlap), 1e-12)
         )
     return np.asarray((remains / remains[nearest[:, :_PEERS]].mean(axis=1) ** _ALLOWANCE)[copies])
+
+
+def model_scores(points: Floats, groups: Sequence[Sequence[int]]) -> list[Floats]:
+    """For each group. Each model has a scale of its own, so 1 is a multiple of the usual score."""
+    scores = [sound_scores(points[list(own)]) for own in groups]
+    usual = np.median(np.concatenate(scores)) if scores else 0
+    return [own / (_MODEL_THRESHOLD * usual + 1e-9) for own in scores]
 
 
 def table_points(rows: Floats, groups: Sequence[Sequence[int]]) -> Floats:

@@ -30,7 +30,8 @@ class PaperSettings:
 
 
 class Judge:
-    """`rows` has the recordings' features, by `names`. `groups` gives each group's rows."""
+    """`rows` has the recordings' features, by `names`. `groups` gives each group's rows.
+    A pretrained model's `vectors` say what is distinct, if there are any."""
 
     def __init__(
         self,
@@ -39,6 +40,7 @@ class Judge:
         rows: Floats,
         groups: Mapping[str, Sequence[int]],
         paper: PaperSettings | None = None,
+        vectors: Floats | None = None,
     ) -> None:
         self._recordings, self._names, self._rows, self._paper = (
             recordings,
@@ -56,7 +58,8 @@ class Judge:
         self._kinds, self._music_chance = [MUSIC] * len(rows), np.ones(len(rows))
         if self._is_audio:
             self._scaled, self._points = sounds.scaled(rows), sounds.points(rows)
-            chances, music = sounds.kind_chances(rows), sounds.kinds.index(MUSIC)
+            odds = np.array([recording.speech_odds or 0 for recording in recordings])
+            chances, music = sounds.kind_chances(rows, odds), sounds.kinds.index(MUSIC)
             self._music_chance = chances[:, music].copy()
             chances[:, music] = self._music_chance >= 0.5
             self._kinds = [sounds.kinds[n] for n in chances.argmax(axis=1)]
@@ -64,6 +67,12 @@ class Judge:
             self._scaled = self._points = distinctness.table_points(
                 rows, list(self._groups.values())
             )
+        self._model_scores: dict[str, Floats] = {}
+        if vectors is not None:
+            self._points = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+            large = {g: own for g, own in self._groups.items() if len(own) >= FEWEST_RECORDINGS}
+            scores = distinctness.model_scores(self._points, list(large.values()))
+            self._model_scores = dict(zip(large, scores, strict=True))
         self._grouped = [(n, name) for name, own in self._groups.items() for n in own]
 
     def unjudged(self, row: int, group: str, why: str) -> Verdict:
@@ -91,6 +100,8 @@ class Judge:
                 self._rows[np.ix_(rows, columns)], self._paper.clusters
             )
             scores = (self._paper.min_cluster - 0.5) / sizes
+        elif self._model_scores:
+            scores = self._model_scores[group]
         elif self._is_audio:
             scores = distinctness.sound_scores(self._points[rows]) / shipped().threshold
         else:

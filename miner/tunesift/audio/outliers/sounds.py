@@ -13,6 +13,8 @@ from scipy.special import softmax
 
 from tunesift.model.arrays import Floats
 
+_INTONATION = 1.5  # It carries over to other recordings better than the features do.
+
 
 class Sounds(NamedTuple):
     """`spread` is each feature's usual deviation within a catalogue."""
@@ -33,8 +35,10 @@ class Sounds(NamedTuple):
         """A space in which distance means a difference of style."""
         return np.asarray(self.scaled(rows) * self.importance)
 
-    def kind_chances(self, rows: Floats) -> Floats:
+    def kind_chances(self, rows: Floats, speech_odds: Floats) -> Floats:
+        """Intonation is evidence of its own, so its log odds add to those from the features."""
         margins = self.scaled(rows) @ np.array(self.kind_weights).T + self.kind_biases
+        margins[:, self.kinds.index("speech")] += _INTONATION * speech_odds
         return np.asarray(softmax(margins, axis=1))
 
 

@@ -13,13 +13,15 @@ from scipy import signal
 from tunesift.audio.signal import descriptors
 from tunesift.audio.signal.form import find_form
 from tunesift.audio.signal.frames import RATE, Samples, analyse_frames
+from tunesift.audio.signal.intonation import speech_odds
 from tunesift.errors import InputError
 from tunesift.model.recording import Section
 
-VERSION = 1
+VERSION = 2
 BLOCK = 10 * RATE
 _SILENCE = 1e-4  # −80 dB.
 _MOST_OUTLINE_STEPS = 2400
+_MOST_EXCERPTS = 4
 _GATE = -70.0
 
 
@@ -27,6 +29,7 @@ class Analysis(NamedTuple):
     features: dict[str, float]
     seconds: float
     form: tuple[Section, ...]
+    speech_odds: float
 
 
 def _blocks(chunks: Iterable[Samples]) -> Iterator[Samples]:
@@ -107,6 +110,7 @@ def analyse(chunks: Iterable[Samples]) -> Analysis:
     sums, lags = np.zeros(1), np.zeros(descriptors.LAGS, np.float32)
     heard = length = 0
     loudness, outline = _Loudness(), _Outline()
+    excerpts = _Excerpts()
     for block in _blocks(chunks):
         length += len(block)
         if len(block) < RATE:
@@ -132,6 +136,7 @@ def analyse(chunks: Iterable[Samples]) -> Analysis:
             names = [name for name, _ in named]
             sums = sums + len(block) * np.array([value for _, value in named])
             lags += own_lags
+            excerpts.add(samples)
             heard += len(block)
     if not heard:
         raise InputError("is silent")
@@ -142,7 +147,22 @@ def analyse(chunks: Iterable[Samples]) -> Analysis:
         {name: float(f"{value:.5g}") for name, value in features.items()},
         round(length / RATE, 2),
         form,
+        speech_odds(excerpts.blocks),
     )
+
+
+class _Excerpts:
+    """A few blocks, evenly spread over a sound whose length is not known beforehand."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Samples] = []
+        self._seen, self._stride = 0, 1
+
+    def add(self, block: Samples) -> None:
+        self.blocks += [block] * (self._seen % self._stride == 0)
+        self._seen += 1
+        if len(self.blocks) > _MOST_EXCERPTS:
+            self.blocks, self._stride = self.blocks[::2], 2 * self._stride
 
 
 class _Outline:

@@ -14,6 +14,7 @@ from tunesift.audio.style.svm import KERNELS, SCHEMES, Kernel, Model, fit
 from tunesift.model.arrays import Floats, Ints
 
 _MOST_FOR_CHOOSING = 2000
+_MOST_TO_WHITEN = 500  # Features. The matrix grows with their square, and is stored.
 # The usual choice comes first, and stays unless another is better by more than chance.
 _COSTS = (3.0, 1.0, 10.0, 30.0)
 _WIDTHS = (0.5, 0.15, 1.5)
@@ -91,11 +92,11 @@ def train(examples: Examples, *, kernel: str | None, scheme: str | None, seed: i
     schemes = [scheme] if scheme else SCHEMES[: 1 if len(set(examples.labels)) == 2 else None]
     if not splits:
         return _fitted(examples, False, kernels[0], schemes[0])
+    whitenings = (False, True)[: 1 + (examples.rows.shape[1] <= _MOST_TO_WHITEN)]
     rights = [
-        np.hstack([_rights(known, held, w, kernels) for known, held in splits])
-        for w in (False, True)
+        np.hstack([_rights(known, held, w, kernels) for known, held in splits]) for w in whitenings
     ]
-    whiten, chosen = list(product((False, True), kernels))[_best(list(np.vstack(rights)))]
+    whiten, chosen = list(product(whitenings, kernels))[_best(list(np.vstack(rights)))]
     trials = [
         [_held_out(_fitted(known, whiten, chosen, name), held) for known, held in splits]
         for name in schemes

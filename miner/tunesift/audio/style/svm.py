@@ -121,7 +121,9 @@ def fit(
         )
         machines.append(Machine(positive, negative, weights, bias))
     used = {name for machine in machines for name in machine.weights}
-    vectors = {name: row.tolist() for name, row in zip(ids, scaled, strict=True) if name in used}
+    vectors = {
+        name: row.round(6).tolist() for name, row in zip(ids, scaled, strict=True) if name in used
+    }
     return Model(kernel, scheme, scaling, classes, machines, vectors, sharpness)
 
 

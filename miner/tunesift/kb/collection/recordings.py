@@ -34,13 +34,14 @@ class RecordingStore(ItemStore[Recording]):
         if len(features) != len(names):
             raise ValueError("the features do not fit their set")
         sections = (text.rpartition("@") for text in graph.text(iri, TS.sections).split())
-        seconds = graph.text(iri, TS.seconds)
+        seconds, speech = graph.text(iri, TS.seconds), graph.text(iri, TS.speechOdds)
         form = tuple(Section(label, float(start)) for label, _, start in sections)
         return Recording(
             feature_names=names,
             features=features,
             seconds=float(seconds) if seconds else None,
             form=form,
+            speech_odds=float(speech) if speech else None,
             **description,
         )
 
@@ -58,6 +59,7 @@ class RecordingStore(ItemStore[Recording]):
                 TS.features: " ".join(map(repr, item.features)),
                 TS.form: " ".join(section_labels(item)),
                 TS.seconds: item.seconds,
+                TS.speechOdds: item.speech_odds,
                 TS.tempo: item.feature("tempo"),
                 TS.loudness: item.feature("loudness"),
                 TS.sections: " ".join(f"{label}@{start!r}" for label, start in item.form),

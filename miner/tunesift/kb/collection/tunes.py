@@ -81,7 +81,7 @@ class TuneStore(ItemStore[Tune]):
             melody=parsed_melody(text_of) if is_whole else melody_outline(text_of),
             source=text_of(TS.sourceFormat),
             is_unchecked=bool(self._graph.objects(iri, TS.unchecked)),
-            heard=_heard(text_of) if is_whole and text_of(TS.confidence) else None,
+            heard=_heard(text_of) if is_whole and text_of(TS.transcriptionConfidence) else None,
             **description,
         )
 
@@ -97,7 +97,7 @@ class TuneStore(ItemStore[Tune]):
                 TS.noteCount: len(melody),
                 TS.sourceFormat: item.source,
                 TS.unchecked: item.is_unchecked or None,
-                TS.confidence: item.heard and item.heard.confidence,
+                TS.transcriptionConfidence: item.heard and item.heard.confidence,
                 **dict(zip_longest(_HEARD, texts)),
                 **({TS.heardDigest: notes_digest(melody)} if item.heard else {}),
                 **melody_values(melody),
@@ -108,4 +108,4 @@ class TuneStore(ItemStore[Tune]):
 
 def _heard(text_of: Callable[[str], str]) -> Heard:
     starts, stops, pitches = (tuple(map(float, text_of(column).split())) for column in _HEARD)
-    return Heard(starts, stops, pitches, float(text_of(TS.confidence)))
+    return Heard(starts, stops, pitches, float(text_of(TS.transcriptionConfidence)))
