@@ -94,7 +94,7 @@ def test_a_recording_becomes_a_marked_tune_with_its_labels_and_times(archive):
         "lament": record["id"],
     }
     assert "Not transcribed, and so not mined (1):\n  tapes/hiss.wav" in said
-    assert "2 machine transcriptions, 1 with no steady beat" in said
+    assert "2 machine transcriptions of these recordings, 1 with no steady beat" in said
     assert "with no row (1):\n  hiss\n" in said
     assert "2 machine transcriptions" in run("info", kb).stdout
     assert tunesift.validate(kb) == []
@@ -178,6 +178,63 @@ def test_a_corrected_score_takes_its_place_for_good(kb):
         tunesift.add(kb, paths)
         assert stored(kb, old.id).melody.pitches == later.pitches
     assert tunesift.info(kb).tunes == 2
+
+
+def edited(kb, tune, old, new, *, name="fixed.musicxml"):
+    tunesift.scores(kb, file := kb.parent / name, tune=tune)
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+    return file
+
+
+@pytest.mark.parametrize(
+    "change",
+    [("<senza-misura />", "<beats>2</beats><beat-type>2</beat-type>"), ("<fifths>1", "<fifths>2")],
+)
+def test_a_metre_or_a_key_is_a_correction_too(kb, change):
+    assert tunesift.add(kb, edited(kb, "lament", *change)).corrected == ["lament-transcribed"]
+    assert stored(kb).melody.lacks_downbeat == ("fifths" in change[0])
+
+
+def test_another_knowledge_base_knows_which_scores_are_the_machines(kb):
+    tunesift.scores(kb, untouched := kb.parent / "a.musicxml", tune="lament")
+    files = [untouched, edited(kb, "hop", "<octave>4<", "<octave>5<")]
+    for name, steps in {
+        "one": [[*files, kb.parent / "tapes"]],
+        "two": [files, kb.parent / "tapes", files],
+    }.items():
+        for paths in steps:
+            tunesift.add(other := kb.parent / f"{name}.ttl", paths, transcribe=paths is not files)
+        assert {
+            t.title: (t.melody.is_off_beat, bool(t.heard)) for t in tunesift.notes(other).tunes
+        } == {
+            "lament (machine transcription)": (False, True),
+            "hop (corrected transcription)": (True, False),
+        }
+
+
+def test_a_correction_outlives_its_files_and_keeps_to_its_own_sound(kb):
+    file, tapes = edited(kb, "hop", "[hop-transcribed", "[", name="x.musicxml"), kb.parent / "tapes"
+    tunesift.add(kb, file)
+    tunesift.add(kb, same={"x": "hop-transcribed"})
+    assert stored(kb, "hop (corrected transcription)").melody.is_off_beat
+    tunesift.add(kb, file)
+    assert stored(kb, "hop-transcribed").melody.is_off_beat
+    file.unlink()
+    assert tunesift.remove(kb, gone=True).spared == ["hop-transcribed"]
+    assert tunesift.remove(kb, ["hop", "lament"]).spared == ["hop-transcribed"]
+    (tapes / "lament.wav").replace(tapes / "hop.wav")
+    assert tunesift.add(kb, tapes, transcribe=True).added == ["tapes-hop", "tapes-hop-transcribed"]
+
+
+def test_a_recording_can_be_replaced_and_restored(kb):
+    file, before = kb.parent / "tapes" / "hop.wav", stored(kb, "hop-transcribed")
+    sound = file.read_bytes()
+    soundfile.write(file, np.random.default_rng(1).uniform(-1, 1, 9 * RATE), RATE)
+    assert tunesift.add(kb, file.parent).removed == ["hop", "hop-transcribed"]
+    file.write_bytes(sound)
+    assert tunesift.add(kb, file.parent).restored == ["hop", "hop-transcribed"]
+    assert stored(kb, "hop-transcribed") == before
 
 
 def test_a_sung_fragment_finds_its_tune_and_its_bar(kb):

@@ -5,6 +5,7 @@ so nothing from a model's repository is run.
 """
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -48,7 +49,10 @@ def model_files(name: str) -> ModelFiles:
         folder, name = given.resolve(), given.resolve().name
         cache.write(cache.entry("audio", f"model {name}"), bytes(folder))
     elif known := cache.read(cache.entry("audio", f"model {name}")):
-        folder = Path(known.decode())
+        if not (folder := Path(os.fsdecode(known))).is_dir():
+            raise InputError(
+                f"the model's folder {folder} is gone; give its new place with --model"
+            )
     elif _HUB_NAME.fullmatch(name) and not given.exists():
         folder = _fetched(name)
     else:

@@ -232,11 +232,11 @@ def remove(
 ) -> None:
     """Remove tunes or recordings, with everything that is said of them."""
     result = tunesift.remove(kb, ids or (), gone=gone)
-    tell_list("Removed", result.removed if gone else ())
+    tell_list("Removed", result.removed if gone or result.removed[len(ids or ()) :] else ())
     tell_list(
         "Kept, since they have your work; name them to remove them", result.spared, everything=True
     )
-    tell(f"{counted(len(result.removed), 'tune')} removed. {kb} holds {result.total:,}.")
+    tell(f"{len(result.removed):,} removed. {kb} holds {result.total:,}.")
 
 
 @app.command(rich_help_panel=_PANEL)

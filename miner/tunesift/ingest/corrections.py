@@ -1,7 +1,8 @@
-"""Scores that were written out from a transcription, and come back corrected.
+"""Scores that were written out from a transcription, and come back.
 
-Such a file has the transcription's id in its name or title. It is matched by that, since a
-correction may change any number of notes.
+Such a file has the transcription's id in its title or name. It is matched by that, since a
+correction may change any number of notes. The title also has a digest of the machine's notes, so
+that an untouched score is known for the machine's in any knowledge base.
 """
 
 import re
@@ -9,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from rapidfuzz.distance.Levenshtein import normalized_similarity
 
@@ -18,16 +20,31 @@ from tunesift.kb import Workspace
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.names import slug
 from tunesift.model.recording import Item
-from tunesift.model.transcription import ID_ENDING, MACHINE, notes_digest, spans_of
+from tunesift.model.transcription import (
+    ID_ENDING,
+    MACHINE,
+    notes_digest,
+    spans_of,
+    transcription_title,
+)
 from tunesift.model.tune import Tune
 
-_IN_A_TITLE = re.compile(rf"\[([a-z0-9-]+{ID_ENDING})\]")
+_NO_BEAT = ", no beat"
+_MARK = re.compile(
+    rf"(?: \(\w+ transcription\))? ?\[([a-z0-9-]+{ID_ENDING})(?: (\w+[+-]\d))?({_NO_BEAT})?\]"
+)
 _SAME_RHYTHM = 0.8
+
+
+class _Claim(NamedTuple):
+    entry: Tune
+    digest: str = ""
+    has_no_beat: bool = False
 
 
 @dataclass
 class Corrections:
-    """`tunes` have the ids of those that they replace. `claimed` are the ids that any entry named,
+    """`tunes` have the ids of their transcriptions. `claimed` are the ids that any entry named,
     and `others` the entries that named none."""
 
     tunes: list[Tune] = field(default_factory=list)
@@ -40,53 +57,94 @@ def marked_title(tune: Tune) -> str:
     """For a file that is written out. Notation programs keep little but the title."""
     if not tune.id.endswith(ID_ENDING):
         return tune.title
-    return f"{tune.title} [{tune.id}]"
+    digest = f" {notes_digest(tune.melody)}" * (tune.source == MACHINE)
+    return f"{tune.title} [{tune.id}{digest}{_NO_BEAT * tune.melody.is_off_beat}]"
 
 
 def corrections_among(workspace: Workspace, entries: Sequence[Item], disk: Disk) -> Corrections:
     """Of several files for one transcription, the latest counts."""
-    inventory, result = workspace.items, Corrections()
-    known = {t: workspace.tunes[t] for t in workspace.tunes.iris if t.endswith(ID_ENDING)}
-    known = {t: tune for t, tune in known.items() if workspace.tunes.machine_digest(t)}
-    claims: dict[str, list[Tune]] = defaultdict(list)
+    tunes, result = workspace.tunes, Corrections()
+    known = {tune for tune in tunes.iris if tunes.is_transcription(tune)}
+    claims: dict[str, list[_Claim]] = defaultdict(list)
     for entry in entries:
-        if known and isinstance(entry, Tune) and (named := _named_by(entry, known)):
-            claims[named].append(entry)
+        named = _claim_of(entry, known) if isinstance(entry, Tune) else None
+        if named and named[0] not in workspace.recordings.iris:
+            claims[named[0]].append(named[1])
         else:
             result.others.append(entry)
+    result.claimed = set(claims)
     for tune_id, own in claims.items():
-        old, machine_s = known[tune_id], inventory.tunes.machine_digest(tune_id)
-        rivals = [entry for entry in own if notes_digest(entry.melody) != machine_s]
-        if old.source != MACHINE and all(entry.file != old.file for entry in own):
-            rivals += [] if disk.is_gone(old.file) else [old]
-        result.claimed.add(tune_id)
-        if not rivals:
+        old = tunes[tune_id] if tune_id in tunes.iris else None
+        stored = tunes.machine_digest(tune_id) if old else ""
+        rivals = [claim for claim in own if not _is_untouched(claim, stored)]
+        is_reread = old is not None and any(claim.entry.file == old.file for claim in own)
+        if old and not (rivals or is_reread):
             message = "has the machine's notes unchanged, so it is no correction"
-            result.warnings.append(Notice(message, own[0].file))
+            result.warnings.append(Notice(message, own[0].entry.file))
             continue
-        latest, *earlier = sorted(rivals, key=lambda tune: -disk.changed_at(tune.file))
-        melody = _with_doubts_of(old.melody, latest.melody)
-        result.tunes.append(replace(latest, id=tune_id, melody=melody, rows=old.rows))
+        if old and old.source != MACHINE and not (is_reread or disk.is_gone(old.file)):
+            rivals.append(_Claim(old))
+        latest, *earlier = sorted(rivals or own, key=lambda c: -disk.changed_at(c.entry.file))
+        tune = _as_transcription(latest, old, is_corrected=bool(rivals))
+        result.tunes.append(replace(tune, id=tune_id))
         result.warnings += [
-            Notice(f"is passed over, since {latest.file} is a later correction", tune.file)
-            for tune in earlier
-            if tune is not old and tune.melody != latest.melody
+            Notice(f"is passed over, since {tune.file} is a later correction", other.entry.file)
+            for other in earlier
+            if rivals and other.entry is not old and other.entry.melody != latest.entry.melody
         ]
     return result
 
 
-def _named_by(entry: Tune, known: Container[str]) -> str | None:
-    stem = slug(PurePosixPath(entry.file).stem)
-    names = [*_IN_A_TITLE.findall(" ".join([entry.title, *entry.header.get("title", ())]))]
-    names += [stem[: found.end()] for found in re.finditer(rf"{ID_ENDING}\b", stem)]
-    return next((name for name in names if name in known), None)
+def _claim_of(entry: Tune, known: Container[str]) -> tuple[str, _Claim] | None:
+    if mark := _MARK.search(" ".join([entry.title, *entry.header.get("title", ())])):
+        return mark[1], _Claim(entry, mark[2] or "", bool(mark[3]))
+    stem = slug(PurePosixPath(entry.file).stem) if known else ""
+    names = (stem[: found.end()] for found in re.finditer(rf"{ID_ENDING}\b", stem))
+    return next(((name, _Claim(entry)) for name in names if name in known), None)
 
 
-def _with_doubts_of(old: Melody, new: Melody) -> Melody:
+def _has_machine_bars(melody: Melody) -> bool:
+    """Programs put bars with no metre into 4/4."""
+    is_plain = melody.metre in (None, Metre(4, 4)) and not melody.metres[1:]
+    return is_plain and melody.downbeats()[0] == melody.onsets[0]
+
+
+def _is_untouched(claim: _Claim, stored_digest: str) -> bool:
+    """A file with no key signature has a digest that is only the start of the machine's."""
+    melody = claim.entry.melody
+    own = notes_digest(melody)
+    return _has_machine_bars(melody) and any(
+        d.startswith(own) for d in (claim.digest, stored_digest)
+    )
+
+
+def _as_transcription(claim: _Claim, old: Tune | None, *, is_corrected: bool) -> Tune:
+    tune = claim.entry
+    if tune is old:
+        return tune
+    guessed = replace(tune.melody, is_off_beat=claim.has_no_beat, lacks_downbeat=True)
+    return replace(
+        tune,
+        title=transcription_title(_MARK.sub("", tune.title), is_corrected=is_corrected),
+        header={n: t for n, t in (old or tune).header.items() if n != "title"},
+        melody=with_doubts_of(old.melody if old else guessed, tune.melody),
+        source=tune.source if is_corrected else MACHINE,
+        sheet=old.sheet if old else {},
+        rows=old.rows if old else (),
+    )
+
+
+def with_doubts_of(old: Melody, new: Melody) -> Melody:
     """A file makes the machine's guesses look certain. They stay guesses until they are changed."""
     if old.is_off_beat and normalized_similarity(spans_of(old), spans_of(new)) >= _SAME_RHYTHM:
         new = replace(new, is_off_beat=True)
-    is_as_written = new.metre in (None, Metre(4, 4)) and not new.metres[1:]
-    if old.lacks_downbeat and is_as_written and new.downbeats()[0] == new.onsets[0]:
+    if old.lacks_downbeat and _has_machine_bars(new):
         new = replace(new, metres=(), lacks_downbeat=True)
     return new
+
+
+def still_doubted(workspace: Workspace, item: Item) -> Item:
+    """For a correction that has lost its mark, and is known by its melody or by `--same`."""
+    if not (isinstance(item, Tune) and workspace.tunes.is_transcription(item.id)):
+        return item
+    return replace(item, melody=with_doubts_of(workspace.tunes[item.id].melody, item.melody))

@@ -13,10 +13,10 @@ from tunesift.arguments import PathLike
 from tunesift.audio import encoders
 from tunesift.errors import InputError
 from tunesift.ingest.disk import Disk
-from tunesift.ingest.transcriptions import has_sound
 from tunesift.kb import Snapshot
 from tunesift.model.recording import Recording
 from tunesift.progress import Progress
+from tunesift.readers.files import has_sound
 from tunesift.readers.sound import opened_sound
 
 _SHOWN = 5

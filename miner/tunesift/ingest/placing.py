@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 
 from tunesift.errors import InputError, Notice
-from tunesift.ingest.corrections import corrections_among
+from tunesift.ingest.corrections import corrections_among, still_doubted
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.identity import Identified, description, identify, near_copies
 from tunesift.ingest.ids import with_new_ids
-from tunesift.ingest.transcriptions import is_machine_made
+from tunesift.ingest.transcriptions import describe_transcriptions, is_machine_made
 from tunesift.kb import Workspace
 from tunesift.model.recording import Item, Recording
 from tunesift.model.transcription import transcription_id
@@ -83,8 +84,9 @@ def place(workspace: Workspace, readings: Mapping[str, Reading], disk: Disk) -> 
     )
     before = {item.id: item for item in (*stored, *absent)}
     found = identify(corrections.others, stored, absent, readings, disk)
-    new = _with_ids(workspace, found.new, entries)
-    placed = Placed(items=[*found.known, *corrections.tunes, *new], warnings=corrections.warnings)
+    new = _with_ids(workspace, found.new, entries, {*corrections.claimed})
+    known = (still_doubted(workspace, item) for item in found.known)
+    placed = Placed(items=[*known, *corrections.tunes, *new], warnings=corrections.warnings)
     for item in placed.items:
         old = before.get(item.id)
         if item.file in readings or any(copy.file in readings for copy in item.copies):
@@ -137,14 +139,17 @@ def _concerned(
     ]
 
 
-def _with_ids(workspace: Workspace, new: Sequence[Item], entries: Sequence[Item]) -> list[Item]:
+def _with_ids(
+    workspace: Workspace, new: Sequence[Item], entries: Sequence[Item], given: set[str]
+) -> list[Item]:
     sizes = Counter(entry.file for entry in entries)
-    given: set[str] = set()
-    return [
-        item
-        for file, own in groupby(new, lambda item: item.file)
-        for item in with_new_ids(list(own), workspace.items.is_taken, given, in_file=sizes[file])
-    ]
+    named: list[Item] = []
+    for file, group in groupby(new, lambda item: item.file):
+        own, is_taken = list(group), workspace.items.is_taken
+        if isinstance(own[0], Recording):
+            is_taken = partial(workspace.items.is_taken_from, own[0])
+        named += with_new_ids(own, is_taken, given, in_file=sizes[file])
+    return named
 
 
 def _same_melodies(items: Iterable[Item], new: set[str]) -> list[SameMelody]:
@@ -186,6 +191,9 @@ def join(workspace: Workspace, same: Mapping[str, str]) -> list[str]:
                 raise InputError(f"of {new} and {old}, one is a tune and the other a recording")
             rows = {row.sheet: row for row in (*earlier.rows, *item.rows)}
             item = replace(item, sheet={**earlier.sheet, **item.sheet}, rows=tuple(rows.values()))
-        inventory.join(new, item)
+        described = {old: still_doubted(workspace, item)}
+        if isinstance(item, Tune):
+            describe_transcriptions(workspace, described)
+        inventory.join(new, described[old])
         joined.append(old)
     return joined

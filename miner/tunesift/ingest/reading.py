@@ -15,6 +15,7 @@ from tunesift.readers.files import (
     AUDIO_ENDINGS,
     READERS,
     find_files,
+    has_sound,
     read_files,
 )
 from tunesift.readers.reading import Reading, ReadOptions
@@ -41,7 +42,7 @@ def read_paths(
     files = find_files(paths, (*(READERS if tunes else ()), *audio))
     tables = [file for file in files if recordings and file.suffix.lower() in TABLE_ENDINGS]
     read = {file: read_feature_table(file, options.decode.encoding) for file in tables}
-    if not recordings and (sung := [f for f in files if f.suffix.lower() in AUDIO_ENDINGS]):
+    if not recordings and (sung := list(filter(has_sound, files))):
         from tunesift.ingest.hearing import as_reading, hear
 
         read |= {file: as_reading(file, own) for file, own in hear(sung, progress).items()}

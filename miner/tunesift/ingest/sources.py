@@ -8,12 +8,11 @@ from tunesift.errors import InputError, Notice
 from tunesift.ingest.disk import Disk
 from tunesift.ingest.labelling import read_taxonomy
 from tunesift.ingest.reading import read_paths
-from tunesift.ingest.transcriptions import has_sound
 from tunesift.kb import Encodings, RdfTaxonomy, Snapshot
 from tunesift.model.labels.fields import field_name
 from tunesift.model.transcription import Transcription
 from tunesift.progress import Progress
-from tunesift.readers.files import printable_path
+from tunesift.readers.files import has_sound, printable_path
 from tunesift.readers.reading import Reading, ReadOptions
 from tunesift.readers.sheet import Sheet, read_sheet
 from tunesift.readers.text import Decoder, LegacyText

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from tunesift.errors import Notice
 from tunesift.ingest.disk import Disk
@@ -20,7 +20,7 @@ from tunesift.model.transcription import (
 )
 from tunesift.model.tune import Tune
 from tunesift.progress import Progress
-from tunesift.readers.files import AUDIO_ENDINGS
+from tunesift.readers.files import has_sound
 
 _NOT_PASSED_ON = ("title", "performs", "tune", "form")
 
@@ -33,10 +33,6 @@ class Transcribed:
     tunes: list[Tune] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     unreliable: list[Notice] = field(default_factory=list)
-
-
-def has_sound(file: str | Path) -> bool:
-    return PurePosixPath(file).suffix.lower() in AUDIO_ENDINGS
 
 
 def is_machine_made(item: Item) -> bool:

@@ -1,5 +1,6 @@
 """A recording: its features, where it came from, and what its tags and its sheet say of it."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -37,6 +38,10 @@ class Recording:
     @property
     def content(self) -> tuple[float, ...]:
         return self.features
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self.features).encode()).hexdigest()[:12]
 
     def feature(self, name: str) -> float | None:
         return self.features[self.feature_names.index(name)] if name in self.feature_names else None

@@ -55,5 +55,6 @@ def spans_of(melody: Melody) -> list[Fraction]:
 
 
 def notes_digest(melody: Melody) -> str:
-    """Of what stays the same in whatever format the notes are written."""
-    return hashlib.sha256(repr((melody.pitches, spans_of(melody))).encode()).hexdigest()[:12]
+    """Of what stays the same in whatever format the notes are written, and then of any key."""
+    notes = hashlib.sha256(repr((melody.pitches, spans_of(melody))).encode()).hexdigest()[:8]
+    return notes + "".join(f"{key.signature:+d}" for _, key in melody.keys if key)

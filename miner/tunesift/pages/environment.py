@@ -9,6 +9,7 @@ from markupsafe import Markup
 from tunesift.model.results.alignment import STABLE
 from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
 from tunesift.model.results.traits import HIGHER
+from tunesift.model.transcription import MACHINE
 from tunesift.pages import figures
 from tunesift.pages.distributions import axis_ticks
 from tunesift.prose import findings, traits
@@ -74,6 +75,7 @@ def templates() -> Environment:
         "STABLE": STABLE,
         "EFFECT": traits.EFFECT,
         "NEUTRAL": figures.NEUTRAL,
+        "MACHINE": MACHINE,
         "EARLIER_TEST": findings.EARLIER_TEST,
         "EXCERPT": findings.EXCERPT,
     }

@@ -73,6 +73,10 @@ def find_files(paths: Iterable[Path], endings: Collection[str]) -> list[Path]:
     return list(found.values())
 
 
+def has_sound(file: str | Path) -> bool:
+    return Path(file).suffix.lower() in AUDIO_ENDINGS
+
+
 def holds_only_sound(folder: Path) -> bool:
     return any(_walk(folder, AUDIO_ENDINGS)) and not any(_walk(folder, READERS))
 

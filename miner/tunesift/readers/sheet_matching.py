@@ -14,6 +14,7 @@ from tunesift.model.origin import Fields
 from tunesift.model.recording import Item, Recording
 from tunesift.model.transcription import MACHINE
 from tunesift.model.tune import Tune
+from tunesift.readers.files import has_sound
 from tunesift.readers.sheet import Row, Sheet
 
 
@@ -53,7 +54,7 @@ class Lookup:
         self._by_title: dict[str, set[int]] = defaultdict(set)
         self._by_other_title: dict[str, set[int]] = defaultdict(set)
         for place, tune in enumerate(tunes):
-            if isinstance(tune, Tune) and tune.source == MACHINE:
+            if isinstance(tune, Tune) and tune.source == MACHINE and has_sound(tune.file):
                 continue  # It gets what the row of its recording says.
             for file, number, _ in ((tune.file, tune.number, ""), *tune.copies):
                 self._in_file[file].add(place)

@@ -19,7 +19,12 @@ from tunesift.ingest.reading import label_fields
 from tunesift.ingest.saving import folder_beside, saved_in
 from tunesift.ingest.sheets import apply_sheet
 from tunesift.ingest.sources import Sources
-from tunesift.ingest.transcriptions import describe_transcriptions, pairs_in, transcribed
+from tunesift.ingest.transcriptions import (
+    describe_transcriptions,
+    is_machine_made,
+    pairs_in,
+    transcribed,
+)
 from tunesift.kb import Workspace, editing
 from tunesift.model.recording import Item, Recording
 from tunesift.model.transcription import ID_ENDING, RELIABLE, transcription_id
@@ -42,7 +47,8 @@ class AddResult:
     the tunes of each stored file that no longer exists; those stay. `emptied` ones lost a text
     that the sheet no longer gives. `withdrawn` names the dimensions whose findings no longer hold.
     `not_read` are the folders' music files in other formats, each with how to convert it.
-    `transcribed` are the machine's transcriptions of these recordings, some `without_beat`.
+    `transcribed` are the machine's transcriptions of these recordings, some `without_beat`, and
+    `corrected` those that a score has just replaced.
     """
 
     added: list[str] = field(default_factory=list)
@@ -56,6 +62,7 @@ class AddResult:
     gone_files: dict[str, int] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     transcribed: list[str] = field(default_factory=list)
+    corrected: list[str] = field(default_factory=list)
     without_beat: list[str] = field(default_factory=list)
     not_transcribed: list[Notice] = field(default_factory=list)
     skipped: list[Notice] = field(default_factory=list)
@@ -214,9 +221,12 @@ def _store(
     recordings = [item for item in items.values() if isinstance(item, Recording)]
     if not readings and least_confidence is not None:
         recordings = workspace.recordings.all()
+    corrected = [
+        i for i, item in items.items() if i.endswith(ID_ENDING) and not is_machine_made(item)
+    ]
     made = transcribed(
         workspace,
-        [own for own in recordings if transcription_id(own.id) not in items],
+        [own for own in recordings if transcription_id(own.id) not in corrected],
         sources.heard,
         disk,
         least_confidence=least_confidence,
@@ -254,6 +264,7 @@ def _store(
             ):
                 continue
         inventory.put(item)
+    result.corrected = [tune for tune in corrected if tune not in result.unchanged]
 
 
 def _as_shown(tune: Item) -> Hashable:

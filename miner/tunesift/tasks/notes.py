@@ -176,7 +176,9 @@ def asked_about(
 ) -> list[Tune]:
     """For another command, which has no place for the notices and so logs them."""
     read = notes(music, voice=voice, encoding=encoding, transcribe=transcribe)
-    warn((*map(str, read.skipped), *summed_up(read.warnings)))
+    # Each unreliable recording is named, since its results are to be doubted.
+    most = len(read.tunes) if any(tune.heard for tune in read.tunes) else 0
+    warn((*map(str, read.skipped), *summed_up(read.warnings, max(most, 3))))
     return read.tunes
 
 

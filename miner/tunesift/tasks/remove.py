@@ -7,7 +7,7 @@ from typing import Any
 from tunesift.arguments import PathLike, as_names
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.disk import Disk
-from tunesift.ingest.transcriptions import is_machine_made, pairs_in
+from tunesift.ingest.transcriptions import pairs_in
 from tunesift.kb import Workspace, editing
 from tunesift.model.labels.fields import field_texts, fold
 from tunesift.tables import dataframe
@@ -33,17 +33,16 @@ def remove(kb: PathLike, ids: str | Iterable[str] = (), *, gone: bool = False) -
     """Remove tunes or recordings, with all that is said of them. If an id is unknown, none goes.
 
     `gone` adds those that have left their files or whose files no longer exist, unless they have
-    your notes, links or corrections. On the same terms, a recording's machine transcription goes
-    with it.
+    your notes, links or corrections. On the same terms, a recording's transcription goes with it.
     """
     if not (gone or as_names(ids)):
         raise UsageError("name the tunes to remove, or give --gone")
     with editing(kb) as workspace:
-        items = workspace.items
         named = [workspace.item_id(name, absent=True) for name in as_names(ids)]
         missing = _gone(workspace) if gone else []
-        missing += [t for r, t in pairs_in(workspace) if r in named and is_machine_made(items[t])]
-        spared = (workspace.items.worked_on(missing) | _overruled(workspace, missing)) - {*named}
+        missing += [t for r, t in pairs_in(workspace) if r in named]
+        spared = workspace.items.worked_on(missing) | _overruled(workspace, missing)
+        spared = spared.union(filter(workspace.tunes.is_corrected, missing)) - {*named}
         removed = [item for item in dict.fromkeys(named + missing) if item not in spared]
         workspace.items.erase(removed)
         withdrawn = workspace.settle([])

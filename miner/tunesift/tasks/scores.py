@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tunesift.arguments import Names, PathLike, as_names
+from tunesift.arguments import KB_ENDINGS, Names, PathLike, as_names
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.corrections import marked_title
-from tunesift.kb import Snapshot
+from tunesift.kb import Snapshot, Workspace
 from tunesift.model.transcription import MACHINE, transcription_id
 from tunesift.model.tune import Tune
 from tunesift.progress import Progress, silent
+from tunesift.readers.files import READERS
+from tunesift.readers.unread import UNREAD
 from tunesift.tables import Rows
 
 _XML, _MIDI = (".musicxml", ".xml"), (".mid", ".midi")
@@ -54,7 +56,7 @@ def scores(
         if target.exists() and not force:
             raise InputError("exists; choose another name, or replace it with --force", target)
         files = [target]
-    elif target.suffix and not target.is_dir():
+    elif target.is_file() or target.suffix.lower() in (*READERS, *UNREAD, *KB_ENDINGS):
         raise UsageError("name a folder, or a file that ends in .musicxml or .mid", target)
     else:
         files = [target / f"{name}{(_MIDI if midi else _XML)[0]}" for name in ids]
@@ -69,17 +71,19 @@ def scores(
 
 
 def _chosen(snapshot: Snapshot, names: list[str]) -> list[str]:
-    """A recording's id stands for its transcription."""
-    listing = snapshot.listing
-    ids = [
-        own
-        if name not in listing and (own := transcription_id(name)) in listing
-        else snapshot.tune_id(name)
-        for name in names
-    ]
-    if ids := ids or [tune for tune, listed in listing.items() if listed.source == MACHINE]:
+    machine_s = (tune for tune, listed in snapshot.listing.items() if listed.source == MACHINE)
+    if ids := [_tune_named(snapshot.workspace, name) for name in names] or list(machine_s):
         return list(dict.fromkeys(ids))
     raise InputError("has no machine transcription; name tunes with --tune", snapshot.path)
+
+
+def _tune_named(workspace: Workspace, name: str) -> str:
+    """A recording stands for its transcription."""
+    if (item := workspace.item_id(name, by_title=True)) in workspace.tunes.iris:
+        return item
+    if transcription_id(item) not in workspace.tunes.iris:
+        raise InputError(f"the recording {item} has no transcription; see `add --transcribe`")
+    return transcription_id(item)
 
 
 def _encoded(tune: Tune, *, as_midi: bool) -> bytes:

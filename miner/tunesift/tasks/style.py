@@ -1,6 +1,5 @@
 """`style`: learning a recording's style, keeping the model up to date, and testing it."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -292,7 +291,7 @@ def style_predict(
             results.append(
                 {
                     "recording": recording.id or ids.get(recording.features),
-                    "key": hashlib.sha256(repr(recording.features).encode()).hexdigest()[:12],
+                    "key": recording.digest,
                     "title": recording.title,
                     "predicted": iris[trained.classes[order[0]]],
                     "score": chances.max(),

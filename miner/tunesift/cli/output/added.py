@@ -32,6 +32,7 @@ def tell_added(result: AddResult, kb: Path) -> None:
         of_all = counted(result.tunes_with_row + len(result.tunes_without_row), noun)
         tell(f"The sheet has rows for {result.tunes_with_row:,} of {of_all}.")
     tell_list("Lost what the sheet no longer says of them", result.emptied)
+    tell_list("Corrected transcriptions", result.corrected)
     tell_list("Decided", list(map(change_sentence, result.decisions)))
     for name, summary in result.dimensions.items():
         _tell_labels(name, summary, noun)
@@ -49,7 +50,7 @@ def tell_added(result: AddResult, kb: Path) -> None:
     if made := len(result.transcribed):
         free = len(result.without_beat)
         tell(
-            f"  {counted(made, 'machine transcription')}"
+            f"  {counted(made, 'machine transcription')} of these recordings"
             + f", {free:,} with no steady beat and so no rhythm to mine" * bool(free)
             + f". To check or correct them: tunesift scores {shlex.quote(str(kb))} FOLDER"
         )

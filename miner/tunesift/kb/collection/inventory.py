@@ -19,6 +19,7 @@ from tunesift.kb.rdf.spellings import spellings
 from tunesift.kb.rdf.terms import TS, Blank, Literal, Term, mentions
 from tunesift.kb.results.sweeping import withdraw_result
 from tunesift.model.recording import Item, Recording
+from tunesift.model.transcription import transcription_id
 
 
 class Inventory:
@@ -59,14 +60,25 @@ class Inventory:
 
     def tie_transcriptions(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Each pair has the id of a recording and of its transcription. No others stay tied."""
-        graph, tied = self._kb.graph, {self.iris[t]: [self.iris[r]] for r, t in pairs}
-        for tune in {*graph.having(TS.transcribedFrom), *tied} & {*self.tunes.iris.values()}:
-            graph.set(tune, TS.transcribedFrom, tied.get(tune, ()))
+        graph, tied = self._kb.graph, {self.iris[tune]: recording for recording, tune in pairs}
+        for tune in {*graph.having(TS.transcribedFrom)} & {*self.tunes.iris.values()} - {*tied}:
+            graph.set(tune, TS.transcribedFrom, ())
+        for tune, recording in tied.items():
+            graph.set(tune, TS.transcribedFrom, [self.iris[recording]])
+            graph.set_values(tune, {TS.soundDigest: self.recordings[recording].digest})
+
+    def is_taken_from(self, recording: Recording, item_id: str) -> bool:
+        """A transcription that has outlived its recording keeps that id from any other sound."""
+        iri = self.tunes.iris.get(transcription_id(item_id))
+        sound = self._kb.graph.text(iri, TS.soundDigest) if iri else ""
+        return self.is_taken(item_id) or sound not in ("", recording.digest)
 
     def all_absent(self) -> list[Item]:
         """As they were when they left."""
         packed = copy(self._kb)
         packed.graph = Graph()
+        for iri in self._kb.graph.having(TS.featureNames):
+            packed.graph.set(iri, TS.featureNames, self._kb.graph.objects(iri, TS.featureNames))
         for iri in self.absent.values():
             absent.unpack(self._kb, iri, packed.graph)
         return [*TuneStore(packed, self._fields).all(), *RecordingStore(packed, self._fields).all()]

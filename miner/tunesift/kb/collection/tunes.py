@@ -17,7 +17,7 @@ from tunesift.kb.rdf.terms import TS
 from tunesift.model.collection import ListedTune
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.tonics import with_given_tonic
-from tunesift.model.transcription import Heard, notes_digest
+from tunesift.model.transcription import ID_ENDING, MACHINE, Heard, notes_digest
 from tunesift.model.tune import Tune
 
 _HEARD = (TS.heardStarts, TS.heardStops, TS.heardPitches)
@@ -44,6 +44,16 @@ class TuneStore(ItemStore[Tune]):
         """None sends a tune by its melody again."""
         for tune, text in texts.items():
             self._graph.set_values(self.iris[tune], {TS.decidedFamily: text})
+
+    def is_transcription(self, tune: str) -> bool:
+        return tune.endswith(ID_ENDING) and tune in self.iris
+
+    def is_corrected(self, tune: str) -> bool:
+        """Whether it is a transcription that is no longer the machine's."""
+        return (
+            self.is_transcription(tune)
+            and self._graph.text(self.iris[tune], TS.sourceFormat) != MACHINE
+        )
 
     def machine_digest(self, tune: str) -> str:
         """Of the notes that a machine heard, if it is or was a transcription."""

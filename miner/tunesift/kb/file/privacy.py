@@ -34,6 +34,7 @@ _BOOKKEEPING = (
     TS.sourceFile,
     TS.sourceDigest,
     TS.heardDigest,
+    TS.soundDigest,
     TS.copies,
     TS.sheetRows,
     TS.givenLabel,

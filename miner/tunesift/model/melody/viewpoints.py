@@ -24,7 +24,7 @@ from tunesift.model.melody.viewpoint import (
 
 VIEWPOINTS: dict[str, Viewpoint] = {}
 DEFAULT_VIEWPOINTS = ("interval", "duration-ratio")
-_BEAT = "timing that follows its file's beat"
+_BEAT = "timing that follows a beat"
 _DOWNBEAT = "a known downbeat"
 _DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
 
