@@ -1,4 +1,4 @@
-"""Fits the weights of `audio/signal/intonation.py`, and prints them.
+"""Fits the weights of `audio/transcription/intonation.py`, and prints them.
 
 Takes the folder of unpacked Debian packages (see `support/open_sound.py`) and that of ESC-10.
 """
@@ -13,7 +13,8 @@ from sklearn.linear_model import LogisticRegression
 
 from support import open_sound
 from tunesift.audio.signal.frames import RATE
-from tunesift.audio.signal.intonation import intonation_cues
+from tunesift.audio.transcription import track
+from tunesift.audio.transcription.intonation import intonation_cues
 
 SECONDS = 12
 
@@ -27,7 +28,11 @@ def cues(source, seed):
         sound = open_sound.load(source, 40)[-SECONDS * RATE :]
     else:
         sound = source(random, SECONDS)
-    return intonation_cues([open_sound.worn(sound[: SECONDS * RATE], random)])
+    return intonation_cues(
+        track.track_of(
+            [soxr.resample(open_sound.worn(sound[: SECONDS * RATE], random), RATE, track.RATE)]
+        )
+    )
 
 
 packages, esc10 = map(Path, sys.argv[1:])

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import soxr
 from numpy.typing import ArrayLike
 from scipy import signal
 
 from tunesift.audio.signal import descriptors
 from tunesift.audio.signal.form import find_form
 from tunesift.audio.signal.frames import RATE, Samples, analyse_frames
-from tunesift.audio.signal.intonation import speech_odds
+from tunesift.audio.transcription import track
+from tunesift.audio.transcription.intonation import speech_odds
 from tunesift.errors import InputError
 from tunesift.model.recording import Section
 
@@ -147,7 +149,9 @@ def analyse(chunks: Iterable[Samples]) -> Analysis:
         {name: float(f"{value:.5g}") for name, value in features.items()},
         round(length / RATE, 2),
         form,
-        speech_odds(excerpts.blocks),
+        speech_odds(
+            track.track_of(soxr.resample(own, RATE, track.RATE) for own in excerpts.blocks)
+        ),
     )
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit
 
+from tunesift.audio.transcription.intonation import speech_odds
 from tunesift.audio.transcription.notes import Notes
 from tunesift.audio.transcription.track import FRAME, Track
 from tunesift.model.arrays import Mask
@@ -19,8 +20,9 @@ _CLEAR = 0.5
 # Logistic weights of the purity, the share of far leaps, the range, and 1.
 _ONE_LINE = (11.5, -6.5, -0.09, -3.6)
 _SPOKEN_GLIDE, _SPOKEN_SCATTER, _SYLLABLE = 0.54, 0.98, 0.225
+_INTONATION = 0.08  # What the log odds of speech add to that measure.
 _PAUSE = 0.6  # Seconds between passages.
-_SURELY_SPOKEN, _LEAST_SUNG = 1.2, 0.4
+_SURELY_SPOKEN, _SURELY_SUNG, _LEAST_SUNG = 1.2, 0.85, 0.4
 
 
 def _frames_of(notes: Notes, frames: int) -> Mask:
@@ -52,7 +54,9 @@ def without_speech(track: Track, notes: Notes) -> Notes:
                 _spokenness(track, notes.only(slice(first, stop))) < _SURELY_SPOKEN
             )
     lengths = notes.stops - notes.starts
-    return notes.only(is_sung) if lengths[is_sung].sum() > _LEAST_SUNG * lengths.sum() else notes
+    is_enough = lengths[is_sung].sum() > _LEAST_SUNG * lengths.sum()
+    sung = notes.only(is_sung)
+    return sung if is_enough and _spokenness(track, sung) < _SURELY_SUNG else notes
 
 
 def trust_in(track: Track, heard: Notes, kept: Notes) -> tuple[float, str]:
@@ -70,8 +74,9 @@ def trust_in(track: Track, heard: Notes, kept: Notes) -> tuple[float, str]:
     purity = np.percentile((track.purity[loud] - chance) / (1 - chance), 25)
     leaps = np.mean(np.abs(np.diff(kept.pitches)) > 7.5)
     width = np.ptp(np.percentile(kept.pitches, [5, 95]))
+    odds = speech_odds(Track(*(column[~spoken] for column in track)))
     margins = {
-        "sounds like speech": (1 - _spokenness(track, kept)) / 0.08,
+        "sounds like speech": (1 - _spokenness(track, kept) - _INTONATION * odds) / 0.06,
         "has no one clear pitch, as in noise or a band": min(
             (track.clarity[loud].mean() - _CLEAR) / 0.06,
             np.dot(_ONE_LINE, [purity, leaps, width, 1]),

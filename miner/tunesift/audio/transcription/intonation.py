@@ -3,14 +3,10 @@
 This depends little on microphone, room or language, which mislead the features of timbre.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
-import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tunesift.audio.signal.frames import RATE, Samples
-from tunesift.audio.transcription import track
+from tunesift.audio.transcription.track import FRAME, Track
 from tunesift.model.arrays import Floats
 
 # Logistic weights of the cues, and of 1. `tests/calibration/speech.py` fits them.
@@ -19,8 +15,7 @@ _LOUD = 18  # dB below the loudest frames.
 _HELD = 9  # Frames.
 
 
-def intonation_cues(blocks: Sequence[Samples]) -> Floats:
-    heard = track.track_of(soxr.resample(block, RATE, track.RATE) for block in blocks)
+def intonation_cues(heard: Track) -> Floats:
     loud = heard.level > np.percentile(heard.level, 95) - _LOUD
     voiced = loud & (heard.clarity > 0.5)
     runs = sliding_window_view(heard.pitch, _HELD)[sliding_window_view(voiced, _HELD).all(axis=1)]
@@ -34,13 +29,13 @@ def intonation_cues(blocks: Sequence[Samples]) -> Floats:
             np.mean(spans < 0.4),
             # Unlike a vibrato, a glide goes one way; unlike a new note, it goes by small steps.
             np.mean((ends > 0.8) & (ends > 0.7 * spans) & (steps.max(axis=1) < 0.45 * spans)),
-            min(np.sum(voiced[1:] & ~voiced[:-1]) / (voiced.sum() * track.FRAME), 8) / 8,
+            min(np.sum(voiced[1:] & ~voiced[:-1]) / (voiced.sum() * FRAME), 8) / 8,
             np.clip((np.median(runs) - 62) / 12, 0, 1),
             np.clip((42 - np.median(runs)) / 6, 0, 1),
         ]
     )
 
 
-def speech_odds(blocks: Sequence[Samples]) -> float:
+def speech_odds(heard: Track) -> float:
     """The log of the odds that it is speech."""
-    return round(float(np.dot(_WEIGHTS, [*intonation_cues(blocks), 1])), 2)
+    return round(float(np.dot(_WEIGHTS, [*intonation_cues(heard), 1])), 2)
