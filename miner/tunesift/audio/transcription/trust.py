@@ -21,6 +21,8 @@ _CLEAR = 0.5
 _ONE_LINE = (11.5, -6.5, -0.09, -3.6)
 _SPOKEN_GLIDE, _SPOKEN_SCATTER, _SYLLABLE = 0.54, 0.98, 0.225
 _INTONATION = 0.08  # What the log odds of speech add to that measure.
+_FLAT, _LONGEST_SYLLABLE = 2.2, 0.26  # Semitones across half of the notes, and seconds.
+_UNSTEADY = 0.6  # Spokenness below which even such notes are sung or played.
 _PAUSE = 0.6  # Seconds between passages.
 _SURELY_SPOKEN, _SURELY_SUNG, _LEAST_SUNG = 1.2, 0.85, 0.4
 
@@ -75,8 +77,16 @@ def trust_in(track: Track, heard: Notes, kept: Notes) -> tuple[float, str]:
     leaps = np.mean(np.abs(np.diff(kept.pitches)) > 7.5)
     width = np.ptp(np.percentile(kept.pitches, [5, 95]))
     odds = speech_odds(Track(*(column[~spoken] for column in track)))
+    # A flat voice glides little, but neither does it leave its one pitch or hold it.
+    middle = np.ptp(np.percentile(kept.pitches, [25, 75]))
+    syllable, spokenness = np.median(kept.stops - kept.starts), _spokenness(track, kept)
     margins = {
-        "sounds like speech": (1 - _spokenness(track, kept) - _INTONATION * odds) / 0.06,
+        "keeps to one pitch in short notes, as flat speech does": max(
+            (middle - _FLAT) / 0.2,
+            (syllable - _LONGEST_SYLLABLE) / 0.015,
+            (_UNSTEADY - spokenness) / 0.04,
+        ),
+        "sounds like speech": (1 - spokenness - _INTONATION * odds) / 0.06,
         "has no one clear pitch, as in noise or a band": min(
             (track.clarity[loud].mean() - _CLEAR) / 0.06,
             np.dot(_ONE_LINE, [purity, leaps, width, 1]),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from tunesift import limits
 from tunesift.audio.transcription.beat import TICKS, rhythm_of
@@ -23,8 +24,10 @@ _SLOWEST_EIGHTH = 0.36  # Seconds. A slower pulse is written as a quarter.
 
 def transcribe(samples: Iterable[Singles]) -> Transcription:
     """`samples` are mono, at `RATE`."""
-    track = track_of(samples)
-    everything = notes_of(track, chances_of(track))
+    # On matrices this small, more threads would only spin.
+    with threadpool_limits(1):
+        track = track_of(samples)
+        everything = notes_of(track, chances_of(track))
     notes = without_speech(track, everything)
     if len(notes.starts) > limits.NOTES_PER_TUNE // 2:
         raise InputError(f"has more than the limit of {limits.NOTES_PER_TUNE // 2:,} notes")
