@@ -1,12 +1,14 @@
 """Sharing work among this machine's cores, or among the workers of a Dask cluster."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from importlib.util import find_spec
 from os import cpu_count
+from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -37,10 +39,18 @@ def map_in_order(
     # Unlike multiprocessing's, joblib's workers need no `__main__` guard in the user's script.
     from joblib import Parallel, delayed
 
+    # joblib replaces a worker whose memory has grown, which loses nothing.
+    warnings.filterwarnings("ignore", "A worker stopped while", module="joblib")
     results: Iterator[Result] = Parallel(n_jobs=-1, return_as="generator")(
-        delayed(function)(item) for item in items
+        delayed(_in_folder)(Path.cwd(), function, item) for item in items
     )
     return results
+
+
+def _in_folder(folder: Path, function: Callable[[Item], Result], item: Item) -> Result:
+    """A worker outlives its job, and the caller may have changed folder since."""
+    with chdir(folder):
+        return function(item)
 
 
 def map_on_threads(

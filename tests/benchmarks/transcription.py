@@ -1,6 +1,6 @@
 """Transcription and search by singing, on sound that chose no setting: transcription.py DATA [PART]...
 
-The parts are notes, search, trust, mining and speed. `mining` needs Debian's fluidsynth and
+The parts are notes, search, trust, families, mining and speed. `mining` needs Debian's fluidsynth and
 fluid-soundfont-gm.
 """
 
@@ -22,6 +22,7 @@ from swift_f0 import SwiftF0
 import tunesift
 from support import sung
 from support.performing import RATE, in_a_room, rendered, timed, wander
+from support.running import run_apart, run_json
 from support.timing import command
 from tunesift.audio.transcription import transcribe
 from tunesift.pages.midi_file import midi_of
@@ -92,6 +93,21 @@ def trust(_):
         print(f"{kind}: {len(passed)} of {len(paths)} are kept", passed if len(passed) < 12 else "")
 
 
+def families(folder):
+    """Many singers sing each song, so labels that follow the songs must not pass for findings."""
+    paths, songs = zip(*sung.clips(DATA, tuned_on=False), strict=True)
+    kb, sheet, random = folder / "sung.ttl", folder / "songs.csv", np.random.default_rng(0)
+    found = []
+    for run in range(20):
+        genres = {song: random.choice(["A", "B"]) for song in sorted(set(songs))}
+        rows = (f"{path},{song}x,{genres[song]}" for path, song in zip(paths, songs, strict=True))
+        sheet.write_text("\n".join(["file,song,genre", *rows]))
+        tunesift.add(kb, () if run else paths, labels=sheet, label="song", transcribe=not run)
+        found.append(len(tunesift.mine(kb, by="genre").findings))
+    print(run_apart("families", kb, "--compare", "song").stderr)
+    print(f"{np.count_nonzero(found)} of 20 runs have findings, {np.mean(found):.2f} on average")
+
+
 def record(melody, seed, path):
     random = np.random.default_rng(seed)
     played = timed(melody, random, pace=random.uniform(0.13, 0.2))
@@ -120,6 +136,9 @@ def mining(folder):
     tunesift.add(folder / "scores.ttl", scores, labels=sheet)
     added = tunesift.add(folder / "sounds.ttl", sounds, labels=sheet, transcribe=True)
     print(f"{len(added.transcribed)} transcribed, {len(added.without_beat)} without a beat")
+    for kb in (folder / "scores.ttl", folder / "sounds.ttl"):
+        sizes = Counter(row["family"] for row in run_json("families", kb) if row["family"])
+        print(f"Families of the {kb.stem}, by size:", dict(Counter(sizes.values())))
     # Jigs and reels differ in length, so the default test leaves few findings in so few tunes.
     for ignore in (None, "length"):
         written, heard = (
@@ -168,6 +187,6 @@ def speed(folder):
 
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["TUNESIFT_CACHE"] = str(Path(scratch, "cache"))
-    for part in sys.argv[2:] or ("notes", "search", "trust", "mining", "speed"):
+    for part in sys.argv[2:] or ("notes", "search", "trust", "families", "mining", "speed"):
         globals()[part](Path(scratch))
         sys.stdout.flush()

@@ -3,8 +3,12 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
+import soundfile
+
 import tunesift
 from support.corpora import abc_tune, append_turtle, write_small
+from support.performing import RATE, blown, timed
 from support.songs import write_songs
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -30,10 +34,14 @@ def write_worked(folder):
 
 
 def write_sung(folder):
-    """Phrases, traits, a dimension of the user's own, controls and a subset."""
+    """Phrases, traits, a dimension of the user's own, controls, a subset and a transcription."""
     files, sheet = write_songs(folder, 90)
     kb = folder / "sung.ttl"
     tunesift.add(kb, files, labels=sheet, label="tribe", title="Songs", license="CC0")
+    random = np.random.default_rng(0)
+    played = timed(tunesift.notes(kb).tunes[0].melody, random, pace=0.4)
+    soundfile.write(folder / "tape.wav", blown(played, random) / 20, RATE)
+    tunesift.add(kb, folder / "tape.wav", transcribe=True)
     tunesift.mine(kb, by="genre", viewpoint="interval", control="tribe")
     tunesift.mine(kb, by="genre", viewpoint="interval", at="phrase-end", where={"tribe": "Ute"})
     tunesift.traits(kb, by="genre")

@@ -20,6 +20,7 @@ NEED_MORE_THAN_MINING = {
     "predictions",
     "recordings",
     "outliers",
+    "transcriptions",
     "genuine-outliers",
 }
 

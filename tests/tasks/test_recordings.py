@@ -165,3 +165,10 @@ def test_without_the_extra_the_commands_say_how_to_install_it(kb, monkeypatch):
     for command in (lambda: tunesift.style_train(kb), lambda: tunesift.add(kb, kb.parent)):
         with pytest.raises(tunesift.InputError, match=r"pip install .*\[audio\]"):
             command()
+
+
+def test_relative_paths_follow_a_change_of_folder(tmp_path):
+    for style in ("Air", "Reel"):
+        folder = write_archive(tmp_path / style, [style], 2)
+        done = run("add", "kb.ttl", ".", "--strict", cwd=folder)
+        assert "2 recordings added" in done.stderr

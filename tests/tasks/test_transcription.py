@@ -180,6 +180,16 @@ def test_a_corrected_score_takes_its_place_for_good(kb):
     assert tunesift.info(kb).tunes == 2
 
 
+def test_performances_of_one_tune_are_a_family_however_often_it_is_sung(kb, archive):
+    sing(again := kb.parent / "again.wav", archive[2], 3, shift=-5)
+    verse, _ = soundfile.read(again)
+    sing(again, archive[2], 4, shift=-5, is_free=True)
+    soundfile.write(again, np.concatenate([verse, soundfile.read(again)[0], verse]), RATE)
+    tunesift.add(kb, again, transcribe=True)
+    family = {row["id"].split("-")[0]: row["family"] for row in run_json("families", kb)}
+    assert family["again"] == family["lament"] != family["hop"]
+
+
 def edited(kb, tune, old, new, *, name="fixed.musicxml"):
     tunesift.scores(kb, file := kb.parent / name, tune=tune)
     assert old in file.read_text()

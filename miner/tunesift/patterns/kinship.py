@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tunesift.model.collection import TuneCollection
 from tunesift.model.results.families import CLOSE, Families, Relative, first_ids, groups_of
 from tunesift.model.results.family_decisions import key_in
+from tunesift.model.transcription import ID_ENDING
 
 if TYPE_CHECKING:
     from tunesift.patterns.alignment.neighbours import Neighbours
@@ -39,9 +40,27 @@ def found_families(collection: TuneCollection) -> Families:
             first_ids({tune: level[row] for tune, row in known.rows.items()})
             for level in map(list, grouped(known.lines, known.chance, _neighbours(collection)))
         )
-        return Families(families, copies)
+        return Families(_with_performances(collection, families), copies)
 
     return collection.derived("families", found) if collection.listing else Families({}, {})
+
+
+def _with_performances(
+    collection: TuneCollection, families: Mapping[str, str]
+) -> Mapping[str, str]:
+    """The families of transcriptions that perform one tune become one."""
+    heard = {tune: collection.melodies[tune] for tune in families if tune.endswith(ID_ENDING)}
+    if not heard:
+        return families
+    from scipy.cluster.hierarchy import DisjointSet
+
+    from tunesift.patterns.alignment.performances import performed_together
+
+    joined = DisjointSet(families.values())
+    for first, *others in performed_together(heard):
+        for other in others:
+            joined.merge(families[first], families[other])
+    return first_ids({tune: joined[first] for tune, first in families.items()})
 
 
 def families_of(collection: TuneCollection) -> Families:

@@ -5,7 +5,7 @@ slurred or missed. Each path carries its own key and tempo, which follow the per
 Scores are evidence, roughly in nats. `tests/calibration/humming.py` chose the `Costs`.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -222,6 +222,22 @@ def fullest_evidence(heard: Floats, costs: Costs) -> float:
     return float((heard[1:, 1, _WEIGHT] * costs.pitch_gain + costs.time_gain).sum())
 
 
+def _log_odds(evidence: float, fullest: float, rivals: int) -> float:
+    return float(np.dot(_CONFIDENCE, (evidence, fullest, np.log(rivals), 1)))
+
+
+def odds_in(index: NoteIndex, heard: Heard, tunes: Sequence[int]) -> Floats:
+    """For some tunes, by their places in the index: the log odds that each is the one performed
+    throughout."""
+    costs, passages, odds = Costs(), passages_of(heard), []
+    for passage in passages:
+        runs, rivals = heard_runs(heard, passage, costs), len(passages) * len(index.ids)
+        scores = (_tune_table(index, tune, runs, costs)[..., _SCORE].max() for tune in tunes)
+        fullest = fullest_evidence(runs, costs)
+        odds.append([_log_odds(score, fullest, rivals) for score in scores])
+    return np.asarray(np.mean(odds, axis=0))
+
+
 def best_heard_fits(
     index: NoteIndex, heard: Heard, top: int, *, besides: Container[str] = ()
 ) -> list[HeardFit]:
@@ -238,8 +254,8 @@ def best_heard_fits(
     for tune in np.argsort(-ranking, kind="stable")[:top].tolist():
         best = int(shares[:, tune].argmax())
         if share := float(shares[best, tune]):
-            signs = (evidence[best, tune], fullest[best, 0], np.log(len(runs) * allowed.sum()), 1)
-            confidence = float(1 + np.tanh(np.dot(_CONFIDENCE, signs) / 2)) / 2
+            odds = _log_odds(evidence[best, tune], fullest[best, 0], len(runs) * allowed.sum())
+            confidence = float(1 + np.tanh(odds / 2)) / 2
             first = passages[best].start
             pairs = [(first + a, b) for a, b in _pairs(index, tune, runs[best], costs)]
             fits.append(HeardFit(index.ids[tune], share, pairs, len(runs[best]), confidence))
