@@ -13,25 +13,26 @@ from tunesift.arguments import PathLike
 from tunesift.audio import encoders
 from tunesift.errors import InputError
 from tunesift.ingest.disk import Disk
-from tunesift.kb import Snapshot
+from tunesift.kb import Snapshot, Workspace
 from tunesift.model.recording import Recording
 from tunesift.progress import Progress
 from tunesift.readers.files import has_sound
-from tunesift.readers.sound import opened_sound
 
 _SHOWN = 5
 
 
 def embedder_for(model: PathLike | None, kb: PathLike, progress: Progress) -> "Embedder | None":
+    return embedder_in(Snapshot(kb).workspace, model, progress) if model else None
+
+
+def embedder_in(workspace: Workspace, model: PathLike, progress: Progress) -> "Embedder":
     """It hears the stored recordings at once, since that may take too long to hold the lock."""
-    if not model:
-        return None
-    stored = Snapshot(kb).workspace.recordings.all()
+    stored, kb = workspace.recordings.all(), workspace.path
     if not any(map(Embedder.can_hear, stored)):
         raise InputError(
             "--model needs stored recordings, and a table of features has no sound", kb
         )
-    embedder = Embedder(os.fspath(model), Path(kb), progress)
+    embedder = Embedder(os.fspath(model), kb, progress)
     embedder(stored)
     return embedder
 
@@ -95,6 +96,8 @@ class Embedder:
         return cache.entry("audio", key, "vector") if recording.file_digest else None
 
     def _heard(self, recording: Recording) -> bytes:
+        from tunesift.readers.sound import opened_sound
+
         encoder, path = self._encoder(), self._disk.path(self._name(recording))
         try:
             with opened_sound(path, encoder.rate) as (_, samples):

@@ -27,8 +27,8 @@ _NOT_PASSED_ON = ("title", "performs", "tune", "form")
 
 @dataclass
 class Transcribed:
-    """`tunes` are as they should now be stored. `dropped` are the ids of those that no longer have
-    their recording, or whose recording has changed and is now `unreliable`."""
+    """`tunes` are as they should now be stored. `dropped` are the ids of those whose recording has
+    changed and is now `unreliable`."""
 
     tunes: list[Tune] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
@@ -51,7 +51,7 @@ def transcribed(
     """With no `least_confidence`, no new one is made, and only those whose sound has changed are
     made again. What is not `heard` already is heard now. A corrected one is never replaced."""
     inventory, result = workspace.items, Transcribed()
-    absent = {item.id: item for item in inventory.all_absent()}
+    absent = {item.id: item for item in inventory.all_absent()} if recordings else {}
     least, wanted = RELIABLE if least_confidence is None else least_confidence, []
     for recording in filter(lambda recording: has_sound(recording.file), recordings):
         tune_id = transcription_id(recording.id)

@@ -1,6 +1,5 @@
 """`search --propose`: which tune each of many recordings performs, as a sheet to accept."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,10 +7,11 @@ from pathlib import Path
 from tunesift.arguments import PathLike, as_paths
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError
+from tunesift.ingest.disk import Disk
 from tunesift.ingest.hearing import hear
 from tunesift.kb import Snapshot
 from tunesift.model.transcription import ID_ENDING, Transcription
-from tunesift.patterns.alignment.humming import FEWEST_HEARD, HeardFit, NoteIndex, best_heard_fits
+from tunesift.patterns.alignment.humming import FEWEST_HEARD, HeardFit, best_heard_fits, note_index
 from tunesift.progress import Progress, silent
 from tunesift.prose.words import percent
 from tunesift.readers.files import AUDIO_ENDINGS, find_files, printable_path
@@ -55,7 +55,7 @@ def propose_performances(
     if not snapshot.listing.keys() - transcriptions:
         raise InputError("has no notated tunes to propose; `tunesift add` some", snapshot.path)
     heard = hear(find_files(as_paths(paths), AUDIO_ENDINGS), progress)
-    index = snapshot.derived("note-index", lambda: NoteIndex.of(snapshot.melodies))
+    index = note_index(snapshot)
     proposals: list[Proposal] = []
     for file, own in heard.items():
         name = printable_path(file)
@@ -88,7 +88,5 @@ def _proposal(snapshot: Snapshot, file: str, own: Transcription, fits: list[Hear
 
 def _as_seen_from(sheet: Path, file: Path) -> str:
     """With a leading dot, no spreadsheet takes it for a number or a formula."""
-    real, folder = file.resolve(), sheet.resolve().parent
-    if real.drive != folder.drive:
-        return printable_path(real)
-    return "./" + printable_path(Path(os.path.relpath(real, folder))).replace(os.sep, "/")
+    name = Disk(sheet).name_of(file)
+    return name if Path(name).is_absolute() else f"./{name}"

@@ -109,9 +109,8 @@ def _hits(snapshot: Snapshot, query: Tune, top: int) -> list[Hit]:
         forms = _forms(Fragment(melody.pitches, () if melody.is_off_beat else melody.onsets))
         fits = best_fits(_index(snapshot), snapshot.melodies, forms, top)
         return [_typed_hit(snapshot, query.title, fit) for fit in fits]
-    from tunesift.patterns.alignment.humming import NoteIndex, best_heard_fits
+    from tunesift.patterns.alignment.humming import best_heard_fits, note_index
 
-    index = snapshot.derived("note-index", lambda: NoteIndex.of(snapshot.melodies))
     itself = {
         tune
         for tune, listed in snapshot.listing.items()
@@ -119,7 +118,7 @@ def _hits(snapshot: Snapshot, query: Tune, top: int) -> list[Hit]:
     }
     return [
         replace(_hit(snapshot, query.file, *fit[:4]), confidence=fit.confidence)
-        for fit in best_heard_fits(index, query.heard, top, besides=itself)
+        for fit in best_heard_fits(note_index(snapshot), query.heard, top, besides=itself)
     ]
 
 

@@ -14,7 +14,7 @@ from tunesift.audio.style.examples import examples_of, usual_features
 from tunesift.audio.style.stored import StoredModel, digest_of
 from tunesift.audio.style.testing import cross_validated, given_folds
 from tunesift.errors import InputError, Notice, UsageError
-from tunesift.ingest.embedding import Embedder, embedder_for
+from tunesift.ingest.embedding import Embedder, embedder_for, embedder_in
 from tunesift.ingest.reading import read_paths
 from tunesift.kb import Snapshot, Workspace, editing
 from tunesift.model.labels.dimension import Dimension
@@ -114,8 +114,10 @@ def _own_embedder(
     """That of the stored style model. `model` says where it is now."""
     workspace = Snapshot(kb).workspace
     encoder = _stored_model(workspace, workspace.store(by).name).encoder
-    embedder = embedder_for(model or next(iter(encoder), None), kb, progress)
-    if embedder and embedder.files.digest not in encoder:
+    if not (model or encoder):
+        return None
+    embedder = embedder_in(workspace, model or encoder[0], progress)
+    if embedder.files.digest not in encoder:
         trained = f"another model than this, {encoder[0]}" if encoder else "the built-in features"
         raise InputError(f"its style was learnt with {trained}; run `tunesift style train`", kb)
     return embedder

@@ -162,8 +162,7 @@ class Taxonomy:
         """
         earlier, resolved = set(self.labels), self._resolved_once(paths)
         # A label that a later path brought may cast doubt on an earlier path. If that waited for
-        # the
-        # next command, the same files would then give other labels.
+        # the next command, the same files would then give other labels.
         for _ in range(_MOST_ROUNDS if self.labels.keys() - earlier else 0):
             self.keep_only([*earlier, *resolved.values()])
             if resolved == (resolved := self._resolved_once(paths)):

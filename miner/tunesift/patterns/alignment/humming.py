@@ -15,6 +15,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Floats, Ints
+from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.melody import Melody
 from tunesift.model.transcription import Heard
 from tunesift.parallel import map_on_threads
@@ -89,6 +90,10 @@ class NoteIndex:
             own[list(melody.phrases)], own[0] = 1, 0
         starts = np.cumsum([0, *map(len, pitches)])
         return cls(list(melodies), np.hstack(pitches), np.hstack(spans), np.hstack(ranks), starts)
+
+
+def note_index(collection: TuneCollection) -> NoteIndex:
+    return collection.derived("note-index", lambda: NoteIndex.of(collection.melodies))
 
 
 @njit(cache=True, nogil=True)
@@ -241,8 +246,7 @@ def odds_in(index: NoteIndex, heard: Heard, tunes: Sequence[int]) -> Floats:
 def best_heard_fits(
     index: NoteIndex, heard: Heard, top: int, *, besides: Container[str] = ()
 ) -> list[HeardFit]:
-    """Each tune is judged by the passage that fits it best, so that
-    every tune of a medley can be found."""
+    """Each tune is judged by the passage that fits it best, so that a medley's are all found."""
     allowed = np.array([tune not in besides for tune in index.ids])
     costs, passages = Costs(), passages_of(heard)
     runs = [heard_runs(heard, passage, costs) for passage in passages]
