@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import tunesift
-from support.browser import visiting
+from support.browser import marked_heads, visiting
 from support.songs import write_songs
 
 
@@ -38,20 +38,16 @@ def test_a_score_marks_a_motif_only_at_its_position(site, viewpoint, at, motif, 
     tune = found[0].id
     with visiting(site.as_uri()) as page:
         page.goto(f"{(site / 'tunes' / f'{tune}.html').as_uri()}#{viewpoint}%20at%20{at}={motif}")
-        marked = page.eval_on_selector_all(
-            ".note.marked", "notes => notes.map(note => +note.dataset.note)"
-        )
+        marked = marked_heads(page)
         assert set(marked) == {o.note - 1 + n for o in found if o.id == tune for n in range(size)}
-        assert page.locator(".phrase").count() == 3
+        assert page.locator(".breath").count() == 3
 
 
 def test_a_run_of_phrases_marks_them_whole_and_its_page_keeps_to_its_subset(site):
     (record,) = tunesift.notes(site.parent / "kb.ttl", tune="s4").as_records()
     with visiting(site.as_uri()) as page:
         page.goto(f"{(site / 'tunes' / 's4.html').as_uri()}#phrase-form=B,A")
-        marked = page.eval_on_selector_all(
-            ".note.marked", "notes => notes.map(note => +note.dataset.note)"
-        )
+        marked = marked_heads(page)
         assert set(marked) == set(range(record["phrases"][2], len(record["pitches"])))
         page.get_by_role("link", name="love favours [A,A]").click()
         assert "20 of the 20 tunes of love" in page.inner_text(".lead")

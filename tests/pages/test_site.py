@@ -1,11 +1,13 @@
 import re
+from itertools import pairwise
+from pathlib import PureWindowsPath
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
 
 import tunesift
-from support.browser import visiting
+from support.browser import LISTENING, marked_heads, serious_faults, visiting
 from support.corpora import abc_tune, write_small
 from tunesift import InputError
 
@@ -21,26 +23,27 @@ def site(tmp_path_factory):
         abc_tune(1, TIED_AND_REPEATED, T="Tied", R="jig"),
         abc_tune(2, "CDEF", T=HOSTILE, R="reel", O="<b>Nowhere"),
         abc_tune(3, "(17:16CDEFGABcdefgabc'd'e'", T="Seventeen", R="jig"),
+        abc_tune(4, "GABc", T="Røros Pols\nT:Paddy’s Return", K="A"),
+        abc_tune(5, "GABd", T="A major minor", K="Dmaj"),
+        abc_tune(6, "GABe", T="Paddy's Flat", K="Ab"),
     ]
-    (folder / "a.abc").write_text("".join(extra))
+    (folder / "AUX.abc").write_text(abc_tune(1, "GABf"))
+    (folder / "a.abc").write_text("".join(extra), "utf-8")
     kb = folder / "kb.ttl"
     tunesift.add(
         kb,
-        [write_small(folder), folder / "a.abc"],
+        [write_small(folder), folder / "a.abc", folder / "AUX.abc"],
         taxonomy={"genre": folder / "genres.txt"},
         title=HOSTILE,
     )
     tunesift.mine(
-        kb, viewpoint=["interval", "duration-ratio", "metre"], correction="none", alpha=1e-3
+        kb,
+        viewpoint=["interval", "duration-ratio", "metre", "contour"],
+        correction="none",
+        alpha=1e-2,
     )
     tunesift.suspects(kb)
     return tunesift.report(kb, out=folder / "site").parent
-
-
-def marked(page):
-    return page.eval_on_selector_all(
-        ".note.marked", "notes => notes.map(note => +note.dataset.note)"
-    )
 
 
 def test_from_the_overview_to_exactly_the_matching_notes(site):
@@ -56,26 +59,54 @@ def test_from_the_overview_to_exactly_the_matching_notes(site):
             )
             > 50
         )
-        page.get_by_role("link", name="Tied").click()
+        page.locator("h3").get_by_role("link", name="Tied").click()
         page.wait_for_selector(".controls input")
-        assert marked(page) == [2, 2, 3, 6, 6, 7, 8, 9]
-        assert (page.locator(".note").count(), page.locator(".tie").count()) == (12, 2)
+        assert marked_heads(page) == [2, 3, 4, 5, 6]
+        assert page.locator(".heads use").count() == 7
+        assert "played 3 times" in page.inner_text(".score")
         page.goto(page.url.partition("#")[0] + "#interval=+2")
-        page.wait_for_function("document.querySelectorAll('.marked').length === 4")
-        assert marked(page) == [0, 1, 4, 5]
+        page.wait_for_function("document.querySelectorAll('.marked').length === 2")
+        assert marked_heads(page) == [0, 1]
+        with page.expect_download() as saved:
+            page.get_by_role("link", name="Score as SVG").click()
+        figure = ElementTree.parse(saved.value.path()).getroot()
+    used = [use.get("{http://www.w3.org/1999/xlink}href") for use in figure.findall(".//{*}use")]
+    assert {*used} == {f"#{path.get('id')}" for path in figure.findall("{*}defs/{*}path")}
+    assert figure.find("{*}path[@class='band']").get("d")
 
 
-def test_a_tune_plays_its_pitches_from_the_keyboard(site):
-    with visiting(site.as_uri()) as page:
-        page.add_init_script(
-            "const start = OscillatorNode.prototype.start; window.heard = [];"
-            "OscillatorNode.prototype.start = function (time) { heard.push(Math.round(69 + 12 * Math.log2(this.frequency.value / 440))); start.call(this, time); };"
-        )
-        page.goto((site / "tunes" / "a-2.html").as_uri())
+def test_a_tune_plays_its_repeats_follows_the_speed_and_can_be_stopped(site):
+    with visiting(site.as_uri(), width=360) as page:
+        page.add_init_script(LISTENING)
+        page.goto((site / "tunes" / "a-1.html").as_uri())
+        page.fill("[type=range]", "1")
         page.focus(".play")
         page.keyboard.press("Enter")
-        page.wait_for_function("heard.length === 4")
-        assert page.evaluate("heard") == [60, 62, 64, 65]
+        page.wait_for_function("heard.length === 10")
+        assert page.evaluate("heard") == [60, 62, 67, 79, 60, 62, 67, 79, 60, 72]
+        page.set_viewport_size({"width": 360, "height": 240})
+        page.goto((site / "tunes" / "tunes-2.html").as_uri())
+        page.fill("[type=range]", "-1")
+        page.click(".play")
+        page.wait_for_function("heard.length >= 2")
+        page.fill("[type=range]", "1")
+        page.evaluate("scrollTo(0, 1e4)")
+        page.wait_for_function("heard.length >= 12")
+        gaps = [later - earlier for earlier, later in pairwise(page.evaluate("starts"))]
+        assert gaps[0] / min(gaps) == pytest.approx(4, rel=0.1)
+        box = page.locator(".sounding").bounding_box()
+        assert 0 < box["y"] < 240
+        page.get_by_role("button", name="Stop").click()
+        assert page.locator(".sounding, [aria-pressed=true], .halt:visible").count() == 0
+
+
+def test_a_motif_plays_its_example(site):
+    with visiting(site.as_uri()) as page:
+        page.add_init_script(LISTENING)
+        page.goto((site / "findings.html").as_uri() + "?text=reel+[%2B12]")
+        page.locator(".card:visible .play").click()
+        page.wait_for_function("heard.length === 2")
+        assert page.evaluate("heard[1] - heard[0]") == 12
 
 
 def test_search_and_filters(site):
@@ -91,14 +122,100 @@ def test_search_and_filters(site):
         assert page.locator(".card:visible").count() == 1
 
 
+def test_search_finds_what_people_type(site):
+    with visiting(site.as_uri()) as page:
+        page.goto((site / "tunes.html").as_uri())
+        for typed, titles in {
+            "roros": ["Røros Pols"],
+            "paddy's": ["Paddy's Flat", "Røros Pols"],
+            "PADDY’S return": ["Røros Pols"],
+            "A major": ["Røros Pols"],
+            "a flat major paddys": ["Paddy's Flat"],
+            "no such tune": [],
+        }.items():
+            page.fill("[name=text]", typed)
+            assert page.locator("#rows a").all_inner_texts() == titles
+        page.get_by_role("button", name="Clear the filters").click()
+        assert page.locator("#rows a").count() == 77
+
+
+def test_filters_live_in_the_address_and_every_list_leads_on(site):
+    with visiting(site.as_uri()) as page:
+        page.goto((site / "findings.html").as_uri())
+        page.select_option("[name=within]", "classes/genre-jig")
+        page.select_option("[name=caveat]", "is uneven")
+        shown = page.locator(".card:visible").all_inner_texts()
+        assert shown
+        assert all("Jig ▼" in text and "caveat: uneven" in text for text in shown)
+        page.locator(".card:visible", has_text="[+12]").get_by_role("link").click()
+        page.get_by_role("link", name=re.compile(r"And \d+ more")).click()
+        page.get_by_text("29 of 31 tunes").wait_for()
+        page.set_viewport_size({"width": 900, "height": 400})
+        page.locator("#rows a").last.scroll_into_view_if_needed()
+        place = page.evaluate("scrollY")
+        page.locator("#rows a").last.click()
+        page.wait_for_selector(".marked")
+        page.go_back()
+        page.wait_for_function("place => scrollY === place", arg=place)
+        assert place > 0
+        for _ in range(2):
+            page.go_back()
+        assert page.locator(".card:visible").all_inner_texts() == shown
+
+
+def test_a_tunes_weaker_findings_unfold_and_mark_their_notes(site):
+    weaker = next(
+        file for file in sorted(site.glob("tunes/*")) if "weaker" in file.read_text("utf-8")
+    )
+    with visiting(site.as_uri()) as page:
+        page.goto(weaker.as_uri())
+        (summary := page.locator("details summary").first).click()
+        page.locator("details a", has_text="mark").last.click()
+        page.wait_for_selector(".marked")
+        assert (
+            summary.inner_text()
+            == f"And {page.locator('details').first.locator('li').count()} weaker"
+        )
+
+
+def test_a_class_without_findings_says_why(small, songs, tmp_path):
+    def text(folder, name):
+        return (folder / "classes" / f"{name}.html").read_text("utf-8")
+
+    assert "no motif sets it apart" in text(
+        tunesift.report(small, out=tmp_path / "s").parent, "genre-slide"
+    )
+    tunesift.mine(songs, by="genre", viewpoint="interval")
+    assert "has not been mined" in text(
+        tunesift.report(songs, out=tmp_path / "s").parent, "tribe-ute"
+    )
+
+
+def test_a_class_that_could_not_be_tested_says_so(small, tmp_path):
+    tunesift.label(small, "tunes-1", {"genre": "Dance > Polka"})
+    tunesift.rerun(small)
+    folder = tunesift.report(small, out=tmp_path / "site").with_name("classes")
+    assert "it holds every tune that has a genre" in (folder / "genre-dance.html").read_text(
+        "utf-8"
+    )
+    assert "could not be tested" in (folder / "genre-polka.html").read_text("utf-8")
+
+
+def test_no_file_has_a_name_that_windows_keeps(site):
+    assert (site / "tunes" / "aux_.html").is_file()
+    assert not [file for file in site.rglob("*") if PureWindowsPath(file.name).is_reserved()]
+
+
 def test_every_kind_of_page_fits_a_phone_and_keeps_text_as_text(site):
-    finding = next((site / "findings").glob("*.html")).relative_to(site)
-    with visiting(site.as_uri(), width=360) as page:
+    finding = min((site / "findings").glob("*.html")).relative_to(site)
+    with visiting(site.as_uri(), width=360, color_scheme="dark") as page:
         for name in (
             "index",
             "findings",
             "tunes",
             "suspects",
+            "tables",
+            "tables/paper-genre-interval",
             "classes/genre-reel",
             finding.with_suffix(""),
             "tunes/a-2",
@@ -106,7 +223,15 @@ def test_every_kind_of_page_fits_a_phone_and_keeps_text_as_text(site):
             page.goto((site / f"{name}.html").as_uri())
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, name
             assert page.inner_text("nav a") == HOSTILE
+            assert page.eval_on_selector_all(
+                ".stacked td", "all => all.every(td => td.getBoundingClientRect().right <= 360)"
+            )
+            assert serious_faults(page) == []
         assert page.inner_text("h1") == HOSTILE
+        assert (
+            page.eval_on_selector(".heads", "notes => getComputedStyle(notes).fill")
+            == "rgb(230, 230, 230)"
+        )
     assert "\"'=1+1" in (site / "tables" / "tunes.csv").read_text("utf-8")
 
 
@@ -123,7 +248,9 @@ def test_every_link_leads_to_a_file_and_no_path_is_published(site):
         if file.suffix == ".svg":
             ElementTree.fromstring(text)
         for target in (
-            re.findall(r'(?:href|src)="(?!data:)([^"#]+)', text) if file.suffix == ".html" else ()
+            re.findall(r'(?:href|src|data-sound)="(?!data:)([^"#?]+)', text)
+            if file.suffix == ".html"
+            else ()
         ):
             assert (file.parent / unquote(target)).is_file(), (file, target)
 

@@ -251,8 +251,8 @@ def test_a_family_page_names_bars_and_rows_and_favours_no_side_of_a_tie(tmp_path
     (page,) = (tunesift.report(kb, out=tmp_path / "site").parent / "families").iterdir()
     assert "like tune 1" in page.read_text()
     tables = page.read_text().partition("<table")[2]
-    assert (tables.count("<mark>"), tables.count('class="split"')) == (2, 4)
-    assert all(f". {title}<td>" in tables for title in tunes)
+    assert (tables.count("<b>"), tables.count("<u>")) == (2, 4)
+    assert all(f". {title}<td" in tables for title in tunes)
     bars = re.findall(r'colspan="(\d+)">(\d+)', tables)
     assert [int(bar) for span, bar in bars for _ in range(int(span))] == [
         note // 8 + 1 for note in range(48)
@@ -267,7 +267,7 @@ def test_the_report_and_similar_agree_on_what_is_close(kb):
         assert (f"tunes/{nearest.id}.html" in page) == (nearest.chance <= 0.05)
         assert ("closer than chance" in page) == (nearest.chance > 0.05)
         assert (f"families/{EXPECTED[tune]}.html" in page) == bool(EXPECTED[tune])
-    assert "<mark>" in (site / "families" / "f0-0.html").read_text().partition("<table")[2]
+    assert "<td class=in>" in (site / "families" / "f0-0.html").read_text().partition("<table")[2]
 
 
 def test_meertens_families_are_found(data, tmp_path):

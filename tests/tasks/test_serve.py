@@ -1,3 +1,4 @@
+import csv
 import http.client
 import json
 import re
@@ -161,11 +162,48 @@ def test_the_query_page(served):
     with visiting(root) as page:
         page.goto(root)
         page.get_by_role("link", name="Query").click()
-        page.select_option("[name=named]", shipped_queries()["class-counts"])
+        page.select_option("[name=named]", "class-counts")
         page.get_by_role("button", name="Run").click()
         assert page.locator("#results tr", has_text="Dance").locator("td").last.inner_text() == "70"
         page.goto(root + "tunes/tunes-1.html")
-        assert page.locator(".note").count() == 40
+        assert page.locator(".heads use").count() == 40
+
+
+def test_an_answer_links_pages_downloads_and_never_mixes_with_another(served):
+    root = f"http://127.0.0.1:{served[1]}/"
+    many = "SELECT ?s ?p (1e0 / 3 AS ?third) ('=1' AS ?text) { ?s ?p ?o } LIMIT 1100"
+    with visiting(root, expected=["status of 503"]) as page:
+        page.goto(root + "query.html?named=patterns")
+        page.get_by_role("button", name="Run").dblclick()
+        page.locator("#results").get_by_role("link", name="[+12]").first.click()
+        page.get_by_role("heading", name="Reel ▲ favours").wait_for()
+        page.go_back()
+        page.get_by_text(re.compile(r"^\d+ rows?\.")).wait_for()
+        assert (
+            page.locator("#results tr").count()
+            == len(tunesift.query(served[0], "patterns").rows) + 1
+        )
+        page.fill(
+            "[name=query]", "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+        )
+        page.get_by_role("button", name="Run").click()
+        page.get_by_role("button", name="Stop").click()
+        assert page.inner_text("#count") == "Stopped."
+        page.get_by_role("button", name="Run").click()
+        page.fill("[name=query]", many)
+        page.get_by_role("button", name="Run").click()
+        for _ in range(5):
+            page.get_by_role("button", name="Next").click()
+        assert page.inner_text("#count") == "Rows 1001 to 1100 of 1100."
+        with page.expect_download() as saved:
+            page.get_by_role("link", name="Download").click()
+        rows = list(csv.DictReader(saved.value.path().read_text("utf-8-sig").splitlines()))
+        assert (len(rows), float(rows[-1]["third"]), rows[-1]["text"]) == (1100, 1 / 3, "'=1")
+        page.select_option("[name=named]", "tunes")
+        page.get_by_role("button", name="Run").click()
+        page.locator("#results").get_by_role("link", name="Tune 7", exact=True).first.wait_for()
+        page.select_option("[name=named]", "patterns")
+        assert page.input_value("[name=query]") == many
 
 
 def test_the_server_follows_the_file(served):

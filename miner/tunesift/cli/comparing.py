@@ -31,6 +31,7 @@ from tunesift.cli.output.terminal import (
     print_records,
     progress_display,
 )
+from tunesift.errors import UsageError
 
 _PANEL = "Compare classes"
 
@@ -94,10 +95,15 @@ def mine(
     ] = False,
     every_group: EveryGroup = False,
     output: FindingsFormat = FindingFormat.table,
+    notation: Annotated[
+        bool, typer.Option("--notation", help="In LaTeX, engrave an example of each motif.")
+    ] = False,
 ) -> None:
     """Find the motifs that each class avoids and favours, and store them."""
     from tunesift.cli.output.findings import print_findings
 
+    if notation and output != FindingFormat.latex:
+        raise UsageError("--notation goes with --format latex")
     with progress_display() as progress:
         result = tunesift.mine(
             kb,
@@ -121,7 +127,13 @@ def mine(
             cluster=cluster,
             progress=progress,
         )
-    print_findings(result.runs, output, everything=everything, every_group=every_group)
+    print_findings(
+        result.runs,
+        output,
+        everything=everything,
+        every_group=every_group,
+        pictures=result.latex_picture if notation else None,
+    )
 
 
 # A pattern may begin with a minus sign.

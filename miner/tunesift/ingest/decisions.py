@@ -61,6 +61,8 @@ class Decider:
         before = store.names_of(iri)
         if not self._workspace.labels(store).undo(iri):
             raise InputError(f"no decision on the {store.name} of {item} is stored")
+        # The search for suspects passed over the tune, or has dropped it since.
+        self._workspace.results.withdraw_all("suspects", store.name)
         return self._change(item, store, "taken back", before)
 
     def _decide(self, item: str, store: DimensionStore, keys: list[str] | None) -> LabelChange:

@@ -1,9 +1,10 @@
 """The sheet on which a user decides doubtful matches."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tunesift.arguments import PathLike
 from tunesift.atomic import replace_file
 from tunesift.errors import InputError
 from tunesift.kb import is_iri
@@ -26,6 +27,10 @@ class Decision(NamedTuple):
     is_accepted: bool
     record: Record
     source: str
+
+
+def review_sheet(kb: Path, named: PathLike | None) -> Path:
+    return Path(named) if named else kb.with_name(f"{kb.stem}-links.csv")
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -51,7 +56,7 @@ def write_review(
     path: Path, verdicts: Sequence[Verdict], items: Mapping[str, Item], source: str
 ) -> None:
     """Rows that a user has filled in stay, whether or not they have been read back yet."""
-    decided = [row for _, row in _rows(path) if row.get("decision")] if path.exists() else []
+    decided = [row for row in review_rows(path) if row.get("decision")]
     taken = {(row["id"], row.get("candidate")) for row in decided}
     rows: list[Mapping[str, object]] = []
     for verdict in verdicts:
@@ -82,11 +87,27 @@ def write_review(
                     }
                 )
     if rows or path.exists():
-        heads = dict.fromkeys(_COLUMNS, "")
-        replace_file(
-            path,
-            csv_text([{**heads, **row} for row in (*rows, *decided)], _COLUMNS).encode("utf-8-sig"),
-        )
+        write_rows(path, [*rows, *decided])
+
+
+def write_rows(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
+    heads = dict.fromkeys(_COLUMNS, "")
+    replace_file(path, csv_text([{**heads, **row} for row in rows], _COLUMNS).encode("utf-8-sig"))
+
+
+def review_rows(path: Path) -> list[dict[str, str]]:
+    return [row for _, row in _rows(path)] if path.exists() else []
+
+
+def candidate_iri(given: str) -> str:
+    return (address_of("wikidata", given, "") if "/entity/" not in given else None) or given
+
+
+def record_of(row: Mapping[str, str]) -> Record:
+    if not is_iri(iri := candidate_iri(given := row.get("candidate", ""))):
+        raise InputError(f"the candidate {given!r} is no web address or Wikidata id")
+    position = position_of(row.get("latitude", ""), row.get("longitude", ""))
+    return Record(iri, row.get("musicbrainz", ""), row.get("geonames", ""), position)
 
 
 def read_decisions(path: Path) -> Iterator[Decision]:
@@ -94,12 +115,8 @@ def read_decisions(path: Path) -> Iterator[Decision]:
         if word := row.get("decision", "").lower():
             if word not in _DECISIONS:
                 raise InputError(f"the decision {word!r} should be yes, no or empty", path, line)
-            given = row.get("candidate", "")
-            iri = (address_of("wikidata", given, "") if "/entity/" not in given else None) or given
-            if not is_iri(iri):
-                raise InputError(
-                    f"the candidate {given!r} is no web address or Wikidata id", path, line
-                )
-            position = position_of(row.get("latitude", ""), row.get("longitude", ""))
-            record = Record(iri, row.get("musicbrainz", ""), row.get("geonames", ""), position)
+            try:
+                record = record_of(row)
+            except InputError as error:
+                raise InputError(error.message, path, line) from None
             yield Decision(line, row["id"], _DECISIONS[word], record, row.get("source", path.name))

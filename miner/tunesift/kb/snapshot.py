@@ -75,6 +75,12 @@ class Snapshot(TuneCollection):
     def derived(self, name: str, derive: Callable[[], Derived]) -> Derived:
         return self._indexed(name, self.summary.melodies_digest, derive)
 
+    def updated(self, name: str, update: Callable[[Derived | None], Derived]) -> Derived:
+        """A value that outlasts changes to anything but the melodies, and follows from its last."""
+        index, key = self.file.index, self.summary.melodies_digest
+        index.put(name, key, value := update(index.get(name, key)))
+        return value
+
     def _indexed(self, part: str, key: str, derive: Callable[[], Derived]) -> Derived:
         if part not in self._derived:
             self._derived[part] = self.file.index.value(part, key, derive)

@@ -28,15 +28,15 @@ from tunesift.kb.rdf.terms import TS
 from tunesift.kb.reasoning.dimensions import classified
 from tunesift.kb.reasoning.entailments import Entailments, entail
 from tunesift.kb.results.digests import input_digest
-from tunesift.kb.results.motifs import example_tunes, set_contained, stored_motifs
+from tunesift.kb.results.motifs import set_contained, stored_motifs
 from tunesift.kb.results.renaming import refresh_class_names, refresh_titles
 from tunesift.kb.results.store import ResultStore
 from tunesift.kb.results.sweeping import sweep
 from tunesift.model.collection import Derived, ListedTune, TuneCollection
 from tunesift.model.labels.dimension import Dimension
+from tunesift.model.labels.taxonomy import Taxonomy
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import TRAITS, TraitValues, trait_values
-from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.analysis import FAMILIES, FINDINGS, TRAITS as TRAITS_KIND
 from tunesift.progress import warn
@@ -151,6 +151,23 @@ class Workspace(TuneCollection):
     def add_dimension(self, name: str) -> None:
         self.stores[name] = DimensionStore.create(self.document, name)
 
+    def remove_dimension(self, store: DimensionStore) -> None:
+        """With its labels and its analyses. Refused if a user's own work rests on it."""
+        for analysis in self.results.analyses():
+            if analysis.dimension == store.name:
+                self.results.withdraw_all(analysis.kind, store.name)
+                self.results.forget(analysis)
+        for item in (*self.items.iris.values(), *self.items.absent.values()):
+            self.labels(store).relabel(item, ())
+        taxonomy = store.taxonomy()
+        taxonomy.adopt(Taxonomy())
+        store.save(taxonomy)
+        self.sweep()
+        self.settle([])
+        store.remove()
+        del self.stores[store.name]
+        self.settle([])
+
     def labels(self, store: DimensionStore) -> TuneLabels:
         return TuneLabels(self.document.graph, store)
 
@@ -255,11 +272,6 @@ class Workspace(TuneCollection):
             else:
                 melodies = {t: self.tunes.melody(t) for t in tune_ids if t in self.tunes.iris}
                 self.state_traits(trait_values(melodies, names), melodies)
-
-    def example_melodies(self) -> dict[tuple[str, Pattern], Melody]:
-        """For each stored pattern and its viewpoint, a melody that has it."""
-        tunes = example_tunes(self.document.graph)
-        return {(m.viewpoint, m.pattern): self.melodies[tune] for m, tune in tunes.items()}
 
     def retitle(self, former: Mapping[str, str]) -> None:
         """Give results the new titles of these items, whose earlier ones are given by id."""

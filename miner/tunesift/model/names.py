@@ -14,6 +14,16 @@ def slug(text: str) -> str:
     return "-".join(words)[:60].rstrip("-") or hashlib.sha256(folded.encode()).hexdigest()[:8]
 
 
+def is_device_name(name: str) -> bool:
+    """Whether Windows keeps a file's name for a device, as it does `aux.html`."""
+    return bool(re.fullmatch(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?", name, re.I | re.S))
+
+
+def file_stem(name: str) -> str:
+    """An id or a slug as a file's name on any system."""
+    return name + "_" * is_device_name(name)
+
+
 def first_free(wishes: Iterable[str], is_taken: Callable[[str], bool]) -> str:
     """The first wish that is not taken, or else the last with a number after it."""
     *preferred, last = wishes

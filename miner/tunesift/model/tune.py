@@ -36,6 +36,10 @@ class Tune:
     heard: Heard | None = None
 
     @property
+    def titles(self) -> list[str]:
+        return [*dict.fromkeys([self.title, *self.header.get("title", ())])]
+
+    @property
     def content(self) -> Melody:
         return self.melody
 

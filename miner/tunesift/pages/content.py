@@ -1,70 +1,18 @@
-"""What a report is about, indexed for its pages."""
+"""What a site is about, indexed for its pages."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from urllib.parse import quote
 
-from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
+from tunesift.model.labels.dimension import Dimension, class_sizes, specific_classes, tree_order
 from tunesift.model.labels.subset import AGAINST, Subset
-from tunesift.model.melody.traits import TraitValues
-from tunesift.model.melody.viewpoint import Pattern
-from tunesift.model.names import first_free, slug
-from tunesift.model.results.alignment import Alignment
-from tunesift.model.results.analysis import Analysis
-from tunesift.model.results.evaluation import Evaluation
-from tunesift.model.results.families import Families, Relative
+from tunesift.model.names import file_stem, first_free, slug
 from tunesift.model.results.finding import Finding, Run
-from tunesift.model.results.suspects import Accuracy, StoredSuspect
-from tunesift.model.results.traits import TraitRun
-from tunesift.model.tune import Tune
-from tunesift.pages.catalogues import Catalogue
-from tunesift.prose.analyses import machine_notices
-
-Motif = tuple[str, Pattern]
-
-
-@dataclass(frozen=True)
-class Collection:
-    """Tunes are given by id. `having` lists each motif's tunes, and `lacking` those that each
-    viewpoint cannot see. `links` has the outside pages of a tune, or of a class by its IRI.
-    `kept` has the tunes of each run's subset, and `decided` those whose family a user decided."""
-
-    title: str
-    terms: str
-    tunes: Mapping[str, Tune]
-    dimensions: Sequence[Dimension]
-    runs: Sequence[Run]
-    having: Mapping[Motif, Sequence[str]]
-    lacking: Mapping[str, frozenset[str]]
-    neighbours: Mapping[str, Sequence[Relative]]
-    families: Families
-    decided: Set[str]
-    align: Callable[[Sequence[str]], Alignment]
-    suspects: Sequence[StoredSuspect]
-    accuracies: Mapping[str, Accuracy]
-    outdated: Sequence[Analysis]
-    links: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    recordings: int = 0
-    catalogues: Sequence[Catalogue] = ()
-    evaluations: Sequence[Evaluation] = ()
-    kept: Mapping[Subset, Set[str]] = field(default_factory=dict)
-    trait_runs: Sequence[TraitRun] = ()
-    traits: TraitValues = field(default_factory=dict)
-
-    @cached_property
-    def is_excerpt(self) -> bool:
-        traits = (finding for run in self.trait_runs for finding in run.findings)
-        return any(run.is_excerpted for run in self.runs) or any(f.is_excerpted for f in traits)
-
-    @cached_property
-    def machine_notice(self) -> str:
-        return "".join(machine_notices(tune.source for tune in self.tunes.values()))
-
-    def among(self, tunes: Iterable[str], subset: Subset) -> list[str]:
-        return list(filter(self.kept[subset].__contains__, tunes) if subset else tunes)
+from tunesift.pages.collection import Collection, Motif, Music
 
 
 @dataclass(eq=False)
@@ -94,7 +42,7 @@ class FindingEntry:
     run: Run
     tune_class: ClassEntry
     page: str
-    inside: list[str]
+    number: int
 
     @property
     def motif(self) -> Motif:
@@ -104,16 +52,28 @@ class FindingEntry:
     def subset(self) -> Subset:
         return self.run.settings.subset
 
+    @property
+    def marking(self) -> str:
+        """The fragment that has a tune's page mark its motif."""
+        return "#" + quote(f"{self.finding.viewpoint}={self.finding.notation[1:-1]}", safe="=,+:/")
+
+    def form(self, is_sharper: bool) -> Finding:
+        return (is_sharper and self.finding.sharper) or self.finding
+
+    def picture(self, is_sharper: bool = False) -> str:
+        """The name of its example's notation and sound, without their endings."""
+        return f"{self.page}.{'sharper' if is_sharper else 'motif'}"
+
 
 class FileNames:
-    """Names that are safe in a path and a link, whatever a user has put in the file."""
+    """Names that are safe in a link, and in a path on any system, whatever users have typed."""
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
 
     def __call__(self, folder: str, wish: str) -> str:
         plain = wish if re.fullmatch(r"[a-z0-9_-]{1,120}", wish) else slug(wish)
-        name = first_free([f"{folder}/{plain}"], self._taken.__contains__)
+        name = first_free([f"{folder}/{file_stem(plain)}"], self._taken.__contains__)
         self._taken.add(name)
         return name
 
@@ -121,13 +81,10 @@ class FileNames:
 class Content:
     """Pages are named without their ending."""
 
-    def __init__(self, collection: Collection) -> None:
-        self.collection = collection
+    def __init__(self, collection: Collection, music: Music) -> None:
+        self.collection, self.music = collection, music
         name = FileNames()
         self.tune_pages = {tune: name("tunes", tune) for tune in collection.tunes}
-        families = collection.families.members
-        largest = sorted(families, key=lambda first: -len(families[first]))
-        self.family_pages = {first: name("families", first) for first in largest}
         self.classes: dict[str, dict[int, ClassEntry]] = {}
         self.roots: dict[str, list[ClassEntry]] = defaultdict(list)
         for dimension in collection.dimensions:
@@ -136,27 +93,15 @@ class Content:
             (d, c.iri): c for d, classes in self.classes.items() for c in classes.values()
         }
         self.findings: list[FindingEntry] = []
-        self.findings_of: dict[str, list[FindingEntry]] = defaultdict(list)
-        self.motif_files: dict[Motif, str] = {}
         pairs = ((finding, run) for run in collection.runs for finding in run.findings)
         for finding, run in sorted(pairs, key=lambda pair: (-pair[0].strength, pair[0].p)):
             # An excerpt may have none of the class's tunes.
             if not (tune_class := self.by_iri.get((finding.dimension, finding.class_iri))):
                 continue
-            motif = finding.viewpoint, finding.pattern
-            members = tune_class.dimension.members
-            having = collection.among(collection.having[motif], run.settings.subset)
-            inside = [t for t in having if tune_class.number in members.get(t, ())]
-            page = name("findings", re.split("[#/]", finding.concept)[-1].lower()[:120])
-            entry = FindingEntry(finding, run, tune_class, page, inside)
+            page = name("findings", re.split("[#/]", finding.concept)[-1].lower()[:100])
+            entry = FindingEntry(finding, run, tune_class, page, len(self.findings))
             self.findings.append(entry)
             tune_class.findings.append(entry)
-            for form in filter(None, (finding, finding.sharper)):
-                if (shown := (form.viewpoint, form.pattern)) not in self.motif_files:
-                    number = len(self.motif_files) + 1
-                    self.motif_files[shown] = name("motifs", f"{slug(form.viewpoint)}-{number}")
-            for tune in () if finding.caveats else inside:
-                self.findings_of[tune].append(entry)
         self._largest: dict[str, list[int]] = {}
         self._counts: dict[tuple[str, object, Subset], Counter[int]] = {}
 
@@ -178,6 +123,40 @@ class Content:
                 classes[number].tunes.append(tune)
 
     @cached_property
+    def family_pages(self) -> dict[str, str]:
+        """By each family's first tune, from large to small."""
+        families, name = self.music.families.members, FileNames()
+        largest = sorted(families, key=lambda first: -len(families[first]))
+        return {first: name("families", first) for first in largest}
+
+    def sides(
+        self, entry: FindingEntry, form: Finding | None = None
+    ) -> tuple[list[str], list[str]]:
+        """The compared tunes with its motif, or with that of another `form`: those in its class,
+        and the others."""
+        members, number = entry.tune_class.dimension.members, entry.tune_class.number
+        having = self.music.having[(form.viewpoint, form.pattern) if form else entry.motif]
+        sides: tuple[list[str], list[str]] = [], []
+        for tune in self.collection.among(having, entry.subset):
+            if tune in members:
+                sides[number not in members[tune]].append(tune)
+        return sides
+
+    @cached_property
+    def findings_of(self) -> dict[str, list[FindingEntry]]:
+        """Those without a caveat, by each of their own tunes."""
+        found = defaultdict(list)
+        for entry in (entry for entry in self.findings if not entry.finding.caveats):
+            own = set(entry.tune_class.tunes).intersection(self.music.having[entry.motif])
+            for tune in self.collection.among(own, entry.subset):
+                found[tune].append(entry)
+        return dict(found)
+
+    @cached_property
+    def all_classes(self) -> list[ClassEntry]:
+        return [c for classes in self.classes.values() for c in classes.values()]
+
+    @cached_property
     def by_title(self) -> list[str]:
         tunes = self.collection.tunes
         return sorted(tunes, key=lambda tune: (tunes[tune].title.casefold().lstrip("\"'("), tune))
@@ -196,25 +175,27 @@ class Content:
 
     def labels_of(self, tune: str) -> list[ClassEntry]:
         """A tune's most specific classes, in all dimensions."""
-        found = []
-        for dimension in self.collection.dimensions:
-            own = dimension.members.get(tune, frozenset())
-            specific = own.difference(*(dimension.classes[number].ancestors for number in own))
-            found += [self.classes[dimension.name][number] for number in sorted(specific)]
-        return found
+        return [
+            self.classes[dimension.name][number]
+            for dimension in self.collection.dimensions
+            for number in sorted(specific_classes(dimension, tune))
+        ]
 
     def rate(self, tune_class: ClassEntry, motif: Motif, subset: Subset) -> tuple[int, int]:
         """How many of a class's tunes in a subset have a motif, and of how many."""
-        collection = self.collection
-        having, unseen, size = (
+        having = self._count(tune_class.dimension, motif, self.music.having[motif], subset)
+        return having[tune_class.number], self.seen(tune_class, motif[0], subset)
+
+    def seen(self, tune_class: ClassEntry, viewpoint: str, subset: Subset) -> int:
+        """How many of a class's tunes in a subset a viewpoint can see."""
+        size, unseen = (
             self._count(tune_class.dimension, key, tunes, subset)[tune_class.number]
             for key, tunes in (
-                (motif, collection.having[motif]),
-                (motif[0], collection.lacking[motif[0]]),
-                (None, collection.tunes),
+                (None, self.collection.tunes),
+                (viewpoint, self.music.lacking[viewpoint]),
             )
         )
-        return having, size - unseen
+        return size - unseen
 
     def _count(
         self, dimension: Dimension, key: object, tunes: Iterable[str], subset: Subset

@@ -1,12 +1,13 @@
 """The templates, with the filters and names that they use."""
 
+import re
 from functools import cache
 from urllib.parse import urlsplit
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
-from tunesift.model.results.alignment import STABLE
+from tunesift.model.results.alignment import SHARED_NOTES, STABLE
 from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
 from tunesift.model.results.traits import HIGHER
 from tunesift.model.transcription import MACHINE
@@ -15,7 +16,9 @@ from tunesift.pages.distributions import axis_ticks
 from tunesift.prose import findings, traits
 from tunesift.prose.accuracy import accuracy_sentence, evaluation_sentence
 from tunesift.prose.analyses import named_together
-from tunesift.prose.words import percent
+from tunesift.prose.motifs import motif_words
+from tunesift.prose.outliers import CATEGORIES, category_words
+from tunesift.prose.words import counted, listed, percent
 
 
 def _p_text(p: float) -> Markup:
@@ -25,10 +28,22 @@ def _p_text(p: float) -> Markup:
     return Markup("{} × 10<sup>−{}</sup>").format(digits, -int(power)) if power else Markup(digits)
 
 
+def _fitted(svg: str, width: int, height: int, number: int) -> Markup:
+    """One of our own pictures within another, in a box and with glyph names of its own."""
+    size = f'x="2" width="{width}" height="{height}" preserveAspectRatio="xMinYMid"'
+    boxed = re.sub(r'width="\d+" height="\d+"', size, svg, count=1).replace(
+        '<rect width="100%" height="100%" fill="#fff"/>', ""
+    )
+    return Markup(re.sub(r'(id="|href="#)', rf"\1row{number}-", boxed))
+
+
 @cache
-def templates() -> Environment:
+def templates(extension: str = "") -> Environment:
+    """The templates of the package `extension` come first. They find the others under `site/`."""
+    own = PackageLoader("tunesift.pages")
+    layered = [PackageLoader(extension), PrefixLoader({"site": own})] if extension else []
     environment = Environment(
-        loader=PackageLoader("tunesift.pages"),
+        loader=ChoiceLoader([*layered, own]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -53,6 +68,12 @@ def templates() -> Environment:
         "sentence": findings.finding_sentence,
         "definition": findings.definition,
         "colour": figures.colour_of,
+        "shade": figures.shade_colour,
+        "fitted": _fitted,
+        "counted": counted,
+        "listed": listed,
+        "in_words": lambda f: motif_words(f.viewpoint, f.pattern),
+        "category": category_words,
         "direction_colour": figures.direction_colour,
         "ticks": axis_ticks,
         "subject": traits.subject,
@@ -72,9 +93,11 @@ def templates() -> Environment:
         "LESS_OFTEN": LESS_OFTEN,
         "FAVOURS": FAVOURS,
         "HIGHER": HIGHER,
+        "SHARED_NOTES": SHARED_NOTES,
         "STABLE": STABLE,
         "EFFECT": traits.EFFECT,
         "NEUTRAL": figures.NEUTRAL,
+        "CATEGORIES": CATEGORIES,
         "MACHINE": MACHINE,
         "EARLIER_TEST": findings.EARLIER_TEST,
         "EXCERPT": findings.EXCERPT,

@@ -1,19 +1,22 @@
 """The numbers behind the two figures: a motif's rate in each class, and the map of all."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import log2
+from math import log, sqrt
 
-from tunesift.model.results.finding import ANTIPATTERN, Run
+from tunesift.model.results.finding import ANTIPATTERN, Finding, Run
 from tunesift.model.results.traits import HIGHER, LOWER
-from tunesift.pages.content import ClassEntry, Content, FindingEntry, Motif
+from tunesift.pages.collection import Motif
+from tunesift.pages.content import ClassEntry, Content, FindingEntry
 
 # Okabe and Ito's blue and vermilion, which all common kinds of colour blindness tell apart.
 FAVOURED, AVOIDED, NEUTRAL = "#0072b2", "#d55e00", "#9a9a9a"
 _CHART_CLASSES = 32
 _MAP_CLASSES = 12
 _MAP_MOTIFS = 12
+_EVIDENCE_STEPS, _TINTS = (3, 6, 10), (0, 0.16, 0.36, 0.6)
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def chart_rates(content: Content, entry: FindingEntry) -> list[Rate]:
 @dataclass(frozen=True)
 class Cell:
     rate: Rate
-    colour: str
+    shade: int
     entry: FindingEntry | None
 
 
@@ -92,16 +95,33 @@ def motif_maps(content: Content) -> Iterator[MotifMap]:
 def _cell(
     content: Content, tune_class: ClassEntry, row: FindingEntry, entry: FindingEntry | None
 ) -> Cell:
-    """Shaded by the odds of the motif in the class over its odds in all tunes."""
     rate = Rate(tune_class, *content.rate(tune_class, row.motif, row.subset))
-    overall = (row.finding.in_class + row.finding.in_background + 0.5) / (row.run.population + 1)
-    smoothed = (rate.count + 2 * overall) / (rate.size + 2)
-    lead = log2(smoothed / (1 - smoothed) * (1 - overall) / overall)
-    strength = min(abs(lead) / 3, 1) * 0.6
-    full = bytes.fromhex((FAVOURED if lead > 0 else AVOIDED)[1:])
-    return Cell(
-        rate, "#" + bytes(round(255 - (255 - part) * strength) for part in full).hex(), entry
+    return Cell(rate, shade_of(rate, row.finding), entry)
+
+
+def shade_of(rate: Rate, finding: Finding) -> int:
+    """How strong the evidence is that a class's rate differs from that of the other tunes which the
+    finding compared: from 0 to 3, and negative if it is lower. It goes by the root of G."""
+    having, size = (
+        finding.in_class + finding.in_background,
+        finding.class_size + finding.background_size,
     )
+    table = (
+        (rate.count, rate.size, having),
+        (rate.size - rate.count, rate.size, size - having),
+        (having - rate.count, size - rate.size, having),
+        (size - rate.size - having + rate.count, size - rate.size, size - having),
+    )
+    g = 2 * sum(
+        n * log(n * size / (row * column)) for n, row, column in table if min(n, row, column) > 0
+    )
+    way = 1 if rate.count * size > having * rate.size else -1
+    return way * bisect(_EVIDENCE_STEPS, sqrt(max(g, 0)))
+
+
+def shade_colour(shade: int) -> str:
+    full = bytes.fromhex((FAVOURED if shade > 0 else AVOIDED)[1:])
+    return "#" + bytes(round(255 - (255 - part) * _TINTS[abs(shade)]) for part in full).hex()
 
 
 def colour_of(kind: str) -> str:

@@ -7,36 +7,48 @@ from pathlib import Path
 from tunesift.errors import InputError
 from tunesift.model.names import first_free
 from tunesift.pages.site import Site
+from tunesift.parallel import map_on_threads
 from tunesift.progress import Progress, log
 
 _MANIFEST = ".tunesift-report.json"
 
 
 def write_site(site: Site, folder: Path, progress: Progress) -> None:
+    site.prepare()
+    files = site.all_files()
+
+    def written(name: str) -> str:
+        (folder / name).write_bytes(data := encoded(name, files[name]()))
+        return _digest(data)
+
     try:
         earlier = _earlier_files(folder)
-        for name in site.files.keys() - earlier.keys():
+        for name in files.keys() - earlier.keys():
             if (folder / name).exists():
                 raise InputError(
                     "is not part of an earlier report; choose another --out", folder / name
                 )
-        for subfolder in {(folder / name).parent for name in site.files}:
+        for subfolder in {(folder / name).parent for name in files}:
             subfolder.mkdir(parents=True, exist_ok=True)
         for name, digest in earlier.items():
             _clear_away(folder / name, digest)
-        digests = dict.fromkeys(site.files, "")
+        digests = dict.fromkeys(files, "")
         (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
-        for done, (name, text) in enumerate(site.files.items(), 1):
-            # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
-            data = text().encode("utf-8-sig" if name.endswith(".csv") else "utf-8")
-            (folder / name).write_bytes(data)
-            digests[name] = _digest(data)
-            progress("Writing the report", done, len(site.files))
+        # Each thread keeps an engraver at work.
+        made = zip(files, map_on_threads(written, list(files)), strict=True)
+        for done, (name, digest) in enumerate(made, 1):
+            digests[name] = digest
+            progress("Writing the report", done, len(files))
         (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
     except OSError as error:
         raise InputError(
             f"cannot be written: {error.strerror}", error.filename or folder
         ) from error
+
+
+def encoded(name: str, text: str) -> bytes:
+    """Excel takes a CSV file for UTF-8 only if it begins with a byte order mark."""
+    return text.encode("utf-8-sig" if name.endswith(".csv") else "utf-8")
 
 
 def _digest(data: bytes) -> str:

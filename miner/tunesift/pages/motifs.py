@@ -1,124 +1,222 @@
-"""A few notes that show a motif, to engrave and to play."""
+"""A motif's picture. It is never made up, but cut from a tune: the commonest form in a class."""
 
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
-from math import lcm
+from functools import cache, cached_property, lru_cache
 
-from tunesift.model.melody.examples import plainest_durations, plainest_pitches
+from tunesift.model.labels.dimension import Dimension
+from tunesift.model.melody.examples import note_name, note_values
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.pitch import MIDDLE_C_STEP, natural_pitch
-from tunesift.model.melody.viewpoint import Pattern
-from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.melody.pitch import spelt_step
+from tunesift.model.melody.viewpoint import Pattern, Viewpoint
+from tunesift.model.melody.viewpoints import metric_position, viewpoint_named
+from tunesift.model.results.finding import Finding
+from tunesift.pages.notation.bars import (
+    Bar,
+    Symbol,
+    played_bars,
+    signatures,
+    spelling,
+    usual_clef,
+    with_accidentals,
+)
+from tunesift.pages.notation.drawing import Drawing
+from tunesift.pages.notation.engraving import engraved, in_worker
+from tunesift.pages.notation.lines import CUT
+from tunesift.pages.notation.mei import Sheet
+from tunesift.pages.notation.sound import Sound, sound_of
+from tunesift.pages.notation.tikz import tikz_of
+from tunesift.pages.scores import cut_to
+from tunesift.prose.words import counted
 
 _OF_PITCH = {"interval", "contour", "diatonic-interval", "scale-degree", "key", "pitch"}
-_INVENTED = {"interval", "duration-ratio", "duration"}
-_DRUM_PITCH = 71
+_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+_DRUM_PITCH, _EVEN_SECONDS = 71, 0.4
+_SAMPLE, _SETTINGS_SAMPLE = 400, 60  # Tunes.
+_KEPT_MELODIES = 20_000
+
+
+def _part_names(view: Viewpoint) -> list[str]:
+    return [part.bare_name for part in view.parts or [view]]
 
 
 @dataclass(frozen=True)
-class Figure:
-    """What the motif leaves open is not shown: it has no stems, or stands on a single line."""
+class Example:
+    """Some `notes` of a melody. Of the `among` tunes that were looked at, `having` have this form.
+    Those are of the class if it `is_inside`, and not all with the motif if it `is_sampled`.
 
+    A motif of pitch is shown without stems, and one of rhythm on a single line.
+    """
+
+    viewpoint: str
+    pattern: Pattern
+    tune: str
     melody: Melody
-    shows_pitch: bool
-    shows_rhythm: bool
+    notes: range
+    having: int
+    among: int
+    is_inside: bool
+    is_sampled: bool
 
     @property
-    def sound(self) -> list[list[int]]:
-        return sound_of(
-            self.melody
-            if self.shows_pitch
-            else replace(self.melody, pitches=(_DRUM_PITCH,) * len(self.melody))
-        )
+    def shows_pitch(self) -> bool:
+        return _shown(self.viewpoint)[0]
 
+    @property
+    def shows_rhythm(self) -> bool:
+        return _shown(self.viewpoint)[1]
 
-def sound_of(melody: Melody) -> list[list[int]]:
-    """What the page's player takes."""
-    return [
-        [melody.ticks_per_quarter],
-        list(melody.pitches),
-        list(melody.onsets),
-        list(melody.lengths),
-    ]
+    @property
+    def sound(self) -> Sound:
+        sound, count = sound_of(self.melody, self.notes), len(self.notes)
+        if not self.shows_rhythm:
+            return Sound(_EVEN_SECONDS, "", 0, sound.pitches, tuple(range(count)), (1,) * count)
+        return sound if self.shows_pitch else sound._replace(pitches=(_DRUM_PITCH,) * count)
 
+    @cached_property
+    def drawing(self) -> Drawing | None:
+        return in_worker(_drawn, self)
 
-def figure_of(viewpoint_name: str, pattern: Pattern, source: Melody | None = None) -> Figure | None:
-    """Intervals, degrees and durations are set as in the tables' examples; the rest is cut from
-    `source`, a tune that has the motif. A run of phrases fixes no notes, and so has no figure."""
-    viewpoint = viewpoint_named(viewpoint_name)
-    if viewpoint.is_per_phrase:
-        return None
-    names = [part.bare_name for part in viewpoint.parts or [viewpoint]]
-    shows_pitch, shows_rhythm = bool({*names} & _OF_PITCH), bool({*names} - _OF_PITCH)
-    count = len(pattern) + viewpoint.notes_before
-    if names == ["scale-degree"]:
-        return Figure(_in_c(pattern), shows_pitch, shows_rhythm)
-    if {*names} <= _INVENTED:
-        columns = dict(
-            zip(names, zip(*(f.strip("()").split() for f in pattern), strict=True), strict=True)
-        )
-        pitches = plainest_pitches(list(map(int, columns.get("interval", "0" * (count - 1)))))
-        if "duration" in columns:
-            durations = list(map(Fraction, columns["duration"]))
-            first = durations[0] / Fraction(
-                columns.get("duration-ratio", ["1"])[0].replace(":", "/")
-            )
-            durations[:0] = [first] * (count - len(durations))
+    @property
+    def _signature(self) -> int:
+        return signatures(self.melody)[self.melody.bar_index(self.notes[0])]
+
+    def sheet(self) -> Sheet:
+        melody, first = self.melody, self.melody.bar_index(self.notes[0])
+        if self.shows_rhythm:
+            bars = cut_to(played_bars(melody), self.notes)
         else:
-            durations = (
-                plainest_durations(columns["duration-ratio"])
-                if shows_rhythm
-                else [Fraction(1)] * count
-            )
-        ticks = lcm(*(duration.denominator for duration in durations))
-        lengths = tuple(int(duration * ticks) for duration in durations)
-        return Figure(
-            Melody(tuple(pitches), tuple(accumulate(lengths[:-1], initial=0)), lengths, ticks),
-            shows_pitch,
-            shows_rhythm,
+            symbols = tuple(Symbol(n, *spelling(melody, n, self._signature)) for n in self.notes)
+            clef = melody.each_bar(melody.clefs)[first] or usual_clef(melody.pitches)
+            bars = [Bar(0, self._signature, None, clef, symbols, frozenset([CUT]))]
+        line = [with_accidentals(bar._replace(number=0)) for bar in bars]
+        return Sheet([line], self.shows_pitch, self.shows_rhythm)
+
+    @property
+    def words(self) -> str:
+        """Names all that is drawn."""
+        melody, parts = self.melody, []
+        if self.shows_pitch:
+            steps = [spelling(melody, note, self._signature)[0] for note in self.notes]
+            names = map(note_name, melody.pitches[self.notes.start :], steps)
+            parts.append(" ".join(names) + self._tonic())
+        if self.shows_rhythm:
+            metre = melody.each_bar(melody.metres)[melody.bar_index(self.notes[0])]
+            beats = metric_position(melody)
+            place = f", from beat {beats[self.notes[0]]} in {metre}" if beats else ""
+            parts.append(note_values(melody.durations[self.notes.start : self.notes.stop]) + place)
+        return "; ".join(parts)
+
+    def caption(self, class_label: str) -> str:
+        where = class_label if self.is_inside else "the other classes"
+        tunes = f"{'a sample of ' if self.is_sampled else 'the '}{counted(self.among, 'tune')}"
+        share = (
+            f"in {self.having:,} of {tunes} with the motif" if self.among > 1 else "its only one"
         )
-    if source is None or (notes := viewpoint.first_occurrence(source, pattern)) is None:
-        return None
-    return Figure(_excerpt(source, notes, shows_rhythm), shows_pitch, shows_rhythm)
+        return f"Example: {self.words}. This is its commonest form in {where} ({share})."
+
+    def _tonic(self) -> str:
+        names = _part_names(viewpoint_named(self.viewpoint))
+        if "scale-degree" not in names:
+            return ""
+        degree = self.pattern[-1].strip("()").split()[names.index("scale-degree")]
+        number = int(degree[-1]) - 1
+        above = _MAJOR_SCALE[number] + degree.count("#") - degree.count("b")
+        pitch = self.melody.pitches[self.notes[-1]] - above
+        name = note_name(pitch, spelt_step(pitch, self._signature))
+        return f", where the tonic is {name.rstrip('-0123456789')}"
 
 
-def _in_c(degrees: Pattern) -> Melody:
-    """As its example names it. A degree has no octave, so each is the nearest to the one before."""
-    steps = [MIDDLE_C_STEP + 6]
-    for degree in degrees:
-        steps.append(steps[-1] + (int(degree[-1]) - 1 - steps[-1] + 3) % 7 - 3)
-    pitches = (
-        natural_pitch(step) + degree.count("#") - degree.count("b")
-        for step, degree in zip(steps[1:], degrees, strict=True)
-    )
-    count = len(degrees)
-    return Melody(tuple(pitches), tuple(range(count)), (1,) * count, 1, tuple(steps[1:]))
+@cache
+def _shown(viewpoint: str) -> tuple[bool, bool]:
+    """Whether its pictures have pitch, and whether they have rhythm."""
+    names = set(_part_names(viewpoint_named(viewpoint)))
+    return bool(names & _OF_PITCH), bool(names - _OF_PITCH)
 
 
-def _excerpt(melody: Melody, notes: range, with_rhythm: bool) -> Melody:
+def _drawn(example: Example) -> Drawing:
+    return engraved(example.sheet())
+
+
+def latex_picture(example: Example | None, class_label: str) -> tuple[str, str] | None:
+    if example and example.drawing:
+        return tikz_of(example.drawing), example.caption(class_label)
+    return None
+
+
+class Examples:
+    def __init__(self, melody_of: Callable[[str], Melody]) -> None:
+        self.melody = lru_cache(_KEPT_MELODIES)(melody_of)
+        self._finder = lru_cache(2 * _KEPT_MELODIES)(self._new_finder)
+
+    def _new_finder(self, viewpoint: str, tune: str) -> Callable[[Pattern], Iterator[range]]:
+        return viewpoint_named(viewpoint).finder(self.melody(tune))
+
+    def occurrences(self, viewpoint: str, pattern: Pattern, tune: str) -> list[range]:
+        return list(self._finder(viewpoint, tune)(pattern))
+
+    def in_dimension(self, finding: Finding, dimension: Dimension) -> Example | None:
+        """Where it is not yet known which tunes have the motif."""
+        motif = finding.viewpoint, finding.pattern
+        number = [own.iri for own in dimension.classes].index(finding.class_iri)
+        side = (
+            t for t, own in dimension.members.items() if (number in own) == bool(finding.in_class)
+        )
+        having = [tune for tune in side if self.occurrences(*motif, tune)]
+        return self.commonest(*motif, having, is_inside=bool(finding.in_class))
+
+    def commonest(
+        self, viewpoint: str, pattern: Pattern, having: Iterable[str], *, is_inside: bool
+    ) -> Example | None:
+        """Among tunes that have the motif: a class's or, if it has none, the others. A run of
+        phrases fixes no notes, and so has no example."""
+        tunes = sorted(having)
+        if viewpoint_named(viewpoint).is_per_phrase:
+            return None
+        sample = tunes[:: len(tunes) // _SAMPLE + 1]
+        forms: dict[Hashable, dict[str, range]] = defaultdict(dict)
+        for tune in sample:
+            for notes in self._finder(viewpoint, tune)(pattern):
+                forms[_form(viewpoint, self.melody(tune), notes)].setdefault(tune, notes)
+        if not forms:
+            return None
+        places = max(forms.values(), key=len)
+        some = list(places.items())[:: len(places) // _SETTINGS_SAMPLE + 1]
+        settings = [_setting(viewpoint, self.melody(tune), notes) for tune, notes in some]
+        tune, notes = some[settings.index(Counter(settings).most_common(1)[0][0])]
+        return Example(
+            *(viewpoint, pattern, tune, self.melody(tune), notes),
+            having=len(places),
+            among=len(sample),
+            is_inside=is_inside,
+            is_sampled=len(sample) < len(tunes),
+        )
+
+
+@lru_cache(maxsize=65536)
+def _in_quarters(ticks: tuple[int, ...], ticks_per_quarter: int) -> str:
+    return " ".join(str(Fraction(length, ticks_per_quarter)) for length in ticks)
+
+
+def _form(viewpoint: str, melody: Melody, notes: range) -> Hashable:
+    pitch, rhythm = _shown(viewpoint)
     part = slice(notes.start, notes.stop)
-    first, last = melody.bar_index(notes[0]), melody.bar_index(notes[-1])
-    keys = ((0, melody.each_bar(melody.keys)[first]),)
-    if not with_rhythm:
-        return Melody(
-            melody.pitches[part],
-            tuple(range(len(notes))),
-            (1,) * len(notes),
-            1,
-            melody.steps[part],
-            keys=keys,
-        )
-    # From the downbeat, so that rests show where in the bar the motif begins.
-    starts = list(dict.fromkeys(melody.downbeats()[first : last + 1]))
-    return Melody(
-        pitches=melody.pitches[part],
-        onsets=tuple(onset - starts[0] for onset in melody.onsets[part]),
-        lengths=melody.lengths[part],
-        ticks_per_quarter=melody.ticks_per_quarter,
-        steps=melody.steps[part],
-        bar_starts=tuple(start - starts[0] for start in starts),
-        bar_numbers=(0,) * len(starts),
-        metres=((0, melody.each_bar(melody.metres)[first]),),
-        keys=keys,
+    return (
+        pitch and melody.pitches[part],
+        rhythm and _in_quarters(melody.lengths[part], melody.ticks_per_quarter),
+    )
+
+
+def _setting(viewpoint: str, melody: Melody, notes: range) -> Hashable:
+    """What else a picture shows: the key and the spelling; the metre, bar lines and rests."""
+    pitch, rhythm = _shown(viewpoint)
+    part, bar = slice(notes.start, notes.stop), melody.bar_index(notes[0])
+    downbeat = melody.downbeats()[bar] if rhythm else 0
+    times = tuple([onset - downbeat for onset in melody.onsets[part]])
+    return (
+        pitch and (signatures(melody)[bar], melody.steps[part]),
+        rhythm
+        and (melody.each_bar(melody.metres)[bar], _in_quarters(times, melody.ticks_per_quarter)),
     )

@@ -1,32 +1,30 @@
 """Findings as a notebook shows them."""
 
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from tunesift.model.labels.dimension import Dimension
-from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import TraitValues
-from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.results.finding import Finding, strongest_first
 from tunesift.model.results.traits import TraitRun, strongest_traits
 from tunesift.pages.distributions import histogram, sides
-from tunesift.pages.engraving import engraved
 from tunesift.pages.environment import templates
-from tunesift.pages.motifs import figure_of
+from tunesift.pages.motifs import Example
+from tunesift.pages.notation.drawing import svg_file
 
 _ROWS, _PLOTS = 40, 12
 
 
 def findings_html(
-    findings: Sequence[Finding], sources: Mapping[tuple[str, Pattern], Melody]
+    findings: Sequence[Finding], example_of: Callable[[Finding], Example | None]
 ) -> str:
-    """The strongest findings without a caveat. `sources` has a melody with each motif."""
+    """The strongest findings without a caveat."""
     shown = strongest_first(finding for finding in findings if not finding.caveats)
     rows = []
     for finding in shown[:_ROWS]:
-        motif = finding.viewpoint, finding.pattern
-        figure = figure_of(*motif, sources.get(motif))
-        rows.append((finding, b64encode(((figure and engraved(figure)) or "").encode()).decode()))
+        example = example_of(finding)
+        svg = svg_file(example.drawing) if example and example.drawing else ""
+        rows.append((finding, example, b64encode(svg.encode()).decode()))
     return (
         templates()
         .get_template("notebook.html")

@@ -1,57 +1,146 @@
-"""What the browser needs to draw, play and mark a tune."""
+"""A tune's score, or a few bars of it, with what the browser needs to play and mark it."""
 
-import json
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import viewpoint_named
-from tunesift.pages.motifs import sound_of
-from tunesift.pages.notation import NotEngravableError, Symbol, written_bars
+from tunesift.model.runs import runs_of
+from tunesift.pages.notation.bars import Bar, played_bars, with_accidentals
+from tunesift.pages.notation.drawing import inline_svg
+from tunesift.pages.notation.engraving import engraved, in_worker
+from tunesift.pages.notation.lines import CUT, lines_of
+from tunesift.pages.notation.mei import Sheet
+from tunesift.pages.notation.repeats import REPEAT_END, REPEAT_START, Folded, folded
+from tunesift.pages.notation.sound import sound_of
+
+_PIXELS_TO_A_SPACE, _IN_AN_EXCERPT = 9, 8
+_EXCERPT_NOTES, _LONGEST_EXCERPT = 18, 72
+_CLOSING = {REPEAT_END, "double", "final"}
 
 
-def _packed(symbol: Symbol) -> list[int]:
-    """The order is the one that `assets/score.js` unpacks. Trailing zeros are left off."""
-    accidental = 0 if symbol.accidental is None else symbol.accidental + 3
-    step = symbol.step if symbol.note >= 0 else -1
-    packed = [
-        step,
-        symbol.value,
-        symbol.beam,
-        symbol.dots,
-        accidental,
-        int(symbol.is_tied),
-        symbol.tuplet,
-        symbol.group,
-    ]
-    while len(packed) > 2 and not packed[-1]:
-        packed.pop()
-    return packed
+class Score(NamedTuple):
+    """`svg` is empty if the tune cannot be engraved, and `data` is for `assets/scores.js`. `order`
+    says which bars are played in turn, where the signs do not."""
+
+    svg: str
+    data: dict[str, object]
+    order: Sequence[tuple[int, int]] = ()
 
 
-def score_data(melody: Melody, viewpoints: Iterable[str]) -> dict[str, object]:
-    """Bars that recur are given once. There are no bars if the tune cannot be engraved."""
-    distinct: dict[str, int] = {}
-    try:
-        bars = [
-            [
-                bar.number,
-                distinct.setdefault(
-                    json.dumps([bar.signature, bar.metre, *map(_packed, bar.symbols)]),
-                    len(distinct),
-                ),
-            ]
-            for bar in written_bars(melody)
-        ]
-    except NotEngravableError:
-        bars, distinct = [], {}
+def whole_score(melody: Melody, viewpoints: Iterable[str], marked: Iterable[int] = ()) -> Score:
+    """The browser can mark any motif of these viewpoints."""
+    svg, data, order = in_worker(_whole, melody) or Score("", {})
     # The browser finds a motif's position itself, from the phrases.
     names = dict.fromkeys(viewpoint_named(name).name_anywhere for name in viewpoints)
     views = {view: view.features(melody) for view in map(viewpoint_named, names)}
-    return {
-        "bars": bars,
-        "shapes": list(map(json.loads, distinct)),
+    data |= {
         "sound": sound_of(melody),
         "features": {view.name: ",".join(own) for view, own in views.items() if own},
         "phrases": melody.phrases,
         "ofPhrases": [view.name for view in views if view.is_per_phrase],
+        "marked": runs_of(marked),
     }
+    return Score(svg, {key: value for key, value in data.items() if value}, order)
+
+
+def excerpt(melody: Melody, around: range = range(1), marked: Iterable[int] = ()) -> Score:
+    """The bars around some notes."""
+    svg, data, _ = in_worker(_excerpt, melody, around, set(marked)) or Score(
+        "", {"sound": sound_of(melody)}
+    )
+    return Score(svg, data)
+
+
+def _heads(played: Sequence[Bar], firsts: Iterable[int]) -> dict[str, object]:
+    """Which note head is sounding, in turn, and the turns at which a note is only held. `firsts`
+    has the first head of each played bar."""
+    heads = (
+        range(first, first + len(bar.notes)) for bar, first in zip(played, firsts, strict=False)
+    )
+    symbols = (symbol for bar in played for symbol in bar.notes)
+    held = [turn for turn, symbol in enumerate(symbols) if symbol.is_held and turn]
+    return {"heads": runs_of(chain.from_iterable(heads)), "held": held}
+
+
+def _whole(melody: Melody) -> Score:
+    played = played_bars(melody)
+    score = folded(played)
+    firsts = [0, *accumulate(len(bar.notes) for bar in score.bars)]
+    bars, starts = _with_sections(melody, score)
+    shown = _without_stray_bars(bars)
+    bars[shown[-1]] = _closed(bars[shown[-1]], "final", unless={REPEAT_END})
+    lines = lines_of(
+        [with_accidentals(bars[place]) for place in shown], {s - shown.start for s in starts}
+    )
+    drawing = engraved(Sheet(lines, breaths=_breaths(melody, played, score)))
+    data = _heads(played, map(firsts.__getitem__, score.order))
+    order = () if score.is_plain else score.passages()
+    return Score(inline_svg(drawing, _PIXELS_TO_A_SPACE), data, order)
+
+
+def _closed(bar: Bar, sign: str, *, unless: set[str]) -> Bar:
+    return bar if bar.signs & unless else bar._replace(signs=bar.signs | {sign})
+
+
+def _with_sections(melody: Melody, score: Folded) -> tuple[list[Bar], set[int]]:
+    """The bars, with a double line before any section that has no sign, and where sections
+    begin."""
+    bars = list(score.bars)
+    starts = {score.order[melody.bar_index(note)] for note in melody.sections} - {0}
+    for start in starts:
+        if REPEAT_START not in bars[start].signs:
+            bars[start - 1] = _closed(bars[start - 1], "double", unless=_CLOSING)
+    return bars, starts
+
+
+def _without_stray_bars(bars: Sequence[Bar]) -> range:
+    """Files often begin or end with empty bars."""
+    wanted = [n for n, bar in enumerate(bars) if bar.notes or bar.signs - {"final", "double"}]
+    return range(wanted[0], wanted[-1] + 1)
+
+
+def _breaths(melody: Melody, played: Sequence[Bar], score: Folded) -> set[int]:
+    """The written notes that end a phrase at any pass, but not at a double line."""
+    ends = {first - 1 for first in melody.phrases[1:]}
+    return {
+        written.note
+        for bar, place in zip(played, score.order, strict=True)
+        for symbol, written in zip(bar.notes, score.bars[place].notes, strict=True)
+        if symbol.note in ends and not (symbol is bar.notes[-1] and bar.signs & _CLOSING)
+    }
+
+
+def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
+    played = played_bars(melody)
+    wanted = around[:_LONGEST_EXCERPT]
+    first, stop = melody.bar_index(wanted[0]), melody.bar_index(wanted[-1]) + 1
+    counts = [0, *accumulate(len(bar.notes) for bar in played)]
+    stop = min(max(stop, bisect_right(counts, counts[first] + _EXCERPT_NOTES)), len(played))
+    while first and counts[stop] - counts[first] < _EXCERPT_NOTES * 2 // 3:
+        first -= 1
+    bars = [bar._replace(signs=bar.signs & {"double", "final"}) for bar in played[first:stop]]
+    if counts[stop] - counts[first] > _LONGEST_EXCERPT * 2:
+        bars = cut_to(bars, range(wanted[0], min(wanted[-1] + _EXCERPT_NOTES, len(melody))))
+    bars = [with_accidentals(bar, opens_excerpt=not n) for n, bar in enumerate(bars)]
+    struck = [symbol.note for bar in bars for symbol in bar.notes]
+    notes = range(struck[0], struck[-1] + 1)
+    shown = (place for place, note in enumerate(notes) if note in marked)
+    data = _heads(bars, accumulate((len(bar.notes) for bar in bars), initial=0))
+    data |= {"sound": sound_of(melody, notes), "marked": runs_of(shown)}
+    return Score(inline_svg(engraved(Sheet(lines_of(bars))), _IN_AN_EXCERPT), data)
+
+
+def cut_to(played: Sequence[Bar], notes: range) -> list[Bar]:
+    """These notes alone, with the rests and bar lines between them."""
+    places = [
+        (b, n) for b, bar in enumerate(played) for n, s in enumerate(bar.symbols) if s.note in notes
+    ]
+    (first, start), (last, end) = places[0], places[-1]
+    bars = [bar._replace(signs=frozenset()) for bar in played[first : last + 1]]
+    if bars[-1].symbols[end + 1 :]:
+        bars[-1] = bars[-1]._replace(symbols=bars[-1].symbols[: end + 1], signs=frozenset([CUT]))
+    bars[0] = bars[0]._replace(symbols=bars[0].symbols[start:])
+    return bars

@@ -1,264 +1,285 @@
 """The site: every file's name, and how to make it."""
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib.resources import files
-from itertools import chain, islice, zip_longest
-from urllib.parse import quote
 
-from tunesift.model.melody.viewpoints import pattern_text, viewpoint_named
+from tunesift.model.names import slug
+from tunesift.model.results.finding import Finding, Run
 from tunesift.model.results.suspects import StoredSuspect
-from tunesift.model.results.traits import TRAIT_COLUMNS
-from tunesift.pages import figures
-from tunesift.pages.content import ClassEntry, Collection, Content, FindingEntry, Motif
-from tunesift.pages.engraving import engraved, glyph_script
+from tunesift.model.results.traits import TraitRun
+from tunesift.model.runs import runs_of
+from tunesift.pages import downloads, figures, indexes
+from tunesift.pages.collection import Collection, Music
+from tunesift.pages.content import Content, FileNames, FindingEntry
 from tunesift.pages.environment import templates
-from tunesift.pages.motifs import Figure, figure_of
-from tunesift.pages.scores import score_data
-from tunesift.pages.traits import TraitEntry, TraitPage, TraitPages
-from tunesift.prose import findings
-from tunesift.tables import csv_text
+from tunesift.pages.findings import FindingPages
+from tunesift.pages.motifs import latex_picture
+from tunesift.pages.notation import drawing
+from tunesift.pages.places import place_map
+from tunesift.pages.recordings import RecordingPages, stripes
+from tunesift.pages.scores import Score, whole_score
+from tunesift.pages.traits import TraitEntry, TraitPages
+from tunesift.prose.evidence import retold
+from tunesift.prose.latex import latex_of
+from tunesift.prose.paper import Table, finding_tables, trait_table
 
-_ASSETS = ("style.css", "score.js", "player.js", "page.js", "query.js")
-_EXCERPTS = 4
+Files = dict[str, Callable[[], str]]
 
 
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+def asset_files(package: str) -> Files:
+    assets = (files(package) / "assets").iterdir()
+    return {f"assets/{asset.name}": partial(asset.read_text, "utf-8") for asset in assets}
 
 
 class Site:
-    """`files` maps each path to a function that gives its text, so a server makes only what is
-    asked for. With `queries`, the named queries' texts, there is a query page too."""
+    """A file's text is made when it is asked for, and a folder is listed when one of its files is.
+    With `queries`, the named queries' texts, there is a query page too. The package `extension`
+    may replace or extend any template, and `stamp` tells it which state of the file this is."""
 
-    def __init__(self, collection: Collection, queries: Mapping[str, str] | None = None) -> None:
-        self.collection = collection
-        self.content = content = Content(collection)
-        self.queries = queries
+    def __init__(
+        self,
+        collection: Collection,
+        music: Music,
+        queries: Mapping[str, str] | None = None,
+        extension: str = "",
+        stamp: str = "",
+    ) -> None:
+        self.collection, self.music, self.queries = collection, music, queries
+        self.content = Content(collection, music)
+        self.findings, self.recordings = FindingPages(self.content), RecordingPages(collection)
         self.viewpoints = sorted({run.viewpoint for run in collection.runs})
-        self.figure = cache(self._figure)
-        self.engraving = cache(self._engraving)
-        assets = files("tunesift.pages") / "assets"
-        self.files: dict[str, Callable[[], str]] = {
-            **{f"assets/{name}": partial((assets / name).read_text, "utf-8") for name in _ASSETS},
-            "assets/glyphs.js": glyph_script,
-            "assets/tunes.js": self._tune_index,
-            "tables/findings.csv": lambda: csv_text([e.finding.as_row() for e in content.findings]),
-            "tables/groups.csv": self._groups_table,
-            "tables/tunes.csv": self._tunes_table,
-            "tables/classes.csv": self._classes_table,
-            "tables/suspects.csv": self._suspects_table,
-        }
-        for name in ("index", "findings", "tunes", "suspects", *["query"] * bool(queries)):
-            self.files[f"{name}.html"] = partial(self._render, f"{name}.html", root="")
-        for motif_map in self.maps:
-            self.files[motif_map.file] = partial(self._render, "map.svg", map=motif_map)
-        for motif, name in content.motif_files.items():
-            self.files[f"{name}.svg"] = partial(self._motif_svg, motif)
-        for tune_class in (c for classes in content.classes.values() for c in classes.values()):
-            self.files[f"{tune_class.page}.html"] = partial(
-                self._render, "class.html", c=tune_class
-            )
-        for entry in content.findings:
-            self.files[f"{entry.page}.html"] = partial(self._finding_page, entry)
-            self.files[f"{entry.page}.svg"] = partial(self._chart, entry)
-            self.files[f"{entry.page}.csv"] = partial(self._rates_table, entry)
-        for tune, page in content.tune_pages.items():
-            self.files[f"{page}.html"] = partial(
-                self._render, "tune.html", tune=collection.tunes[tune]
-            )
-        for first, page in content.family_pages.items():
-            self.files[f"{page}.html"] = partial(self._render, "family.html", first=first)
-        if content.family_pages:
-            self.files["families.html"] = partial(self._render, "families.html", root="")
-        for catalogue in collection.catalogues:
-            for ending in ("html", "svg"):
-                self.files[f"{catalogue.page}.{ending}"] = partial(
-                    self._render, f"catalogue.{ending}", catalogue=catalogue
-                )
         self.doubts = {suspect.tune: suspect for suspect in collection.suspects}
-        self.traits = TraitPages(content)
-        if collection.trait_runs:
-            self._add_traits()
+        self.stamp = stamp
+        self._templates = templates(extension)
+        listings: dict[str, Callable[[], Files]] = {
+            "": self._top_files,
+            "assets": self._assets_files,
+            "tables": self._tables_files,
+            "figures": self._figures_files,
+            "classes": self._classes_files,
+            "findings": self._findings_files,
+            "tunes": self._tunes_files,
+            "families": self._families_files,
+            "traits": self._traits_files,
+            "recordings": self._recordings_files,
+        }
+        self._folders = {name: cache(listing) for name, listing in listings.items()}
 
-    def _add_traits(self) -> None:
-        def boxes(page: TraitPage) -> str:
-            return self._render("boxes.svg", trait=page.trait, boxes=page.boxes)
+    def file(self, name: str) -> Callable[[], str] | None:
+        folder = self._folders.get(name.rpartition("/")[0])
+        return folder().get(name) if folder else None
 
-        def plot(entry: TraitEntry) -> str:
-            return self._render("histogram.svg", plot=entry.histogram)
+    def all_files(self) -> Files:
+        return {name: make for folder in self._folders.values() for name, make in folder().items()}
 
-        values, entries = self.collection.traits, self.traits.entries
-        self.files["traits.html"] = partial(self._render, "traits.html", root="")
-        self.files["tables/traits.csv"] = lambda: csv_text(
-            [entry.finding.as_row() for entry in entries], TRAIT_COLUMNS
+    def prepare(self) -> None:
+        """Work out all that pages share."""
+        content = self.content
+        _ = self.music.melodies, content.findings_of, content.family_pages, self.music.neighbours
+        _ = self.maps, self.traits
+
+    def render(self, template: str, root: str = "../", **values: object) -> str:
+        return self._templates.get_template(template).render(
+            site=self, content=self.content, collection=self.collection, root=root, **values
         )
-        self.files["tables/tune-traits.csv"] = lambda: csv_text(
-            [
-                {"id": t} | {n: own.get(t) for n, own in values.items()}
-                for t in self.collection.tunes
-            ]
-        )
-        for page in self.traits.pages:
-            self.files[f"{page.page}.html"] = partial(self._render, "trait.html", page=page)
-            if not page.is_of_names:
-                self.files[f"{page.page}.svg"] = partial(boxes, page)
-        # An excerpt lacks the tunes that its findings' classes were compared with.
-        for entry in (entry for entry in entries if not entry.finding.is_excerpted):
-            self.files[f"{entry.file}.svg"] = partial(plot, entry)
 
-    def _render(self, template: str, root: str = "../", **values: object) -> str:
-        return (
-            templates()
-            .get_template(template)
-            .render(
-                site=self, content=self.content, collection=self.collection, root=root, **values
+    def _top_files(self) -> Files:
+        collection = self.collection
+        names = ["index", "findings", "traits", "tunes", "families", "suspects", "tables"]
+        names += ["recordings", "predictions"] * bool(collection.recordings)
+        names += ["places"] * bool(self.mapped) + ["query"] * bool(self.queries)
+        return {f"{name}.html": partial(self.render, f"{name}.html", root="") for name in names}
+
+    def _assets_files(self) -> Files:
+        content = self.content
+        found: Files = {
+            **asset_files("tunesift.pages"),
+            "assets/glyphs.js": drawing.glyph_script,
+            "assets/tune-index.js": cache(partial(indexes.tune_index, content)),
+            "assets/finding-index.js": cache(partial(indexes.finding_index, content)),
+            "assets/recording-index.js": partial(indexes.recording_index, content, self.recordings),
+        }
+        if self.queries:
+            return found | {"assets/link-index.js": partial(indexes.link_index, content)}
+        return {name: make for name, make in found.items() if name != "assets/query.js"}
+
+    def _tables_files(self) -> Files:
+        found: Files = {
+            f"tables/{name}.csv": partial(make, self.content)
+            for name, (_, make) in self.csv_tables.items()
+        }
+        for page, run, tables in self.paper_tables:
+            found[f"{page}.html"] = partial(
+                self.render, "paper.html", page=page, run=run, tables=tables
             )
-        )
+            found[f"{page}.tex"] = partial(latex_of, tables)
+            if isinstance(run, Run):
+                found[f"{page}-notation.tex"] = partial(latex_of, tables, self._latex_picture)
+        return found
+
+    def _figures_files(self) -> Files:
+        found: Files = {own.file: partial(self.render, "map.svg", map=own) for own in self.maps}
+        for name, page in self.mapped.items():
+            found[f"{page}.svg"] = partial(self.places_svg, name)
+        return found
+
+    def _classes_files(self) -> Files:
+        classes = self.content.all_classes
+        return {f"{c.page}.html": partial(self.render, "class.html", c=c) for c in classes}
+
+    def _findings_files(self) -> Files:
+        found: Files = {}
+        for entry in self.content.findings:
+            page = entry.page
+            found[f"{page}.html"] = partial(self.render, "finding.html", entry=entry)
+            found[f"{page}.tunes.html"] = partial(self.render, "finding-tunes.html", entry=entry)
+            found[f"{page}.svg"] = partial(self.render, "chart.svg", entry=entry)
+            found[f"{page}.csv"] = partial(downloads.rates_table, self.content, entry)
+            if entry.finding.dimension in self.mapped:
+                found[f"{page}.places.svg"] = partial(
+                    self.places_svg, entry.finding.dimension, entry
+                )
+            for is_sharper in (False, *[True] * bool(entry.finding.sharper)):
+                stem = entry.picture(is_sharper)
+                found[f"{stem}.svg"] = partial(self.motif_svg, entry, is_sharper)
+                if self.findings.has_notes(entry.finding):
+                    found[f"{stem}.js"] = partial(self._motif_sound, entry, is_sharper)
+        return found
+
+    def _tunes_files(self) -> Files:
+        tunes = self.collection.tunes
+        return {
+            f"{page}.html": partial(self.render, "tune.html", tune=tunes[tune])
+            for tune, page in self.content.tune_pages.items()
+        }
+
+    def _families_files(self) -> Files:
+        return {
+            f"{page}.html": partial(self.render, "family.html", first=first)
+            for first, page in self.content.family_pages.items()
+        }
+
+    def _traits_files(self) -> Files:
+        found: Files = {}
+        for page in self.traits.pages:
+            found[f"{page.page}.html"] = partial(self.render, "trait.html", page=page)
+            if not page.is_of_names:
+                found[f"{page.page}.svg"] = partial(self.render, "boxes.svg", page=page)
+        # An excerpt lacks the tunes that its findings' classes were compared with.
+        for entry in (entry for entry in self.traits.entries if not entry.finding.is_excerpted):
+            found[f"{entry.file}.svg"] = partial(self._histogram, entry)
+        return found
+
+    def _histogram(self, entry: TraitEntry) -> str:
+        return self.render("histogram.svg", plot=entry.histogram)
+
+    def _recordings_files(self) -> Files:
+        return {
+            f"{own.page}.{ending}": partial(
+                self.render, f"catalogue.{ending}", catalogue=own, stripes=stripes
+            )
+            for own in self.recordings.catalogues
+            for ending in ("html", *["svg"] * bool(own.compared))
+        }
 
     @cached_property
     def maps(self) -> list[figures.MotifMap]:
         return list(figures.motif_maps(self.content))
 
-    def _figure(self, motif: Motif) -> Figure | None:
-        tunes = self.collection.having[motif]
-        return figure_of(*motif, self.collection.tunes[tunes[0]].melody if tunes else None)
+    @cached_property
+    def traits(self) -> TraitPages:
+        return TraitPages(self.content)
 
-    def _engraving(self, motif: Motif) -> str | None:
-        figure = self.figure(motif)
-        return engraved(figure) if figure else None
+    @cached_property
+    def mapped(self) -> dict[str, str]:
+        """The dimensions whose classes have coordinates, each with its map's name."""
+        name, positions = FileNames(), self.collection.positions
+        own = (c.dimension.name for c in self.content.all_classes if c.iri in positions)
+        return {one: name("figures", f"places-{slug(one)}") for one in dict.fromkeys(own)}
 
-    def _motif_svg(self, motif: Motif) -> str:
-        if viewpoint_named(motif[0]).is_per_phrase:
-            return self._render("phrases.svg", features=motif[1])
-        return self.engraving(motif) or self._render("unengraved.svg")
+    @cached_property
+    def csv_tables(self) -> dict[str, tuple[str, Callable[[Content], str]]]:
+        return downloads.csv_tables(self.content)
 
-    def score(self, tune: str, viewpoint: str | None = None) -> dict[str, object]:
-        viewpoints = self.viewpoints if viewpoint is None else [viewpoint] * bool(viewpoint)
-        return score_data(self.collection.tunes[tune].melody, viewpoints)
+    @cached_property
+    def paper_tables(self) -> list[tuple[str, Run | TraitRun, list[Table]]]:
+        """For each run that has any: their page, the run, and the tables."""
+        collection, name = self.collection, FileNames()
+        found: list[tuple[str, Run | TraitRun, list[Table]]] = [
+            (f"{run.dimension} {run.viewpoint}", run, finding_tables(run))
+            for run in collection.runs
+        ]
+        for run in collection.trait_runs:
+            public = tuple(f for f in run.findings if f.trait in self.music.traits)
+            tables = [trait_table(replace(run, findings=public))] if public else []
+            found.append((f"{run.dimension} traits", run, tables))
+        return [
+            (name("tables", f"paper {stem} {run.settings.subset.key[-6:]}"), run, tables)
+            for stem, run, tables in found
+            if tables
+        ]
 
-    def marking(self, motif: Motif) -> str:
-        """The fragment that has a tune's page mark a motif."""
-        return "#" + quote(f"{motif[0]}={pattern_text(motif[1])[1:-1]}", safe="=,+:/")
+    @cached_property
+    def entries(self) -> dict[int, tuple[FindingEntry, bool]]:
+        """By the identity of a finding or its sharper form: its entry, and which of them it is."""
+        return {
+            id(form): (entry, form is not entry.finding)
+            for entry in self.content.findings
+            for form in filter(None, (entry.finding, entry.finding.sharper))
+        }
 
-    def _finding_page(self, entry: FindingEntry) -> str:
-        members, own = entry.tune_class.dimension.members, entry.tune_class.number
-        by_class: dict[frozenset[int], list[str]] = {}
-        for tune in self.collection.among(self.collection.having[entry.motif], entry.subset):
-            if tune in members and own not in members[tune]:
-                by_class.setdefault(members[tune], []).append(tune)
-        # One from each class in turn, beginning with the class that has most.
-        groups = sorted(by_class.values(), key=len, reverse=True)
-        outside = list(islice((t for row in zip_longest(*groups) for t in row if t), 20))
-        rates = figures.chart_rates(self.content, entry)
-        return self._render(
-            "finding.html", entry=entry, outside=outside, rates=rates, excerpts=_EXCERPTS
-        )
+    def entry_of(self, finding: Finding) -> tuple[FindingEntry, bool] | None:
+        return self.entries.get(id(finding))
 
-    def _chart(self, entry: FindingEntry) -> str:
-        return self._render(
-            "chart.svg", entry=entry, rates=figures.chart_rates(self.content, entry)
-        )
+    def _latex_picture(self, finding: Finding) -> tuple[str, str] | None:
+        found = self.entry_of(finding)
+        return latex_picture(found and self.findings.example(*found), finding.class_label)
 
-    def _rates_table(self, entry: FindingEntry) -> str:
-        rates = figures.chart_rates(self.content, entry)
-        return csv_text(
-            [{"class": r.tune_class.name, "with_motif": r.count, "tunes": r.size} for r in rates]
-        )
+    def motif_svg(self, entry: FindingEntry, is_sharper: bool = False) -> str:
+        if not self.findings.has_notes(entry.finding):
+            return self.render("phrases.svg", features=entry.form(is_sharper).pattern)
+        example = self.findings.example(entry, is_sharper)
+        if example and example.drawing:
+            return drawing.svg_file(example.drawing)
+        return self.render("unengraved.svg")
 
-    def untold(self, tune_class: ClassEntry | None = None) -> list[str]:
-        """Why little can be told of this class, or of any."""
-        sentences = (
-            findings.confounded_sentences(
-                run.dimension,
-                [c for c in run.confounded if not tune_class or c.class_label == tune_class.name],
-            )
-            for run in self.collection.runs
-            if not tune_class or run.dimension == tune_class.dimension.name
-            if not run.settings.subset
-        )
-        return list(dict.fromkeys(chain.from_iterable(sentences)))
+    def _motif_sound(self, entry: FindingEntry, is_sharper: bool) -> str:
+        example = self.findings.example(entry, is_sharper)
+        return f"Player.deliver({indexes.compact(example and example.sound)});\n"
 
-    def _suspects_table(self) -> str:
-        """To fill in, and give to `add`."""
-        return csv_text(
-            [
-                {
-                    "decision": "",
-                    "id": s.tune,
-                    "title": self.collection.tunes[s.tune].title,
-                    **s._asdict(),
-                }
-                for s in self.collection.suspects
-            ],
-            ("decision", "id", "title", *StoredSuspect._fields),
-        )
+    def places_svg(self, dimension: str, entry: FindingEntry | None = None) -> str:
+        places = self.findings.places(dimension, entry) or self.findings.places(dimension)
+        return self.render("places.svg", map=place_map(places), entry=entry, dimension=dimension)
 
-    def _groups_table(self) -> str:
-        return csv_text(
-            [
-                {"concept": f.concept, "class": f.class_label, "pattern": f.notation}
-                | {"control": table.control, "group": group.name, **group.counts()}
-                for f in (entry.finding for entry in self.content.findings)
-                for table in f.controls
-                for group in table.groups
-            ],
-            ("concept", "class", "pattern", "control", "group"),
-        )
+    def score(self, tune: str, marked: Iterable[int] = ()) -> Score:
+        return whole_score(self.music.melodies[tune], self.viewpoints, marked)
 
-    def _all_classes(self) -> list[ClassEntry]:
-        return [c for classes in self.content.classes.values() for c in classes.values()]
+    def evidence(self, suspect: StoredSuspect) -> list[tuple[str, Score | None, str]]:
+        """Each sentence, with the bars that it is about and the fragment that marks its notes."""
+        found = []
+        for sentence, motif in map(retold, suspect.evidence):
+            places = self.findings.occurrences(suspect.tune, *motif) if motif else []
+            score = self.findings.excerpt(suspect.tune, motif) if places else None
+            found.append((sentence, score, self.marking(n for notes in places for n in notes)))
+        return found
 
-    def _classes_table(self) -> str:
-        return csv_text(
-            [
-                {
-                    "dimension": c.dimension.name,
-                    "class": c.name,
-                    "parents": [p.name for p in c.parents],
-                    "tunes": c.size,
-                }
-                for c in self._all_classes()
-            ]
-        )
+    def close_tune(self, suspect: StoredSuspect) -> tuple[str, float] | None:
+        """Its nearest, with their similarity, if that is closer than chance."""
+        close = self.music.neighbours.get(suspect.tune, ())
+        return next((other[:2] for other in close if other.id == suspect.nearest), None)
 
-    def _tunes_table(self) -> str:
-        records = []
-        for tune in self.collection.tunes.values():
-            labels = self.content.labels_of(tune.id)
-            names = {
-                d: "; ".join(c.name for c in labels if c.dimension.name == d)
-                for d in self.content.classes
-            }
-            own = {"id": tune.id, "title": tune.title, "notes": len(tune.melody)}
-            own["tune_family"] = self.collection.families.family[tune.id]
-            records.append(own | {f"{d} label" if d in own else d: n for d, n in names.items()})
-        return csv_text(records)
+    @staticmethod
+    def marking(notes: Iterable[int], first: int = 0) -> str:
+        """The fragment that has a tune's page mark these notes, which count from `first`."""
+        runs = runs_of(sorted({note - first for note in notes}))
+        return "#notes=" + ",".join(f"{a}-{z}" for a, z in runs)
 
-    def _tune_index(self) -> str:
-        """For the search page: each tune's page, title, metre, key, labels and all its classes."""
-        classes = self._all_classes()
-        place = {(c.dimension.name, c.number): n for n, c in enumerate(classes)}
-        tunes = []
-        for tune in map(self.collection.tunes.__getitem__, self.content.by_title):
-            melody = tune.melody
-            labels = [place[c.dimension.name, c.number] for c in self.content.labels_of(tune.id)]
-            within = [
-                place[d.name, n]
-                for d in self.collection.dimensions
-                for n in d.members.get(tune.id, ())
-            ]
-            key = (melody.key and melody.key.name) or ""
-            tunes.append(
-                [
-                    self.content.tune_pages[tune.id],
-                    tune.title,
-                    str(melody.metre or ""),
-                    key,
-                    labels,
-                    within,
-                ]
-            )
-        named = [[c.page, c.name] for c in classes]
-        return f"const CLASSES = {_compact(named)};\nconst TUNES = {_compact(tunes)};\n"
+    def positions_of(self, tunes: Sequence[str]) -> list[int]:
+        """Their places in the index of tunes."""
+        return sorted(map(self._positions.__getitem__, tunes))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {tune: place for place, tune in enumerate(self.content.by_title)}

@@ -48,7 +48,7 @@ class TraitPage:
     def values(self) -> dict[str, Value]:
         """Of the tunes that were compared."""
         collection = self.content.collection
-        values = collection.traits[self.trait]
+        values = self.content.music.traits[self.trait]
         members = next(d for d in collection.dimensions if d.name == self.run.dimension).members
         tunes = collection.among(members, self.run.settings.subset)
         return {tune: values[tune] for tune in tunes if tune in values}
@@ -94,7 +94,7 @@ class TraitPages:
             stem = f"{run.dimension} {run.settings.subset.key[-6:]}"
             pages = {
                 trait: TraitPage(content, run, trait, name("traits", f"{stem} {trait}"))
-                for trait in collection.traits
+                for trait in content.music.traits
                 if trait in run.traits
             }
             pages = {trait: page for trait, page in pages.items() if page.values}

@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
+from tunesift.errors import UsageError
 from tunesift.model.melody.viewpoint import Pattern
-from tunesift.model.melody.viewpoints import pattern_text, viewpoint_named
+from tunesift.model.melody.viewpoints import pattern_text, stored_pattern, viewpoint_named
 from tunesift.model.results.suspects import TRAIT, MotifEvidence, Neighbour, RuleEvidence
+from tunesift.prose.motifs import motif_words
+from tunesift.prose.words import percent
 
 
 def _motif(viewpoint: str, pattern: Pattern) -> str:
@@ -45,6 +50,50 @@ _NAMES_IN = (
     re.compile(r"Breaks a rule: (.*) avoids .*"),
     re.compile(r"Is \d+% like .* \([a-z0-9-]+\): (.*)\."),
 )
+
+
+_MOTIF = re.compile(r"(?:the (metre|key) (\S+)|([a-z+ -]+) (\[[^\]]*\]) \(.*\))")
+_COMPARED = re.compile(r"Has (.*?), like (\d+) of (\d+) in (.*) and (\d+) of (\d+) in (.*)\.")
+_BROKEN = re.compile(
+    r"Breaks a rule: (.*) avoids (.*), found in (\d+) of its other (\d+) tunes and in (\d+) of "
+    r"(\d+) elsewhere\."
+)
+
+
+class Retold(NamedTuple):
+    """`motif` is the one that the sentence is about, if it lies in some of the tune's notes."""
+
+    sentence: str
+    motif: tuple[str, Pattern] | None = None
+
+
+def _retold_motif(text: str) -> Retold:
+    if not (found := _MOTIF.fullmatch(text)):
+        return Retold(text.replace("≥", "of at least").replace("≤", "of at most"))
+    viewpoint = found[1] or found[3]
+    pattern = (found[2],) if found[1] else stored_pattern(found[4])
+    is_everywhere = {*viewpoint.partition(" ")[0].split("+")} <= {"metre", "key"}
+    return Retold(motif_words(viewpoint, pattern), None if is_everywhere else (viewpoint, pattern))
+
+
+def _share(count: str, size: str) -> str:
+    return f"{int(count):,} of {int(size):,} ({percent(int(count) / max(int(size), 1))})"
+
+
+def retold(sentence: str) -> Retold:
+    """A stored sentence of evidence for a reader who knows no viewpoints."""
+    with suppress(UsageError, ValueError):  # It may have been edited.
+        if found := _COMPARED.fullmatch(sentence):
+            words, motif = _retold_motif(found[1])
+            shares = f"{found[4]} that is so in {_share(found[2], found[3])}"
+            text = f"It has {words}. Among tunes of {shares}, and among those of {found[7]} in"
+            return Retold(f"{text} {_share(found[5], found[6])}.", motif)
+        if found := _BROKEN.fullmatch(sentence):
+            words, motif = _retold_motif(found[2])
+            text = f"It has {words}, which {found[1]} avoids. Among its other tunes that is so in"
+            shares = f"{_share(found[3], found[4])}, and elsewhere in {_share(found[5], found[6])}"
+            return Retold(f"{text} {shares}.", motif)
+    return Retold(re.sub(r"^Is (\d+% like .*) \([a-z0-9-]+\): ", r"It is \1, labelled ", sentence))
 
 
 def renamed_labels(text: str, renames: Mapping[str, str]) -> str:

@@ -27,6 +27,7 @@ from tunesift.model.results.finding import (
     Settings,
 )
 from tunesift.model.results.traits import TraitRun
+from tunesift.prose.motifs import motif_words
 from tunesift.prose.words import listed, percent
 
 # Only findings that need a new run have the last two.
@@ -233,9 +234,10 @@ def method_paragraphs(runs: Iterable[Run]) -> list[str]:
 
 def finding_sentence(finding: Finding) -> str:
     view = viewpoint_named(finding.viewpoint)
+    words = motif_words(view.name_anywhere, finding.pattern)
     count = f"{'only ' * (finding.verdict == AVOIDS)}{finding.in_class:,}"
     sentence = (
-        f"This {view.name_anywhere} motif ({finding.example}) {_PLACES[view.at]} "
+        f"This {view.name_anywhere} motif ({words}) {_PLACES[view.at]} "
         f"{count if finding.in_class else 'none'} of the {finding.class_size:,} tunes of "
         f"{finding.class_label} ({percent(finding.class_rate)}), and "
         f"{'in ' * (view.at not in (START, END))}{finding.in_background:,} of the other "

@@ -6,12 +6,16 @@ from itertools import product
 from typing import Any
 
 from tunesift.arguments import PathLike
-from tunesift.kb import Snapshot
+from tunesift.kb import Snapshot, Workspace
 from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
+from tunesift.model.labels.fields import DERIVED_FIELDS, field_texts, usual_field
 from tunesift.model.results.analysis import FINDINGS, Analysis
 from tunesift.model.results.finding import Run
+from tunesift.model.tune import Tune
 from tunesift.prose.outline import outline_text
-from tunesift.tables import dataframe
+from tunesift.tables import Rows, dataframe
+
+_EXAMPLES = 4
 
 
 @dataclass(frozen=True)
@@ -144,9 +148,50 @@ def _named_in_order(dimension: Dimension) -> tuple[dict[int, str], dict[int, int
     return names | {-1: f"(no {dimension.name})"}, depths
 
 
+@dataclass(frozen=True)
+class Column:
+    """A sheet's column or a header's field. Of the `filled` tunes and recordings, it has so many
+    different `values`. `dimension` is the one that it gives, if any."""
+
+    name: str
+    filled: int
+    values: int
+    commonest: list[str]
+    dimension: str | None
+
+
+def columns(kb: PathLike) -> Rows[Column]:
+    """Everything that `add` could make a dimension of with `label`, the fullest first."""
+    snapshot = Snapshot(kb)
+    return Rows(snapshot.of_state("column-list", lambda: _columns(snapshot.workspace)), Column)
+
+
+def _columns(workspace: Workspace) -> list[Column]:
+    items = [
+        replace(item, melody=workspace.melodies[item.id]) if isinstance(item, Tune) else item
+        for item in workspace.items.described()
+    ]
+    given = {usual_field(store.field()): name for name, store in workspace.stores.items()}
+    names = {name for item in items for name in item.sheet}
+    names |= {usual_field(name) for item in items for name in item.header}
+    found = []
+    for name in names.union(DERIVED_FIELDS) - {"title"}:
+        texts = [sheet or header for sheet, header in (field_texts(item, name) for item in items)]
+        if counts := Counter(text for own in texts for text in own):
+            commonest = [text for text, _ in counts.most_common(_EXAMPLES)]
+            dimension = given.get(usual_field(name))
+            found.append(Column(name, sum(map(bool, texts)), len(counts), commonest, dimension))
+    return sorted(found, key=lambda own: (own.name in DERIVED_FIELDS, -own.filled, own.name))
+
+
 def outline(kb: PathLike, dimension: str) -> str:
     """A dimension's labels as an outline with counts, to edit and give to `add` as a taxonomy."""
-    workspace = Snapshot(kb).workspace
+    snapshot = Snapshot(kb)
+    number = snapshot.dimension_names.index(snapshot.dimension_name(dimension))
+    return snapshot.of_state(f"outline-{number}", lambda: _outline(snapshot.workspace, dimension))
+
+
+def _outline(workspace: Workspace, dimension: str) -> str:
     store = workspace.store(dimension)
     keys = {iris.tunes: key for key, iris in store.labels.items()}
     tunes, recordings = (workspace.dimension(dimension, recordings=r) for r in (False, True))

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from tunesift.arguments import PathLike, as_names
 from tunesift.errors import InputError, UsageError, unknown
-from tunesift.ingest.link_review import read_decisions, write_review
+from tunesift.ingest.link_review import read_decisions, review_sheet, write_review
+from tunesift.ingest.linkable import linkable_items
 from tunesift.kb import (
     SHIPPED_PROFILES,
     Profile,
     RemoteGraph,
     Snapshot,
-    Workspace,
     editing,
     parse_profile,
     search_endpoint,
@@ -25,7 +25,6 @@ from tunesift.kb import (
 from tunesift.linking.kinds import LINKED_KINDS
 from tunesift.linking.matching import Matcher
 from tunesift.linking.spellings import spellings_of
-from tunesift.model.labels.links import TUNE, Item
 from tunesift.progress import Progress, silent
 from tunesift.readers.files import printable_path
 from tunesift.readers.text import read_bytes, read_text
@@ -52,34 +51,6 @@ class LinkResult:
 
     def to_dataframe(self) -> Any:
         return dataframe_of(Link, self.links)
-
-
-def _items(workspace: Workspace) -> tuple[dict[str, Item], dict[str, str]]:
-    """What can be linked, and its IRI, by id."""
-    items, iris = {}, {}
-    stores = [store for name, store in workspace.stores.items() if name in LINKED_KINDS]
-    for store in stores:
-        taxonomy = store.taxonomy()
-        for key, label in taxonomy.labels.items():
-            above = sorted(taxonomy.ancestors(key), key=lambda k: (-len(taxonomy.ancestors(k)), k))
-            # A taxonomy's synonyms of a genre or place include its parts, which are other records.
-            names = (label.name, *sorted(label.synonyms if store.name == "artist" else ()))
-            item = Item(
-                f"{store.id}/{key}", store.name, names, tuple(f"{store.id}/{k}" for k in above)
-            )
-            items[item.id], iris[item.id] = item, store.labels[key].individual
-    label_ids = {iri: name for name, iri in iris.items()}
-    for tune, iri in workspace.tunes.iris.items():
-        labels = [
-            label_ids[label]
-            for store in reversed(stores)
-            for label in store.labels_of(iri)
-            if store.name != "place" and label in label_ids
-        ]
-        title = workspace.tunes.title(tune)
-        names = tuple(dict.fromkeys([title, re.sub(r"(?i)^(.*), (the)$", r"\2 \1", title)]))
-        items[tune], iris[tune] = Item(tune, TUNE, names, tuple(labels)), iri
-    return items, iris
 
 
 def link(
@@ -111,7 +82,7 @@ def link(
     if not all(re.fullmatch("[a-z]{2,3}", name) for name in languages) or not 0 < time_limit < 1e6:
         raise UsageError("--language takes a code such as de, and --time-limit is above 0")
     # The search may take long, so it runs without the lock.
-    items, _ = _items(Snapshot(path).workspace)
+    items, _ = linkable_items(Snapshot(path).workspace)
     asked = [item for item in items.values() if item.kind in kinds]
     related = {each for item in asked for each in (item.id, *item.context)}
     names = {name for each in related for name in spellings_of(items[each])}
@@ -127,9 +98,9 @@ def link(
         )
         parts = urlsplit(url)  # A password or key in the address is not to be published.
         source = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-    sheet = Path(review) if review else path.with_name(f"{path.stem}-links.csv")
+    sheet = review_sheet(path, review)
     with editing(path) as workspace:
-        items, iris = _items(workspace)
+        items, iris = linkable_items(workspace)
         store = workspace.links()
         verdicts = Matcher(
             list(items.values()),
@@ -167,7 +138,7 @@ def accept_links(kb: PathLike, sheet: PathLike) -> LinkResult:
     decisions = list(read_decisions(Path(sheet)))
     links = []
     with editing(kb) as workspace:
-        items, iris = _items(workspace)
+        items, iris = linkable_items(workspace)
         store = workspace.links()
         for line, name, is_accepted, record, source in decisions:
             if name not in items:

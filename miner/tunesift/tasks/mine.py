@@ -1,17 +1,17 @@
 """`mine`: the patterns that each class favours and avoids."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tunesift.arguments import Names, PathLike, as_names
 from tunesift.errors import InputError
 from tunesift.ingest.analysing import analysing, store_subset
 from tunesift.kb import Workspace
+from tunesift.model.labels.dimension import Dimension
 from tunesift.model.labels.selection import Conditions, named_subset
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.viewpoint import Pattern
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, placed_viewpoints, viewpoint_named
 from tunesift.model.results.finding import FINDING_COLUMNS, Finding, Run
 from tunesift.parallel import using_cluster
@@ -24,13 +24,17 @@ from tunesift.progress import Progress, log, silent
 from tunesift.prose.findings import confounded_sentences, lacking_sentence
 from tunesift.tables import dataframe
 
+if TYPE_CHECKING:
+    from tunesift.pages.motifs import Example
+
 
 @dataclass(frozen=True)
 class MineResult:
     """One run for each dimension and viewpoint."""
 
     runs: list[Run]
-    _sources: Mapping[tuple[str, Pattern], Melody] = field(repr=False, compare=False)
+    _melodies: Mapping[str, Melody] = field(repr=False, compare=False)
+    _dimensions: Mapping[str, Dimension] = field(repr=False, compare=False)
 
     @property
     def findings(self) -> list[Finding]:
@@ -47,7 +51,19 @@ class MineResult:
     def _repr_html_(self) -> str:
         from tunesift.pages.notebook import findings_html
 
-        return findings_html(self.findings, self._sources)
+        return findings_html(self.findings, self._examples())
+
+    def latex_picture(self, finding: Finding) -> tuple[str, str] | None:
+        """The commonest form of a finding's motif as a TikZ picture, and its caption."""
+        from tunesift.pages.motifs import latex_picture
+
+        return latex_picture(self._examples()(finding), finding.class_label)
+
+    def _examples(self) -> "Callable[[Finding], Example | None]":
+        from tunesift.pages.motifs import Examples
+
+        examples = Examples(self._melodies.__getitem__)
+        return lambda finding: examples.in_dimension(finding, self._dimensions[finding.dimension])
 
 
 def mine(
@@ -116,7 +132,10 @@ def mine(
         dimensions = compared_dimensions(workspace, names, subset)
         searches = searches_of(workspace, dimensions, viewpoints, replace(settings, subset=subset))
         possible = _possible(searches, workspace.path, is_named=bool(viewpoint))
-        return MineResult(_stored(workspace, possible, progress), workspace.example_melodies())
+        runs = _stored(workspace, possible, progress)
+        return MineResult(
+            runs, workspace.melodies, {s.dimension.name: s.dimension for s in possible}
+        )
 
 
 def mine_again(kb: PathLike, runs: Sequence[Run], progress: Progress) -> None:

@@ -70,7 +70,7 @@ class NotesResult:
                 "phrases": list(tune.melody.phrases),
                 "phrases_from": tune.melody.phrases_from,
                 "sections": list(tune.melody.sections),
-                "titles": [*dict.fromkeys([tune.title, *tune.header.get("title", ())])],
+                "titles": tune.titles,
                 "clef": next((clef for _, clef in tune.melody.clefs), None),
                 "tempo": next((tempo for _, tempo in tune.melody.tempos), None),
                 "bar_signs": {str(bar): list(signs) for bar, signs in tune.melody.bar_signs},

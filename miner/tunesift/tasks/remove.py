@@ -29,15 +29,20 @@ class RemoveResult:
         return dataframe(records, ("id", "outcome"))
 
 
-def remove(kb: PathLike, ids: str | Iterable[str] = (), *, gone: bool = False) -> RemoveResult:
+def remove(
+    kb: PathLike, ids: str | Iterable[str] = (), *, gone: bool = False, dimension: str | None = None
+) -> RemoveResult:
     """Remove tunes or recordings, with all that is said of them. If an id is unknown, none goes.
 
     `gone` adds those that have left their files or whose files no longer exist, unless they have
     your notes, links or corrections. On the same terms, a recording's transcription goes with it.
+    `dimension` names one that you made, to remove with its labels and analyses. Its column stays.
     """
-    if not (gone or as_names(ids)):
-        raise UsageError("name the tunes to remove, or give --gone")
+    if not (gone or as_names(ids) or dimension):
+        raise UsageError("name the tunes to remove, or give --gone or --dimension")
     with editing(kb) as workspace:
+        if dimension:
+            workspace.remove_dimension(workspace.store(dimension))
         named = [workspace.item_id(name, absent=True) for name in as_names(ids)]
         missing = _gone(workspace) if gone else []
         missing += [t for r, t in pairs_in(workspace) if r in named]

@@ -8,6 +8,7 @@ from tunesift.atomic import replace_file
 from tunesift.errors import InputError, UsageError
 from tunesift.ingest.corrections import marked_title
 from tunesift.kb import Snapshot, Workspace
+from tunesift.model.names import file_stem
 from tunesift.model.transcription import MACHINE, transcription_id
 from tunesift.model.tune import Tune
 from tunesift.progress import Progress, silent
@@ -59,7 +60,7 @@ def scores(
     elif target.is_file() or target.suffix.lower() in (*READERS, *UNREAD, *KB_ENDINGS):
         raise UsageError("name a folder, or a file that ends in .musicxml or .mid", target)
     else:
-        files = [target / f"{name}{(_MIDI if midi else _XML)[0]}" for name in ids]
+        files = [target / f"{file_stem(name)}{(_MIDI if midi else _XML)[0]}" for name in ids]
     written = []
     for name, file in zip(ids, files, strict=True):
         own, is_free = snapshot.workspace.tunes[name], force or not file.exists()

@@ -353,7 +353,7 @@ def style_evaluate(
         else:
             folds = selection.deal(examples, 5, seed)
         train = partial(selection.train, kernel=kernel, scheme=scheme, seed=seed)
-        confusion, withheld = cross_validated(
+        members, withheld = cross_validated(
             examples, folds, train, _names(workspace, store.name), progress
         )
         is_apart = artists_apart and "artist" in workspace.stores and store.name != "artist"
@@ -362,7 +362,9 @@ def style_evaluate(
         method += f" from {embedder.files.name}; " if embedder else "; "
         method += "artists kept apart" if is_apart else "an artist may be on both sides"
         method += f", for which {withheld} recordings left training." if withheld else "."
+        confusion = {own: {g: len(ids) for g, ids in row.items()} for own, row in members.items()}
         evaluation = Evaluation.of(store.name, confusion, method)
-        result = {"score": evaluation.accuracy, "confusion": confusion, "method": method}
+        result = {"score": evaluation.accuracy, "method": method}
+        result |= {"confusion": confusion, "members": members}
         workspace.results.write("style evaluation", store.name, [result], options=options)
     return replace(evaluation, folds=dict(zip(examples.ids.tolist(), folds.tolist(), strict=True)))

@@ -10,7 +10,7 @@ from tunesift.errors import InputError
 from tunesift.model.arrays import Ints
 from tunesift.model.labels.fields import field_texts
 from tunesift.model.recording import Recording
-from tunesift.model.results.evaluation import Confusion
+from tunesift.model.results.evaluation import Members
 from tunesift.progress import Progress
 
 _PARTS_OF_A_SPLIT = ("train", "training", "valid", "validation", "dev", "test")
@@ -36,10 +36,10 @@ def cross_validated(
     train: Callable[[Examples], Model],
     names: Mapping[str, str],
     progress: Progress,
-) -> tuple[Confusion, int]:
+) -> tuple[Members, int]:
     """Also returns how many recordings left training, since their group was being tested."""
     in_use = [names[label] for label in np.unique(examples.labels)]
-    confusion = {label: dict.fromkeys(in_use, 0) for label in in_use}
+    members: Members = {label: {guess: [] for guess in in_use} for label in in_use}
     tested, withheld = np.unique(folds[folds >= 0]), 0
     for done, fold in enumerate(tested):
         progress("Cross-validating", done, len(tested))
@@ -49,6 +49,7 @@ def cross_validated(
         if len(set(known.labels)) < 2:
             raise InputError("a fold leaves fewer than two classes to learn from")
         model = train(known)
-        for label, guess in zip(held.labels, model.margins(held.rows).argmax(axis=1), strict=True):
-            confusion[names[label]][names[model.classes[guess]]] += 1
-    return confusion, withheld
+        guesses = model.margins(held.rows).argmax(axis=1)
+        for recording, label, guess in zip(held.ids.tolist(), held.labels, guesses, strict=True):
+            members[names[label]][names[model.classes[guess]]].append(recording)
+    return members, withheld

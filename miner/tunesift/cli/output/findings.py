@@ -3,7 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tunesift.cli.output.cells import (
+from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
+from tunesift.model.labels.subset import in_subset
+from tunesift.model.melody.viewpoints import viewpoint_named
+from tunesift.model.results.finding import VERDICTS, Finding, Run
+from tunesift.prose.cells import (
     FIGURES,
     GROUPS_SHOWN,
     ODDS,
@@ -12,12 +16,9 @@ from tunesift.cli.output.cells import (
     figure_cells,
     group_rows,
 )
-from tunesift.cli.output.latex import latex_tables
-from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
-from tunesift.model.labels.subset import in_subset
-from tunesift.model.melody.viewpoints import viewpoint_named
-from tunesift.model.results.finding import VERDICTS, Finding, Run
 from tunesift.prose.findings import caveat_sentence, method_paragraphs, note_sentence, table_title
+from tunesift.prose.latex import Pictures, latex_of
+from tunesift.prose.paper import finding_tables
 from tunesift.prose.words import counted
 
 _RECORD_COLUMNS = ("kind", "dimension", "class", "viewpoint", "pattern", "in_class", "p")
@@ -30,20 +31,22 @@ def print_findings(
     everything: bool,
     every_group: bool = False,
     strongest: int | None = None,
+    pictures: Pictures | None = None,
 ) -> None:
     findings = [finding for run in runs for finding in run.findings]
     is_for_reading = output in ("table", "latex")
     if not is_for_reading:
         records = [f.as_record() if output == "json" else f.as_row() for f in findings]
         print_records(output, records, _RECORD_COLUMNS)
-    for run in runs if is_for_reading else ():
+    for run in runs if output == "latex" else ():
+        if tables := finding_tables(run, everything=everything, every_group=every_group):
+            print(latex_of(tables, pictures))
+    for run in runs if output == "table" else ():
         for verdict in VERDICTS:
             shown = [
                 f for f in run.findings if f.verdict == verdict and (everything or not f.caveats)
             ]
-            if shown and output == "latex":
-                print(latex_tables(run, shown, every_group=every_group))
-            elif shown:
+            if shown:
                 _print_table(run, shown, strongest or len(shown), every_group=every_group)
     tell()
     for run in runs:

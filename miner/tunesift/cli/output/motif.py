@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from itertools import groupby
 
-from tunesift.cli.output.cells import FIGURES, ODDS, agreeing_column, figure_cells, group_rows
 from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
 from tunesift.model.labels.subset import in_subset
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import VERDICTS
+from tunesift.prose.cells import FIGURES, ODDS, agreeing_column, figure_cells, group_rows
 from tunesift.prose.findings import caveat_sentence
 from tunesift.prose.words import counted
 from tunesift.tasks.find import ClassCount, FindResult

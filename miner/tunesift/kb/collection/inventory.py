@@ -58,6 +58,10 @@ class Inventory:
     def set_performed(self, recording: str, tunes: Iterable[str]) -> None:
         self._kb.graph.set(self.iris[recording], TS.performs, map(self.iris.__getitem__, tunes))
 
+    def performed(self, recording: str) -> list[str]:
+        graph = self._kb.graph
+        return [graph.text(tune, TS.id) for tune in graph.iris(self.iris[recording], TS.performs)]
+
     def tie_transcriptions(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Each pair has the id of a recording and of its transcription. No others stay tied."""
         graph, tied = self._kb.graph, {self.iris[tune]: recording for recording, tune in pairs}

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from tunesift.errors import InputError
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.ownership import additions, mentioned
@@ -192,7 +193,10 @@ class DimensionStore:
         return self._graph.iris(tune, self.property)
 
     def names_of(self, tune: str) -> list[str]:
-        return sorted(map(self._graph.name, self.labels_of(tune)))
+        return self.names(self.labels_of(tune))
+
+    def names(self, labels: Iterable[str]) -> list[str]:
+        return sorted(map(self._graph.name, labels))
 
     def usage(self, tunes: Iterable[str]) -> Counter[str]:
         """How many of these tunes have each label itself, by key."""
@@ -223,6 +227,23 @@ class DimensionStore:
                 wanted.update([iris.individual, *own])
         taxonomy.keep_only(key for key, iris in self.labels.items() if not wanted.isdisjoint(iris))
         self.save(taxonomy)
+
+    def remove(self) -> None:
+        """The dimension itself, once its labels are pruned."""
+        graph, own = self._graph, {self.iri, self.root_class}
+        if self.name in _STANDARD:
+            raise InputError(f"{self.name} is always a dimension; its labels can be corrected")
+        own |= {self.property, self.root_kind}
+        ours = {*own, TS.hasLabel, TS.Label, TS.Item, OWL.ObjectProperty}
+        noted = any(additions(graph, iri, ours) for iri in own)
+        if self.labels or noted or not own.isdisjoint(mentioned(graph, skip=own)):
+            names = sorted(graph.name(iris.individual) for iris in self.labels.values())
+            raise InputError(
+                f"nothing was removed, because your decisions, links, notes or classes refer to "
+                f"{', '.join(names[:5]) or self.name}; take those back first"
+            )
+        for iri in own:
+            graph.remove(iri)
 
 
 def prune_labels(graph: Graph, stores: Collection[DimensionStore]) -> None:

@@ -10,7 +10,7 @@ from itertools import count
 
 from tunesift.kb.document import KnowledgeBase, is_iri
 from tunesift.kb.rdf.terms import DCTERMS, GEO, OWL, RDF, SKOS, TS, XSD, Blank, Literal
-from tunesift.model.labels.links import Record, address_of
+from tunesift.model.labels.links import Record, address_of, position_of
 
 _BROUGHT_ALONG = (TS.musicBrainzId, TS.geoNamesId, GEO.lat, GEO.long)
 
@@ -59,6 +59,29 @@ class LinkStore:
         self._remove(subject, target)
         self._graph.add(subject, TS.consideredMatch, target)
         return is_news
+
+    def forget(self, subject: str, target: str) -> bool:
+        """Take back a link or its rejection. Tells whether there was one."""
+        is_known = target in self._graph.iris(subject, TS.consideredMatch)
+        self._remove(subject, target)
+        self._graph.discard(subject, TS.consideredMatch, target)
+        return is_known
+
+    def decider(self, subject: str, target: str) -> str:
+        return self._graph.text(self._notes.get((subject, target), ""), TS.decidedBy)
+
+    def as_row(self, subject: str, target: str) -> dict[str, str]:
+        """A link with all that came with it, as a review sheet has them."""
+        graph, note = self._graph, self._notes.get((subject, target), "")
+        brought = graph.texts(note, TS.broughtAlong)
+        columns = zip(
+            ("musicbrainz", "geonames", "latitude", "longitude"), _BROUGHT_ALONG, strict=True
+        )
+        row = {"candidate": target, "source": graph.text(note, DCTERMS.source)}
+        return row | {column: graph.text(subject, p) for column, p in columns if p in brought}
+
+    def position(self, subject: str) -> tuple[float, float] | None:
+        return position_of(*(self._graph.text(subject, p) for p in (GEO.lat, GEO.long)))
 
     def _remove(self, subject: str, target: str) -> None:
         self._graph.discard(subject, SKOS.exactMatch, target)

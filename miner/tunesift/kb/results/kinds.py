@@ -203,6 +203,7 @@ KINDS = [
             "dimension": _DIMENSION,
             "score": _SCORE,
             "confusion": Field(TS.confusion, forms.CONFUSION),
+            "members": Field(TS.confusionMembers, forms.CONFUSION),
             "method": Field(TS.evidence, forms.TEXT),
         },
         of_recordings=True,

@@ -132,14 +132,3 @@ def set_contained(
     for tune, patterns in contained.items():
         kept = [iri for iri in graph.objects(tune, TS.contains) if iri not in unwanted]
         graph.set(tune, TS.contains, [*kept, *patterns])
-
-
-def example_tunes(graph: Graph) -> dict[Motif, str]:
-    """For each stored pattern, the id of a tune that has it."""
-    tunes: dict[Term, str] = {}
-    for tune in graph.having(TS.contains):
-        tunes |= dict.fromkeys(graph.objects(tune, TS.contains), tune)
-    inside = runs_inside(stored_motifs(graph))
-    return {
-        run: graph.text(tune, TS.id) for p, tune in tunes.items() for run in inside.get(str(p), ())
-    }

@@ -21,6 +21,8 @@ Values = Mapping[str, Any]
 
 
 class StoredRun(NamedTuple):
+    """Each result has its `title` besides its fields."""
+
     dimension: str
     settings: Values
     results: list[Values]
@@ -145,7 +147,7 @@ def read_runs(kb: KnowledgeBase, kind: ResultKind) -> list[StoredRun]:
                 graph.text(run, TS.dimension),
                 read_values(graph, run, kind.settings),
                 [
-                    read_values(graph, r, kind.fields)
+                    {"title": graph.name(r), **read_values(graph, r, kind.fields)}
                     for r in graph.having(PROV.wasGeneratedBy, run)
                 ],
             )

@@ -143,6 +143,20 @@ class ResultStore:
         ) in self._graph:
             withdraw_result(self._kb, iri)
 
+    def withdraw_all(self, kind_name: str, dimension: str) -> None:
+        """Its runs in a dimension, although their tunes and classes are unchanged."""
+        kind, graph = kind_named(kind_name), self._graph
+        self.withdraw_runs(
+            (kind, run)
+            for run in runs_of(graph, kind)
+            if graph.text(run, TS.dimension) == dimension and not graph.objects(run, TS.outdated)
+        )
+
+    def concepts(self) -> dict[str, str]:
+        """Each finding's, by its IRI."""
+        graph = self._graph
+        return {finding: graph.iri(finding, TS.concept) for finding in graph.having(TS.concept)}
+
     def forget(self, analysis: Analysis) -> None:
         """An outdated run leaves the file, but for what a user wrote about it."""
         withdraw_result(self._kb, analysis.iri)

@@ -1,15 +1,12 @@
-"""Answering queries in a process of their own, so that one can be stopped at a time limit."""
+"""Answering queries in a process of their own, so that one can be stopped."""
 
 import io
-import pickle
 import re
-import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain, islice
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import pyoxigraph as ox
 
@@ -21,6 +18,7 @@ from tunesift.kb.sparql.doubts import Doubts
 from tunesift.kb.sparql.queries import QueryResult, check_query, refuse_if_too_big
 from tunesift.kb.sparql.store import Source
 from tunesift.progress import silent
+from tunesift.workers import Worker, WorkerLostError
 
 # From the most preferred to the least.
 _SOLUTION_TYPES = {
@@ -63,91 +61,61 @@ class Endpoint:
     def __init__(self, snapshot: Snapshot, complete: Completion) -> None:
         self._preparer = Preparer(snapshot, complete, silent)
         # A client may ask for the default graph by the ontology's IRI.
-        self._setup = self._preparer.prefixes, snapshot.workspace.document.ontology
-        self._worker: subprocess.Popen[bytes] | None = None
+        self._name = snapshot.of_state("ontology", lambda: snapshot.workspace.document.ontology)
+        self._worker = Worker()
         self._lock = threading.Lock()
 
-    def ask(self, question: Question, seconds: float) -> Answer:
-        """The time limit leaves out what has to be built first."""
+    def ask(self, question: Question, seconds: float, is_over: threading.Event) -> Answer:
+        """The time limit leaves out what has to be built first. Setting `is_over` abandons the
+        query."""
         with self._lock:
             try:
+                if is_over.is_set():
+                    raise WorkerLostError
                 refuse_if_too_big(question.query)
                 doubts = self._preparer.doubts(question.query)
                 with self._preparer.source(question.query) as source:
-                    return self._answered(question, source, doubts, seconds)
-            except InputError as error:
+                    self._worker.call(_load, source)
+                    return self._answered(question, doubts, seconds, is_over)
+            except (InputError, OSError, RuntimeError, ValueError) as error:
                 return Answer(400, str(error).encode())
+            except (WorkerLostError, MemoryError):
+                cause = f"it needs more than {seconds:g} s, or too much memory"
+                return Answer(503, f"The query was stopped: {cause}.".encode())
 
     def _answered(
-        self, question: Question, source: Source, doubts: Doubts, seconds: float
+        self, question: Question, doubts: Doubts, seconds: float, is_over: threading.Event
     ) -> Answer:
-        try:
-            if self._worker is None:
-                command = [sys.executable, "-P", "-c", f"import {__name__} as m; m.work()"]
-                pipe = subprocess.PIPE
-                self._worker = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-                )
-                _exchange(self._worker, self._setup)
-            _exchange(self._worker, source)
-            timer = threading.Timer(seconds, self._worker.kill)
-            timer.start()
-            try:
-                answer = _exchange(self._worker, (question, doubts))
-            finally:
-                timer.cancel()
-            assert isinstance(answer, Answer)
-            return answer
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self._stop()
-            message = (
-                f"The query was stopped: it needs more than {seconds:g} s, or too much memory."
-            )
-            return Answer(503, message.encode())
+        is_answered = False
 
-    def _stop(self) -> None:
-        if self._worker:
-            with suppress(OSError), self._worker as worker:
-                worker.kill()
-            self._worker = None
+        def watch() -> None:
+            is_over.wait(seconds)
+            if not is_answered:
+                self._worker.stop()
+
+        (watcher := threading.Thread(target=watch, daemon=True)).start()
+        try:
+            return self._worker.call(_answer, question, doubts, self._preparer.prefixes, self._name)
+        finally:
+            is_answered = True
+            is_over.set()
+            watcher.join()
 
     def close(self) -> None:
+        """It waits for a query that is running."""
         with self._lock:
-            self._stop()
+            self._worker.close()
             self._preparer.stores.close()
 
 
-def _send(stream: IO[bytes], value: object) -> None:
-    pickle.dump(value, stream)
-    stream.flush()
+_loaded: list[tuple[Source, ox.Store]] = []  # In the worker.
 
 
-def _exchange(worker: "subprocess.Popen[bytes]", value: object) -> object:
-    assert worker.stdin
-    assert worker.stdout
-    _send(worker.stdin, value)
-    return pickle.load(worker.stdout)
-
-
-def work() -> None:
-    """The worker's loop. It ends when the server closes its input."""
-    prefixes, name = pickle.load(sys.stdin.buffer)
-    _send(sys.stdout.buffer, None)
-    loaded, store = None, ox.Store()
-    with suppress(EOFError):
-        while True:
-            source = pickle.load(sys.stdin.buffer)
-            _limit_memory(limits.QUERY_BYTES + 40 * sum(map(len, source.turtle)))
-            # A folder may have been built anew under the same name.
-            if source.folder or source != loaded:
-                loaded, store = source, source.opened()
-            _send(sys.stdout.buffer, None)
-            question, doubts = pickle.load(sys.stdin.buffer)
-            try:
-                answer = _answer(store, question, doubts, prefixes, name)
-            except (InputError, OSError, RuntimeError, ValueError) as error:
-                answer = Answer(400, str(error).encode())
-            _send(sys.stdout.buffer, answer)
+def _load(source: Source) -> None:
+    _limit_memory(limits.QUERY_BYTES + 40 * sum(map(len, source.turtle)))
+    # A folder may have been built anew under the same name.
+    if source.folder or not _loaded or source != _loaded[0][0]:
+        _loaded[:] = [(source, source.opened())]
 
 
 def _limit_memory(size: int) -> None:
@@ -199,9 +167,8 @@ class _LimitedOutput(io.BytesIO):
         return super().write(data)
 
 
-def _answer(
-    store: ox.Store, question: Question, doubts: Doubts, prefixes: dict[str, str], name: str
-) -> Answer:
+def _answer(question: Question, doubts: Doubts, prefixes: dict[str, str], name: str) -> Answer:
+    store = _loaded[0][1]
     check_query(question.query, prefixes)
     if _calls_out(question.query, prefixes):
         return Answer(403, b"This endpoint makes no requests: leave out SERVICE.")

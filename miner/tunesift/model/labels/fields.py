@@ -12,6 +12,7 @@ LabelPath = tuple[str, ...]
 
 PLACE = "place"
 STANDARD_DIMENSIONS = ("genre", PLACE, "artist")
+DERIVED_FIELDS = ("metre", "key", "folder", "filename")  # A tune has these without being told.
 
 # The names that formats and people give to the fields that tunesift knows by another.
 _FIELD_ALIASES = {
@@ -47,14 +48,18 @@ def field_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).lower().strip(" :!").split())
 
 
+def usual_field(name: str) -> str:
+    return _USUAL_NAME.get(name, name)
+
+
 def field_spellings(text: str) -> set[str]:
     """A field's name as typed, and as formats and people otherwise give it."""
     name = field_name(text)
-    return {name, _USUAL_NAME.get(name, name)}
+    return {name, usual_field(name)}
 
 
 def _field(fields: Mapping[str, tuple[str, ...]], name: str) -> tuple[str, ...]:
-    usual = _USUAL_NAME.get(name, name)
+    usual = usual_field(name)
     for candidate in (name, usual, *_FIELD_ALIASES.get(usual, ())):
         # A column called "r" or "c" is no genre or composer unless the user says so.
         if candidate in fields and (len(candidate) > 1 or candidate == name):
@@ -65,7 +70,7 @@ def _field(fields: Mapping[str, tuple[str, ...]], name: str) -> tuple[str, ...]:
 def field_texts(tune: Item, field: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """What the sheet says in a field, and what the file does."""
     header = _field(tune.header, field)
-    if not header and _USUAL_NAME.get(field, field) in ("metre", "key", "folder", "filename"):
+    if not header and usual_field(field) in DERIVED_FIELDS:
         files = [
             file.rpartition("/")
             for file in (tune.file.replace("\\", "/"), *(c.file for c in tune.copies))
@@ -77,9 +82,7 @@ def field_texts(tune: Item, field: str) -> tuple[tuple[str, ...], tuple[str, ...
             "folder": [folder.rpartition("/")[2] for folder, _, _ in files],
             "filename": [name.rpartition(".")[0] for _, _, name in files],
         }
-        header = tuple(
-            dict.fromkeys(map(str, filter(None, derived.get(_USUAL_NAME.get(field, field), ()))))
-        )
+        header = tuple(dict.fromkeys(map(str, filter(None, derived.get(usual_field(field), ())))))
     return _field(tune.sheet, field), header
 
 

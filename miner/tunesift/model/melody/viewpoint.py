@@ -5,7 +5,7 @@ phrase, or one for each note. It may lack the first note's (an interval needs a 
 sequences line up at their ends.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tunesift.errors import UsageError
@@ -68,15 +68,23 @@ class Viewpoint:
             spans.append(range(0))
         return spans[:-1]
 
-    def first_occurrence(self, melody: Melody, pattern: Pattern) -> range | None:
-        """Its notes."""
-        features, size = (GAP, *(self.features(melody) or ()), GAP), len(pattern)
-        for start in range(len(features) - size - 1):
-            beside = {START: features[start], END: features[start + size + 1]}
-            if features[start + 1 : start + size + 1] == pattern and not beside.get(self.anchor):
-                spans = self.spans(melody)
-                return range(spans[start].start, spans[start + size - 1].stop)
-        return None
+    def finder(self, melody: Melody) -> Callable[[Pattern], Iterator[range]]:
+        """A function that gives the notes of each of a pattern's occurrences in this melody."""
+        text = ",".join(("", GAP, *(self.features(melody) or ()), GAP, ""))
+        spans = self.spans(melody) if self.reads_phrases else None
+        before, after = ([GAP] * (self.anchor == end) for end in (START, END))
+
+        def occurrences(pattern: Pattern) -> Iterator[range]:
+            wanted, place = ",".join(("", *before, *pattern, *after, "")), -1
+            while (place := text.find(wanted, place + 1)) >= 0:
+                start = text.count(",", 0, place) - 1 + len(before)
+                stop = start + len(pattern)
+                if spans:
+                    yield range(spans[start].start, spans[stop - 1].stop)
+                else:
+                    yield range(start, stop + self.notes_before)
+
+        return occurrences
 
     def from_final(self) -> "Viewpoint":
         """With each tune's last note for its tonic. One that needs no tonic stays as it is."""

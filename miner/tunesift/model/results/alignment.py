@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from tunesift.tables import dataframe
 
 STABLE = 0.75  # The agreement of a column at which a family counts as stable.
+SHARED_NOTES = 4  # The fewest in a passage that tunes share.
 _COLUMNS = (
     "column", "phrase", "agreement", "id", "title", "similarity", "transposition",
     "note", "bar", "pitch", "name",
@@ -76,6 +78,21 @@ class Alignment:
         """How often a note in these columns has the same pitch in another tune."""
         counts = [count for column in columns for count in self._pitches[column].values()]
         return fmean([count - 1 for count in counts], counts) / (len(self.tunes) - 1)
+
+    def shared(self, tune: AlignedTune) -> set[int]:
+        """The columns of the passages in which it has the pitches that most of the tunes have."""
+        half = len(self.tunes) / 2
+        states = [
+            (column, bool(note and counts[note.pitch] > half))
+            for column, (note, counts) in enumerate(zip(tune.notes, self._pitches, strict=True))
+            if note or counts.total() >= half
+        ]
+        runs = ([n for n, _ in run] for is_usual, run in groupby(states, itemgetter(1)) if is_usual)
+        return {column for run in runs if len(run) >= SHARED_NOTES for column in run}
+
+    def shared_notes(self, tune: AlignedTune) -> list[int]:
+        """The notes of those passages, as played, from 0."""
+        return [note.note - 1 for n in sorted(self.shared(tune)) if (note := tune.notes[n])]
 
     def as_records(self) -> list[dict[str, object]]:
         """One for each note of each tune."""

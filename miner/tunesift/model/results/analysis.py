@@ -60,6 +60,10 @@ class Analysis:
 
 
 def typed(options: Mapping[str, object]) -> str:
+    return shlex.join(option_words(options))
+
+
+def option_words(options: Mapping[str, object]) -> list[str]:
     words = []
     for keyword, value in options.items():
         option = {"classes": "class", "class_": "class"}.get(keyword, keyword).replace("_", "-")
@@ -68,7 +72,7 @@ def typed(options: Mapping[str, object]) -> str:
             continue
         for one in value if isinstance(value, list | tuple) else [value]:
             words += [f"--{option}", str(one)]
-    return shlex.join(words)
+    return words
 
 
 def changed_options(

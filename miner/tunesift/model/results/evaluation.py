@@ -8,6 +8,7 @@ from typing import Any
 from tunesift.tables import dataframe_of
 
 Confusion = dict[str, dict[str, int]]
+Members = dict[str, dict[str, list[str]]]  # The ids that a confusion matrix counts.
 _Z = 1.959964
 
 

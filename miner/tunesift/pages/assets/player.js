@@ -2,9 +2,11 @@
 "use strict";
 
 const Player = (() => {
-  const AHEAD = 0.3;
+  const AHEAD = 0.15;
+  const halt = element("button", { className: "halt", hidden: true, onclick: stop }, "■ Stop");
   let context;
   let current;
+  let delivered;
 
   function tone(output, pitch, start, length) {
     const oscillator = new OscillatorNode(context, { type: "triangle", frequency: 440 * 2 ** ((pitch - 69) / 12) });
@@ -25,35 +27,53 @@ const Player = (() => {
     current.button.textContent = "▶";
     current.onNote(-1);
     current = null;
+    halt.hidden = true;
   }
 
-  // Files seldom give a tempo, so the commonest note is played at a walking pace, times `speed`.
-  function toggle(button, [, pitches, onsets, lengths], { first = 0, last = pitches.length - 1, speed = 1, onNote = () => {} } = {}) {
+  // `sound` may be a promise. `speed` is asked for every note, so that it can change in between.
+  async function toggle(button, sound, { speed = () => 1, onNote = () => {} } = {}) {
     const wasPlaying = current?.button === button;
     stop();
     if (wasPlaying) return;
+    document.querySelectorAll("audio").forEach((audio) => audio.pause());
     context ??= new AudioContext();
     context.resume();
-    const usual = [...lengths].sort((a, b) => a - b)[(lengths.length - 1) >> 1];
-    const tick = (pitches.length > 100 ? 0.19 : 0.32) / usual / speed;
-    const begins = context.currentTime + 0.06;
-    const time = (note) => begins + (onsets[note] - onsets[first]) * tick;
-    const output = new GainNode(context);
-    output.connect(context.destination);
-    let queued = first;
-    let heard = first - 1;
+    const own = (current = { button, onNote, output: new GainNode(context) });
+    button.setAttribute("aria-pressed", "true");
+    button.textContent = "■";
+    halt.hidden = false;
+    const notes = await sound;
+    if (current !== own) return;
+    if (!notes) return stop();
+    const [seconds, , , pitches, onsets, lengths] = notes;
+    own.output.connect(context.destination);
+    const times = [];
+    let next = context.currentTime + 0.06;
+    let heard = 0;
     const advance = () => {
       // A hidden tab's timers fire only once a second.
       const horizon = context.currentTime + (document.hidden ? 2 : AHEAD);
-      for (; queued <= last && time(queued) < horizon; queued += 1) tone(output, pitches[queued], time(queued), lengths[queued] * tick);
-      while (heard < last && time(heard + 1) <= context.currentTime) onNote((heard += 1));
-      if (context.currentTime > time(last) + lengths[last] * tick + 0.1) stop();
+      while (times.length < pitches.length && next < horizon) {
+        const [note, tick] = [times.length, seconds / speed()];
+        times.push((next = Math.max(next, context.currentTime)));
+        tone(own.output, pitches[note], next, lengths[note] * tick);
+        next += ((onsets[note + 1] ?? onsets[note] + lengths[note]) - onsets[note]) * tick;
+      }
+      for (; times[heard] <= context.currentTime; heard += 1) onNote(heard);
+      if (times.length === pitches.length && context.currentTime > next + 0.1) stop();
     };
-    current = { button, output, onNote, timer: setInterval(advance, 30) };
-    button.setAttribute("aria-pressed", "true");
-    button.textContent = "■";
+    own.timer = setInterval(advance, 25);
     advance();
   }
 
-  return { toggle };
+  document.querySelector("main").append(halt);
+  addEventListener("keydown", (event) => event.key === "Escape" && stop());
+  addEventListener("pagehide", stop);
+  for (const button of document.querySelectorAll("[data-sound]")) {
+    let sound;
+    button.onclick = () => toggle(button, (sound ??= loadScript(button.dataset.sound).then(() => delivered, () => (sound = null))));
+  }
+
+  // A motif's script calls `deliver`.
+  return { toggle, stop, deliver: (sound) => (delivered = sound) };
 })();

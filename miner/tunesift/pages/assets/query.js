@@ -1,44 +1,129 @@
-// The query page of `tunesift serve`.
+// The query page. One query runs at a time, and leaving it stops it.
 "use strict";
 
-addEventListener("DOMContentLoaded", () => {
-  const MOST_ROWS = 1000;
-  const [form, status, table] = ["query", "count", "results"].map((id) => document.getElementById(id));
+(() => {
+  const ROWS = 200;
+  const [form, status, table, paging, earlier, later, download] = ["query", "count", "results", "paging", "earlier", "later", "download"].map((id) => document.getElementById(id));
   const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  const shown = (term) => (term?.datatype?.endsWith("#double") ? String(Number(Number(term.value).toPrecision(3))) : (term?.value ?? ""));
+  const original = () => form.named.selectedOptions[0].dataset.text;
+  const isNumber = (term) => /#(double|decimal|float|integer)$/.test(term?.datatype ?? "");
+  let running;
 
-  async function run() {
-    status.textContent = "Running…";
-    table.replaceChildren();
-    const response = await fetch("sparql", {
-      method: "POST",
-      headers: { "Content-Type": "application/sparql-query", Accept: "application/sparql-results+json, text/turtle" },
-      body: form.query.value,
-    });
-    if (!response.ok) return response.text();
+  function pageOf(name, found) {
+    const { [name]: term, id, class: tuneClass, viewpoint } = found;
+    const keys = [term.type === "uri" && term.value];
+    if (/id$|^first_exception$/.test(name)) keys.push(`id ${term.value}`);
+    if (name === "title" && id) keys.push(`id ${id.value}`);
+    if (name === "class") keys.push(`class ${term.value}`);
+    if (name === "pattern") keys.push(`motif ${tuneClass?.value} ${viewpoint?.value} ${term.value}`);
+    return typeof PAGES === "undefined" ? undefined : PAGES[keys.find((key) => Object.hasOwn(PAGES, key))];
+  }
+
+  function cell(name, found) {
+    const term = found[name];
+    if (!term) return "";
+    if (isNumber(term) && !Number.isInteger(Number(term.value))) return element("span", { title: term.value }, String(Number(Number(term.value).toPrecision(Math.abs(term.value) < 100 ? 3 : 7))));
+    const page = pageOf(name, found);
+    return page ? element("a", { href: page }, term.value) : term.value;
+  }
+
+  function csv(names, rows) {
+    // A spreadsheet would run a text that begins like a formula.
+    const inert = (term) => (/^\s*[=+\-@]/.test(term?.value) && !isNumber(term) ? "'" : "") + (term?.value ?? "");
+    const lines = [names, ...rows.map((found) => names.map((name) => inert(found[name])))];
+    return `\ufeff${lines.map((cells) => cells.map((text) => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text)).join(",")).join("\n")}\n`;
+  }
+
+  function showRows(names, rows, warnings, first) {
+    const shown = rows.slice(first, first + ROWS);
+    table.replaceChildren(row("th", names), ...shown.map((found) => row("td", names.map((name) => cell(name, found)))));
+    const part = rows.length > ROWS ? `Rows ${first + 1} to ${first + shown.length} of ${rows.length}.` : `${rows.length} row${rows.length === 1 ? "" : "s"}.`;
+    const advice = form.query.value.match(/^# Filled by: (.*)$/m);
+    const none = advice ? `This is filled by \`${advice[1]}\`, which has not been run, is outdated or found nothing of this kind.` : "The query ran, and nothing fits all of its conditions. Take one out to see which.";
+    status.textContent = [part, rows.length || warnings.length ? "" : none, ...warnings].join(" ");
+    paging.hidden = !rows.length;
+    earlier.hidden = later.hidden = rows.length <= ROWS;
+    earlier.disabled = !first;
+    later.disabled = first + ROWS >= rows.length;
+    earlier.onclick = () => showRows(names, rows, warnings, first - ROWS);
+    later.onclick = () => showRows(names, rows, warnings, first + ROWS);
+    download.onclick = () => offerFile(download, "answer.csv", "text/csv", csv(names, rows));
+    history.replaceState({ first }, "");
+  }
+
+  function show(response, text, first) {
     const warnings = JSON.parse(response.headers.get("Tunesift-Warnings") ?? "[]");
-    return [await show(response), ...warnings].join(" ");
-  }
-
-  async function show(response) {
+    if (!response.ok) return void (status.textContent = text);
     if (!response.headers.get("Content-Type").includes("json")) {
-      table.append(row("td", [element("pre", {}, (await response.text()).slice(0, 200000))]));
-      return "Triples, in Turtle.";
+      table.append(row("td", [element("pre", {}, text.slice(0, 200000))]));
+      paging.hidden = false;
+      earlier.hidden = later.hidden = true;
+      download.onclick = () => offerFile(download, "answer.ttl", "text/turtle", text);
+      return void (status.textContent = [`Triples, in Turtle${text.length > 200000 ? "; the download has them all" : ""}.`, ...warnings].join(" "));
     }
-    const { head, results, boolean } = await response.json();
-    if (!results) return boolean ? "Yes." : "No.";
-    const rows = results.bindings;
-    table.append(row("th", head.vars), ...rows.slice(0, MOST_ROWS).map((found) => row("td", head.vars.map((name) => shown(found[name])))));
-    return `${rows.length} rows${rows.length > MOST_ROWS ? `; the first ${MOST_ROWS} are shown` : ""}.`;
+    const { head, results, boolean } = JSON.parse(text);
+    if (results) showRows(head.vars, results.bindings, warnings, first < results.bindings.length ? first : 0);
+    else status.textContent = [boolean ? "Yes." : "No.", ...warnings].join(" ");
   }
 
-  form.named.onchange = () => (form.query.value = form.named.value);
-  form.named.onchange();
+  function clear(message) {
+    running?.abort();
+    running = null;
+    form.halt.disabled = paging.hidden = true;
+    table.replaceChildren();
+    status.textContent = message;
+    history.replaceState(null, "");
+  }
+
+  async function run(first = 0) {
+    if (running?.text === form.query.value) return;
+    clear("Running…");
+    const own = (running = Object.assign(new AbortController(), { text: form.query.value }));
+    form.halt.disabled = false;
+    try {
+      const headers = { "Content-Type": "application/sparql-query", Accept: "application/sparql-results+json, text/turtle" };
+      const response = await fetch("sparql", { method: "POST", headers, body: own.text, signal: own.signal });
+      const text = await response.text();
+      await linkIndex;
+      if (running === own) show(response, text, first);
+    } catch {
+      if (running === own) status.textContent = "The server does not answer. Is tunesift still running?";
+    }
+    if (running === own) [running, form.halt.disabled] = [null, true];
+  }
+
+  function choose() {
+    form.query.value = sessionStorage.getItem(`query ${form.named.value}`) ?? original();
+    form.restore.hidden = form.query.value === original();
+  }
+
+  const linkIndex = loadScript("assets/link-index.js").catch(() => {});
+  const left = history.state;
+  form.named.value = new URLSearchParams(location.search).get("named");
+  if (form.named.selectedIndex < 0) form.named.selectedIndex = 0;
+  choose();
+  form.named.onchange = () => {
+    clear("");
+    history.replaceState(null, "", `?${new URLSearchParams({ named: form.named.value })}`);
+    choose();
+  };
+  form.query.oninput = () => {
+    sessionStorage.setItem(`query ${form.named.value}`, form.query.value);
+    form.restore.hidden = false;
+  };
+  form.restore.onclick = () => {
+    sessionStorage.removeItem(`query ${form.named.value}`);
+    choose();
+  };
+  form.halt.onclick = () => clear("Stopped.");
   form.query.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   };
-  form.onsubmit = async (event) => {
+  form.onsubmit = (event) => {
     event.preventDefault();
-    status.textContent = await run().catch(() => "The server does not answer. Is `tunesift serve` still running?");
+    run();
   };
-});
+  addEventListener("pagehide", () => running && clear("Stopped."));
+  // Coming back from a link in the answer shows the same rows.
+  if (left) run(left.first);
+})();

@@ -1,15 +1,11 @@
-"""The cells that tables of motifs share, whether for the terminal or for LaTeX."""
+"""The cells that tables of motifs share, whether for the terminal or for a paper."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import Protocol
 
-from tunesift.model.results.finding import Finding
 from tunesift.model.results.rates import ByGroup, Rates
 from tunesift.prose.findings import odds_text
 from tunesift.prose.words import percent
-
-if TYPE_CHECKING:
-    from tunesift.tasks.find import ClassCount
 
 ODDS = "odds ratio (95%)"
 EFFECT_COLUMN = "effect (95%)"
@@ -32,7 +28,25 @@ def agreeing_column(control: str) -> str:
     return f"same way by {control}"
 
 
-def figure_cells(tested: "Finding | ClassCount") -> Row:
+class Tested(Protocol):
+    """A finding, or one class's result of `find`."""
+
+    @property
+    def odds_ratio(self) -> float | None: ...
+    @property
+    def odds_low(self) -> float | None: ...
+    @property
+    def odds_high(self) -> float | None: ...
+    @property
+    def p(self) -> float: ...
+    @property
+    def p_adjusted(self) -> float | None: ...
+    @property
+    def controls(self) -> Sequence[ByGroup]: ...
+
+
+def figure_cells(tested: Tested) -> Row:
+    assert isinstance(tested, Rates)
     return {
         **rate_cells(tested),
         ODDS: odds_text(tested.odds_ratio, tested.odds_low, tested.odds_high),

@@ -1,0 +1,133 @@
+// The lists of findings, tunes and recordings. Their filters live in the address.
+"use strict";
+
+const PAGE = 200;
+const LETTERS = { ø: "o", æ: "ae", œ: "oe", ß: "ss", đ: "d", ð: "d", þ: "th", ł: "l", ı: "i", ħ: "h", ŧ: "t", ŋ: "n" };
+const KEY = /(?:^|\s)([a-g])[ -]?(#|♯|sharp|b|♭|flat)?[ -](major|minor|ionian|dorian|phrygian|lydian|mixolydian|aeolian|locrian)(?=\s|$)/;
+const count = document.getElementById("count");
+
+const plain = (text) =>
+  text.toLowerCase().normalize("NFKD").replace(/[\p{M}\u200b'’‘ʼ`´"“”]/gu, "").replace(/[‐-―−]/g, "-").replace(/[^\0-~]/g, (letter) => LETTERS[letter] ?? letter);
+
+function searchFor(text) {
+  const words = plain(text).split(/\s+/);
+  return (haystack) => words.every((word) => haystack.includes(word));
+}
+
+function keyIn(text) {
+  const [said, letter, sign = "", mode] = plain(text).match(KEY) ?? [];
+  const signs = { "#": "♯", sharp: "♯", b: "♭", flat: "♭" };
+  const modes = { ionian: "major", aeolian: "minor" };
+  return said && { name: `${letter.toUpperCase()}${signs[sign] ?? sign} ${modes[mode] ?? mode}`, rest: plain(text).replace(said, " ") };
+}
+
+function filtered(form, update) {
+  const asked = new URLSearchParams(location.search);
+  for (const field of form.elements) {
+    if (!field.name) continue;
+    field.value = asked.get(field.name) ?? "";
+    if (field.selectedIndex < 0) field.selectedIndex = 0;
+  }
+  form.oninput = () => {
+    const chosen = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+    history.replaceState(null, "", chosen.size ? `?${chosen}` : location.pathname);
+    update();
+  };
+  form.onsubmit = (event) => event.preventDefault();
+  form.autocomplete = "off";
+  update();
+}
+
+// Says how many there are and, if there are none, what to do.
+function tell(form, found, total, noun, remark = "") {
+  const clear = element("button", { type: "button" }, "Clear the filters");
+  clear.onclick = () => {
+    for (const field of form.elements) field.value = "";
+    form.oninput();
+  };
+  const text = `${found.toLocaleString("en")} of ${total.toLocaleString("en")} ${noun}${remark}.`;
+  const isFiltered = [...new FormData(form).values()].some(Boolean);
+  count.replaceChildren(text, ...(isFiltered ? [found ? " " : " None fits all of the filters: use fewer words, or fewer filters. ", clear] : []));
+}
+
+// As many rows as were shown before, so that Back finds its place.
+function paged(found, cellsOf) {
+  const [rows, more] = ["rows", "more"].map((id) => document.getElementById(id));
+  const show = (stop) => {
+    for (const item of found.slice(rows.children.length, stop)) rows.append(element("tr", {}, ...cellsOf(item).map((cell) => element("td", {}, ...[cell].flat()))));
+    more.hidden = rows.children.length === found.length;
+  };
+  more.onclick = () => {
+    show(rows.children.length + PAGE);
+    history.replaceState({ shown: rows.children.length }, "");
+  };
+  rows.replaceChildren();
+  show(history.state?.shown ?? PAGE);
+}
+
+function setUpFindings(form) {
+  const cards = [...document.querySelectorAll(".card")].map((card) => [card, plain(card.querySelector("b").textContent)]);
+  filtered(form, () => {
+    const matches = searchFor(form.text.value);
+    const caveat = form.caveat.value;
+    let doubtful = 0;
+    for (const [card, text] of cards) {
+      const caveats = card.dataset.caveats.split("|").filter(Boolean);
+      const isChosen = matches(text) && ["kind", "dimension", "viewpoint", "within", "subset"].every((name) => ["", card.dataset[name]].includes(form[name]?.value ?? ""));
+      const isAdmitted = { "": !caveats.length, all: true, any: caveats.length > 0 }[caveat] ?? caveats.includes(caveat.slice(3));
+      card.hidden = !(isChosen && isAdmitted);
+      doubtful += isChosen && !caveat && caveats.length > 0;
+    }
+    tell(form, cards.filter(([card]) => !card.hidden).length, cards.length, "findings", doubtful ? `; ${doubtful} more have a caveat` : "");
+  });
+}
+
+function setUpTunes(form) {
+  const selection = JSON.parse(document.getElementById("selection")?.textContent ?? "null");
+  const names = (numbers) => numbers.map((n) => CLASSES[n][1]);
+  const everyTune = TUNES.map((_, n) => n);
+  const texts = [];
+  const textOf = (n, [, id, titles, metre, key, , within] = TUNES[n]) => (texts[n] ??= plain([...titles, id, metre, key, ...names(within)].join(" ")));
+  const keys = new Map([...new Set(TUNES.map((tune) => tune[4]))].map((key) => [key, keyIn(key)?.name]));
+  // The menu leaves out small classes, but their pages lead here.
+  const asked = CLASSES.find(([page]) => page === new URLSearchParams(location.search).get("within"));
+  if (asked && ![...form.within.options].some((option) => option.value === asked[0])) form.within.append(new Option(asked[1], asked[0]));
+  filtered(form, () => {
+    const key = keyIn(form.text.value);
+    const matches = searchFor(key ? key.rest : form.text.value);
+    const within = CLASSES.findIndex(([page]) => page === form.within.value);
+    const among = !selection ? everyTune : form.side.value ? selection[form.side.value] : [...selection.inside, ...selection.outside].sort((a, b) => a - b);
+    const found = among.filter((n) => (within < 0 || TUNES[n][6].includes(within)) && (!key || keys.get(TUNES[n][4]) === key.name) && (!form.text.value || matches(textOf(n))));
+    tell(form, found.length, selection ? selection.inside.length + selection.outside.length : TUNES.length, "tunes", key ? `, in the key of ${key.name}` : "");
+    paged(found, (n) => {
+      const [page, , [title, ...others], metre, key, labels] = TUNES[n];
+      const link = element("a", { href: `${ROOT}${page}.html${selection?.marking ?? ""}` }, title);
+      return [[link, " ", element("small", {}, others.join("; "))], names(labels).join(", "), metre, key];
+    });
+  });
+}
+
+function setUpRecordings(form) {
+  const minutes = (seconds) => (seconds ? `${Math.floor(Math.round(seconds) / 60)}:${String(Math.round(seconds) % 60).padStart(2, "0")}` : "");
+  const texts = RECORDINGS.map(([id, title, labels]) => plain([id, title, ...labels].join(" ")));
+  // The workbench has the sound; a report has not.
+  const canPlay = document.getElementById("listening");
+  form.text.addEventListener("input", () => (form.elements.id.value = ""));
+  filtered(form, () => {
+    const matches = searchFor(form.text.value);
+    const dimension = form.by?.selectedOptions[0]?.dataset.dimension;
+    const only = form.elements.id.value;
+    const wanted = [form.labelled?.value, form.predicted?.value];
+    const found = RECORDINGS.filter(([id, , , , tested], n) => (!only || id === only) && matches(texts[n]) && wanted.every((name, side) => !name || tested[dimension]?.[side] === name));
+    tell(form, found.length, RECORDINGS.length, "recordings");
+    paged(found, ([id, title, labels, seconds, tested, links]) => {
+      const play = element("button", { className: "play", ariaLabel: `Play ${title}`, value: id, name: "listen" }, "▶");
+      const others = links.flatMap(([href, words]) => [element("a", { href }, words), " "]);
+      return [canPlay && seconds ? [play, " ", title] : title, element("small", {}, id), labels.join(", "), minutes(seconds), ...(form.by ? [tested[dimension]?.[1] ?? ""] : []), others];
+    });
+  });
+}
+
+document.querySelectorAll("#finding-filters").forEach(setUpFindings);
+document.querySelectorAll("#tune-filters").forEach(setUpTunes);
+document.querySelectorAll("#recording-filters").forEach(setUpRecordings);

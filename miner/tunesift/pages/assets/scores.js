@@ -1,0 +1,140 @@
+// Marks, plays and saves the scores that verovio has engraved.
+"use strict";
+
+const SVG = "http://www.w3.org/2000/svg";
+const spread = (runs = []) => runs.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, n) => first + n));
+
+function shape(tag, attributes) {
+  const made = document.createElementNS(SVG, tag);
+  Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
+  return made;
+}
+
+function fragment() {
+  try {
+    return decodeURIComponent(location.hash.slice(1));
+  } catch {
+    return "";
+  }
+}
+
+// The first and last note of each occurrence of a motif, named as in `interval at end` and `+2,+1`.
+function occurrences(data, name, motif) {
+  const [viewpoint, at = ""] = name.split(" at ");
+  const features = Object.hasOwn(data.features ?? {}, viewpoint) ? data.features[viewpoint].split(",") : [];
+  const pattern = motif.split(",");
+  const count = data.sound[3].length;
+  const phraseEdges = [...(data.phrases ?? [0]), count];
+  const edges = at.startsWith("phrase") ? phraseEdges : [0, count];
+  return features.flatMap((_, start) => {
+    if (!pattern.every((feature, n) => features[start + n] === feature)) return [];
+    const [first, stop] = data.ofPhrases?.includes(viewpoint)
+      ? [phraseEdges[start], phraseEdges[start + pattern.length]]
+      : [start, start + pattern.length + count - features.length];
+    const spansTwo = edges.some((edge) => first < edge && edge < stop);
+    return at && (spansTwo || !edges.includes(at.endsWith("start") ? first : stop)) ? [] : [[first, stop - 1]];
+  });
+}
+
+// What the address asks to have marked: #notes=3-7,12-15 or #interval=+2,+1.
+function askedMarks(data) {
+  const [name, text] = fragment().split("=");
+  const count = data.sound[3].length;
+  if (text === undefined) return { runs: data.marked ?? [], caption: "" };
+  if (name === "notes") {
+    const runs = [...text.matchAll(/(\d+)-(\d+)/g)].map(([, first, last]) => [Number(first), Math.min(last, count - 1)]);
+    return { runs: runs.filter(([first, last]) => first <= last), caption: "" };
+  }
+  const runs = occurrences(data, name, text);
+  return { runs, caption: runs.length ? `Marked: ${name} [${text}], played ${runs.length === 1 ? "once" : `${runs.length} times`}.` : "" };
+}
+
+// For each note as it is played, its heads on the page: several if it is tied.
+function headsOfNotes(data, svg) {
+  const heads = svg?.querySelector(".heads").children;
+  const held = new Set(data.held);
+  const notes = [];
+  spread(data.heads).forEach((head, turn) => (held.has(turn) ? notes.at(-1).push(heads[head]) : notes.push([heads[head]])));
+  return notes;
+}
+
+function mark(svg, notes, runs) {
+  svg.querySelector(".band")?.remove();
+  svg.querySelectorAll(".marked").forEach((head) => head.classList.remove("marked"));
+  let path = "";
+  for (const run of runs) {
+    let before;
+    for (const head of spread([run]).flatMap((note) => notes[note])) {
+      const [x, y] = [head.x.baseVal.value + 12, head.y.baseVal.value];
+      path += head.previousElementSibling === before && x > before.x.baseVal.value + 12 ? `L${x} ${y}` : `M${x} ${y}h0`;
+      head.classList.add("marked");
+      before = head;
+    }
+  }
+  const band = { class: "band", d: path, fill: "none", stroke: "#ffe27a", "stroke-width": 42, "stroke-linecap": "round", "stroke-linejoin": "round" };
+  svg.prepend(shape("path", band));
+}
+
+// As it is on screen, with its glyphs, in the form that Word and Inkscape read.
+function asFile(svg) {
+  const copy = svg.cloneNode(true);
+  const glyphs = shape("defs", {});
+  const used = [...copy.querySelectorAll("use")];
+  for (const name of new Set(used.map((use) => use.getAttribute("href")))) {
+    const glyph = document.querySelector(`.glyphs [id="${name.slice(1)}"]`);
+    if (glyph) glyphs.append(glyph.cloneNode());
+  }
+  for (const use of used) {
+    use.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", use.getAttribute("href"));
+    use.removeAttribute("href");
+    if (use.classList.contains("breath")) use.setAttribute("fill", "#1a4f8b");
+  }
+  copy.prepend(glyphs, shape("rect", { width: "100%", height: "100%", fill: "#fff" }));
+  return new XMLSerializer().serializeToString(copy);
+}
+
+function follow(head) {
+  const { top, bottom } = head.getBoundingClientRect();
+  if (top < 70 || bottom > innerHeight - 90) scrollBy(0, top - innerHeight / 3);
+}
+
+function setUpScore(box) {
+  const data = JSON.parse(box.querySelector("script").textContent);
+  const svg = box.querySelector("svg");
+  const isWhole = box.classList.contains("whole");
+  const notes = headsOfNotes(data, svg);
+  const button = element("button", { className: "play", ariaLabel: isWhole ? "Play the tune" : "Play these bars" }, "▶");
+  const slider = element("input", { type: "range", min: -1, max: 1, step: 0.05, value: 0 });
+  const [tempo, caption] = [element("span"), element("small", { role: "status" })];
+  const download = element("a", { className: "download", href: "#" }, element("small", {}, isWhole ? "Score as SVG" : "SVG"));
+  const controls = element("div", { className: "controls" }, button);
+  const speed = () => 2 ** slider.value;
+  if (isWhole) controls.append(element("label", {}, "Speed ", slider, tempo));
+  if (svg) controls.append(download);
+  box.prepend(controls, ...(isWhole ? [caption] : []));
+
+  let sounding = [];
+  const onNote = (note) => {
+    sounding.forEach((head) => head.classList.remove("sounding"));
+    sounding = notes[note] ?? [];
+    sounding.forEach((head) => head.classList.add("sounding"));
+    if (isWhole && sounding.length) follow(sounding[0]);
+  };
+  const showMarks = () => {
+    const asked = isWhole ? askedMarks(data) : { runs: data.marked ?? [], caption: "" };
+    caption.textContent = asked.caption;
+    if (svg) mark(svg, notes, asked.runs);
+  };
+  slider.oninput = () => (tempo.textContent = ` ${data.sound[1]} = ${Math.round(data.sound[2] * speed())}`);
+  button.onclick = () => Player.toggle(button, data.sound, { speed, onNote });
+  download.onclick = () => offerFile(download, "score.svg", "image/svg+xml", asFile(svg));
+  slider.oninput();
+  showMarks();
+  if (!isWhole) return;
+  addEventListener("hashchange", () => {
+    showMarks();
+    svg?.querySelector(".marked")?.scrollIntoView({ block: "center" });
+  });
+}
+
+document.querySelectorAll(".score").forEach(setUpScore);

@@ -1,0 +1,146 @@
+"""What a site is about. Tunes and recordings are given by id."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from tunesift.model.labels.dimension import Dimension
+from tunesift.model.labels.subset import Subset
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.traits import TraitValues
+from tunesift.model.melody.viewpoint import Pattern
+from tunesift.model.recording import Section
+from tunesift.model.results.alignment import Alignment
+from tunesift.model.results.analysis import Analysis
+from tunesift.model.results.evaluation import Evaluation, Members
+from tunesift.model.results.families import Families, Relative
+from tunesift.model.results.finding import Run
+from tunesift.model.results.suspects import Accuracy, StoredSuspect
+from tunesift.model.results.traits import TraitRun
+from tunesift.model.results.verdict import Verdict
+from tunesift.prose.analyses import machine_notices
+
+Motif = tuple[str, Pattern]
+
+
+class ShownTune(NamedTuple):
+    id: str
+    iri: str
+    title: str
+    other_titles: Sequence[str]
+    source: str
+    metre: str
+    key: str
+    notes: int
+
+
+class ShownRecording(NamedTuple):
+    """`sections` from a sheet have no times. No page shows its `file`."""
+
+    id: str
+    iri: str
+    title: str
+    seconds: float | None
+    sections: Sequence[Section]
+    is_timed: bool
+    performs: Sequence[str]
+    file: str
+    file_digest: str
+
+
+class Prediction(NamedTuple):
+    """`recording` is empty if that is not stored."""
+
+    dimension: str
+    recording: str
+    title: str
+    label: str
+    score: float
+
+
+class Decided(NamedTuple):
+    """A user's decision on a label. `before` has the labels that the item would have without it."""
+
+    item: str
+    dimension: str
+    date: str
+    before: Sequence[str]
+    after: Sequence[str]
+
+
+class Music(Protocol):
+    """What has to be worked out from the notes. Each is, when a page first needs it."""
+
+    @property
+    def melodies(self) -> Mapping[str, Melody]: ...
+
+    @property
+    def families(self) -> Families: ...
+
+    @property
+    def neighbours(self) -> Mapping[str, Sequence[Relative]]: ...
+
+    @property
+    def traits(self) -> TraitValues:
+        """Those that were compared, and may be published."""
+
+    @property
+    def having(self) -> Mapping[Motif, Sequence[str]]:
+        """The tunes of each finding's motif."""
+
+    @property
+    def lacking(self) -> Mapping[str, Set[str]]:
+        """The tunes that each mined viewpoint cannot see."""
+
+    def aligned(self, tunes: Sequence[str]) -> Alignment: ...
+
+
+@dataclass(frozen=True)
+class Collection:
+    """`links` has the outside pages of a tune, or of a class by its IRI, and `positions` a class's
+    latitude and longitude. `kept` has the tunes of each run's subset, `joined` those whose family a
+    user decided, and `concepts` each finding's, by its IRI. Outliers were `judged_by` a dimension.
+    """
+
+    title: str = "Tunes"
+    terms: str = ""
+    tunes: Mapping[str, ShownTune] = field(default_factory=dict)
+    dimensions: Sequence[Dimension] = ()
+    runs: Sequence[Run] = ()
+    trait_runs: Sequence[TraitRun] = ()
+    analyses: Sequence[Analysis] = ()
+    kept: Mapping[Subset, Set[str]] = field(default_factory=dict)
+    concepts: Mapping[str, str] = field(default_factory=dict)
+    joined: Set[str] = frozenset()
+    suspects: Sequence[StoredSuspect] = ()
+    accuracies: Mapping[str, Accuracy] = field(default_factory=dict)
+    decisions: Sequence[Decided] = ()
+    links: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    recordings: Mapping[str, ShownRecording] = field(default_factory=dict)
+    recording_dimensions: Sequence[Dimension] = ()
+    verdicts: Sequence[Verdict] = ()
+    judged_by: str = ""
+    evaluations: Sequence[tuple[Evaluation, Members | None]] = ()
+    predictions: Sequence[Prediction] = ()
+
+    @cached_property
+    def is_excerpt(self) -> bool:
+        traits = (finding for run in self.trait_runs for finding in run.findings)
+        return any(run.is_excerpted for run in self.runs) or any(f.is_excerpted for f in traits)
+
+    @cached_property
+    def machine_notice(self) -> str:
+        return "".join(machine_notices(tune.source for tune in self.tunes.values()))
+
+    def outdated(self, kind: str = "", dimension: str = "") -> list[Analysis]:
+        """The withdrawn analyses: all, or those of a kind and a dimension."""
+        return [
+            a
+            for a in self.analyses
+            if a.is_withdrawn and kind in ("", a.kind) and dimension in ("", a.dimension)
+        ]
+
+    def among(self, tunes: Iterable[str], subset: Subset) -> list[str]:
+        return list(filter(self.kept[subset].__contains__, tunes) if subset else tunes)

@@ -1,0 +1,118 @@
+"""A site's CSV tables."""
+
+from collections.abc import Callable
+
+from tunesift.model.results.suspects import StoredSuspect
+from tunesift.model.results.traits import TRAIT_COLUMNS
+from tunesift.pages import figures
+from tunesift.pages.content import Content, FindingEntry
+from tunesift.pages.recordings import RecordingPages
+from tunesift.pages.traits import TraitPages
+from tunesift.tables import csv_text
+
+
+def csv_tables(content: Content) -> dict[str, tuple[str, Callable[[Content], str]]]:
+    """By name, each with what it holds."""
+    collection = content.collection
+    tables: dict[str, tuple[str, Callable[[Content], str]]] = {
+        "findings": ("a row for each finding", _findings),
+        "groups": ("each finding's counts in the groups of its controls", _groups),
+        "tunes": ("each tune's labels and family", _tunes),
+        "classes": ("each class's size and parents", _classes),
+        "suspects": ("the doubtful labels, with a column for your decisions", _suspects),
+    }
+    if collection.trait_runs:
+        tables["traits"] = "a row for each difference in a trait", _traits
+        tables["tune-traits"] = "each tune's values of the traits", _tune_traits
+    if collection.recordings:
+        tables["recordings"] = "each recording's id and labels", _recordings
+    if collection.predictions:
+        tables["predictions"] = "the predicted styles", _predictions
+    return tables
+
+
+def rates_table(content: Content, entry: FindingEntry) -> str:
+    rates = figures.chart_rates(content, entry)
+    return csv_text(
+        [{"class": r.tune_class.name, "with_motif": r.count, "tunes": r.size} for r in rates]
+    )
+
+
+def _findings(content: Content) -> str:
+    return csv_text([entry.finding.as_row() for entry in content.findings])
+
+
+def _traits(content: Content) -> str:
+    return csv_text(
+        [entry.finding.as_row() for entry in TraitPages(content).entries], TRAIT_COLUMNS
+    )
+
+
+def _tune_traits(content: Content) -> str:
+    values = content.music.traits
+    return csv_text(
+        [{"id": t} | {n: own.get(t) for n, own in values.items()} for t in content.collection.tunes]
+    )
+
+
+def _suspects(content: Content) -> str:
+    """To fill in, and give to `add`."""
+    tunes = content.collection.tunes
+    return csv_text(
+        [
+            {"decision": "", "id": s.tune, "title": tunes[s.tune].title, **s._asdict()}
+            for s in content.collection.suspects
+        ],
+        ("decision", "id", "title", *StoredSuspect._fields),
+    )
+
+
+def _groups(content: Content) -> str:
+    return csv_text(
+        [
+            {"concept": f.concept, "class": f.class_label, "pattern": f.notation}
+            | {"control": table.control, "group": group.name, **group.counts()}
+            for f in (entry.finding for entry in content.findings)
+            for table in f.controls
+            for group in table.groups
+        ],
+        ("concept", "class", "pattern", "control", "group"),
+    )
+
+
+def _classes(content: Content) -> str:
+    return csv_text(
+        [
+            {"dimension": c.dimension.name, "class": c.name}
+            | {"parents": [p.name for p in c.parents], "tunes": c.size}
+            for c in content.all_classes
+        ]
+    )
+
+
+def _tunes(content: Content) -> str:
+    records = []
+    for tune in content.collection.tunes.values():
+        labels = content.labels_of(tune.id)
+        names = {
+            d: "; ".join(c.name for c in labels if c.dimension.name == d) for d in content.classes
+        }
+        own = {"id": tune.id, "title": tune.title, "notes": tune.notes}
+        own["tune_family"] = content.music.families.family[tune.id]
+        records.append(own | {f"{d} label" if d in own else d: n for d, n in names.items()})
+    return csv_text(records)
+
+
+def _recordings(content: Content) -> str:
+    pages = RecordingPages(content.collection)
+    return csv_text(
+        [
+            {"id": own.id, "title": own.title, "seconds": own.seconds}
+            | {"labels": "; ".join(pages.labels_of(own.id)), "tunes": pages.tunes_of(own.id)}
+            for own in content.collection.recordings.values()
+        ]
+    )
+
+
+def _predictions(content: Content) -> str:
+    return csv_text([prediction._asdict() for prediction in content.collection.predictions])

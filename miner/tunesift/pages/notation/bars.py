@@ -1,0 +1,178 @@
+"""A melody's bars as they are played, each with the symbols that write it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from statistics import median_low
+from typing import NamedTuple
+
+from tunesift.model.melody.melody import Melody, Metre
+from tunesift.model.melody.pitch import natural_pitch, signature_alterations, spelt_step
+from tunesift.pages.notation.values import beat_groups, is_uneven, shapes
+
+REST = -1
+_LOWEST_IN_TREBLE = 57
+
+
+class Symbol(NamedTuple):
+    """`note` is the note's position in the melody, or `REST`. It `is_held` from the symbol before,
+    and `is_tied` to the next."""
+
+    note: int
+    step: int = 0
+    alteration: int = 0
+    value: int = 4
+    dots: int = 0
+    beam: int = 0
+    tuplet: int = 0
+    group: int = 0
+    is_held: bool = False
+    is_tied: bool = False
+    shows_accidental: bool = False
+
+
+class Bar(NamedTuple):
+    """`signs` are those of `Melody.bar_signs`. One that `is_silent` is a whole bar's rest."""
+
+    number: int
+    signature: int
+    metre: Metre | None
+    clef: str
+    symbols: tuple[Symbol, ...]
+    signs: frozenset[str] = frozenset()
+    is_silent: bool = False
+
+    @property
+    def notes(self) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.note != REST]
+
+
+class _Piece(NamedTuple):
+    """As much of a note or rest as lies in one bar."""
+
+    note: int
+    ticks: int
+    is_held: bool
+    goes_on: bool
+
+
+def usual_clef(pitches: Sequence[int]) -> str:
+    return "F4" if median_low(pitches) < _LOWEST_IN_TREBLE else "G2"
+
+
+def spelling(melody: Melody, note: int, signature: int) -> tuple[int, int]:
+    """Its step and its alteration."""
+    pitch = melody.pitches[note]
+    step = melody.steps[note] if melody.steps else None
+    if step is None or abs(pitch - natural_pitch(step)) > 2:
+        step = spelt_step(pitch, signature)
+    return step, pitch - natural_pitch(step)
+
+
+def signatures(melody: Melody) -> list[int]:
+    return [max(-7, min(7, key.signature)) if key else 0 for key in melody.each_bar(melody.keys)]
+
+
+def played_bars(melody: Melody) -> list[Bar]:
+    """One for each of the melody's bars."""
+    downbeats, metres = melody.downbeats(), melody.each_bar(melody.metres)
+    keys, clefs, signs = signatures(melody), melody.each_bar(melody.clefs), dict(melody.bar_signs)
+    unnamed_clef = usual_clef(melody.pitches)
+    contents = list(_pieces(melody, [*melody.bar_starts[1:], _end(melody, downbeats, metres)]))
+    offsets = [start - beat for start, beat in zip(melody.bar_starts, downbeats, strict=True)]
+    groups = _groups(melody, metres, offsets, contents)
+    bars = []
+    for index, (pieces, metre) in enumerate(zip(contents, metres, strict=True)):
+        size = sum(piece.ticks for piece in pieces)
+        is_silent = all(piece.note == REST for piece in pieces) and (
+            not size or not metre or size >= metre.quarters * melody.ticks_per_quarter
+        )
+        symbols = (
+            ()
+            if is_silent
+            else _symbols(melody, pieces, offsets[index], metre, groups[metre], keys[index])
+        )
+        number, own = melody.bar_numbers[index], frozenset(signs.get(index, ()))
+        clef = clefs[index] or unnamed_clef
+        bars.append(Bar(number, keys[index], metre, clef, tuple(symbols), own, is_silent))
+    return bars
+
+
+def _end(melody: Melody, downbeats: list[int], metres: list[Metre | None]) -> int:
+    """Rests at the very end are not stored. They complete the upbeat or the bar, unless the last
+    bar is only the rest of a divided one."""
+    start = melody.bar_starts[-1]
+    end = max(melody.onsets[-1] + melody.lengths[-1], start)
+    if not metres[-1]:
+        return end
+    full = int(metres[-1].quarters * melody.ticks_per_quarter)
+    if melody.bar_numbers[-2:-1] == melody.bar_numbers[-1:] and end - downbeats[-2] <= full:
+        return end
+    before_upbeat = melody.bar_starts[0] - downbeats[0]
+    return max(end, start + (before_upbeat if 0 < end - start <= before_upbeat else full))
+
+
+def _pieces(melody: Melody, stops: list[int]) -> Iterator[list[_Piece]]:
+    note, count = 0, len(melody)
+    for start, stop in zip(melody.bar_starts, stops, strict=True):
+        pieces = []
+        while start < stop:
+            onset = melody.onsets[note] if note < count else stop
+            sounds = onset <= start
+            ends = onset + melody.lengths[note] if sounds else onset
+            ticks = min(ends, stop) - start
+            pieces.append(_Piece(note if sounds else REST, ticks, onset < start, ends > stop))
+            note += sounds and ends <= stop
+            start += max(ticks, 0)
+        yield pieces
+
+
+def _groups(
+    melody: Melody, metres: list[Metre | None], offsets: list[int], contents: list[list[_Piece]]
+) -> dict[Metre | None, tuple[int, ...]]:
+    """How the tune groups the beats of each uneven metre."""
+    held_over: dict[Metre, list[int]] = defaultdict(list)
+    whole = 4 * melody.ticks_per_quarter
+    for metre, now, pieces in zip(metres, offsets, contents, strict=True):
+        if metre and is_uneven(metre):
+            for piece in pieces:
+                first, now = now * metre.unit // whole + 1, now + piece.ticks
+                stop = min(-(-now * metre.unit // whole), metre.beats)
+                held_over[metre] += range(first, stop) if piece.note != REST else ()
+    return defaultdict(tuple, {m: beat_groups(m, beats) for m, beats in held_over.items()})
+
+
+def _symbols(
+    melody: Melody,
+    pieces: list[_Piece],
+    offset: int,
+    metre: Metre | None,
+    groups: tuple[int, ...],
+    signature: int,
+) -> Iterator[Symbol]:
+    rhythm = tuple([(piece.ticks, piece.note == REST) for piece in pieces])
+    written = shapes(rhythm, offset, melody.ticks_per_quarter, metre, groups)
+    owners = [None, *(shape.piece for shape in written), None]
+    for before, shape, after in zip(owners, written, owners[2:], strict=False):
+        note, _, is_held, goes_on = pieces[shape.piece]
+        if note == REST:
+            yield Symbol(REST, 0, 0, *shape[1:])
+        else:
+            ties = is_held or before == shape.piece, goes_on or after == shape.piece
+            yield Symbol(note, *spelling(melody, note, signature), *shape[1:], *ties)
+
+
+_alterations = cache(signature_alterations)
+
+
+def with_accidentals(bar: Bar, *, opens_excerpt: bool = False) -> Bar:
+    """A held note needs none, unless what it is held from is not shown."""
+    in_key, symbols = _alterations(bar.signature), []
+    altered: dict[int, int] = {}
+    for place, symbol in enumerate(bar.symbols):
+        is_struck = symbol.note != REST and (not symbol.is_held or (opens_excerpt and not place))
+        if is_struck and symbol.alteration != altered.get(symbol.step, in_key[symbol.step % 7]):
+            altered[symbol.step] = symbol.alteration
+            symbol = symbol._replace(shows_accidental=True)
+        symbols.append(symbol)
+    return bar._replace(symbols=tuple(symbols))

@@ -1,0 +1,208 @@
+"""What verovio has engraved, as a few plain lists. Its own SVG is twenty times as large, which a
+site of thousands of scores cannot afford."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from html import escape, unescape
+from importlib.resources import files
+from itertools import pairwise
+from typing import NamedTuple
+
+SPACE = 20  # Units between two lines of the staff. y runs downwards.
+GLYPH_SCALE = 0.08
+CREDIT = "Outlines from Leipzig, the music font of verovio; SIL Open Font License 1.1."
+_VEROVIO_UNITS, _VEROVIO_GLYPH_SCALE, _DOT_RADIUS = 9, 0.72, 4
+_BREATH = "E4CE"
+# In every page's script: clefs, digits, note heads, flags, accidentals, rests and a breath mark.
+_SHARED = frozenset(
+    f"{code:X}"
+    for first, last in (
+        *((0xE044, 0xE044), (0xE050, 0xE050), (0xE052, 0xE052), (0xE05C, 0xE05C), (0xE062, 0xE062)),
+        *((0xE080, 0xE089), (0xE0A2, 0xE0A4), (0xE240, 0xE245), (0xE260, 0xE264)),
+        *((0xE4CE, 0xE4CE), (0xE4E3, 0xE4E8), (0xE883, 0xE883)),
+    )
+    for code in range(first, last + 1)
+)
+_ELEMENT = re.compile(
+    r'<path d="M(?P<line>-?\d+ -?\d+) L(?P<to>-?\d+ -?\d+)" stroke-width="(?P<width>\d+)"'
+    r'|(?P<head>notehead">)?<use href="#(?P<code>\w+)-\w+" transform="translate\((?P<at>[^)]+)\) '
+    r"scale\((?P<scale>[\d.]+)"
+    r'|<polygon [^>]*?points="(?P<polygon>[^"]+)"'
+    r'|<polyline [^>]*?points="(?P<polyline>[^"]+)"'
+    r'|<path d="(?P<curve>M[^"]+ C[^"]+)"'
+    r'|<ellipse cx="(?P<dot>-?\d+" cy="-?\d+)" rx="[1-4]\d"'
+    r"|<text (?P<text>.*?)</text>"
+)
+_NUMBER = re.compile(r"-?\d+")
+
+
+class Glyph(NamedTuple):
+    """`code` is SMuFL's, and `size` is 1 for a note head."""
+
+    code: str
+    x: int
+    y: int
+    size: float = 1
+
+
+class Words(NamedTuple):
+    text: str
+    x: int
+    y: int
+    size: int
+    anchor: str
+
+
+@dataclass
+class Drawing:
+    """`heads` are the note heads, in the order of the notes. `strokes` has paths by their width,
+    and `fills` are closed ones, both as SVG writes them."""
+
+    width: int
+    height: int
+    heads: list[Glyph] = field(default_factory=list)
+    glyphs: list[Glyph] = field(default_factory=list)
+    strokes: dict[float, str] = field(default_factory=dict)
+    fills: str = ""
+    words: list[Words] = field(default_factory=list)
+
+    @property
+    def codes(self) -> set[str]:
+        return {glyph.code for glyph in (*self.heads, *self.glyphs)}
+
+
+def drawing_of(svg: str) -> Drawing:
+    """Of verovio's SVG."""
+    body = svg[svg.index('<svg class="definition-scale"') :]
+    frame = re.search(r'viewBox="0 0 (\d+) (\d+)".*?translate\((\d+), (\d+)\)', body)
+    assert frame
+    width, height, left, top = map(int, frame.groups())
+
+    def points(text: str) -> list[tuple[int, int]]:
+        numbers = list(map(int, _NUMBER.findall(text)))
+        return [
+            (round((x + left) / _VEROVIO_UNITS), round((y + top) / _VEROVIO_UNITS))
+            for x, y in zip(numbers[::2], numbers[1::2], strict=True)
+        ]
+
+    drawing = Drawing(width // _VEROVIO_UNITS, height // _VEROVIO_UNITS)
+    lines: dict[float, list[list[tuple[int, int]]]] = defaultdict(list)
+    fills = []
+    for found in _ELEMENT.finditer(body):
+        if found["line"]:
+            thickness = round(int(found["width"]) / _VEROVIO_UNITS, 1)
+            lines[thickness].append(points(f"{found['line']} {found['to']}"))
+        elif found["code"]:
+            size = round(float(found["scale"]) / _VEROVIO_GLYPH_SCALE, 2)
+            glyph = Glyph(found["code"], *points(found["at"])[0], size)
+            (drawing.heads if found["head"] else drawing.glyphs).append(glyph)
+        elif found["polygon"]:
+            fills.append(_path(points(found["polygon"])) + "z")
+        elif found["polyline"]:
+            lines[2].append(points(found["polyline"]))
+        elif found["curve"]:
+            first, *others = (f"{x} {y}" for x, y in points(found["curve"]))
+            fills.append(f"M{first}C{' '.join(others[:3])}C{' '.join(others[3:])}z")
+        elif found["dot"]:
+            (x, y), r = points(found["dot"])[0], _DOT_RADIUS
+            fills.append(f"M{x - r} {y}c0 -5.3 8 -5.3 8 0c0 5.3 -8 5.3 -8 0z")
+        else:
+            said = dict(re.findall(r'([\w-]+)="([^"]*)"', found["text"]))
+            text = unescape(re.sub(r"<[^>]*>", "", "<" + found["text"]))
+            x, y = points(f"{said.get('x', 0)} {said.get('y', 0)}")[0]
+            size = int(said["font-size"].removesuffix("px")) // _VEROVIO_UNITS
+            drawing.words.append(Words(text, x, y, size, said.get("text-anchor", "start")))
+    drawing.strokes = {width: "".join(map(_path, _joined(own))) for width, own in lines.items()}
+    drawing.fills = "".join(fills)
+    return drawing
+
+
+def _joined(lines: list[list[tuple[int, int]]]) -> list[list[tuple[int, int]]]:
+    """Each bar has its own piece of a staff line."""
+    joined, ending_at = [], dict[tuple[int, int], list[tuple[int, int]]]()
+    for line in lines:
+        is_level = len(line) == 2 and line[0][1] == line[1][1]
+        if is_level and (earlier := ending_at.pop(line[0], None)):
+            earlier[1], line = line[1], earlier
+        else:
+            joined.append(line)
+        if is_level:
+            ending_at[line[1]] = line
+    return joined
+
+
+def _path(points: list[tuple[int, int]]) -> str:
+    text = "M{} {}".format(*points[0])
+    for (x, y), (to_x, to_y) in pairwise(points):
+        text += f"v{to_y - y}" if to_x == x else f"h{to_x - x}" if to_y == y else f"L{to_x} {to_y}"
+    return text
+
+
+@cache
+def outline(code: str) -> str:
+    """A glyph's path, in which y runs upwards."""
+    source = (files("verovio") / "data" / "Leipzig" / f"{code}.xml").read_text("utf-8")
+    return " ".join(" ".join(re.findall(r' d="([^"]+)"', source)).split())
+
+
+def definitions(codes: Iterable[str]) -> str:
+    scale = f'transform="scale({GLYPH_SCALE} {-GLYPH_SCALE})"'
+    paths = "".join(f'<path id="{c}" {scale} d="{outline(c)}"/>' for c in sorted(codes))
+    return f"<defs>{paths}</defs>" * bool(paths)
+
+
+def glyph_script() -> str:
+    """It puts the shared glyphs into a page; one that is read from disk cannot fetch them."""
+    sprite = f'<svg class="glyphs" aria-hidden="true">{definitions(_SHARED)}</svg>'
+    return f'// {CREDIT}\ndocument.body.insertAdjacentHTML("beforeend", {json.dumps(sprite)});\n'
+
+
+def _use(glyph: Glyph, link: str) -> str:
+    code, x, y, size = glyph
+    place = f'x="{x}" y="{y}"' if size == 1 else f'transform="translate({x} {y})scale({size})"'
+    colour = ' class="breath"' * (code == _BREATH)
+    return f'<use {link}="#{code}" {place}{colour}/>'
+
+
+def shapes_of(drawing: Drawing, link: str = "xlink:href") -> str:
+    """Its SVG elements, without the glyphs' `definitions`. Word and Inkscape need the long form of
+    a `link`."""
+    strokes = "".join(
+        f'<path stroke-width="{width:g}" d="{path}"/>' for width, path in drawing.strokes.items()
+    )
+    words = "".join(
+        f'<text x="{x}" y="{y}" font-size="{size}" text-anchor="{anchor}">{escape(text)}</text>'
+        for text, x, y, size, anchor in drawing.words
+    )
+    heads, glyphs = (
+        "".join([_use(g, link) for g in own]) for own in (drawing.heads, drawing.glyphs)
+    )
+    fills = f'<path d="{drawing.fills}"/>' * bool(drawing.fills)
+    return (
+        f'<g fill="none" stroke="currentColor">{strokes}</g>{fills}{glyphs}{words}'
+        f'<g class="heads">{heads}</g>'
+    )
+
+
+def _frame(drawing: Drawing, pixels_to_a_space: float) -> str:
+    width, height = (round(n * pixels_to_a_space / SPACE) for n in (drawing.width, drawing.height))
+    return f'viewBox="0 0 {drawing.width} {drawing.height}" width="{width}" height="{height}"'
+
+
+def inline_svg(drawing: Drawing, pixels_to_a_space: float) -> str:
+    """For a page that has the `glyph_script`."""
+    inside = definitions(drawing.codes - _SHARED) + shapes_of(drawing, "href")
+    return f'<svg role="img" aria-label="Score" {_frame(drawing, pixels_to_a_space)}>{inside}</svg>'
+
+
+def svg_file(drawing: Drawing) -> str:
+    """On white, so that it can be read on any page."""
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'{_frame(drawing, 9)} color="#000"><rect width="100%" height="100%" fill="#fff"/>'
+        f"{definitions(drawing.codes)}{shapes_of(drawing)}</svg>"
+    )

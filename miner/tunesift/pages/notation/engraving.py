@@ -1,0 +1,95 @@
+"""Engraving by verovio. It runs in worker processes, since it aborts on some input."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from queue import LifoQueue
+from typing import Any, TypeVar
+
+from tunesift.pages.notation.drawing import Drawing, drawing_of
+from tunesift.pages.notation.lines import line_width
+from tunesift.pages.notation.mei import Sheet, mei_of
+from tunesift.pages.notation.values import NotEngravableError
+from tunesift.workers import Worker, WorkerLostError
+
+Result = TypeVar("Result")
+
+_OPTIONS = {
+    "adjustPageHeight": True,
+    "pageHeight": 60_000,
+    "header": "none",
+    "footer": "none",
+    "minLastJustification": 0.55,
+    "staffLineWidth": 0.22,
+    "stemWidth": 0.24,
+    "spacingStaff": 0,
+    "spacingSystem": 2,
+    "spacingLinear": 0.2,
+    "svgFormatRaw": True,
+    "svgRemoveXlink": True,
+    "smuflTextFont": "none",
+    **{f"pageMargin{side}": 14 for side in ("Left", "Right", "Top", "Bottom")},
+}
+_PAGE_UNITS_TO_A_SPACE = 18
+_MOST_WORKERS = 8
+_workers: list[Worker] = []
+
+
+@cache
+def _idle() -> LifoQueue[Worker]:
+    """A worker starts when it is first called, and the last that was used is the next."""
+    idle: LifoQueue[Worker] = LifoQueue()
+    _workers[:] = [Worker() for _ in range(min(os.cpu_count() or 1, _MOST_WORKERS))]
+    for worker in _workers:
+        idle.put(worker)
+    return idle
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.cache_clear)
+
+
+def in_worker(function: Callable[..., Result], *arguments: object) -> Result | None:
+    """Call a function that uses `engraved`. None if its music cannot be engraved."""
+    worker = _idle().get()
+    try:
+        return worker.call(function, *arguments)
+    except (NotEngravableError, WorkerLostError):
+        return None
+    finally:
+        _idle().put(worker)
+
+
+def stop_engravers() -> None:
+    for worker in _workers:
+        worker.stop()
+
+
+@cache
+def _toolkit() -> Any:
+    import verovio
+
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    toolkit.setResourcePath(str(files("verovio") / "data"))
+    toolkit.setOptions(_OPTIONS)
+    return toolkit
+
+
+def engraved(sheet: Sheet) -> Drawing:
+    """A single line is as long as it needs to be. Several are all of one length."""
+    toolkit, is_single = _toolkit(), len(sheet.lines) == 1
+    toolkit.setOptions(
+        {
+            "breaks": "none" if is_single else "encoded",
+            "adjustPageWidth": is_single,
+            "pageWidth": _PAGE_UNITS_TO_A_SPACE * line_width(sheet.lines),
+        }
+    )
+    if not toolkit.loadData(mei_of(sheet)) or toolkit.getPageCount() != 1:
+        raise NotEngravableError
+    drawing = drawing_of(toolkit.renderToSVG(1))
+    if len(drawing.heads) != sum(len(bar.notes) for bar in sheet.bars):
+        raise NotEngravableError
+    return drawing

@@ -1,0 +1,191 @@
+"""Lines of bars as MEI, which is what verovio engraves from."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from tunesift.pages.notation.bars import REST, Bar, Symbol
+from tunesift.pages.notation.lines import CUT
+from tunesift.pages.notation.repeats import AFTER, REPEAT_END, REPEAT_START, endings_of
+
+_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
+_BAR_LINES = {
+    REPEAT_END: "rptend",
+    "final": "end",
+    "double": "dbl",
+    "dotted": "dotted",
+    "invisible": "invis",
+    CUT: "invis",
+}
+_WORDS = {
+    "fine": "Fine",
+    "tocoda": "To Coda",
+    "dacapo": "D.C.",
+    "dalsegno": "D.S.",
+    "alfine": "al Fine",
+    "alcoda": "al Coda",
+}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Without its pitch it stands on one line, and without its rhythm it has no stems. A breath
+    mark follows each of the notes in `breaths`."""
+
+    lines: Sequence[Sequence[Bar]]
+    shows_pitch: bool = True
+    shows_rhythm: bool = True
+    breaths: Container[int] = ()
+
+    @property
+    def bars(self) -> list[Bar]:
+        return [bar for line in self.lines for bar in line]
+
+
+def mei_of(sheet: Sheet) -> str:
+    bars, first = sheet.bars, sheet.lines[0][0]
+    staff = (
+        f'lines="5" {_clef(first.clef, "clef.")}'
+        if sheet.shows_pitch
+        else 'lines="1" clef.shape="perc" clef.line="1"'
+    )
+    return (
+        '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><meiHead/><music><body>'
+        f"<mdiv><score><scoreDef {_signatures(sheet, first, None)}><staffGrp>"
+        f'<staffDef n="1" {staff}/></staffGrp></scoreDef>'
+        f"<section>{''.join(_measures(sheet, bars))}</section></score></mdiv></body></music></mei>"
+    )
+
+
+def _clef(name: str, prefix: str = "") -> str:
+    parts = re.fullmatch(r"([GFC])([1-5])(?:([+-])(8|15))?", name)
+    shape, line, way, size = parts.groups() if parts else ("G", "2", None, None)
+    values = {"shape": shape, "line": line}
+    values |= {"dis": size, "dis.place": "above" if way == "+" else "below"} if size else {}
+    return " ".join(f'{prefix}{key}="{value}"' for key, value in values.items())
+
+
+def _signatures(sheet: Sheet, bar: Bar, before: Bar | None) -> str:
+    """Those that have changed."""
+    words = []
+    if sheet.shows_pitch and bar.signature != (before.signature if before else 0):
+        kind = "s" if bar.signature > 0 else "f" * (bar.signature < 0)
+        words.append(f'keysig="{abs(bar.signature)}{kind}"')
+    if sheet.shows_rhythm and bar.metre and bar.metre != (before and before.metre):
+        words.append(f'meter.count="{bar.metre.beats}" meter.unit="{bar.metre.unit}"')
+    return " ".join(words)
+
+
+def _ending_stops(bars: list[Bar]) -> dict[int, int]:
+    """For each ending's first bar, its last. One that leads on needs only its first."""
+    stops = {}
+    for start, own in enumerate(map(endings_of, bars)):
+        if own and not (start and endings_of(bars[start - 1]) == own):
+            stops[start] = start
+            for place in range(start, len(bars)):
+                signs, endings = bars[place].signs, endings_of(bars[place])
+                if place > start and (REPEAT_START in signs or endings not in ([], own)):
+                    break
+                if REPEAT_END in signs:
+                    stops[start] = place
+                    break
+                if signs & {"double", "final"} or 1 not in own:
+                    break
+    return stops
+
+
+def _measures(sheet: Sheet, bars: list[Bar]) -> Iterator[str]:
+    stops, place, stop = _ending_stops(bars), 0, None
+    ties = _ties(bars)
+    for line in sheet.lines:
+        for bar in line:
+            before = bars[place - 1] if place else bar
+            if changed := _signatures(sheet, bar, before):
+                yield f"<scoreDef {changed}/>"
+            yield "<sb/>" * (place > 0 and bar is line[0])
+            if place in stops:
+                name, stop = ", ".join(f"{n}." for n in endings_of(bar)), stops[place]
+                closing = "angledown" if REPEAT_END in bars[stop].signs else "none"
+                yield f'<ending n="{name}" lendsym="{closing}">'
+            yield _measure(sheet, bar, bars[min(place + 1, len(bars) - 1)], place, ties)
+            yield "</ending>" * (place == stop)
+            place += 1
+
+
+def _ties(bars: list[Bar]) -> dict[tuple[int, int], str]:
+    """By bar and symbol. Where a tie's other note is not next on the page, it ends in the air."""
+    placed = [((b, n), s) for b, bar in enumerate(bars) for n, s in enumerate(bar.symbols)]
+    ties = {}
+    for (here, symbol), (there, following) in zip(
+        placed, [*placed[1:], ((0, 0), None)], strict=False
+    ):
+        if symbol.is_tied:
+            is_met = following and following.note != REST and following[1:3] == symbol[1:3]
+            ties[here] = "n{}_{}".format(*there) if is_met else ""
+    return ties
+
+
+def _measure(
+    sheet: Sheet, bar: Bar, following: Bar, place: int, ties: dict[tuple[int, int], str]
+) -> str:
+    elements, controls = [], []
+    for number, symbol in enumerate(bar.symbols):
+        name = f"n{place}_{number}"
+        elements.append((symbol, _symbol(sheet, symbol, name)))
+        if to := ties.get((place, number)):
+            controls.append(f'<tie startid="#{name}" endid="#{to}"/>')
+        elif to is not None:
+            end = (bar.metre.beats if bar.metre else 4) + 1
+            controls.append(f'<tie startid="#{name}" tstamp2="0m+{end}"/>')
+        if symbol.note in sheet.breaths and not symbol.is_tied:
+            controls.append(f'<breath staff="1" startid="#{name}" ho="2.5"/>')
+    last = f'startid="#n{place}_{len(bar.symbols) - 1}"' if bar.symbols else 'tstamp="1"'
+    controls += [
+        f'<repeatMark staff="1" place="above" {at} func="{sign}"/>'
+        for sign in ("segno", "coda")
+        for name, at in ((sign, 'tstamp="0"'), (sign + AFTER, f'{last} ho="5"'))
+        if name in bar.signs
+    ]
+    if words := " ".join(word for sign, word in _WORDS.items() if sign in bar.signs):
+        controls.append(
+            f'<dir staff="1" place="below" {last}><rend halign="right">{words}</rend></dir>'
+        )
+    # A change of clef is written before the bar line.
+    is_changing = sheet.shows_pitch and following.clef != bar.clef
+    clef = f"<clef {_clef(following.clef)}/>" * is_changing
+    right = next((form for sign, form in _BAR_LINES.items() if sign in bar.signs), "single")
+    left = ' left="rptstart"' * (REPEAT_START in bar.signs)
+    content = "<mRest/>" if bar.is_silent else _grouped(elements)
+    return (
+        f'<measure n="{bar.number}"{left} right="{right}" metcon="false"><staff n="1"><layer n="1">'
+        f"{content}{clef}</layer></staff>{''.join(controls)}</measure>"
+    )
+
+
+def _symbol(sheet: Sheet, symbol: Symbol, name: str) -> str:
+    common = f'xml:id="{name}" dur="{symbol.value or "breve"}"'
+    common += f' dots="{symbol.dots}"' * (symbol.dots > 0)
+    if symbol.note == REST:
+        return f"<rest {common}/>"
+    place = 'loc="0" stem.dir="up"'
+    if sheet.shows_pitch:
+        place = f'pname="{"cdefgab"[symbol.step % 7]}" oct="{symbol.step // 7 - 1}"'
+        place += f' accid="{_ACCIDENTALS[symbol.alteration]}"' * symbol.shows_accidental
+    stem = ' stem.visible="false"' * (not sheet.shows_rhythm)
+    return f"<note {common} {place}{stem}/>"
+
+
+def _grouped(elements: list[tuple[Symbol, str]]) -> str:
+    parts = []
+    for (group, count), in_group in groupby(elements, lambda pair: (pair[0].group, pair[0].tuplet)):
+        inside, is_one_beam = "", False
+        for beam, in_beam in groupby(in_group, lambda pair: pair[0].beam):
+            texts = [text for _, text in in_beam]
+            is_beamed = bool(beam and texts[1:])
+            is_one_beam = is_beamed and not inside
+            inside += ("<beam>{}</beam>" if is_beamed else "{}").format("".join(texts))
+        base, bracket = 2 ** (count.bit_length() - 1), str(not is_one_beam).lower()
+        tuplet = f'<tuplet num="{count}" numbase="{base}" bracket.visible="{bracket}">'
+        parts.append(f"{tuplet}{inside}</tuplet>" if group else inside)
+    return "".join(parts)

@@ -1,0 +1,103 @@
+"""From bars as they are played back to bars as they are written, with their repeat signs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from tunesift.model.runs import runs_of
+from tunesift.pages.notation.bars import Bar
+
+REPEAT_START, REPEAT_END, ENDING = "repeat-start", "repeat-end", "ending-"
+AFTER = "-after"
+_JUMPS = {REPEAT_END, "dacapo", "dalsegno"}
+
+
+class Folded(NamedTuple):
+    """`order` gives, for each played bar, its place among the written `bars`."""
+
+    bars: list[Bar]
+    order: list[int]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether repeat signs and endings alone tell a player the order."""
+        jumps = [(left, to) for left, to in pairwise(self.order) if to != left + 1]
+        back = Counter(left for left, to in jumps if to <= left)
+        return self.order[0] == 0 and all(
+            REPEAT_END in self.bars[left].signs
+            and back[left] == max(1, len(endings_of(self.bars[left])))
+            if to <= left
+            else endings_of(self.bars[to])
+            for left, to in jumps
+        )
+
+    def passages(self) -> list[tuple[int, int]]:
+        """The numbers of the first and last bar of each run that is played without a jump."""
+        return [(self.bars[a].number, self.bars[z].number) for a, z in runs_of(self.order)]
+
+
+def endings_of(bar: Bar) -> list[int]:
+    return sorted(int(sign.removeprefix(ENDING)) for sign in bar.signs if sign.startswith(ENDING))
+
+
+def _likeness(bar: Bar) -> Hashable:
+    """What a written bar has at each pass. Ties across its lines, and last rests, may differ."""
+    notes = [n for n, symbol in enumerate(bar.symbols) if symbol.note >= 0]
+    sounding = bar.symbols[: notes[-1] + 1] if notes else ()
+    written = ((s.note < 0, s.step, s.alteration, s.value, s.dots) for s in sounding)
+    return bar[:3], *endings_of(bar), *written
+
+
+def folded(played: Sequence[Bar]) -> Folded:
+    bars: list[Bar] = []
+    order: list[int] = []
+    places: dict[Hashable, list[int]] = defaultdict(list)
+    for bar in played:
+        alike, last = places[_likeness(bar)], order[-1] if order else -1
+        # Without a sign, two like bars of one number are the halves of a divided bar.
+        may_jump = order and (bars[last].number != bar.number or bars[last].signs & _JUMPS)
+        if last + 1 in alike:
+            place = last + 1
+        elif alike and may_jump:
+            place = alike[0]
+        else:
+            alike.append(place := len(bars))
+            bars.append(bar)
+        bars[place] = _merged(bars[place], bar)
+        if 0 < place <= last and REPEAT_END in bars[last].signs:
+            bars[place] = bars[place]._replace(signs=bars[place].signs | {REPEAT_START})
+        order.append(place)
+    return _with_placed_signs(_in_written_order(Folded(bars, order)))
+
+
+def _merged(written: Bar, again: Bar) -> Bar:
+    """A tie that any pass has is written."""
+    symbols = list(written.symbols)
+    if symbols and again.symbols and again.symbols[-1].is_tied:
+        symbols[-1] = symbols[-1]._replace(is_tied=symbols[-1].note >= 0)
+    return written._replace(symbols=tuple(symbols), signs=written.signs | again.signs)
+
+
+def _with_placed_signs(score: Folded) -> Folded:
+    """A melody does not say at which end of its bar a segno or a coda sign stands, but the jumps
+    do: it stands at the end if that is where one lands or leaves."""
+    jumps = [(left, to) for left, to in pairwise(score.order) if to != left + 1]
+    goals = {to for _, to in jumps}
+    last_goal = next((to for left, to in reversed(jumps) if to <= left), None)
+    leaving = {left for left, _ in jumps} - goals
+    for place, bar in enumerate(score.bars):
+        for sign in bar.signs & {"segno", "coda"}:
+            if place in leaving or (place + 1 == last_goal and sign == "segno"):
+                bar = score.bars[place] = bar._replace(signs=bar.signs - {sign} | {sign + AFTER})
+    return score
+
+
+def _in_written_order(score: Folded) -> Folded:
+    """A part may be played before one that is written earlier."""
+    numbers = [number for number, _ in groupby(bar.number for bar in score.bars)]
+    if len(set(numbers)) < len(numbers):
+        return score
+    places = sorted(range(len(score.bars)), key=lambda place: score.bars[place].number)
+    moved = {old: new for new, old in enumerate(places)}
+    return Folded([score.bars[old] for old in places], [moved[old] for old in score.order])

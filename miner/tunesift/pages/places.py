@@ -1,0 +1,111 @@
+"""A map of the classes that have coordinates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from math import cos, radians, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from tunesift.model.arrays import Floats
+from tunesift.pages.content import ClassEntry
+
+COASTS = files("tunesift.pages") / "coasts.npz"
+STEPS_TO_A_DEGREE = 50
+WIDTH, _TALLEST, _LOWEST = 720, 640, 360
+_LEAST_DEGREES, _MARGIN = 2.0, 1.35
+_LARGEST, _SMALLEST = 22, 4  # Radii.
+_LETTER, _LINE = 7, 15
+
+
+class Place(NamedTuple):
+    tune_class: ClassEntry
+    latitude: float
+    longitude: float
+    tunes: int
+    colour: str
+    remark: str = ""
+
+
+class Spot(NamedTuple):
+    """Its name has no `label` position if there is no room for it."""
+
+    place: Place
+    x: int
+    y: int
+    radius: float
+    label: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class PlaceMap:
+    height: int
+    land: str
+    spots: list[Spot]
+
+
+@cache
+def _coasts() -> list[Floats]:
+    with COASTS.open("rb") as stream, np.load(stream) as stored:
+        points = np.cumsum(stored["steps"].T, axis=0) / STEPS_TO_A_DEGREE
+        return np.split(points, np.cumsum(stored["sizes"])[:-1])
+
+
+def _eastwards(longitudes: Floats) -> Floats:
+    """From the end of the widest gap, so that the Pacific's islands stay together."""
+    ordered = np.sort(longitudes)
+    west = ordered[(np.diff(ordered, append=ordered[0] + 360).argmax() + 1) % len(ordered)]
+    return np.where(longitudes < west, longitudes + 360, longitudes)
+
+
+def place_map(places: Sequence[Place]) -> PlaceMap:
+    """Equirectangular, and true at its middle."""
+    places = sorted(places, key=lambda place: -place.tunes)
+    east = _eastwards(np.array([place.longitude for place in places]))
+    points = np.column_stack([east, [place.latitude for place in places]])
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    squeeze = np.array([max(cos(radians(middle[1])), 0.2), -1])
+    wide, high = np.maximum(np.abs(np.ptp(points, axis=0) * squeeze), _LEAST_DEGREES) * _MARGIN
+    scale = min(WIDTH / wide, _TALLEST / high)
+    size = np.array([WIDTH, round(max(high * scale, _LOWEST))])
+
+    def projected(degrees: Floats) -> Floats:
+        return np.asarray((degrees - middle) * squeeze * scale + size / 2).round()
+
+    rings = (projected(ring + np.array([turn, 0])) for ring in _coasts() for turn in (-360, 0, 360))
+    land = "".join(_outline(ring, size) for ring in rings)
+    return PlaceMap(int(size[1]), land, list(_spots(places, projected(points))))
+
+
+def _outline(ring: Floats, size: Floats) -> str:
+    """What lies outside the map is pressed against its edge."""
+    if (ring.max(axis=0) < 0).any() or (ring.min(axis=0) > size).any():
+        return ""
+    points = np.clip(ring, -5, size + 5).astype(int)
+    points = points[np.diff(points, axis=0, prepend=points[-1:]).any(axis=1)]
+    is_outside = ((points < 0) | (points > size)).any(axis=1)
+    is_straight = (np.roll(points, 1, axis=0) == points) & (np.roll(points, -1, axis=0) == points)
+    points = points[~(is_outside & is_straight.any(axis=1))]
+    if len(points) < 3:
+        return ""
+    moves = " ".join(map(str, np.diff(points, axis=0).ravel().tolist()))
+    return "M{} {}l{}z".format(*points[0], moves.replace(" -", "-"))
+
+
+def _spots(places: Sequence[Place], points: Floats) -> Iterator[Spot]:
+    """A circle's area shows its tunes. The largest get their names first."""
+    taken: list[tuple[int, int, int]] = []
+    for place, (x, y) in zip(places, points.astype(int).tolist(), strict=True):
+        radius = round(max(_LARGEST * sqrt(place.tunes / places[0].tunes), _SMALLEST), 1)
+        length = _LETTER * len(f"{place.tune_class.name} {place.remark}")
+        free = (
+            (left, y + 4)
+            for left in (round(x + radius + 3), round(x - radius - length))
+            if 0 <= left <= WIDTH - length
+            if not any(a < left + length and left < z and abs(y - at) < _LINE for a, z, at in taken)
+        )
+        if label := next(free, None):
+            taken.append((label[0], label[0] + length, y))
+        yield Spot(place, x, y, radius, label)

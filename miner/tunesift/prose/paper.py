@@ -1,0 +1,124 @@
+"""Findings as tables for a paper, each with a caption that gives its method."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tunesift.model.labels.subset import in_subset
+from tunesift.model.results.finding import AVOIDS, LESS_OFTEN, VERDICTS, Finding, Run
+from tunesift.model.results.traits import TraitFinding, TraitRun
+from tunesift.prose import traits as words
+from tunesift.prose.cells import EFFECT_COLUMN, ODDS, Row, agreeing_column, figure_cells, group_rows
+from tunesift.prose.findings import compared_classes, method_sentence, table_title
+from tunesift.prose.words import counted
+
+TRAIT_FIGURES = "In class and elsewhere are medians, or the shares of a scale type, form or degree."
+_RANGE = "clearest range"
+_MEANINGS = {
+    AVOIDS: ": their rate in the class is at most half of that elsewhere",
+    LESS_OFTEN: ", at more than half of their rate elsewhere",
+}
+
+
+class Line(NamedTuple):
+    """A row, with the finding whose motif may be drawn in it."""
+
+    cells: Row
+    finding: Finding | None = None
+
+
+class Table(NamedTuple):
+    title: str
+    caption: str
+    columns: Sequence[str]
+    blocks: Sequence[Sequence[Line]]
+
+
+def _lines(finding: Finding) -> list[Line]:
+    remarks = [*finding.notes, *(f"caveat: {caveat}" for caveat in finding.caveats)]
+    own = {"class": finding.class_label, "motif": finding.notation, "notes": "; ".join(remarks)}
+    lines = [Line(own | figure_cells(finding), finding)]
+    if form := finding.sharper:
+        lines.append(
+            Line({"class": "– sharper", "motif": form.notation} | figure_cells(form), form)
+        )
+    return lines
+
+
+def finding_tables(run: Run, *, everything: bool = False, every_group: bool = False) -> list[Table]:
+    """For each verdict, its findings and their rates in each control's groups. Those with a caveat
+    are left out, unless `everything` is wanted."""
+    return [
+        table
+        for verdict in VERDICTS
+        if (
+            own := [
+                f for f in run.findings if f.verdict == verdict and (everything or not f.caveats)
+            ]
+        )
+        for table in _of_verdict(run, own, every_group)
+    ]
+
+
+def _of_verdict(run: Run, findings: Sequence[Finding], every_group: bool) -> Iterator[Table]:
+    # Findings of an earlier test have no groups.
+    verdict, controls = findings[0].verdict, run.settings.controls[: len(findings[0].controls)]
+    hidden = sum(finding.verdict == verdict for finding in run.findings) - len(findings)
+    title = in_subset(f"Motifs that {table_title(run, verdict)}", run.settings.subset)
+    caption = (
+        f"{title}{_MEANINGS.get(verdict, '')}. {method_sentence(run)}"
+        + " A sharper form is a longer motif with a stronger effect."
+        * any(f.sharper for f in findings)
+        + " “Same way” counts the groups whose rates differ in that direction." * bool(controls)
+        + f" Too few tunes are comparable to test {counted(len(run.confounded), 'class')} well."
+        * bool(run.confounded)
+        + f" {hidden} more carry a caveat and are not shown." * bool(hidden)
+    )
+    blocks = list(map(_lines, findings))
+    columns = (
+        *("class", "motif", "in class", "elsewhere", ODDS),
+        "adjusted p" if run.settings.is_corrected else "p",
+        *map(agreeing_column, controls),
+        *["notes"] * any(lines[0].cells["notes"] for lines in blocks),
+    )
+    yield Table(title, caption, columns, blocks)
+    for place, control in enumerate(controls):
+        heads = [{"class": f.class_label, "motif": f.notation} for f in findings]
+        blocks = [
+            list(map(Line, group_rows(f.controls[place], head, every_group=every_group)))
+            for f, head in zip(findings, heads, strict=True)
+        ]
+        by_group = f"{title}, by {control}"
+        caption = (
+            f"{by_group}: the groups that have tunes in and outside the class, and with and "
+            "without the motif."
+        )
+        yield Table(by_group, caption, ("class", "motif", "group", "in class", "elsewhere"), blocks)
+
+
+def traits_title(run: TraitRun) -> str:
+    return in_subset(f"Traits in which {compared_classes(run)} differs", run.settings.subset)
+
+
+def trait_row(finding: TraitFinding) -> Row:
+    return {
+        "class": finding.class_label,
+        "trait": words.subject(finding),
+        "is": words.difference(finding),
+        **dict(zip(("in class", "elsewhere"), words.middles(finding), strict=True)),
+        EFFECT_COLUMN: words.effect_text(finding),
+        "adjusted p": f"{finding.p_adjusted:.2g}",
+        _RANGE: words.range_text(finding),
+        **{agreeing_column(table.control): table.tally for table in finding.controls},
+        "notes": "; ".join(finding.notes),
+    }
+
+
+def filled_columns(rows: Sequence[Row]) -> list[str]:
+    return [column for column in rows[0] if any(row[column] for row in rows)]
+
+
+def trait_table(run: TraitRun) -> Table:
+    rows, title = list(map(trait_row, run.findings)), traits_title(run)
+    columns = [column for column in filled_columns(rows) if column != _RANGE]
+    caption = f"{title}. {TRAIT_FIGURES} {words.trait_method(run)}"
+    return Table(title, caption, columns, [[Line(row)] for row in rows])

@@ -1,0 +1,1 @@
+"""What `report`, `serve` and the workbench share: the site of a file, and a server on loopback."""
