@@ -11,8 +11,10 @@ from tunesift import kb
 PACKAGE = Path(tunesift.__file__).parent
 ROOT = Path(__file__).parents[1]
 LEVELS = {
-    "cli": 5,
-    "tasks": 4,
+    "cli": 6,
+    "workbench": 6,
+    "tasks": 5,
+    "serving": 4,
     "ingest": 3,
     **dict.fromkeys(("readers", "kb", "patterns", "linking", "pages", "audio"), 2),
     "prose": 1,
@@ -77,7 +79,7 @@ def test_nothing_outside_the_knowledge_base_touches_a_graph_or_its_terms():
 def test_each_task_is_a_command():
     modules = {getattr(tunesift, name).__module__ for name in tunesift.__all__}
     tasks = {f"tunesift.tasks.{path.stem}" for path in (PACKAGE / "tasks").glob("[a-z]*.py")}
-    assert modules - {"tunesift.errors"} == tasks
+    assert modules - {"tunesift.errors", "tunesift.workbench.server"} == tasks
 
 
 def test_the_wheel_has_every_package():

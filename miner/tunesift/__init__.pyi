@@ -11,12 +11,19 @@ from .tasks.demo import demo as demo
 from .tasks.export import export as export
 from .tasks.families import families as families
 from .tasks.find import find as find
-from .tasks.info import cross_table as cross_table, info as info, outline as outline
+from .tasks.info import (
+    columns as columns,
+    cross_table as cross_table,
+    info as info,
+    outline as outline,
+)
 from .tasks.label import label as label
 from .tasks.link import accept_links as accept_links, link as link
+from .tasks.links import decide_link as decide_link, links as links
 from .tasks.mine import mine as mine
 from .tasks.notes import notes as notes
 from .tasks.outliers import outliers as outliers
+from .tasks.practice import practice as practice
 from .tasks.propose import propose_performances as propose_performances
 from .tasks.query import named_queries as named_queries, query as query
 from .tasks.reason import reason as reason
@@ -37,3 +44,4 @@ from .tasks.suspects import suspects as suspects
 from .tasks.table import table as table
 from .tasks.traits import traits as traits
 from .tasks.validate import validate as validate
+from .workbench.server import open_workbench as open_workbench

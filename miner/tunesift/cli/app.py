@@ -45,4 +45,4 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Find the motifs that each genre or region favours and avoids. Start with `tunesift demo`."""
+    """Find the motifs that each genre or region favours and avoids. Start with `tunesift open`."""

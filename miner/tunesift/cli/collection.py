@@ -1,7 +1,10 @@
 """Commands that build and correct a collection."""
 
 import shlex
+import signal
+import sys
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -40,6 +43,37 @@ Transcribe = Annotated[
 ]
 
 
+@app.command("open", rich_help_panel=_PANEL)
+def open_workbench(
+    kb: Annotated[
+        Path, typer.Argument(metavar="[KB]", help="The knowledge base. It need not exist yet.")
+    ] = Path("kb.ttl"),
+    port: Annotated[int, typer.Option(metavar="N", help="Default: any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open it in the browser.")] = True,
+) -> None:
+    """Work in the browser: add files, ask questions, correct labels and export results."""
+
+    def announce(address: str) -> None:
+        tell(f"The workbench for {kb.resolve()} is at this address, which is for you alone:")
+        tell(f"  {address}", style="bold")
+        tell("Keep this window open while you work. Ctrl+C stops it; finished steps are saved.")
+
+    # So that closing the window clears up too.
+    for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], lambda *_: sys.exit())
+    with suppress(KeyboardInterrupt):
+        tunesift.open_workbench(kb, port=port, browser=browser, on_ready=announce)
+
+
+@app.command(rich_help_panel=_PANEL)
+def practice(
+    out: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new folder.")] = Path("practice"),
+) -> None:
+    """Write a folder of tunes and a spreadsheet, to follow the tutorial with."""
+    made = tunesift.practice(out)
+    tell(f"{counted(made.count, 'tune')} are in {made.tunes}, and their labels in {made.sheet}.")
+
+
 @app.command(rich_help_panel=_PANEL)
 def demo(
     collection: Annotated[
@@ -66,6 +100,7 @@ def demo(
         tell(f"  {result.report.resolve().as_uri()}")
     kb = shlex.quote(str(result.kb))
     tell(f"\nEverything is stored in {result.kb}, which opens in Protégé. Try next:", style="bold")
+    tell(f"  tunesift open {kb}")
     tell(f"  tunesift info {kb}")
     tell(f"  tunesift query {kb} negative-rules")
     tell(f"  tunesift suspects {kb}")
@@ -229,9 +264,16 @@ def remove(
         bool,
         typer.Option("--gone", help="Also those that are in no file, unless you worked on them."),
     ] = False,
+    dimension: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A dimension that you made, with its labels.")
+    ] = None,
 ) -> None:
-    """Remove tunes or recordings, with everything that is said of them."""
-    result = tunesift.remove(kb, ids or (), gone=gone)
+    """Remove tunes or recordings, with everything that is said of them; or a dimension."""
+    result = tunesift.remove(kb, ids or (), gone=gone, dimension=dimension)
+    if dimension:
+        tell(f"The dimension {dimension} is removed.")
+        if not (ids or gone):
+            return
     tell_list("Removed", result.removed if gone or result.removed[len(ids or ()) :] else ())
     tell_list(
         "Kept, since they have your work; name them to remove them", result.spared, everything=True
@@ -249,9 +291,16 @@ def info(
         list[str] | None,
         typer.Option(metavar="NAME", help="Give it twice to cross-tabulate two dimensions."),
     ] = None,
+    columns: Annotated[
+        bool, typer.Option("--columns", help="List what could be made a dimension.")
+    ] = False,
     output: OutputFormat = Format.table,
 ) -> None:
     """Show each dimension's classes, with their counts of tunes and findings."""
+    if columns:
+        heads = ("name", "filled", "values", "commonest", "dimension")
+        print_records(output, list(map(asdict, tunesift.columns(kb))), heads)
+        return
     if outline is not None:
         print(tunesift.outline(kb, outline), end="")
         return

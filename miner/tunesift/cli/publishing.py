@@ -16,6 +16,7 @@ from tunesift.model.transcription import ID_ENDING
 from tunesift.prose.words import counted
 
 _PANEL = "Publish"
+Review = Annotated[Path | None, typer.Option(metavar="SHEET", help="Where doubtful matches go.")]
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -111,6 +112,23 @@ def export(
 
 
 @app.command(rich_help_panel=_PANEL)
+def links(
+    kb: Kb,
+    item: Annotated[str | None, typer.Argument(metavar="[ID", help="As it is listed.")] = None,
+    match: Annotated[str, typer.Argument(metavar="MATCH", help="The record's address.")] = "",
+    decision: Annotated[str, typer.Argument(metavar="yes|no|undo]", help="Your decision.")] = "",
+    review: Review = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """List the stored and the doubtful links; or accept one, reject it, or take that back."""
+    if item:
+        found = [tunesift.decide_link(kb, item, match, decision.lower(), review=review)]
+    elif not (found := tunesift.links(kb, review=review)):
+        tell("No link is stored or in doubt. `tunesift link` looks for some.")
+    print_records(output, list(map(asdict, found)), ("id", "name", "status", "match", "doubt"))
+
+
+@app.command(rich_help_panel=_PANEL)
 def link(
     kb: Kb,
     endpoint: Annotated[
@@ -131,9 +149,7 @@ def link(
     language: Annotated[
         list[str] | None, typer.Option(metavar="CODE", help="That of your labels, as in de.")
     ] = None,
-    review: Annotated[
-        Path | None, typer.Option(metavar="SHEET", help="Where doubtful matches go.")
-    ] = None,
+    review: Review = None,
     contact: Contact = None,
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For one request.")] = 65,
     refresh: Annotated[bool, typer.Option("--refresh", help="Ignore the cached answers.")] = False,

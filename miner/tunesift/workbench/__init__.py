@@ -1,0 +1,1 @@
+"""The local web application. Like the command line, it acts only by calling tasks."""

@@ -1,0 +1,69 @@
+"""The only files on disk that are served: the collection's recordings, the knowledge base, and what
+a step has just exported."""
+
+import shutil
+import wave
+from pathlib import Path
+
+from starlette.responses import FileResponse, Response
+
+from tunesift.errors import InputError
+from tunesift.ingest.disk import Disk
+from tunesift.pages.collection import ShownRecording
+from tunesift.workbench.steps import DONE, Step
+from tunesift.workbench.uploads import Inbox
+from tunesift.workbench.views import NoSuchPageError
+
+# What every browser plays. The rest is decoded.
+_PLAYED = {".mp3": "audio/mpeg", ".flac": "audio/flac", ".m4a": "audio/mp4"}
+_PLAYED |= dict.fromkeys((".ogg", ".oga", ".opus"), "audio/ogg")
+_RATE = 44_100
+
+
+def sound_response(kb: Path, recording: ShownRecording, inbox: Inbox, *, decoded: bool) -> Response:
+    """A knowledge base from elsewhere can name any file, so it must be the one that was added."""
+    from tunesift.readers.files import AUDIO_ENDINGS
+
+    disk = Disk(kb)
+    file = disk.path(recording.file)
+    if file.suffix.lower() not in AUDIO_ENDINGS or not file.is_file():
+        raise NoSuchPageError("Its file has moved, or is no sound. Add it from where it is now.")
+    if not recording.file_digest or disk.digest(recording.file) != recording.file_digest:
+        raise NoSuchPageError("Its file has changed since it was added. Add it again to hear it.")
+    if not decoded and (media_type := _PLAYED.get(file.suffix.lower())):
+        return FileResponse(file, media_type=media_type)
+    if not (copy := inbox.place("sounds", recording.file_digest)).exists():
+        _decode(file, copy)
+    return FileResponse(copy, media_type="audio/wav")
+
+
+def _decode(file: Path, target: Path) -> None:
+    from tempfile import NamedTemporaryFile
+
+    from tunesift.audio.extra import require_audio
+
+    require_audio()
+    from tunesift.readers.sound import opened_sound
+
+    target.parent.mkdir(exist_ok=True)
+    with (
+        opened_sound(file, _RATE) as (_, blocks),
+        NamedTemporaryFile(dir=target.parent, delete=False) as draft,
+        wave.open(draft, "wb") as sound,
+    ):
+        sound.setparams((1, 2, _RATE, 0, "NONE", ""))
+        for block in blocks:
+            sound.writeframes((block.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    Path(draft.name).replace(target)
+
+
+def download_response(step: Step, inbox: Inbox) -> Response:
+    if step.state != DONE or step.call.function not in ("export", "report"):
+        raise NoSuchPageError("That step has made no file.")
+    if not (file := Path(step.result)).is_file():
+        raise InputError("has been moved or deleted since", file)
+    if step.call.function == "report":
+        stem = inbox.place("downloads", f"report{step.number}")
+        archive = shutil.make_archive(str(stem), "zip", file.parent.parent, file.parent.name)
+        return FileResponse(archive, filename="report.zip")
+    return FileResponse(file, filename=file.name, media_type="application/octet-stream")

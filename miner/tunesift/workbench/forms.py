@@ -1,0 +1,228 @@
+"""From a form that was filled in to the call that it asks for. Each form is one function."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import tunesift
+from tunesift.arguments import KB_ENDINGS
+from tunesift.errors import UsageError
+from tunesift.model.names import first_free, slug
+from tunesift.workbench.calls import Call, near
+from tunesift.workbench.uploads import Delivery, Inbox, beside
+
+Asked = Call | tuple[Call, Delivery]
+FORMS: dict[str, Callable[["Form"], Asked]] = {}
+
+
+class ClashError(Exception):
+    """Its arguments are names of files. The user must say what is meant."""
+
+
+@dataclass(frozen=True)
+class Form:
+    kb: Path
+    values: Mapping[str, Sequence[str]]
+    inbox: Inbox
+
+    def __getitem__(self, name: str) -> str:
+        return next(iter(self.all(name)), "")
+
+    def all(self, name: str) -> list[str]:
+        return [*dict.fromkeys(text.strip() for text in self.values.get(name, ()) if text.strip())]
+
+    def files(self, name: str) -> dict[Path, Path]:
+        return self.inbox.files(self["batch"], name)
+
+    def paths(self, name: str) -> list[str]:
+        """One to a line, and perhaps in the quotes with which a file manager copies them."""
+        lines = (line.strip().strip("\"'") for line in self[name].splitlines())
+        return [near(Path(line).expanduser()) for line in lines if line]
+
+    def needed(self, name: str, advice: str) -> list[str]:
+        if not (chosen := self.all(name)):
+            raise UsageError(advice)
+        return chosen
+
+
+def _form(function: Callable[[Form], Asked]) -> Callable[[Form], Asked]:
+    FORMS[function.__name__.replace("_", "-")] = function
+    return function
+
+
+def _delivery(form: Form, files: Mapping[Path, Path]) -> Delivery:
+    delivery = Delivery(folder := beside(form.kb, "files"), files)
+    if (names := delivery.clashes()) and not form["clash"]:
+        raise ClashError(*names)
+    if names and form["clash"] == "both":
+        return Delivery(folder / first_free(["more"], lambda name: (folder / name).exists()), files)
+    return delivery
+
+
+@_form
+def add(form: Form) -> Asked:
+    music, sheets = form.files("folder") | form.files("files"), form.files("sheet")
+    delivery = _delivery(form, music | sheets)
+    paths = [near(delivery.folder / top) for top in dict.fromkeys(name.parts[0] for name in music)]
+    labels = [near(delivery.folder / name) for name in sheets] + form.paths("sheet-path")
+    paths += form.paths("paths")
+    if labels[1:]:
+        raise UsageError("Give one sheet at a time.")
+    if not (paths or labels or form["title"] or form["transcribe"]):
+        raise UsageError("Choose a folder, some files or a sheet first.")
+    options: dict[str, object] = {"labels": "".join(labels), "transcribe": bool(form["transcribe"])}
+    options |= {name: form[name] for name in ("title", "voice", "encoding")}
+    return Call("Adding", "add", [paths], options), delivery
+
+
+@_form
+def same(form: Form) -> Asked:
+    return Call("Joining two versions", "add", options={"same": {form["new"]: form["old"]}})
+
+
+@_form
+def dimension(form: Form) -> Asked:
+    column = form.needed("column", "Choose a column.")[0]
+    return Call(f"Making {column} a dimension", "add", options={"label": {column: column}})
+
+
+@_form
+def remove_dimension(form: Form) -> Asked:
+    name = form["dimension"]
+    return Call(f"Removing the dimension {name}", "remove", options={"dimension": name})
+
+
+def outline_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+@_form
+def hierarchy(form: Form) -> Asked:
+    name, files = form["dimension"], form.files("taxonomy")
+    if not files:
+        if outline_digest(tunesift.outline(form.kb, name)) != form["digest"]:
+            raise UsageError(
+                "These classes have changed since this page was opened, in another tab or program. "
+                "Copy your outline, if you want to keep it, and reload the page."
+            )
+        (file := form.inbox.place(form["batch"], "outline")).parent.mkdir(exist_ok=True)
+        file.write_text("".join(form.values.get("outline", ())), "utf-8", newline="")
+        files = {Path(f"hierarchy-{slug(name)}.txt"): file}
+    delivery = Delivery(beside(form.kb, "files"), files)
+    taxonomy = {name: near(delivery.folder / min(files))}
+    return Call(f"Arranging {name}", "add", options={"taxonomy": taxonomy}), delivery
+
+
+def _comparison(form: Form) -> dict[str, object]:
+    """A class is given as NAME=CLASS, and so names its dimension."""
+    (dimension, _, own), against = form["class"].partition("="), form["against"].partition("=")[2]
+    if against and not own:
+        raise UsageError("Choose the class that is to be set against the other.")
+    return {
+        "by": [dimension] if own else form.needed("by", "Tick a dimension to compare by."),
+        "class_": own,
+        "against": against,
+        **{name: form.all(name) for name in ("where", "without", "control", "ignore")},
+        "family": form["family"],
+    }
+
+
+@_form
+def ask(form: Form) -> Asked:
+    options = _comparison(form)
+    if form["what"] == "traits":
+        return Call("Comparing traits", "traits", options=options | {"trait": form.all("trait")})
+    options["tonic"] = form["tonic"]
+    if form["what"] == "one":
+        pattern = form.needed("pattern", "Type the motif.")[0]
+        options |= {"viewpoint": form["its-viewpoint"], "at": form["at"]}
+        return Call("Testing a motif", "find", [pattern], options)
+    views = form.needed("viewpoint", "Tick at least one kind of motif.")
+    options |= {"viewpoint": ["+".join(views)] if form["linked"] else views, "at": form["at"]}
+    return Call("Mining", "mine", options=options)
+
+
+@_form
+def search(form: Form) -> Asked:
+    for file in form.files("sound").values():
+        return Call("Searching", "search", [near(file)])
+    raise UsageError("Record something, or choose a file, first.")
+
+
+@_form
+def label(form: Form) -> Asked:
+    item, name = form["item"], form["dimension"]
+    if form["undo"]:
+        return Call(f"Taking back the {name} of {item}", "label", [item], {"undo": name})
+    labels = {name: form.needed("label", f"Name the {name}.")[0]}
+    return Call(
+        f"Deciding the {name} of {item}", "label", [item, labels], {"new": bool(form["new"])}
+    )
+
+
+@_form
+def family(form: Form) -> Asked:
+    options = {way: form["way"] == way for way in ("join", "part", "undo")}
+    return Call("Deciding a family", "families", [form.all("tune")], options)
+
+
+@_form
+def rerun(form: Form) -> Asked:
+    title = "Forgetting outdated analyses" if form["drop"] else "Running the analyses again"
+    return Call(title, "rerun", options={"drop": bool(form["drop"])})
+
+
+@_form
+def analyse(form: Form) -> Asked:
+    titles = {
+        "suspects": "Looking for doubtful labels",
+        "outliers": "Looking for outliers",
+        "style_train": "Learning the styles",
+        "style_evaluate": "Testing the style model",
+        "style_predict": "Predicting styles",
+    }
+    if (function := form["analysis"]) not in titles:
+        raise UsageError(f"There is no analysis {function!r}.")
+    return Call(titles[function], function, options={"by": form["by"]})
+
+
+@_form
+def link(form: Form) -> Asked:
+    source = form["source"]
+    delivery = _delivery(form, form.files("graph") if source == "file" else {})
+    options: dict[str, object] = {
+        "only": form.needed("only", "Tick what is to be linked."),
+        "language": form["language"].replace(",", " ").split(),
+    }
+    if source == "endpoint":
+        options["endpoint"] = form.needed("endpoint", "Give the endpoint's address.")[0]
+        options["profile"] = form["profile"]
+    elif source == "file" and delivery.files:
+        options["graph"] = near(delivery.folder / min(delivery.files))
+    elif source != "wikidata":
+        raise UsageError("Choose where to look, and the file if it is one.")
+    return Call("Looking for links", "link", options=options), delivery
+
+
+@_form
+def decide_link(form: Form) -> Asked:
+    arguments = [form["item"], form["match"], form["decision"]]
+    return Call(f"Deciding a link of {form['item']}", "decide_link", arguments)
+
+
+@_form
+def report(form: Form) -> Asked:
+    out = near(beside(form.kb, "exports") / "report")
+    return Call("Writing the report", "report", options={"out": out})
+
+
+@_form
+def export(form: Form) -> Asked:
+    folder, ending = beside(form.kb, "exports"), form["ending"]
+    if ending not in KB_ENDINGS:
+        raise UsageError("Choose a format.")
+    stem = first_free([form.kb.stem], lambda stem: (folder / f"{stem}{ending}").exists())
+    options: dict[str, object] = {name: bool(form[name]) for name in ("inferred", "notes")}
+    options |= {"license": form["license"], "base": form["base"], "keep": form.all("keep")}
+    return Call("Exporting", "export", [near(folder / f"{stem}{ending}")], options)

@@ -1,0 +1,171 @@
+"""Steps run one after another in a worker process, so that any can be cancelled at once."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from inspect import signature
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import tunesift
+from tunesift.errors import TunesiftError
+from tunesift.progress import log
+from tunesift.serving.following import Version, file_stamp
+from tunesift.workbench.calls import Call
+from tunesift.workbench.uploads import Delivery
+from tunesift.workers import Worker, WorkerLostError, tell_parent
+
+WAITING, RUNNING, DONE, FAILED, CANCELLED = "waiting", "running", "done", "failed", "cancelled"
+_SECONDS_BETWEEN_REPORTS = 0.1
+_ONLY_READING = ("find", "search", "report", "export")
+
+
+@dataclass
+class Step:
+    """It `has_saved` if the knowledge base changed while it ran. `detail` is an unexpected error's
+    traceback."""
+
+    number: int
+    call: Call
+    command: str
+    delivery: Delivery | None = None
+    state: str = WAITING
+    progress: tuple[str, int, int] = ("Starting", 0, 0)
+    warnings: list[str] = field(default_factory=list)
+    result: Any = None
+    error: str = ""
+    detail: str = ""
+    has_saved: bool = False
+    is_unwanted: bool = False
+
+    @property
+    def remarks(self) -> list[str]:
+        """Pages tell of withdrawn results themselves, with a button to run them again."""
+        return [text for text in self.warnings if not text.startswith("Withdrawn, because")]
+
+    @property
+    def is_over(self) -> bool:
+        return self.state not in (WAITING, RUNNING)
+
+
+class Steps:
+    def __init__(self, kb: Path) -> None:
+        self._kb, self._worker = kb, Worker()
+        self._waiting: SimpleQueue[Step | None] = SimpleQueue()
+        self._lock = threading.Lock()
+        self.all: list[Step] = []
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    @property
+    def unfinished(self) -> list[Step]:
+        return [step for step in self.all if not step.is_over]
+
+    def add(self, call: Call, delivery: Delivery | None = None) -> Step:
+        """A step that is asked for twice in a row, as by a double click, runs once."""
+        with self._lock:
+            for last in (s for s in self.unfinished[-1:] if s.call == call and not delivery):
+                return last
+            self.all.append(step := Step(len(self.all) + 1, call, call.command(self._kb), delivery))
+        self._waiting.put(step)
+        return step
+
+    def cancel(self, step: Step) -> None:
+        with self._lock:
+            step.is_unwanted = not step.is_over
+            if step.state == WAITING:
+                step.state = CANCELLED
+            elif step.state == RUNNING:
+                self._worker.stop()
+
+    def close(self) -> None:
+        for step in reversed(self.unfinished):
+            self.cancel(step)
+        self._waiting.put(None)
+        self._thread.join()
+
+    def _work(self) -> None:
+        self._worker.start()
+        while step := self._waiting.get():
+            with self._lock:
+                if step.is_over:
+                    continue
+                step.state = RUNNING
+            self._run(step)
+        self._worker.close()
+
+    def _run(self, step: Step) -> None:
+        before, outcome = file_stamp(self._kb), FAILED
+        try:
+            if step.delivery:
+                step.delivery.place()
+            step.result = self._in_worker(step, _perform, self._kb, step.call)
+            outcome = DONE
+        except WorkerLostError:
+            outcome = CANCELLED if step.is_unwanted else FAILED
+            step.error = "Its process ended without an answer, perhaps for lack of memory."
+        except TunesiftError as error:
+            step.error = str(error)
+        except OSError as error:
+            step.error = f"{error.filename or 'A file'}: {error.strerror}"
+        except Exception as error:  # noqa: BLE001
+            step.error = "This is a fault in tunesift itself. Please report it, with the details."
+            step.detail = "\n".join(getattr(error, "__notes__", [repr(error)]))
+        step.has_saved = file_stamp(self._kb) != before and step.call.function not in _ONLY_READING
+        if step.delivery and outcome != DONE and not step.has_saved:
+            step.delivery.take_back()
+        if len(self.unfinished) == 1 and file_stamp(self._kb):
+            step.progress = ("Saved. Preparing the pages" if step.has_saved else "Finishing", 0, 0)
+            with suppress(Exception):  # The pages work it out themselves, and report any error.
+                self._in_worker(step, _prepare, self._kb)
+        with self._lock:
+            step.state = outcome
+
+    def _in_worker(self, step: Step, function: Callable[..., object], *arguments: object) -> object:
+        def note(message: str | tuple[str, int, int]) -> None:
+            if not isinstance(message, str):
+                step.progress = message
+            elif message not in step.warnings:
+                step.warnings.append(message)
+
+        with self._lock:
+            if step.is_unwanted:
+                raise WorkerLostError
+            self._worker.start()
+        return self._worker.call(function, *arguments, on_message=note, may_start=False)
+
+
+class _ToParent(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell_parent(record.getMessage())
+
+
+def _perform(kb: Path, call: Call) -> object:
+    last = "", 0.0
+
+    def progress(activity: str, done: int, total: int) -> None:
+        nonlocal last
+        if activity != last[0] or time.monotonic() - last[1] > _SECONDS_BETWEEN_REPORTS:
+            last = activity, time.monotonic()
+            tell_parent((activity, done, total))
+
+    progress(call.title, 0, 0)
+    function, options = getattr(tunesift, call.function), call.given
+    options |= {"progress": progress} if "progress" in signature(function).parameters else {}
+    log.addHandler(handler := _ToParent())
+    try:
+        return function(kb, *call.arguments, **options)
+    finally:
+        log.removeHandler(handler)
+
+
+def _prepare(kb: Path) -> None:
+    """Leave in the index all that the pages need."""
+    Version(kb).prepare()
+    tunesift.columns(kb)
+    tunesift.links(kb)
+    tunesift.search(kb, [0, 0])

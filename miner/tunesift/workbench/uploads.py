@@ -1,0 +1,108 @@
+"""Files that come through the browser. It does not say where they were, so they are copied into a
+folder beside the knowledge base."""
+
+import filecmp
+import re
+import shutil
+import tempfile
+from collections.abc import AsyncIterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from tunesift import limits
+from tunesift.errors import InputError
+from tunesift.model.names import is_device_name
+
+_NOT_ON_WINDOWS = re.compile(r'[\x00-\x1f\\:*?"<>|]')
+
+
+def beside(kb: Path, purpose: str) -> Path:
+    return kb.with_name(f"{kb.stem}-{purpose}")
+
+
+def _relative(name: str) -> Path:
+    parts = [_NOT_ON_WINDOWS.sub("_", part) for part in name.split("/")]
+    if any(not part.strip(". ") for part in parts) or len(parts) > limits.NESTING:
+        raise InputError(f"{name!r} is no name for a file")
+    return Path(*("_" * is_device_name(part) + part for part in parts))
+
+
+class Inbox:
+    """A form's files arrive in a batch, each under the name of its field. Nothing here outlasts the
+    server."""
+
+    def __init__(self, kb: Path) -> None:
+        self._beside = kb.parent
+        self._folder: Path | None = None
+
+    def place(self, batch: str, field_name: str) -> Path:
+        if not re.fullmatch(r"[\w-]{1,64}/\w{1,32}", f"{batch}/{field_name}", re.ASCII):
+            raise InputError("the upload has no proper name")
+        if self._folder is None:
+            self._beside.mkdir(parents=True, exist_ok=True)
+            # On the same disk as the copies, which may be too large for the system's own.
+            self._folder = Path(tempfile.mkdtemp(prefix=".tunesift-", dir=self._beside))
+        return self._folder / batch / field_name
+
+    async def receive(
+        self, batch: str, field_name: str, name: str, data: AsyncIterable[bytes]
+    ) -> None:
+        file = self.place(batch, field_name) / _relative(name)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("wb") as stream:
+            async for chunk in data:
+                if stream.tell() + len(chunk) > limits.UPLOAD_BYTES:
+                    raise InputError(f"passes the limit of {limits.UPLOAD_BYTES >> 30} GB", name)
+                stream.write(chunk)
+
+    def files(self, batch: str, field_name: str) -> dict[Path, Path]:
+        """By their names within the upload."""
+        if not batch:
+            return {}
+        folder = self.place(batch, field_name)
+        return {f.relative_to(folder): f for f in sorted(folder.rglob("*")) if f.is_file()}
+
+    def close(self) -> None:
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+
+@dataclass
+class Delivery:
+    """Files to move into `folder`, by their names there. One that they replace is kept."""
+
+    folder: Path
+    files: Mapping[Path, Path]
+    _moves: list[tuple[Path, Path]] = field(default_factory=list)
+
+    def clashes(self) -> list[str]:
+        """The names that other content has already."""
+        return [
+            name.as_posix()
+            for name, file in self.files.items()
+            if (old := self.folder / name).exists() and not filecmp.cmp(old, file, shallow=False)
+        ]
+
+    def place(self) -> None:
+        earlier = self.folder / ".earlier" / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}"
+        for name in self.clashes():
+            self._move(self.folder / name, earlier / name)
+        for own, file in self.files.items():
+            if not (self.folder / own).exists():
+                self._move(file, self.folder / own)
+
+    def _move(self, source: Path, target: Path) -> None:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(source, target)
+        self._moves.append((source, target))
+
+    def take_back(self) -> None:
+        for source, target in reversed(self._moves):
+            with suppress(OSError):
+                source.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(target, source)
+                for parent in (p for p in target.parents if p.is_relative_to(self.folder)):
+                    parent.rmdir()
+        self._moves.clear()

@@ -1,0 +1,69 @@
+"""The knowledge base as the workbench shows it, which may be before there is one."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NoReturn
+
+import tunesift
+from tunesift.errors import InputError, TunesiftError
+from tunesift.model.results.families import Families
+from tunesift.model.results.suspects import StoredSuspect
+from tunesift.pages.collection import Collection
+from tunesift.pages.site import Site
+from tunesift.serving.following import Version
+
+PACKAGE = "tunesift.workbench"
+
+
+class Stored(Version):
+    extension = PACKAGE
+
+    def prepare(self) -> None:
+        super().prepare()
+        with suppress(TunesiftError):
+            tunesift.search(self.snapshot.path, [0, 0])
+
+    @cached_property
+    def under_review(self) -> list[StoredSuspect]:
+        """A corrected label withdraws the search for suspects, and a decided tune leaves it.
+        Whoever goes through the list needs it whole, so the index keeps it till the next search."""
+        collection = self.site.collection
+        decided = {(d.dimension, d.item) for d in collection.decisions}
+        outdated = {analysis.dimension for analysis in collection.outdated("suspects")}
+
+        def merged(earlier: list[StoredSuspect] | None) -> list[StoredSuspect]:
+            kept = (s for s in earlier or () if s.dimension in outdated or s[:2] in decided)
+            by_tune = {s[:2]: s for s in (*kept, *collection.suspects)}
+            return sorted(by_tune.values(), key=lambda s: (s.dimension, -s.score))
+
+        return self.snapshot.updated("under-review", merged)
+
+
+class _NoMusic:
+    families = Families({}, {})
+    melodies: Mapping[Any, Any] = {}
+    neighbours = traits = having = lacking = melodies
+
+    def aligned(self, tunes: Sequence[str]) -> NoReturn:
+        raise KeyError(tunes)
+
+
+class Missing:
+    site = Site(Collection(title="New collection"), _NoMusic(), extension=PACKAGE)
+    under_review: Sequence[StoredSuspect] = ()
+
+    @property
+    def endpoint(self) -> NoReturn:
+        raise InputError("There is nothing to query until something has been added.")
+
+    def prepare(self) -> None:
+        """There is nothing to work out."""
+
+    def close(self) -> None:
+        """Nor anything to stop."""
+
+
+def version_of(path: Path) -> Stored | Missing:
+    return Stored(path) if path.is_file() and path.stat().st_size else Missing()

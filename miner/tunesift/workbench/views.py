@@ -1,0 +1,164 @@
+"""The workbench's own pages. Each is one function, which gives its template's values."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import tunesift
+from tunesift.errors import TunesiftError
+from tunesift.model.melody.traits import TRAITS
+from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, VIEWPOINTS, stored_pattern
+from tunesift.pages.scores import Score, excerpt
+from tunesift.prose.notices import summed_up
+from tunesift.workbench.calls import Call, near
+from tunesift.workbench.forms import outline_digest
+from tunesift.workbench.steps import Steps
+from tunesift.workbench.uploads import beside
+from tunesift.workbench.versions import Missing, Stored
+
+if TYPE_CHECKING:
+    from tunesift.tasks.find import FindResult
+
+Values = dict[str, object]
+VIEWS: dict[str, Callable[["Visit"], Values]] = {}
+_USUAL_HITS, _MOST_HITS = 10, 200
+_LINKS_TO_A_PAGE = 50
+
+
+class NoSuchPageError(TunesiftError):
+    """Its text says what there is instead."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    kb: Path
+    version: Stored | Missing
+    steps: Steps
+    query: Mapping[str, Sequence[str]]
+
+    def __getitem__(self, name: str) -> str:
+        return "".join(self.query.get(name, ())[:1]).strip()
+
+    def number(self, name: str, usual: int) -> int:
+        return int(text) if (text := self[name]).isdecimal() and len(text) < 10 else usual
+
+    @property
+    def is_stored(self) -> bool:
+        return isinstance(self.version, Stored)
+
+    def marking(self, result: "FindResult", tune: str) -> str:
+        """The fragment that marks what `find` has found in a tune."""
+        name = result.viewpoint + f" from {result.tonic}" * bool(result.tonic)
+        site, name = self.version.site, name + f" at {result.at}" * bool(result.at)
+        found = site.findings.occurrences(tune, name, stored_pattern(result.pattern))
+        return site.marking(note for notes in found for note in notes)
+
+    def passage(self, tune: str, notes: Sequence[int]) -> Score:
+        """The bars with these notes, which are counted from 1."""
+        melody = self.version.site.music.melodies[tune]
+        marked = [note - 1 for note in notes if note <= len(melody)] or [0]
+        return excerpt(melody, range(marked[0], marked[-1] + 1), marked)
+
+
+def _view(function: Callable[[Visit], Values]) -> Callable[[Visit], Values]:
+    VIEWS[f"{function.__name__}.html"] = function
+    return function
+
+
+@_view
+def add(visit: Visit) -> Values:
+    from tunesift.readers.files import AUDIO_ENDINGS, READERS
+    from tunesift.readers.unread import UNREAD
+
+    return {
+        "copies": near(beside(visit.kb, "files")),
+        "endings": [*READERS, *AUDIO_ENDINGS, *UNREAD],
+    }
+
+
+@_view
+def dimensions(visit: Visit) -> Values:
+    return {"columns": tunesift.columns(visit.kb) if visit.is_stored else []}
+
+
+@_view
+def hierarchy(visit: Visit) -> Values:
+    name = visit["dimension"]
+    if name not in visit.version.site.content.classes:
+        raise NoSuchPageError(f"There is no dimension {name!r}.")
+    text = tunesift.outline(visit.kb, name)
+    return {"dimension": name, "outline": text, "digest": outline_digest(text)}
+
+
+@_view
+def ask(visit: Visit) -> Values:
+    runs = visit.version.site.collection.trait_runs
+    traits = dict.fromkeys([*TRAITS, *(name for run in runs for name in run.traits)])
+    return {"viewpoints": VIEWPOINTS, "usual": DEFAULT_VIEWPOINTS, "traits": traits}
+
+
+@_view
+def search(visit: Visit) -> Values:
+    notes, top = visit["notes"], min(max(visit.number("top", _USUAL_HITS), 1), _MOST_HITS)
+    call = Call("", "search", [notes], {"top": top * (top != _USUAL_HITS)})
+    values: Values = {"notes": notes, "top": top, "command": call.command(visit.kb)}
+    try:
+        # As a list, it cannot be taken for the name of a file.
+        hits = tunesift.search(visit.kb, notes.split(), top=top) if notes else None
+    except TunesiftError as error:
+        return values | {"hits": None, "error": error.message}
+    return values | {"hits": hits, "error": "", "has_more": top < _MOST_HITS}
+
+
+@_view
+def align(visit: Visit) -> Values:
+    names = [name.strip() for name in visit.query.get("tune", ()) if name.strip()]
+    values: Values = {"names": names, "alignment": None, "error": ""}
+    if not (names and isinstance(visit.version, Stored)) or "choosing" in visit.query:
+        return values
+    try:
+        tunes = list(dict.fromkeys(map(visit.version.snapshot.tune_id, names)))
+        values["command"] = Call("", "align", [tunes]).command(visit.kb)
+        return values | {"alignment": tunesift.align(visit.kb, tunes), "asked": tunes}
+    except TunesiftError as error:
+        return values | {"error": error.message}
+
+
+@_view
+def suspects(visit: Visit) -> Values:
+    return {"under_review": visit.version.under_review}
+
+
+@_view
+def links(visit: Visit) -> Values:
+    found = sorted(tunesift.links(visit.kb), key=lambda link: link.id) if visit.is_stored else []
+    items = [list(own) for _, own in groupby(found, lambda link: link.id)]
+    doubted = [own for own in items if any(link.doubt or link.status != "sure" for link in own)]
+    shown = [own for own in items if all(link.status == "sure" and not link.doubt for link in own)]
+    shown = shown if visit["show"] == "sure" else doubted
+    first = visit.number("from", 0)
+    return {
+        "items": shown[first : first + _LINKS_TO_A_PAGE],
+        "counts": (len(doubted), len(items) - len(doubted)),
+        "pages": range(0, len(shown), _LINKS_TO_A_PAGE),
+        "first": first,
+    }
+
+
+@_view
+def export(visit: Visit) -> Values:
+    return dimensions(visit) | {"folder": near(beside(visit.kb, "exports"))}
+
+
+@_view
+def steps(visit: Visit) -> Values:
+    return {"kb": near(visit.kb)}
+
+
+@_view
+def step(visit: Visit) -> Values:
+    if not 0 < (number := visit.number("n", 0)) <= len(visit.steps.all):
+        raise NoSuchPageError("There is no such step since the workbench was started.")
+    return {"step": visit.steps.all[number - 1], "summed_up": summed_up, "near": near}

@@ -1,0 +1,272 @@
+"""Each of a scholar's jobs in a real browser, from an empty folder."""
+
+import csv
+import random
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import rdflib
+import soundfile
+
+import tunesift
+from support.browser import marked_heads, serious_faults, visiting
+from support.corpora import abc_tune, walk
+from support.performing import RATE, blown, timed
+from support.running import counts, run
+from support.sounds import music, write_archive
+from support.workbench import REFUSED, choose, commands, ended, fetched, follow, go, press, started
+
+OUTSIDE = Path(__file__).parents[1] / "linking" / "outside.ttl"
+MISLABELLED = ("t1", "t2")
+
+
+def write_collection(folder):
+    """Reels leap an octave, and are in 4/4. Two are labelled as jigs, and t5 is a variant of t4."""
+    rng, rows = random.Random(3), [("File", "Dance", "Place", "Informant")]
+    (folder / "my tunes" / "more").mkdir(parents=True)
+    melodies = {}
+    for number, dance in enumerate(["reel"] * 30 + ["jig"] * 15 + ["Jigg"] * 3 + ["slide"] * 14, 1):
+        notes = walk(rng, 48)
+        notes[20:22] = [notes[19], notes[19] + "'" * (dance == "reel")]
+        notes = melodies[number] = (
+            [*melodies[4][:30], "C", "b", "C", *melodies[4][33:]] if number == 5 else notes
+        )
+        size, metre = (8, "4/4") if dance == "reel" else (6, "6/8")
+        bars = "|".join("".join(notes[n : n + size]) for n in range(0, 48, size))
+        (folder / "my tunes" / ("more" if number % 2 else "") / f"t{number}.abc").write_text(
+            abc_tune(1, bars, T=f"Tune {number}", M=metre)
+        )
+        place = "Germany > Hesse > Frankfurt" if number % 2 else "Scotland > Perth"
+        rows.append(
+            (f"t{number}.abc", "jig" if f"t{number}" in MISLABELLED else dance, place, "private")
+        )
+    (folder / "my tunes" / "broken.abc").write_text("X:1\nT:Nothing\nK:C\n")
+    (folder / "my tunes" / "scan.pdf").write_text("Not music.")
+    with (folder / "sheet.csv").open("w", newline="") as stream:
+        csv.writer(stream, delimiter=";").writerows([*rows, ("lost.abc", "reel", "", "")])
+    return melodies
+
+
+def add_and_arrange(page, source):
+    follow(page, "Add your files")
+    page.set_input_files("[name=folder]", source / "my tunes")
+    page.set_input_files("[name=sheet]", source / "sheet.csv")
+    told = press(page, "Add")
+    assert "62 tunes added, 1 skipped" in told
+    assert "broken.abc, line 1" in told
+    assert "sheet.csv, line 64" in told
+    go(page, "Dimensions")
+    press(page, "Use informant")
+    go(page, "Dimensions")
+    press(page, "Remove informant")
+    go(page, "Dimensions")
+    press(page, "Use dance")
+    follow(page, "Arrange the classes of dance")
+    for ticked, name, move in (
+        (["Jigg"], "jig", "Merge into it"),
+        (["jig", "slide"], "Triple, or = 6/8", "Put under it"),
+    ):
+        for label in ticked:
+            page.locator("#classes label").filter(has_text=label).first.click()
+        page.fill("#target", name)
+        page.get_by_role("button", name=move).click()
+    assert serious_faults(page) == []
+    press(page, "Save")
+
+
+def ask(page):
+    go(page, "Ask")
+    assert serious_faults(page) == []
+    page.get_by_role("checkbox", name="Each class of place").uncheck()
+    page.get_by_role("checkbox", name="Each class of dance").check()
+    page.get_by_label("Control for place").check()
+    assert "reel ▲ favours [+12]" in press(page, "Ask").replace("\u200b", "")
+    go(page, "Ask")
+    page.get_by_label("Traits of whole tunes").check()
+    page.select_option("[name=class]", "dance=reel")
+    page.select_option("[name=against]", "dance=slide")
+    assert "reel against slide" in press(page, "Ask")
+    go(page, "Ask")
+    page.get_by_label("One motif").check()
+    page.fill("[name=pattern]", "-1,-2")
+    page.get_by_label("At the end of a phrase").check()
+    assert "[-1,-2] at the phrase end occurs" in press(page, "Ask")
+
+
+def search_and_align(page, melodies):
+    go(page, "Search")
+    page.fill("[name=notes]", " ".join(melodies[4][24:36]))
+    choose(page, page.locator("button.main"))
+    assert (
+        page.locator(".hits h3").first.inner_text().startswith("Tune 4 12 of 12 notes, from bar 4")
+    )
+    assert len(marked_heads(page)) == 12
+    page.get_by_role("button", name="Sing, hum or play").click()
+    page.wait_for_timeout(6500)
+    page.get_by_role("button", name="Stop and search").click()
+    ended(page)
+    assert page.locator(".hits h3 > a").first.inner_text() == "Tune 40"
+    go(page, "Align")
+    page.locator("[name=tune]").first.fill("tune 4")
+    choose(page, page.locator("button.main"))
+    page.get_by_role("heading", name="Note for note").wait_for()
+    assert {page.locator("h2 > a").nth(n).inner_text() for n in (0, 1)} == {"Tune 4", "Tune 5"}
+    assert set(range(48)) - set(marked_heads(page)) <= {29, 30, 31, 32, 33}
+    assert 31 not in marked_heads(page)
+    assert serious_faults(page) == []
+
+
+def review(page):
+    go(page, "Review labels")
+    page.select_option("[name=by]", "dance")
+    press(page, "Look for doubtful labels")
+    follow(page, "Go through them")
+    first, second = (page.locator(f"[id='tunes/{tune}']") for tune in MISLABELLED)
+    assert "up an octave" in first.inner_text()
+    assert first.locator(".marked").count() >= 2
+    assert serious_faults(page) == []
+    choose(page, first.get_by_role("button", name="Change to reel"))
+    choose(page, second.get_by_role("button", name="Change to reel"))
+    choose(page, second.get_by_role("button", name="Take back"))
+    choose(page, second.get_by_role("button", name="Keep jig"))
+    assert "Corrected from jig to reel" in first.inner_text()
+    page.emulate_media(media="print")
+    assert first.locator(".evidence svg").first.is_visible()
+    page.emulate_media(media="screen")
+    assert "stayed" in press(page, "Run the analyses again")
+
+
+def link(page):
+    go(page, "Links")
+    page.get_by_label("In a file of RDF").check()
+    page.set_input_files("[name=graph]", OUTSIDE)
+    press(page, "Look for links")
+    follow(page, "Go through them")
+    perth = page.locator("form", has_text="entity/Q26")
+    choose(page, perth.get_by_role("button", name="Accept"))
+    follow(page, "Places")
+    assert "Perth 31 tunes · -31.95, 115.86" in page.inner_text("main")
+    go(page, "Links")
+    choose(page, perth.get_by_role("button", name="Take back"))
+    choose(page, perth.get_by_role("button", name="Reject"))
+    assert serious_faults(page) == []
+
+
+def export(page):
+    def downloaded(words):
+        with page.expect_download() as saved:
+            page.get_by_role("link", name=words).first.click()
+        return saved.value.path()
+
+    go(page, "Export")
+    press(page, "Write the report")
+    with zipfile.ZipFile(downloaded("Download it as a ZIP")) as report:
+        assert b"private" not in b"".join(map(report.read, report.namelist()))
+        assert b"data-do" not in report.read("report/suspects.html")
+    go(page, "Export")
+    press(page, "Export the knowledge base")
+    graph = rdflib.Graph().parse(downloaded("Download it"), format="turtle")
+    assert len(graph.query("SELECT ?t { ?t a <https://w3id.org/tunesift#Tune> }")) == 62
+    go(page, "Export")
+    follow(page, "Tables for a paper")
+    assert b"<svg" in downloaded("Motifs by dance: interval").read_bytes()
+    assert "[+12]" in downloaded("findings.csv").read_text("utf-8")
+    follow(page, "Interval by dance", exact=True)
+    assert r"\begin{tikzpicture}" in downloaded("LaTeX with notation").read_text("utf-8")
+
+
+def held(kb):
+    info = tunesift.info(kb)
+    return (
+        counts(kb, "dance"),
+        [(f.class_label, f.notation, f.in_class) for run in info.runs for f in run.findings],
+        [(a.name, a.settings, a.state) for a in info.analyses],
+        [(link.id, link.match[-3:], link.status) for link in tunesift.links(kb)],
+    )
+
+
+def test_from_a_folder_and_a_sheet_to_a_published_result(tmp_path):
+    source, home = tmp_path / "source", tmp_path / "empty"
+    melodies, rng = write_collection(source), np.random.default_rng(0)
+    played = timed(tunesift.notes(source / "my tunes" / "t40.abc").tunes[0].melody, rng, pace=0.25)
+    soundfile.write(tmp_path / "tape.wav", blown(played, rng) / 20, RATE)
+    microphone = [
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={tmp_path / 'tape.wav'}",
+    ]
+    home.mkdir()
+    with visiting("http://127.0.0.1:", options=microphone) as page:
+        with started(home) as (address, _):
+            page.goto(address)
+            add_and_arrange(page, source)
+            ask(page)
+            search_and_align(page, melodies)
+            review(page)
+            link(page)
+            export(page)
+            shown = commands(page)
+            page.goto("about:blank")
+        with started(home) as (again, _):
+            assert again.split("/")[3] != address.split("/")[3]
+            page.goto(again + "suspects.html")
+            assert "Confirmed as jig" in page.inner_text("[id='tunes/t2']")
+            page.goto("about:blank")
+    classes, findings, analyses, links = held(home / "kb.ttl")
+    assert classes == {"Triple, or = 6/8": 33, "jig": 19, "slide": 14, "reel": 29}
+    assert ("reel", "[+12]", 29) in findings
+    assert ("findings by dance", "--viewpoint interval --control place", "current") in analyses
+    assert [own for own in links if own[1] == "Q26"] == [("place/perth", "Q26", "rejected")]
+    assert "informant" not in tunesift.info(home / "kb.ttl").dimensions[-1].name
+    assert not list(home.glob(".tunesift-*"))
+
+    shutil.copytree(home / "kb-files", tmp_path / "typed" / "kb-files")
+    for command in (shlex.split(line)[1:] for line in shown):
+        if command[0] not in ("search", "report"):
+            done = run(*command, cwd=tmp_path / "typed")
+            assert done.returncode == 0, (command, done.stderr)
+    assert held(tmp_path / "typed" / "kb.ttl") == held(home / "kb.ttl")
+
+
+def test_recordings_are_listed_played_tested_and_predicted(tmp_path):
+    (folder := tmp_path / "tapes").mkdir()
+    write_archive(folder, count=6)
+    soundfile.write(folder / "unknown.aiff", music("Reel", 77), 18_000)
+    with (
+        started(tmp_path) as (address, _),
+        visiting(address, expected=[*REFUSED, "status of 404"]) as page,
+    ):
+        page.goto(address + "add.html")
+        page.get_by_text("Read files where they are").click()
+        page.fill("[name=paths]", f'"{folder}"')
+        page.fill("[name=sheet-path]", "tapes/labels.csv")
+        assert "13 recordings added" in press(page, "Add")
+        for words in (
+            "Test how well style can be told",
+            "Learn the styles",
+            "Predict those with no label",
+        ):
+            page.goto(address + "recordings.html")
+            press(page, words)
+        follow(page, "1 prediction")
+        assert page.locator("td").all_inner_texts()[1:4] == ["unknown", "genre", "Reel"]
+        page.get_by_role("button", name="Play unknown").click()
+        page.wait_for_function("() => document.querySelector('audio').currentTime > 0.1")
+        assert serious_faults(page) == []
+        page.goto(address)
+        (cell := page.locator("tr", has_text="Reel").last.locator("a").last).wait_for()
+        number = cell.inner_text()
+        cell.click()
+        page.get_by_text(f"{number} of 13 recordings").wait_for()
+        assert all(
+            "Reel" in labels for labels in page.locator("#rows td:nth-child(3)").all_inner_texts()
+        )
+        name = page.locator("#rows .play").first.get_attribute("value")
+        assert fetched(f"{address}sound/{name}")[0] == 200
+        for file in folder.rglob("*.*"):
+            file.write_text("Something private.")
+        page.locator("#rows .play").first.click()
+        page.get_by_text("Its file has changed").wait_for()
