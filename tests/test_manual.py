@@ -21,3 +21,22 @@ def test_the_manuals_links_lead_to_files():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\((?!https://)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).is_file(), (page.name, target)
+
+
+def test_the_tutorials_commands_run_and_give_what_it_says(tmp_path):
+    text = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    (tmp_path / "dances.txt").write_text(re.search(r"```text\n(.*?)```", text, re.DOTALL)[1])
+    told = {}
+    for line in "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines():
+        done = run(*shlex.split(line)[1:], cwd=tmp_path)
+        assert done.returncode == 0, (line, done.stderr)
+        told.setdefault(line.split()[1], done.stdout + done.stderr)
+    assert "353 tunes added" in told["add"]
+    figures = re.search(
+        r"class (\d+%), elsewhere (\d+%).*?ratio (.*?) \|.*?p ([\d.]+)", text, re.DOTALL
+    )
+    row = next(line for line in told["mine"].splitlines() if re.match(r"reel +\[\+7,-7\] ", line))
+    assert all(f" {figure}" in row for figure in figures.groups())
+    assert "(jennings-champion-clog): labelled reel, perhaps clog" in told["suspects"]
+    assert told["suspects"].startswith("1. OLD NATIONAL THEATRE")
+    assert (tmp_path / "report" / "tables" / "paper-dance-interval.tex").is_file()

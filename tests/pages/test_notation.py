@@ -128,6 +128,7 @@ def test_repeats_and_endings_are_written_once_and_played_in_full():
     score, glyphs, words = engraving("|:G2A2 B2c2|1d8:|2g8||e8|f8|]")
     assert (score.data["heads"], score.order) == ([[0, 4], [0, 3], [5, 7]], ())
     assert (glyphs.count(REPEAT_DOT), words) == (4, ["1.", "2."])
+    assert engraving("|:G2A2 B2c2|1d8:|g8||e8|f8|]")[1:] == (glyphs, words)
 
 
 def test_an_order_that_repeat_signs_do_not_give_is_stated():

@@ -94,8 +94,8 @@ def test_a_tune_plays_its_repeats_follows_the_speed_and_can_be_stopped(site):
         page.wait_for_function("heard.length >= 12")
         gaps = [later - earlier for earlier, later in pairwise(page.evaluate("starts"))]
         assert gaps[0] / min(gaps) == pytest.approx(4, rel=0.1)
-        box = page.locator(".sounding").bounding_box()
-        assert 0 < box["y"] < 240
+        assert page.locator(".halves > svg").count() > 1
+        assert 0 < page.locator(".halves > svg").first.bounding_box()["y"] < 240
         page.get_by_role("button", name="Stop").click()
         assert page.locator(".sounding, [aria-pressed=true], .halt:visible").count() == 0
 

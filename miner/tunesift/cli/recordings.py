@@ -10,6 +10,7 @@ import tunesift
 from tunesift.cli.app import Panels, app
 from tunesift.cli.options import By, Format, Kb, OutputFormat, Strict
 from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
+from tunesift.prose.outliers import CATEGORIES
 from tunesift.prose.words import counted
 
 if TYPE_CHECKING:
@@ -182,6 +183,8 @@ def outliers(
         )
     records = [r for r in result.as_records() if r["outlier"] or output != Format.table]
     print_records(output, records, ("group", "title", "category", "score", "reasons", "resembles"))
+    for category in (c for c in CATEGORIES if any(v.category == c for v in result.verdicts)):
+        tell(f"“{category}”: {CATEGORIES[category]}.")
     tell_list("Too few recordings to judge", result.too_small)
     found, judged = (
         len({v.id for v in result.verdicts if getattr(v, key)}) for key in ("outlier", "judged")

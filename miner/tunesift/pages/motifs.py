@@ -22,7 +22,7 @@ from tunesift.pages.notation.bars import (
     usual_clef,
     with_accidentals,
 )
-from tunesift.pages.notation.drawing import Drawing
+from tunesift.pages.notation.drawing import Drawing, together
 from tunesift.pages.notation.engraving import engraved, in_worker
 from tunesift.pages.notation.lines import CUT
 from tunesift.pages.notation.mei import Sheet
@@ -137,7 +137,7 @@ def _shown(viewpoint: str) -> tuple[bool, bool]:
 
 
 def _drawn(example: Example) -> Drawing:
-    return engraved(example.sheet())
+    return together(engraved(example.sheet()))
 
 
 def latex_picture(example: Example | None, class_label: str) -> tuple[str, str] | None:

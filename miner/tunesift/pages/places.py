@@ -17,7 +17,7 @@ STEPS_TO_A_DEGREE = 50
 WIDTH, _TALLEST, _LOWEST = 720, 640, 360
 _LEAST_DEGREES, _MARGIN = 2.0, 1.35
 _LARGEST, _SMALLEST = 22, 4  # Radii.
-_LETTER, _LINE = 7, 15
+_LETTER, _LINE = 6.6, 14
 
 
 class Place(NamedTuple):
@@ -95,17 +95,19 @@ def _outline(ring: Floats, size: Floats) -> str:
 
 
 def _spots(places: Sequence[Place], points: Floats) -> Iterator[Spot]:
-    """A circle's area shows its tunes. The largest get their names first."""
-    taken: list[tuple[int, int, int]] = []
-    for place, (x, y) in zip(places, points.astype(int).tolist(), strict=True):
-        radius = round(max(_LARGEST * sqrt(place.tunes / places[0].tunes), _SMALLEST), 1)
-        length = _LETTER * len(f"{place.tune_class.name} {place.remark}")
-        free = (
-            (left, y + 4)
-            for left in (round(x + radius + 3), round(x - radius - length))
-            if 0 <= left <= WIDTH - length
-            if not any(a < left + length and left < z and abs(y - at) < _LINE for a, z, at in taken)
-        )
-        if label := next(free, None):
-            taken.append((label[0], label[0] + length, y))
-        yield Spot(place, x, y, radius, label)
+    """A circle's area shows its tunes. The largest get their names first, where there is room."""
+    radii = [round(max(_LARGEST * sqrt(p.tunes / places[0].tunes), _SMALLEST), 1) for p in places]
+    circles = list(zip(points.astype(int).tolist(), radii, strict=True))
+    taken = [(x - r, y - r, x + r, y + r) for (x, y), r in circles]
+    for place, ((x, y), r) in zip(places, circles, strict=True):
+        length, label = _LETTER * len(f"{place.tune_class.name} {place.remark}"), None
+        beside = ((left, y - _LINE / 2) for left in (x + r + 3, x - r - 2 - length))
+        upright = ((x - length / 2, top) for top in (y - r - 1 - _LINE, y + r + 1))
+        for left, top in (*beside, *upright):
+            right, bottom = left + length, top + _LINE
+            is_free = all(a > right or left > c or b > bottom or top > d for a, b, c, d in taken)
+            if is_free and left >= 0 and right <= WIDTH:
+                taken.append((left, top, right, bottom))
+                label = round(left), round(bottom) - 3
+                break
+        yield Spot(place, x, y, r, label)

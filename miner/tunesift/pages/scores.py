@@ -9,11 +9,12 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.runs import runs_of
 from tunesift.pages.notation.bars import Bar, played_bars, with_accidentals
-from tunesift.pages.notation.drawing import inline_svg
+from tunesift.pages.notation.drawing import inline_svg, together
 from tunesift.pages.notation.engraving import engraved, in_worker
+from tunesift.pages.notation.halves import halves
 from tunesift.pages.notation.lines import CUT, lines_of
 from tunesift.pages.notation.mei import Sheet
-from tunesift.pages.notation.repeats import REPEAT_END, REPEAT_START, Folded, folded
+from tunesift.pages.notation.repeats import REPEAT_END, REPEAT_START, Folded, endings_of, folded
 from tunesift.pages.notation.sound import sound_of
 
 _PIXELS_TO_A_SPACE, _IN_AN_EXCERPT = 9, 8
@@ -28,6 +29,12 @@ class Score(NamedTuple):
     svg: str
     data: dict[str, object]
     order: Sequence[tuple[int, int]] = ()
+
+
+def marking(notes: Iterable[int], first: int = 0) -> str:
+    """The fragment that has a tune's page mark these notes, which count from `first`."""
+    runs = runs_of(sorted({note - first for note in notes}))
+    return "#notes=" + ",".join(f"{a}-{z}" for a, z in runs)
 
 
 def whole_score(melody: Melody, viewpoints: Iterable[str], marked: Iterable[int] = ()) -> Score:
@@ -75,10 +82,16 @@ def _whole(melody: Melody) -> Score:
     lines = lines_of(
         [with_accidentals(bars[place]) for place in shown], {s - shown.start for s in starts}
     )
-    drawing = engraved(Sheet(lines, breaths=_breaths(melody, played, score)))
+    sheet = Sheet(lines, breaths=_breaths(melody, played, score))
     data = _heads(played, map(firsts.__getitem__, score.order))
     order = () if score.is_plain else score.passages()
-    return Score(inline_svg(drawing, _PIXELS_TO_A_SPACE), data, order)
+    return _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order)
+
+
+def _score(sheet: Sheet, pixels_to_a_space: int, data: dict[str, object]) -> Score:
+    systems = engraved(sheet)
+    svg = inline_svg(together(systems), pixels_to_a_space)
+    return Score(svg, data | {"halves": halves(systems, sheet.lines)})
 
 
 def _closed(bar: Bar, sign: str, *, unless: set[str]) -> Bar:
@@ -90,6 +103,7 @@ def _with_sections(melody: Melody, score: Folded) -> tuple[list[Bar], set[int]]:
     begin."""
     bars = list(score.bars)
     starts = {score.order[melody.bar_index(note)] for note in melody.sections} - {0}
+    starts = {start for start in starts if not endings_of(bars[start])}
     for start in starts:
         if REPEAT_START not in bars[start].signs:
             bars[start - 1] = _closed(bars[start - 1], "double", unless=_CLOSING)
@@ -130,7 +144,7 @@ def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
     shown = (place for place, note in enumerate(notes) if note in marked)
     data = _heads(bars, accumulate((len(bar.notes) for bar in bars), initial=0))
     data |= {"sound": sound_of(melody, notes), "marked": runs_of(shown)}
-    return Score(inline_svg(engraved(Sheet(lines_of(bars))), _IN_AN_EXCERPT), data)
+    return _score(Sheet(lines_of(bars)), _IN_AN_EXCERPT, data)
 
 
 def cut_to(played: Sequence[Bar], notes: range) -> list[Bar]:

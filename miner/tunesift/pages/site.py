@@ -7,9 +7,7 @@ from importlib.resources import files
 
 from tunesift.model.names import slug
 from tunesift.model.results.finding import Finding, Run
-from tunesift.model.results.suspects import StoredSuspect
 from tunesift.model.results.traits import TraitRun
-from tunesift.model.runs import runs_of
 from tunesift.pages import downloads, figures, indexes
 from tunesift.pages.collection import Collection, Music
 from tunesift.pages.content import Content, FileNames, FindingEntry
@@ -19,9 +17,9 @@ from tunesift.pages.motifs import latex_picture
 from tunesift.pages.notation import drawing
 from tunesift.pages.places import place_map
 from tunesift.pages.recordings import RecordingPages, stripes
-from tunesift.pages.scores import Score, whole_score
+from tunesift.pages.scores import Score, marking, whole_score
+from tunesift.pages.suspects import SuspectPages
 from tunesift.pages.traits import TraitEntry, TraitPages
-from tunesift.prose.evidence import retold
 from tunesift.prose.latex import latex_of
 from tunesift.prose.paper import Table, finding_tables, trait_table
 
@@ -38,6 +36,8 @@ class Site:
     With `queries`, the named queries' texts, there is a query page too. The package `extension`
     may replace or extend any template, and `stamp` tells it which state of the file this is."""
 
+    marking = staticmethod(marking)
+
     def __init__(
         self,
         collection: Collection,
@@ -49,6 +49,7 @@ class Site:
         self.collection, self.music, self.queries = collection, music, queries
         self.content = Content(collection, music)
         self.findings, self.recordings = FindingPages(self.content), RecordingPages(collection)
+        self.suspects = SuspectPages(self.content, self.findings)
         self.viewpoints = sorted({run.viewpoint for run in collection.runs})
         self.doubts = {suspect.tune: suspect for suspect in collection.suspects}
         self.stamp = stamp
@@ -255,26 +256,6 @@ class Site:
 
     def score(self, tune: str, marked: Iterable[int] = ()) -> Score:
         return whole_score(self.music.melodies[tune], self.viewpoints, marked)
-
-    def evidence(self, suspect: StoredSuspect) -> list[tuple[str, Score | None, str]]:
-        """Each sentence, with the bars that it is about and the fragment that marks its notes."""
-        found = []
-        for sentence, motif in map(retold, suspect.evidence):
-            places = self.findings.occurrences(suspect.tune, *motif) if motif else []
-            score = self.findings.excerpt(suspect.tune, motif) if places else None
-            found.append((sentence, score, self.marking(n for notes in places for n in notes)))
-        return found
-
-    def close_tune(self, suspect: StoredSuspect) -> tuple[str, float] | None:
-        """Its nearest, with their similarity, if that is closer than chance."""
-        close = self.music.neighbours.get(suspect.tune, ())
-        return next((other[:2] for other in close if other.id == suspect.nearest), None)
-
-    @staticmethod
-    def marking(notes: Iterable[int], first: int = 0) -> str:
-        """The fragment that has a tune's page mark these notes, which count from `first`."""
-        runs = runs_of(sorted({note - first for note in notes}))
-        return "#notes=" + ",".join(f"{a}-{z}" for a, z in runs)
 
     def positions_of(self, tunes: Sequence[str]) -> list[int]:
         """Their places in the index of tunes."""

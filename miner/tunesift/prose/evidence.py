@@ -1,8 +1,9 @@
 """What speaks for or against a label, each in a sentence."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import NamedTuple
 
 from tunesift.errors import UsageError
@@ -67,29 +68,34 @@ class Retold(NamedTuple):
     motif: tuple[str, Pattern] | None = None
 
 
-def _retold_motif(text: str) -> Retold:
+Durations = Callable[[str, Pattern], Sequence[Fraction]]
+
+
+def _retold_motif(text: str, durations_of: Durations) -> Retold:
     if not (found := _MOTIF.fullmatch(text)):
         return Retold(text.replace("≥", "of at least").replace("≤", "of at most"))
     viewpoint = found[1] or found[3]
     pattern = (found[2],) if found[1] else stored_pattern(found[4])
     is_everywhere = {*viewpoint.partition(" ")[0].split("+")} <= {"metre", "key"}
-    return Retold(motif_words(viewpoint, pattern), None if is_everywhere else (viewpoint, pattern))
+    words = motif_words(viewpoint, pattern, durations_of(viewpoint, pattern))
+    return Retold(words, None if is_everywhere else (viewpoint, pattern))
 
 
 def _share(count: str, size: str) -> str:
     return f"{int(count):,} of {int(size):,} ({percent(int(count) / max(int(size), 1))})"
 
 
-def retold(sentence: str) -> Retold:
-    """A stored sentence of evidence for a reader who knows no viewpoints."""
+def retold(sentence: str, durations_of: Durations) -> Retold:
+    """A stored sentence of evidence for a reader who knows no viewpoints. `durations_of` gives
+    those of a motif in the tune."""
     with suppress(UsageError, ValueError):  # It may have been edited.
         if found := _COMPARED.fullmatch(sentence):
-            words, motif = _retold_motif(found[1])
+            words, motif = _retold_motif(found[1], durations_of)
             shares = f"{found[4]} that is so in {_share(found[2], found[3])}"
             text = f"It has {words}. Among tunes of {shares}, and among those of {found[7]} in"
             return Retold(f"{text} {_share(found[5], found[6])}.", motif)
         if found := _BROKEN.fullmatch(sentence):
-            words, motif = _retold_motif(found[2])
+            words, motif = _retold_motif(found[2], durations_of)
             text = f"It has {words}, which {found[1]} avoids. Among its other tunes that is so in"
             shares = f"{_share(found[3], found[4])}, and elsewhere in {_share(found[5], found[6])}"
             return Retold(f"{text} {shares}.", motif)

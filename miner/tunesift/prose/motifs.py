@@ -91,12 +91,15 @@ def _each(names: Sequence[str]) -> str:
     return listed([name for name, _ in groupby(names)])
 
 
-def motif_words(viewpoint: str, pattern: Pattern) -> str:
-    """As in "a note, then up a tone, then down a fifth at the end of the tune"."""
+def motif_words(viewpoint: str, pattern: Pattern, durations: Sequence[Fraction] = ()) -> str:
+    """As in "a note, then up a tone, at the end of the tune". Ratios are easier to follow as the
+    `durations` of one occurrence."""
     view = viewpoint_named(viewpoint)
     columns = zip(*(feature.strip("()").split() for feature in pattern), strict=True)
     words = (
-        _WORDS.get(part.bare_name, part.example)(column)
+        f"the rhythm {note_values(durations)} (at any speed)"
+        if durations and part.bare_name == "duration-ratio"
+        else _WORDS.get(part.bare_name, part.example)(column)
         for part, column in zip(view.parts or [view], columns, strict=True)
     )
     place = _PLACES.get(view.at, "")

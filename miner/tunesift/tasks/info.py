@@ -161,7 +161,7 @@ class Column:
 
 
 def columns(kb: PathLike) -> Rows[Column]:
-    """Everything that `add` could make a dimension of with `label`, the fullest first."""
+    """Everything that `add` could make a dimension of with `label`, sheets' columns first."""
     snapshot = Snapshot(kb)
     return Rows(snapshot.of_state("column-list", lambda: _columns(snapshot.workspace)), Column)
 
@@ -172,8 +172,8 @@ def _columns(workspace: Workspace) -> list[Column]:
         for item in workspace.items.described()
     ]
     given = {usual_field(store.field()): name for name, store in workspace.stores.items()}
-    names = {name for item in items for name in item.sheet}
-    names |= {usual_field(name) for item in items for name in item.header}
+    of_sheets = {name for item in items for name in item.sheet}
+    names = of_sheets | {usual_field(name) for item in items for name in item.header}
     found = []
     for name in names.union(DERIVED_FIELDS) - {"title"}:
         texts = [sheet or header for sheet, header in (field_texts(item, name) for item in items)]
@@ -181,7 +181,15 @@ def _columns(workspace: Workspace) -> list[Column]:
             commonest = [text for text, _ in counts.most_common(_EXAMPLES)]
             dimension = given.get(usual_field(name))
             found.append(Column(name, sum(map(bool, texts)), len(counts), commonest, dimension))
-    return sorted(found, key=lambda own: (own.name in DERIVED_FIELDS, -own.filled, own.name))
+    return sorted(
+        found,
+        key=lambda own: (
+            own.name not in of_sheets,
+            own.name in DERIVED_FIELDS,
+            -own.filled,
+            own.name,
+        ),
+    )
 
 
 def outline(kb: PathLike, dimension: str) -> str:

@@ -137,7 +137,8 @@ def _tell_legend(shown: Sequence[Finding], *, every_group: bool) -> None:
     if shown:
         tell(
             "A class avoids a motif if its rate is at most half of that elsewhere. Rows are ranked "
-            "by the cautious end of the odds ratio; ↳ is a longer form with a stronger effect."
+            "by the cautious end of the odds ratio; ↳ is a longer form with a stronger effect. An "
+            "example is a motif's plainest spelling; the report has the class's own notes."
         )
     for note in {note for f in shown for note in f.notes if not note.startswith("rests on")}:
         tell(f"“{note}”: {note_sentence(note)}")

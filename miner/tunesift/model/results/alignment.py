@@ -90,9 +90,15 @@ class Alignment:
         runs = ([n for n, _ in run] for is_usual, run in groupby(states, itemgetter(1)) if is_usual)
         return {column for run in runs if len(run) >= SHARED_NOTES for column in run}
 
-    def shared_notes(self, tune: AlignedTune) -> list[int]:
-        """The notes of those passages, as played, from 0."""
-        return [note.note - 1 for n in sorted(self.shared(tune)) if (note := tune.notes[n])]
+    def shared_notes(self, tune: AlignedTune, pitches: tuple[int, ...]) -> set[int]:
+        """The notes of those passages, as played and from 0, and of their repeats among the tune's
+        `pitches`, which an alignment leaves out."""
+        shared = {note.note - 1 for n in self.shared(tune) if (note := tune.notes[n])}
+        left_out = set(range(len(pitches))) - {note.note - 1 for note in tune.notes if note}
+        runs = [range(n, n + SHARED_NOTES) for n in range(len(pitches) - SHARED_NOTES + 1)]
+        known = {pitches[run.start : run.stop] for run in runs if shared.issuperset(run)}
+        again = (run for run in runs if pitches[run.start : run.stop] in known)
+        return shared.union(*map(left_out.intersection, again))
 
     def as_records(self) -> list[dict[str, object]]:
         """One for each note of each tune."""

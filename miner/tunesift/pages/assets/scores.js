@@ -72,7 +72,7 @@ function mark(svg, notes, runs) {
     }
   }
   const band = { class: "band", d: path, fill: "none", stroke: "#ffe27a", "stroke-width": 42, "stroke-linecap": "round", "stroke-linejoin": "round" };
-  svg.prepend(shape("path", band));
+  svg.querySelector(".heads").parentNode.prepend(shape("path", band));
 }
 
 // As it is on screen, with its glyphs, in the form that Word and Inkscape read.
@@ -93,16 +93,39 @@ function asFile(svg) {
   return new XMLSerializer().serializeToString(copy);
 }
 
-function follow(head) {
-  const { top, bottom } = head.getBoundingClientRect();
-  if (top < 70 || bottom > innerHeight - 90) scrollBy(0, top - innerHeight / 3);
+// For a phone: each line in two, as windows on the one engraving. Gives the row that shows a head.
+function addHalves(svg, lines, name) {
+  const whole = shape("g", { id: name });
+  whole.append(...svg.children);
+  svg.append(whole);
+  const parts = lines.flatMap(([top, bottom, signs, cut, end]) => [{ top, bottom, from: 0, to: cut, signs: 0 }, ...(cut < end ? [{ top, bottom, from: cut, to: end, signs }] : [])]);
+  const width = Math.max(...parts.map(({ from, to, signs }) => signs + to - from)) + 4;
+  const rows = parts.map(({ top, bottom, from, to, signs }) => {
+    const row = shape("svg", { viewBox: `0 0 ${width} ${bottom - top}`, "aria-hidden": true });
+    for (const [x, left, wide] of [[0, 0, signs], [signs, from, to - from + 1]].filter(([, , wide]) => wide)) {
+      const pane = shape("svg", { x, width: wide, height: bottom - top, viewBox: `${left} ${top} ${wide} ${bottom - top}` });
+      pane.append(shape("use", { href: `#${name}`, class: wide === signs ? "signs" : "" }));
+      row.append(pane);
+    }
+    return row;
+  });
+  svg.classList.add("halved");
+  svg.after(element("div", { className: "halves", role: "img", ariaLabel: "Score" }, ...rows));
+  return ({ x, y }) => rows[parts.findLastIndex(({ top, from }) => top <= y.baseVal.value && from <= x.baseVal.value)];
 }
 
-function setUpScore(box) {
+function follow(shown) {
+  const { top, bottom } = shown.getBoundingClientRect();
+  if (top < 60 || bottom > innerHeight - 70) scrollBy(0, top - Math.max(64, innerHeight / 4));
+}
+
+function setUpScore(box, number) {
   const data = JSON.parse(box.querySelector("script").textContent);
   const svg = box.querySelector("svg");
   const isWhole = box.classList.contains("whole");
   const notes = headsOfNotes(data, svg);
+  const rowOf = data.halves?.length && addHalves(svg, data.halves, `score-${number}`);
+  const shown = (head) => (rowOf && !svg.clientWidth ? rowOf(head) : head);
   const button = element("button", { className: "play", ariaLabel: isWhole ? "Play the tune" : "Play these bars" }, "▶");
   const slider = element("input", { type: "range", min: -1, max: 1, step: 0.05, value: 0 });
   const [tempo, caption] = [element("span"), element("small", { role: "status" })];
@@ -118,7 +141,7 @@ function setUpScore(box) {
     sounding.forEach((head) => head.classList.remove("sounding"));
     sounding = notes[note] ?? [];
     sounding.forEach((head) => head.classList.add("sounding"));
-    if (isWhole && sounding.length) follow(sounding[0]);
+    if (isWhole && sounding.length) follow(shown(sounding[0]));
   };
   const showMarks = () => {
     const asked = isWhole ? askedMarks(data) : { runs: data.marked ?? [], caption: "" };
@@ -133,7 +156,8 @@ function setUpScore(box) {
   if (!isWhole) return;
   addEventListener("hashchange", () => {
     showMarks();
-    svg?.querySelector(".marked")?.scrollIntoView({ block: "center" });
+    const first = svg?.querySelector(".marked");
+    if (first) shown(first).scrollIntoView({ block: "center" });
   });
 }
 

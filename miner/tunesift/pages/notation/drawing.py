@@ -4,7 +4,7 @@ site of thousands of scores cannot afford."""
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from html import escape, unescape
@@ -37,6 +37,7 @@ _ELEMENT = re.compile(
     r'|<ellipse cx="(?P<dot>-?\d+" cy="-?\d+)" rx="[1-4]\d"'
     r"|<text (?P<text>.*?)</text>"
 )
+_BAR_END = re.compile(r'class="staff"><path d="M-?\d+ -?\d+ L(\d+)')
 _NUMBER = re.compile(r"-?\d+")
 
 
@@ -69,19 +70,34 @@ class Drawing:
     strokes: dict[float, str] = field(default_factory=dict)
     fills: str = ""
     words: list[Words] = field(default_factory=list)
+    bar_ends: list[int] = field(default_factory=list)
 
     @property
     def codes(self) -> set[str]:
         return {glyph.code for glyph in (*self.heads, *self.glyphs)}
 
 
-def drawing_of(svg: str) -> Drawing:
-    """Of verovio's SVG."""
-    body = svg[svg.index('<svg class="definition-scale"') :]
-    frame = re.search(r'viewBox="0 0 (\d+) (\d+)".*?translate\((\d+), (\d+)\)', body)
+def systems_of(svg: str) -> list[Drawing]:
+    """Each line of verovio's SVG, in its place on the page."""
+    opening, *systems = svg[svg.index('<svg class="definition-scale"') :].split('class="system"')
+    frame = re.search(r'viewBox="0 0 (\d+) (\d+)".*?translate\((\d+), (\d+)\)', opening)
     assert frame
-    width, height, left, top = map(int, frame.groups())
+    return [_system(body, *map(int, frame.groups())) for body in systems]
 
+
+def together(systems: Sequence[Drawing]) -> Drawing:
+    whole = Drawing(systems[0].width, systems[0].height)
+    for system in systems:
+        whole.heads += system.heads
+        whole.glyphs += system.glyphs
+        whole.words += system.words
+        whole.fills += system.fills
+        for width, path in system.strokes.items():
+            whole.strokes[width] = whole.strokes.get(width, "") + path
+    return whole
+
+
+def _system(body: str, width: int, height: int, left: int, top: int) -> Drawing:
     def points(text: str) -> list[tuple[int, int]]:
         numbers = list(map(int, _NUMBER.findall(text)))
         return [
@@ -118,6 +134,7 @@ def drawing_of(svg: str) -> Drawing:
             drawing.words.append(Words(text, x, y, size, said.get("text-anchor", "start")))
     drawing.strokes = {width: "".join(map(_path, _joined(own))) for width, own in lines.items()}
     drawing.fills = "".join(fills)
+    drawing.bar_ends = [points(f"{x} 0")[0][0] for x in _BAR_END.findall(body)]
     return drawing
 
 

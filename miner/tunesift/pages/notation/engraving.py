@@ -7,7 +7,7 @@ from importlib.resources import files
 from queue import LifoQueue
 from typing import Any, TypeVar
 
-from tunesift.pages.notation.drawing import Drawing, drawing_of
+from tunesift.pages.notation.drawing import Drawing, systems_of
 from tunesift.pages.notation.lines import line_width
 from tunesift.pages.notation.mei import Sheet, mei_of
 from tunesift.pages.notation.values import NotEngravableError
@@ -77,8 +77,8 @@ def _toolkit() -> Any:
     return toolkit
 
 
-def engraved(sheet: Sheet) -> Drawing:
-    """A single line is as long as it needs to be. Several are all of one length."""
+def engraved(sheet: Sheet) -> list[Drawing]:
+    """Its lines. A single one is as long as it needs to be, and several are all of one length."""
     toolkit, is_single = _toolkit(), len(sheet.lines) == 1
     toolkit.setOptions(
         {
@@ -89,7 +89,7 @@ def engraved(sheet: Sheet) -> Drawing:
     )
     if not toolkit.loadData(mei_of(sheet)) or toolkit.getPageCount() != 1:
         raise NotEngravableError
-    drawing = drawing_of(toolkit.renderToSVG(1))
-    if len(drawing.heads) != sum(len(bar.notes) for bar in sheet.bars):
+    systems = systems_of(toolkit.renderToSVG(1))
+    if sum(len(own.heads) for own in systems) != sum(len(bar.notes) for bar in sheet.bars):
         raise NotEngravableError
-    return drawing
+    return systems

@@ -67,6 +67,11 @@ def folded(played: Sequence[Bar]) -> Folded:
         bars[place] = _merged(bars[place], bar)
         if 0 < place <= last and REPEAT_END in bars[last].signs:
             bars[place] = bars[place]._replace(signs=bars[place].signs | {REPEAT_START})
+        # Sources often mark the first ending only.
+        skipped = bars[last + 1 : place]
+        if skipped and endings_of(skipped[0]) == [1] and REPEAT_END in skipped[-1].signs:
+            signs = bars[place].signs | {f"{ENDING}{min(endings_of(bar), default=2)}"}
+            bars[place] = bars[place]._replace(signs=signs)
         order.append(place)
     return _with_placed_signs(_in_written_order(Folded(bars, order)))
 
