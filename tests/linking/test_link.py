@@ -1,4 +1,5 @@
 import csv
+import math
 import random
 import re
 from pathlib import Path
@@ -365,3 +366,40 @@ def test_a_cut_out_is_small_and_hermit_realises_its_findings(ryans, tmp_path, mo
         sum(finding.concept in derived.types(tune) for tune in derived.individuals)
         == finding.in_class
     )
+
+
+def test_a_link_is_decided_and_taken_back_with_its_sheet_in_step(kb):
+    def status(name, record):
+        return next(
+            own.status
+            for own in tunesift.links(kb)
+            if own.id == name and own.match.endswith(record)
+        )
+
+    sheet = tunesift.link(kb, graph=OUTSIDE).review
+    assert (status("genre/jig", "Q12"), status("place/frankfurt", "Q24")) == ("doubtful", "sure")
+    assert run("links", kb, "genre/jig", "Q12", "yes").returncode == 0
+    assert (status("genre/jig", "Q12"), links(kb)["genre/jig"]) == ("accepted", "Q12")
+    tunesift.decide_link(kb, "genre/jig", "Q12", "undo")
+    tunesift.accept_links(kb, sheet)
+    assert (status("genre/jig", "Q12"), "genre/jig" in links(kb)) == ("doubtful", False)
+    for decision, latitudes in (("no", []), ("undo", []), ("yes", [52.34])):
+        tunesift.decide_link(kb, "place/frankfurt", "Q24", decision)
+        assert (
+            list(map(float, column(kb, "SELECT ?lat { :label_place_frankfurt geo:lat ?lat }")))
+            == latitudes
+        )
+
+
+def test_linked_places_lie_on_the_map_as_they_do_on_earth(kb, tmp_path):
+    tunesift.link(kb, graph=OUTSIDE)
+    tunesift.mine(kb, by="place", viewpoint="interval", correction="none")
+    site = tunesift.report(kb, out=tmp_path / "site").parent
+    figure = (site / "figures" / "places-place.svg").read_text("utf-8")
+    (west, south), (east, north) = sorted(
+        (int(x), int(y)) for x, y in re.findall(r'cx="(\d+)" cy="(\d+)"', figure)
+    )
+    assert (east - west) / (south - north) == pytest.approx(
+        5.87 * math.cos(math.radians(51.2)) / 2.23, rel=0.02
+    )
+    assert "100%" in min(site.glob("findings/*up12.places.svg")).read_text("utf-8")

@@ -95,7 +95,8 @@ def test_a_tune_plays_its_repeats_follows_the_speed_and_can_be_stopped(site):
         gaps = [later - earlier for earlier, later in pairwise(page.evaluate("starts"))]
         assert gaps[0] / min(gaps) == pytest.approx(4, rel=0.1)
         assert page.locator(".halves > svg").count() > 1
-        assert 0 < page.locator(".halves > svg").first.bounding_box()["y"] < 240
+        boxes = [row.bounding_box() for row in page.locator(".halves > svg").all()]
+        assert any(0 < box["y"] < box["y"] + box["height"] < 240 for box in boxes)
         page.get_by_role("button", name="Stop").click()
         assert page.locator(".sounding, [aria-pressed=true], .halt:visible").count() == 0
 
@@ -178,27 +179,19 @@ def test_a_tunes_weaker_findings_unfold_and_mark_their_notes(site):
         )
 
 
-def test_a_class_without_findings_says_why(small, songs, tmp_path):
-    def text(folder, name):
-        return (folder / "classes" / f"{name}.html").read_text("utf-8")
-
-    assert "no motif sets it apart" in text(
-        tunesift.report(small, out=tmp_path / "s").parent, "genre-slide"
-    )
-    tunesift.mine(songs, by="genre", viewpoint="interval")
-    assert "has not been mined" in text(
-        tunesift.report(songs, out=tmp_path / "s").parent, "tribe-ute"
-    )
-
-
-def test_a_class_that_could_not_be_tested_says_so(small, tmp_path):
+def test_a_class_without_findings_says_why(small, tmp_path):
     tunesift.label(small, "tunes-1", {"genre": "Dance > Polka"})
     tunesift.rerun(small)
     folder = tunesift.report(small, out=tmp_path / "site").with_name("classes")
-    assert "it holds every tune that has a genre" in (folder / "genre-dance.html").read_text(
-        "utf-8"
-    )
-    assert "could not be tested" in (folder / "genre-polka.html").read_text("utf-8")
+    for name, why in {
+        "genre-dance": "it holds every tune that has a genre",
+        "genre-polka": "could not be tested",
+        "place-clare": "has not been mined",
+    }.items():
+        assert why in (folder / f"{name}.html").read_text("utf-8")
+    tunesift.mine(small, by="place")
+    tunesift.report(small, out=tmp_path / "site")
+    assert "no motif sets it apart" in (folder / "place-clare.html").read_text("utf-8")
 
 
 def test_no_file_has_a_name_that_windows_keeps(site):

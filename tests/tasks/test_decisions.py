@@ -65,6 +65,7 @@ def test_a_confirmed_label_leaves_the_suspects_and_withdraws_nothing(small):
     assert tunesift.rerun(small) == []
     assert "tunes-50" not in [suspect.id for suspect in tunesift.suspects(small, top=70)]
     tunesift.label(small, "tunes-50", undo="genre")
+    assert [repeated.analysis for repeated in tunesift.rerun(small)] == ["suspects by genre"]
     assert tunesift.suspects(small)[0].id == "tunes-50"
 
 
@@ -99,6 +100,26 @@ def test_a_sheet_of_suspects_speaks_once_and_only_of_known_classes(small):
     assert len(give(small, sheet("yes", "no")).decisions) == 1
     assert (genres(small, "tunes-1"), genres(small, "tunes-2")) == (["Slide"], ["Jig"])
     assert give(small, sheet("none", "no")).dimensions["genre"].labelled == 69
+
+
+def test_a_dimension_is_removed_whole_unless_work_rests_on_it(small):
+    assert {c.name: c.dimension for c in tunesift.columns(small)}.items() >= {
+        "genre": "genre",
+        "metre": None,
+    }.items()
+    before = small.read_text("utf-8")
+    tunesift.add(small, label="metre")
+    tunesift.mine(small, by="metre")
+    tunesift.label(small, "tunes-1", {"metre": "4/4"})
+    worked = small.read_bytes()
+    for name, why in (("metre", "refer to 4/4"), ("genre", "always a dimension")):
+        with pytest.raises(InputError, match=why):
+            tunesift.remove(small, dimension=name)
+    assert small.read_bytes() == worked
+    tunesift.label(small, "tunes-1", undo="metre")
+    assert run("remove", small, "--dimension", "metre").returncode == 0
+    assert small.read_text("utf-8").count("metre") == before.count("metre")
+    assert tunesift.validate(small) == []
 
 
 def test_a_short_sheet_does_not_list_the_other_tunes(small):

@@ -71,10 +71,18 @@ def test_each_outlier_gets_its_category_and_hermit_infers_the_genuine(tmp_path):
     ).read_text()
     assert "&lt;Ballad&gt;" in page
     assert "Form: A B A B C B" in page
+    assert "says nothing of whether the recording is authentic" in page
     tunesift.remove(kb, ballad["id"])
     assert not column(
         kb, "SELECT ?r { VALUES ?c { ts:GenuineOutlier ts:Distinct ts:Verdict } ?r a ?c }"
     )
+
+
+def test_a_group_that_is_too_small_to_compare_is_counted_whole(tmp_path):
+    kb = table(tmp_path, [*usual("A"), *usual("Few", 90)[:3], ("Zero", "Few", 0, -8, 200, "")])
+    tunesift.outliers(kb)
+    overview = tunesift.report(kb, out=tmp_path / "site").read_text("utf-8")
+    assert "1 outlier in 4 recordings; 3 not compared" in overview
 
 
 def test_two_styles_are_no_outliers_and_small_groups_are_only_named(tmp_path):

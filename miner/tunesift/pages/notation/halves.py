@@ -7,8 +7,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
-
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import fromstring
 
 from tunesift.pages.notation.bars import Bar
 from tunesift.pages.notation.drawing import GLYPH_SCALE, SPACE, Drawing

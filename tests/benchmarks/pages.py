@@ -1,0 +1,67 @@
+"""The workbench's pages on the demo and on Essen, and the cost of their reports."""
+
+import re
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import tunesift
+from support.timing import command
+from support.workbench import fetched, started
+
+
+def seconds(address):
+    start = time.perf_counter()
+    status, _ = fetched(address)
+    assert status == 200, address
+    return time.perf_counter() - start
+
+
+def first_visits(address):
+    """The median over five pages of a kind, none of which was seen before."""
+    lists = {
+        name: seconds(f"{address}{name}.html") for name in ("index", "findings", "suspects", "ask")
+    }
+    lists["tunes"] = seconds(address + "tunes.html") + seconds(address + "assets/tune-index.js")
+    listed = b"".join(
+        fetched(address + name)[1]
+        for name in ("findings.html", "families.html", "assets/tune-index.js")
+    )
+    for kind in ("tunes", "findings", "classes", "families"):
+        names = sorted({*re.findall(rf'"({kind}/[\w-]+)(?:\.html)?"', listed.decode())})
+        lists[f"one of the {kind}"] = median(
+            seconds(f"{address}{name}.html") for name in names[:: len(names) // 5][:5]
+        )
+    notes = ("BGG+DGG+BGB+dcB", "C4+E4+G4+A4+G4+E4", "G+G+A+B+G+B+A+D")
+    return lists | {"search": median(seconds(f"{address}search.html?notes={own}") for own in notes)}
+
+
+def main(folder):
+    for name in ("ryans", "essen"):
+        kb = tunesift.demo(name, out=folder / name, report=False).kb
+        tunesift.suspects(kb)
+        for state in ("after a command", "again"):
+            start = time.perf_counter()
+            with started(kb.parent) as (address, _):
+                seconds(address + "tunes.html")
+                print(
+                    f"{name}, from starting to the first page, {state}: {time.perf_counter() - start:.2f} s"
+                )
+                time.sleep(10)
+                if state == "again":
+                    print(
+                        *(
+                            f"  {page}: {1000 * s:.0f} ms"
+                            for page, s in first_visits(address).items()
+                        ),
+                        sep="\n",
+                    )
+        cost = command("report", kb, "--out", out := kb.with_name("report"))
+        size = sum(file.stat().st_size for file in out.rglob("*.*")) / 1e6
+        print(f"{name}, report: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB, {size:.0f} MB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
