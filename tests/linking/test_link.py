@@ -389,6 +389,15 @@ def test_a_link_is_decided_and_taken_back_with_its_sheet_in_step(kb):
             list(map(float, column(kb, "SELECT ?lat { :label_place_frankfurt geo:lat ?lat }")))
             == latitudes
         )
+    tunesift.decide_link(kb, "place/frankfurt", "Q23", "yes")
+    header, *rows = review_rows(sheet)[0].keys(), *review_rows(sheet)
+    rows[-1] |= {"latitude": "50.11", "longitude": "8.68"}
+    lines = [header, *(row.values() for row in rows)]
+    with sheet.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([[*own, "margin" * (n == 1)] for n, own in enumerate(lines)])
+    tunesift.decide_link(kb, "place/frankfurt", "Q24", "undo")
+    assert float(*column(kb, "SELECT ?lat { :label_place_frankfurt geo:lat ?lat }")) == 50.11
+    assert ["margin" in file.read_text("utf-8") for file in kb.parent.glob("*-edited*")] == [True]
 
 
 def test_linked_places_lie_on_the_map_as_they_do_on_earth(kb, tmp_path):

@@ -133,6 +133,7 @@ def test_repeats_and_endings_are_written_once_and_played_in_full():
 
 def test_an_order_that_repeat_signs_do_not_give_is_stated():
     score, glyphs, words = engraving("G8|!segno!A8|B8!fine!||c8|d8!D.S.!|]")
+    assert engraving("|:G8|1A8:|2B8:|")[0].order
     assert (SEGNO in glyphs, words, score.order) == (True, ["Fine", "D.S."], [(1, 5), (2, 3)])
     assert engraving("P:A\nG8|A8||\nP:B\nB8|c8||", header="P:BAB\nK:G")[0].order == [(3, 4), (1, 4)]
 

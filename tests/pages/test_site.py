@@ -262,6 +262,18 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(small, tmp_path):
         tunesift.report(small, out=tmp_path)
 
 
+def test_an_interrupted_report_leaves_the_earlier_one_whole(small, tmp_path):
+    def interrupt(activity, done, total):
+        if done > 20:
+            raise KeyboardInterrupt
+
+    out = tunesift.report(small, out=tmp_path / "site").parent
+    before = sorted(out.rglob("*"))
+    with pytest.raises(KeyboardInterrupt):
+        tunesift.report(small, out=out, progress=interrupt)
+    assert sorted(out.rglob("*")) == before
+
+
 def test_findings_in_a_notebook(small):
     result = tunesift.mine(small, by="genre", viewpoint=["interval", "metre"])
     assert result._repr_html_().count("data:image/svg+xml") == sum(

@@ -1,6 +1,7 @@
 """`label`, sheets of decisions, and sheets that change."""
 
 import csv
+import re
 from datetime import date
 
 import pytest
@@ -107,9 +108,10 @@ def test_a_dimension_is_removed_whole_unless_work_rests_on_it(small):
         "genre": "genre",
         "metre": None,
     }.items()
-    before = small.read_text("utf-8")
     tunesift.add(small, label="metre")
     tunesift.mine(small, by="metre")
+    tunesift.mine(small, by="place", where="metre=6/8")
+    tunesift.traits(small, by="place", control="metre")
     tunesift.label(small, "tunes-1", {"metre": "4/4"})
     worked = small.read_bytes()
     for name, why in (("metre", "refer to 4/4"), ("genre", "always a dimension")):
@@ -118,8 +120,8 @@ def test_a_dimension_is_removed_whole_unless_work_rests_on_it(small):
     assert small.read_bytes() == worked
     tunesift.label(small, "tunes-1", undo="metre")
     assert run("remove", small, "--dimension", "metre").returncode == 0
-    assert small.read_text("utf-8").count("metre") == before.count("metre")
-    assert tunesift.validate(small) == []
+    assert not re.search(r"(has|Tunes|Kind|label|dimension)_metre|metre/", small.read_text("utf-8"))
+    assert tunesift.validate(small) == tunesift.rerun(small) == []
 
 
 def test_a_short_sheet_does_not_list_the_other_tunes(small):

@@ -126,3 +126,9 @@ def test_an_export_that_has_been_mined_is_not_replaced(small, tmp_path):
     tunesift.mine(out := tunesift.export(small, tmp_path / "out.ttl"), by="place")
     with pytest.raises(InputError, match="--force"):
         tunesift.export(small, out)
+
+
+def test_names_that_are_no_label_are_not_exported_even_if_all_are(small, tmp_path):
+    (outline := tmp_path / "places.txt").write_text("??? = Ireland, Clare, Kerry\n")
+    assert tunesift.add(small, taxonomy={"place": outline}).dimensions["place"].labelled == 0
+    assert "Kerry" not in tunesift.export(small, tmp_path / "public.ttl").read_text("utf-8")

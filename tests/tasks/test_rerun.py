@@ -4,7 +4,7 @@ import pytest
 
 import tunesift
 from support.corpora import abc_tune, append_turtle
-from support.running import column, run
+from support.running import column, run, run_json
 
 
 def states(kb):
@@ -108,3 +108,15 @@ def test_analyses_of_recordings_are_repeated_too(tmp_path, caplog):
     assert set(states(kb).values()) == {"outdated"}
     assert [r.error for r in tunesift.rerun(kb)] == [None] * 3
     assert states(kb) == before
+
+
+def test_an_analysiss_command_gives_its_p_values_again(small):
+    found = tunesift.mine(
+        small, viewpoint=["interval", "scale-degree"], at=["end", "anywhere"], tonic="final"
+    )
+    command = max(tunesift.info(small).analyses, key=lambda a: len(a.scope)).command_line(small)
+    again = run_json(*shlex.split(command)[1:])
+    assert sorted((r["concept"], r["p_adjusted"]) for r in again) == sorted(
+        (f.concept, f.p_adjusted) for f in found.findings
+    )
+    assert command.count("--viewpoint") == 4

@@ -61,6 +61,7 @@ def add_and_arrange(page, source):
     go(page, "Dimensions")
     press(page, "Use informant")
     go(page, "Dimensions")
+    page.get_by_text("Remove informant…").click()
     press(page, "Remove informant")
     go(page, "Dimensions")
     press(page, "Use dance")

@@ -84,10 +84,36 @@ def test_another_file_of_the_same_name_is_asked_about_and_nothing_is_lost(tmp_pa
         page.goto(address)
         add("CDEFGABc", "")
         assert "holds 2 tunes" in add("gGeEcCAA", "They are different files: keep both")
-        assert "holds 2 tunes" in add("CDEFGABd", "These are newer versions")
+        assert "holds 2 tunes" in add(
+            "gGeEcCAB", f"These are newer versions of those in kb-files{os.sep}added-2"
+        )
+        assert "holds 2 tunes" in add("gGeEcCAB", "")
     assert sorted(
         file.read_text().split()[-1] for file in (tmp_path / "kb-files").rglob("*.abc")
-    ) == ["CDEFGABc", "CDEFGABd", "gGeEcCAA"]
+    ) == ["CDEFGABc", "gGeEcCAA", "gGeEcCAB"]
+    assert [tune.title for tune in tunesift.notes(tmp_path / "kb.ttl").tunes] in (
+        ["CDEFGABc", "gGeEcCAB"],
+        ["gGeEcCAB", "CDEFGABc"],
+    )
+
+
+def test_a_renamed_class_keeps_its_tunes_and_all_its_parents(small):
+    (outline := small.with_name("two.txt")).write_text(
+        "Dance\n  Reel\n  Jig\n  Slide\nTriple\n  Jig\n"
+    )
+    tunesift.add(small, taxonomy={"genre": outline})
+    with started(small.parent) as (address, _), visiting(address) as page:
+        page.goto(address + "hierarchy.html?dimension=genre")
+        for old, new, move in (
+            ("Jig", "Gigue", "Merge into it"),
+            ("Reel", "REEL", "Merge into it"),
+            ("Slide", "", "Is no label"),
+        ):
+            page.locator("#classes label").filter(has_text=old).first.click()
+            page.fill("#target", new)
+            page.get_by_role("button", name=move).click()
+        press(page, "Save")
+    assert counts(small) == {"Dance": 50, "REEL": 30, "Gigue": 20, "Triple": 20}
 
 
 def test_a_step_shows_its_progress_and_is_cancelled_with_all_that_it_started(ryans_copy):

@@ -1,5 +1,6 @@
 """The sheet on which a user decides doubtful matches."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from tunesift.errors import InputError
 from tunesift.kb import is_iri
 from tunesift.linking.matching import Verdict
 from tunesift.model.labels.links import Item, Record, address_of, position_of
+from tunesift.model.names import first_free
+from tunesift.progress import log
 from tunesift.readers.sheet import read_sheet
 from tunesift.readers.text import Decoder, warn_unless_unicode
 from tunesift.tables import csv_text
@@ -93,6 +96,17 @@ def write_review(
 def write_rows(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
     heads = dict.fromkeys(_COLUMNS, "")
     replace_file(path, csv_text([{**heads, **row} for row in rows], _COLUMNS).encode("utf-8-sig"))
+
+
+def keep_if_edited(path: Path) -> None:
+    """Make a copy of a sheet that has words which its rows lack, such as notes in a margin."""
+    known = " ".join(f"{name} {text}" for row in review_rows(path) for name, text in row.items())
+    text = path.read_bytes().decode("utf-8-sig", "replace") if known else ""
+    expected = f"{known} {' '.join(_COLUMNS)} source musicbrainz geonames latitude longitude"
+    if set(re.findall(r"\w+", text.lower())) - set(re.findall(r"\w+", expected.lower())):
+        stem = first_free([f"{path.stem}-edited"], lambda stem: path.with_stem(stem).exists())
+        replace_file(path.with_stem(stem), path.read_bytes())
+        log.warning("%s had notes of your own, and is kept as %s.", path, path.with_stem(stem).name)
 
 
 def review_rows(path: Path) -> list[dict[str, str]]:

@@ -152,11 +152,10 @@ class Workspace(TuneCollection):
         self.stores[name] = DimensionStore.create(self.document, name)
 
     def remove_dimension(self, store: DimensionStore) -> None:
-        """With its labels and its analyses. Refused if a user's own work rests on it."""
-        for analysis in self.results.analyses():
-            if analysis.dimension == store.name:
-                self.results.withdraw_all(analysis.kind, store.name)
-                self.results.forget(analysis)
+        """With its labels, and the analyses that use it. Refused if a user's work rests on it."""
+        using = [analysis for analysis in self.results.analyses() if analysis.uses(store.name)]
+        for analysis in using:
+            self.results.forget(analysis)
         for item in (*self.items.iris.values(), *self.items.absent.values()):
             self.labels(store).relabel(item, ())
         taxonomy = store.taxonomy()
@@ -167,6 +166,7 @@ class Workspace(TuneCollection):
         store.remove()
         del self.stores[store.name]
         self.settle([])
+        warn(f"Forgotten with it: the {a.name} {a.settings}".strip() for a in using)
 
     def labels(self, store: DimensionStore) -> TuneLabels:
         return TuneLabels(self.document.graph, store)

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup
 
+from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.results.alignment import SHARED_NOTES, STABLE
 from tunesift.model.results.finding import ANTIPATTERN, AVOIDS, FAVOURS, LESS_OFTEN
 from tunesift.model.results.traits import HIGHER
@@ -70,6 +71,7 @@ def templates(extension: str = "") -> Environment:
         "colour": figures.colour_of,
         "shade": figures.shade_colour,
         "fitted": _fitted,
+        "labels_of": specific_labels,
         "counted": counted,
         "listed": listed,
         "in_words": lambda f: motif_words(f.viewpoint, f.pattern),

@@ -1,26 +1,23 @@
 """Writing a site into a folder, in place of an earlier one and of nothing else."""
 
 import json
+import shutil
 import zlib
 from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.model.names import first_free
-from tunesift.pages.site import Site
+from tunesift.pages.site import Files, Site
 from tunesift.parallel import map_on_threads
 from tunesift.progress import Progress, log
 
-_MANIFEST = ".tunesift-report.json"
+_MANIFEST, _DRAFT = ".tunesift-report.json", ".tunesift-draft"
 
 
 def write_site(site: Site, folder: Path, progress: Progress) -> None:
+    """An earlier one stays whole until the new one is."""
     site.prepare()
-    files = site.all_files()
-
-    def written(name: str) -> str:
-        (folder / name).write_bytes(data := encoded(name, files[name]()))
-        return _digest(data)
-
+    files, draft = site.all_files(), folder / _DRAFT
     try:
         earlier = _earlier_files(folder)
         for name in files.keys() - earlier.keys():
@@ -28,22 +25,40 @@ def write_site(site: Site, folder: Path, progress: Progress) -> None:
                 raise InputError(
                     "is not part of an earlier report; choose another --out", folder / name
                 )
-        for subfolder in {(folder / name).parent for name in files}:
-            subfolder.mkdir(parents=True, exist_ok=True)
+        digests = _written(files, draft, progress)
         for name, digest in earlier.items():
             _clear_away(folder / name, digest)
-        digests = dict.fromkeys(files, "")
         (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
-        # Each thread keeps an engraver at work.
-        made = zip(files, map_on_threads(written, list(files)), strict=True)
-        for done, (name, digest) in enumerate(made, 1):
-            digests[name] = digest
-            progress("Writing the report", done, len(files))
-        (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
+        _make_folders(folder, files)
+        for name in files:
+            (draft / name).replace(folder / name)
     except OSError as error:
         raise InputError(
             f"cannot be written: {error.strerror}", error.filename or folder
         ) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _make_folders(top: Path, files: Files) -> None:
+    for folder in {name.rpartition("/")[0] for name in files}:
+        (top / folder).mkdir(parents=True, exist_ok=True)
+
+
+def _written(files: Files, folder: Path, progress: Progress) -> dict[str, str]:
+    """Each file's digest."""
+
+    def write(name: str) -> str:
+        (folder / name).write_bytes(data := encoded(name, files[name]()))
+        return _digest(data)
+
+    _make_folders(folder, files)
+    digests: dict[str, str] = {}
+    # Each thread keeps an engraver at work.
+    for name, digest in zip(files, map_on_threads(write, list(files)), strict=True):
+        digests[name] = digest
+        progress("Writing the report", len(digests), len(files))
+    return digests
 
 
 def encoded(name: str, text: str) -> bytes:

@@ -14,12 +14,9 @@ from tunesift.model.melody.viewpoint import Pattern, Viewpoint
 from tunesift.model.melody.viewpoints import metric_position, viewpoint_named
 from tunesift.model.results.finding import Finding
 from tunesift.pages.notation.bars import (
-    Bar,
-    Symbol,
+    pitch_bars,
     played_bars,
     signatures,
-    spelling,
-    usual_clef,
     with_accidentals,
 )
 from tunesift.pages.notation.drawing import Drawing, together
@@ -79,18 +76,14 @@ class Example:
     def drawing(self) -> Drawing | None:
         return in_worker(_drawn, self)
 
-    @property
-    def _signature(self) -> int:
-        return signatures(self.melody)[self.melody.bar_index(self.notes[0])]
-
     def sheet(self) -> Sheet:
-        melody, first = self.melody, self.melody.bar_index(self.notes[0])
+        melody = self.melody
         if self.shows_rhythm:
             bars = cut_to(played_bars(melody), self.notes)
         else:
-            symbols = tuple(Symbol(n, *spelling(melody, n, self._signature)) for n in self.notes)
-            clef = melody.each_bar(melody.clefs)[first] or usual_clef(melody.pitches)
-            bars = [Bar(0, self._signature, None, clef, symbols, frozenset([CUT]))]
+            whole = cut_to(pitch_bars(melody), self.notes)
+            symbols = tuple(symbol for bar in whole for symbol in bar.symbols)
+            bars = [whole[0]._replace(symbols=symbols, signs=frozenset([CUT]))]
         line = [with_accidentals(bar._replace(number=0)) for bar in bars]
         return Sheet([line], self.shows_pitch, self.shows_rhythm)
 
@@ -99,7 +92,7 @@ class Example:
         """Names all that is drawn."""
         melody, parts = self.melody, []
         if self.shows_pitch:
-            steps = [spelling(melody, note, self._signature)[0] for note in self.notes]
+            steps = [s.step for bar in cut_to(pitch_bars(melody), self.notes) for s in bar.symbols]
             names = map(note_name, melody.pitches[self.notes.start :], steps)
             parts.append(" ".join(names) + self._tonic())
         if self.shows_rhythm:
@@ -121,12 +114,14 @@ class Example:
         names = _part_names(viewpoint_named(self.viewpoint))
         if "scale-degree" not in names:
             return ""
-        degree = self.pattern[-1].strip("()").split()[names.index("scale-degree")]
-        number = int(degree[-1]) - 1
-        above = _MAJOR_SCALE[number] + degree.count("#") - degree.count("b")
-        pitch = self.melody.pitches[self.notes[-1]] - above
-        name = note_name(pitch, spelt_step(pitch, self._signature))
-        return f", where the tonic is {name.rstrip('-0123456789')}"
+        keys, tonics = signatures(self.melody), []
+        for feature, note in zip(self.pattern, self.notes[-len(self.pattern) :], strict=True):
+            degree = feature.strip("()").split()[names.index("scale-degree")]
+            above = _MAJOR_SCALE[int(degree[-1]) - 1] + degree.count("#") - degree.count("b")
+            pitch = self.melody.pitches[note] - above
+            step = spelt_step(pitch, keys[self.melody.bar_index(note)])
+            tonics.append(note_name(pitch, step).rstrip("-0123456789"))
+        return f", where the tonic is {' and then '.join(dict.fromkeys(tonics))}"
 
 
 @cache

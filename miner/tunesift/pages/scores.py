@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import accumulate, chain
 from typing import NamedTuple
 
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.runs import runs_of
-from tunesift.pages.notation.bars import Bar, played_bars, with_accidentals
+from tunesift.pages.notation.bars import Bar, pitch_bars, played_bars, with_accidentals
 from tunesift.pages.notation.drawing import inline_svg, together
 from tunesift.pages.notation.engraving import engraved, in_worker
 from tunesift.pages.notation.halves import halves
@@ -16,6 +17,7 @@ from tunesift.pages.notation.lines import CUT, lines_of
 from tunesift.pages.notation.mei import Sheet
 from tunesift.pages.notation.repeats import REPEAT_END, REPEAT_START, Folded, endings_of, folded
 from tunesift.pages.notation.sound import sound_of
+from tunesift.pages.notation.values import NotEngravableError
 
 _PIXELS_TO_A_SPACE, _IN_AN_EXCERPT = 9, 8
 _EXCERPT_NOTES, _LONGEST_EXCERPT = 18, 72
@@ -29,6 +31,7 @@ class Score(NamedTuple):
     svg: str
     data: dict[str, object]
     order: Sequence[tuple[int, int]] = ()
+    has_rhythm: bool = True
 
 
 def marking(notes: Iterable[int], first: int = 0) -> str:
@@ -39,26 +42,24 @@ def marking(notes: Iterable[int], first: int = 0) -> str:
 
 def whole_score(melody: Melody, viewpoints: Iterable[str], marked: Iterable[int] = ()) -> Score:
     """The browser can mark any motif of these viewpoints."""
-    svg, data, order = in_worker(_whole, melody) or Score("", {})
+    score = in_worker(_whole, melody) or Score("", {})
     # The browser finds a motif's position itself, from the phrases.
     names = dict.fromkeys(viewpoint_named(name).name_anywhere for name in viewpoints)
     views = {view: view.features(melody) for view in map(viewpoint_named, names)}
-    data |= {
+    data = score.data | {
         "sound": sound_of(melody),
         "features": {view.name: ",".join(own) for view, own in views.items() if own},
         "phrases": melody.phrases,
         "ofPhrases": [view.name for view in views if view.is_per_phrase],
         "marked": runs_of(marked),
     }
-    return Score(svg, {key: value for key, value in data.items() if value}, order)
+    return score._replace(data={key: value for key, value in data.items() if value})
 
 
 def excerpt(melody: Melody, around: range = range(1), marked: Iterable[int] = ()) -> Score:
     """The bars around some notes."""
-    svg, data, _ = in_worker(_excerpt, melody, around, set(marked)) or Score(
-        "", {"sound": sound_of(melody)}
-    )
-    return Score(svg, data)
+    score = in_worker(_excerpt, melody, around, set(marked))
+    return score or Score("", {"sound": sound_of(melody)})
 
 
 def _heads(played: Sequence[Bar], firsts: Iterable[int]) -> dict[str, object]:
@@ -72,8 +73,16 @@ def _heads(played: Sequence[Bar], firsts: Iterable[int]) -> dict[str, object]:
     return {"heads": runs_of(chain.from_iterable(heads)), "held": held}
 
 
+def _bars(melody: Melody) -> tuple[list[Bar], bool]:
+    """And whether they have a rhythm. That of a melody which is off the beat means nothing."""
+    with suppress(NotEngravableError):
+        if not melody.is_off_beat:
+            return played_bars(melody), True
+    return pitch_bars(melody), False
+
+
 def _whole(melody: Melody) -> Score:
-    played = played_bars(melody)
+    played, has_rhythm = _bars(melody)
     score = folded(played)
     firsts = [0, *accumulate(len(bar.notes) for bar in score.bars)]
     bars, starts = _with_sections(melody, score)
@@ -82,7 +91,7 @@ def _whole(melody: Melody) -> Score:
     lines = lines_of(
         [with_accidentals(bars[place]) for place in shown], {s - shown.start for s in starts}
     )
-    sheet = Sheet(lines, breaths=_breaths(melody, played, score))
+    sheet = Sheet(lines, shows_rhythm=has_rhythm, breaths=_breaths(melody, played, score))
     data = _heads(played, map(firsts.__getitem__, score.order))
     order = () if score.is_plain else score.passages()
     return _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order)
@@ -91,7 +100,7 @@ def _whole(melody: Melody) -> Score:
 def _score(sheet: Sheet, pixels_to_a_space: int, data: dict[str, object]) -> Score:
     systems = engraved(sheet)
     svg = inline_svg(together(systems), pixels_to_a_space)
-    return Score(svg, data | {"halves": halves(systems, sheet.lines)})
+    return Score(svg, data | {"halves": halves(systems, sheet.lines)}, (), sheet.shows_rhythm)
 
 
 def _closed(bar: Bar, sign: str, *, unless: set[str]) -> Bar:
@@ -128,7 +137,7 @@ def _breaths(melody: Melody, played: Sequence[Bar], score: Folded) -> set[int]:
 
 
 def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
-    played = played_bars(melody)
+    played, has_rhythm = _bars(melody)
     wanted = around[:_LONGEST_EXCERPT]
     first, stop = melody.bar_index(wanted[0]), melody.bar_index(wanted[-1]) + 1
     counts = [0, *accumulate(len(bar.notes) for bar in played)]
@@ -144,7 +153,7 @@ def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
     shown = (place for place, note in enumerate(notes) if note in marked)
     data = _heads(bars, accumulate((len(bar.notes) for bar in bars), initial=0))
     data |= {"sound": sound_of(melody, notes), "marked": runs_of(shown)}
-    return _score(Sheet(lines_of(bars)), _IN_AN_EXCERPT, data)
+    return _score(Sheet(lines_of(bars), shows_rhythm=has_rhythm), _IN_AN_EXCERPT, data)
 
 
 def cut_to(played: Sequence[Bar], notes: range) -> list[Bar]:

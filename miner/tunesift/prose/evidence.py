@@ -91,9 +91,9 @@ def retold(sentence: str, durations_of: Durations) -> Retold:
     with suppress(UsageError, ValueError):  # It may have been edited.
         if found := _COMPARED.fullmatch(sentence):
             words, motif = _retold_motif(found[1], durations_of)
-            shares = f"{found[4]} that is so in {_share(found[2], found[3])}"
-            text = f"It has {words}. Among tunes of {shares}, and among those of {found[7]} in"
-            return Retold(f"{text} {_share(found[5], found[6])}.", motif)
+            first, second = (f"{_share(found[n], found[n + 1])} in {found[n + 2]}" for n in (2, 5))
+            seen = f"Of the tunes that the model has seen, so do {first}, against {second}"
+            return Retold(f"It has {words}. {seen}.", motif)
         if found := _BROKEN.fullmatch(sentence):
             words, motif = _retold_motif(found[2], durations_of)
             text = f"It has {words}, which {found[1]} avoids. Among its other tunes that is so in"

@@ -20,7 +20,7 @@ _ESCAPES = {
 }  # fmt: skip
 _LINES_TO_A_PAGE = 44
 _CAPTION_LINES = 18
-_PICTURE_LINES = 6
+_PICTURE_LINES = 4
 # Shares of the line's width. A control's column takes its room from all the others.
 _WIDTHS = {
     "class": 15,

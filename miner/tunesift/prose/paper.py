@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tunesift.model.labels.subset import in_subset
+from tunesift.model.labels.subset import AGAINST, in_subset
 from tunesift.model.results.finding import AVOIDS, LESS_OFTEN, VERDICTS, Finding, Run
 from tunesift.model.results.traits import TraitFinding, TraitRun
 from tunesift.prose import traits as words
@@ -31,6 +31,10 @@ class Table(NamedTuple):
     caption: str
     columns: Sequence[str]
     blocks: Sequence[Sequence[Line]]
+
+
+def _against(run: Run | TraitRun) -> str:
+    return "".join(f"“Elsewhere” is {c.label}. " for c in run.settings.subset.chosen(AGAINST))
 
 
 def _lines(finding: Finding) -> list[Line]:
@@ -65,7 +69,7 @@ def _of_verdict(run: Run, findings: Sequence[Finding], every_group: bool) -> Ite
     hidden = sum(finding.verdict == verdict for finding in run.findings) - len(findings)
     title = in_subset(f"Motifs that {table_title(run, verdict)}", run.settings.subset)
     caption = (
-        f"{title}{_MEANINGS.get(verdict, '')}. {method_sentence(run)}"
+        f"{title}{_MEANINGS.get(verdict, '')}. {_against(run)}{method_sentence(run)}"
         + " A sharper form is a longer motif with a stronger effect."
         * any(f.sharper for f in findings)
         + " “Same way” counts the groups whose rates differ in that direction." * bool(controls)
@@ -119,6 +123,8 @@ def filled_columns(rows: Sequence[Row]) -> list[str]:
 
 def trait_table(run: TraitRun) -> Table:
     rows, title = list(map(trait_row, run.findings)), traits_title(run)
+    for row in (row for row in rows if row["in class"] == row["elsewhere"] and row[_RANGE]):
+        row["notes"] = "; ".join(filter(None, ["equal medians", row[_RANGE], row["notes"]]))
     columns = [column for column in filled_columns(rows) if column != _RANGE]
-    caption = f"{title}. {TRAIT_FIGURES} {words.trait_method(run)}"
+    caption = f"{title}. {TRAIT_FIGURES} {_against(run)}{words.trait_method(run)}"
     return Table(title, caption, columns, [[Line(row)] for row in rows])

@@ -67,7 +67,7 @@ def parse_outline(lines: list[str], has_homonyms: bool) -> Taxonomy:
         parents = label.parents | ({parent} if parent else set())
         taxonomy.put(key, replace(label, synonyms=label.synonyms | {*synonyms}, parents=parents))
         trail.append((depth, key))
-    if not taxonomy.labels:
+    if not (taxonomy.labels or taxonomy.ignored):
         raise InputError("holds no labels")
     return taxonomy
 

@@ -62,7 +62,8 @@ def _described(workspace: Workspace) -> Collection:
         for r in run.results
     )
     return Collection(
-        title=workspace.title or ("Tunes" if workspace.tunes.iris else "Recordings"),
+        title=workspace.title
+        or f"Collection of {'tunes' if workspace.tunes.iris else 'recordings'}",
         terms=workspace.terms,
         tunes={tune.id: tune for tune in _tunes(workspace)},
         trait_runs=trait_runs,

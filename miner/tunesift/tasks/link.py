@@ -135,7 +135,8 @@ def _profile(name: PathLike) -> Profile:
 
 def accept_links(kb: PathLike, sheet: PathLike) -> LinkResult:
     """Store the decisions on a review sheet. Later runs of `link` keep to them."""
-    decisions = list(read_decisions(Path(sheet)))
+    # Rejections first, so that an accepted record can supply what they take away.
+    decisions = sorted(read_decisions(Path(sheet)), key=lambda decision: decision.is_accepted)
     links = []
     with editing(kb) as workspace:
         items, iris = linkable_items(workspace)

@@ -7,6 +7,7 @@ from tunesift.arguments import PathLike
 from tunesift.errors import InputError, UsageError, unknown
 from tunesift.ingest.link_review import (
     candidate_iri,
+    keep_if_edited,
     record_of,
     review_rows,
     review_sheet,
@@ -22,7 +23,7 @@ DOUBTFUL = "doubtful"
 @dataclass(frozen=True)
 class ListedLink:
     """`status` is doubtful, sure, accepted or rejected. `within` names the labels around ours, and
-    `description` is the record's own."""
+    `description` and `position` are the record's own."""
 
     id: str
     name: str
@@ -31,6 +32,7 @@ class ListedLink:
     within: str = ""
     description: str = ""
     doubt: str = ""
+    position: str = ""
 
 
 def _stored(workspace: Workspace) -> tuple[dict[str, str], dict[tuple[str, str], str]]:
@@ -55,16 +57,12 @@ def links(kb: PathLike, *, review: PathLike | None = None) -> Rows[ListedLink]:
         for row in review_rows(review_sheet(Path(kb), review))
         if row["id"] in names
     }
-    found = (
-        ListedLink(
-            *(name, names[name], statuses.get((name, match), DOUBTFUL), match),
-            *(
-                rows.get((name, match), {}).get(key, "")
-                for key in ("within", "description", "doubt")
-            ),
-        )
-        for name, match in dict.fromkeys([*rows, *statuses])
-    )
+    found = []
+    for name, match in dict.fromkeys([*rows, *statuses]):
+        row, status = rows.get((name, match), {}), statuses.get((name, match), DOUBTFUL)
+        said = (row.get(key, "") for key in ("within", "description", "doubt"))
+        position = ", ".join(filter(None, map(row.get, ("latitude", "longitude"))))
+        found.append(ListedLink(name, names[name], status, match, *(*said, position)))
     return Rows(found, ListedLink)
 
 
@@ -101,6 +99,10 @@ def decide_link(
             store.reject(iris[item], match)
         elif not store.forget(iris[item], match):
             raise InputError(f"no decision on {item} and {match} is stored")
+        for row in (row for row in rows if row["id"] == item):
+            if candidate_iri(row.get("candidate", "")) in store.matches(iris[item]):
+                store.add(iris[item], record_of(row), "", "user")  # It may now give its position.
+    keep_if_edited(sheet)
     for row in own:
         row["decision"] = "" if decision == "undo" else decision
     write_rows(sheet, rows)

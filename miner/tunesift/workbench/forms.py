@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import tunesift
@@ -17,7 +18,7 @@ FORMS: dict[str, Callable[["Form"], Asked]] = {}
 
 
 class ClashError(Exception):
-    """Its arguments are names of files. The user must say what is meant."""
+    """It has the names of earlier files, by their folder. The user must say what is meant."""
 
 
 @dataclass(frozen=True)
@@ -51,19 +52,27 @@ def _form(function: Callable[[Form], Asked]) -> Callable[[Form], Asked]:
     return function
 
 
-def _delivery(form: Form, files: Mapping[Path, Path]) -> Delivery:
-    delivery = Delivery(folder := beside(form.kb, "files"), files)
-    if (names := delivery.clashes()) and not form["clash"]:
-        raise ClashError(*names)
-    if names and form["clash"] == "both":
-        return Delivery(folder / first_free(["more"], lambda name: (folder / name).exists()), files)
-    return delivery
+def _delivery(form: Form, files: Mapping[Path, Path], whole: Sequence[str] = ()) -> Delivery:
+    """Different files of one name are kept apart, in folders such as added-2."""
+    top = beside(form.kb, "files")
+    ways = [Delivery(folder, files, whole) for folder in (top, *sorted(top.glob("added-[0-9]*")))]
+    clashes = {near(way.folder): names for way in ways if (names := way.clashes())}
+    contested = {name for names in clashes.values() for name in names if Path(name) in files}
+    for way in sorted(ways, key=lambda own: -sum((own.folder / n).exists() for n in files)):
+        is_known = contested and all((way.folder / name).exists() for name in contested)
+        if form["clash"] == near(way.folder) or not clashes or (is_known and not way.clashes()):
+            return way
+    if form["clash"] != "both":
+        raise ClashError(clashes)
+    name = first_free(["added"], lambda name: name == "added" or (top / name).exists())
+    return Delivery(top / name, files, whole)
 
 
 @_form
 def add(form: Form) -> Asked:
     music, sheets = form.files("folder") | form.files("files"), form.files("sheet")
-    delivery = _delivery(form, music | sheets)
+    folders = [*{name.parts[0] for name in form.files("folder")}]
+    delivery = _delivery(form, music | sheets, folders)
     paths = [near(delivery.folder / top) for top in dict.fromkeys(name.parts[0] for name in music)]
     labels = [near(delivery.folder / name) for name in sheets] + form.paths("sheet-path")
     paths += form.paths("paths")
@@ -84,13 +93,19 @@ def same(form: Form) -> Asked:
 @_form
 def dimension(form: Form) -> Asked:
     column = form.needed("column", "Choose a column.")[0]
-    return Call(f"Making {column} a dimension", "add", options={"label": {column: column}})
+    label = {column.replace("=", " "): column} if "=" in column else [column]
+    return Call(f"Making {column} a dimension", "add", options={"label": label})
 
 
 @_form
 def remove_dimension(form: Form) -> Asked:
     name = form["dimension"]
     return Call(f"Removing the dimension {name}", "remove", options={"dimension": name})
+
+
+@_form
+def remove(form: Form) -> Asked:
+    return Call(f"Removing {form['item']}", "remove", [form["item"]])
 
 
 def outline_digest(text: str) -> str:
@@ -117,8 +132,8 @@ def hierarchy(form: Form) -> Asked:
 def _comparison(form: Form) -> dict[str, object]:
     """A class is given as NAME=CLASS, and so names its dimension."""
     (dimension, _, own), against = form["class"].partition("="), form["against"].partition("=")[2]
-    if against and not own:
-        raise UsageError("Choose the class that is to be set against the other.")
+    if against and form["against"].partition("=")[0] != dimension:
+        raise UsageError("To set one class against another, choose two of the same dimension.")
     return {
         "by": [dimension] if own else form.needed("by", "Tick a dimension to compare by."),
         "class_": own,
@@ -145,8 +160,10 @@ def ask(form: Form) -> Asked:
 
 @_form
 def search(form: Form) -> Asked:
-    for file in form.files("sound").values():
-        return Call("Searching", "search", [near(file)])
+    for name, file in form.files("sound").items():
+        kept = Path("searches", f"{datetime.now():%Y-%m-%d-%H%M%S}-{name.name}")
+        delivery = Delivery(beside(form.kb, "files"), {kept: file})
+        return Call("Searching", "search", [near(delivery.folder / kept)]), delivery
     raise UsageError("Record something, or choose a file, first.")
 
 

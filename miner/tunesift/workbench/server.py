@@ -55,8 +55,9 @@ class Workbench:
         self._inbox.close()
 
     def _version(self) -> Stored | Missing:
-        """While a step runs, the pages stay as they were: it prepares the next ones."""
-        return self._follower.version if self._steps.unfinished else self._follower.current()
+        """While a step runs, the pages stay as it found them: it prepares the next ones."""
+        is_held = any(step.found == self._follower.stamp for step in self._steps.unfinished)
+        return self._follower.version if is_held else self._follower.current()
 
     async def respond(self, request: Request, name: str) -> Response:
         if name == "sparql":
@@ -94,7 +95,7 @@ class Workbench:
             step = await run_in_threadpool(self._act, name, form)
             return JSONResponse({"step": step.number})
         except ClashError as clash:
-            return JSONResponse({"clashes": clash.args}, 409)
+            return JSONResponse({"clashes": clash.args[0]}, 409)
         except TunesiftError as error:
             return JSONResponse({"error": str(error)}, 422)
         except OSError as error:

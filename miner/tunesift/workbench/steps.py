@@ -14,9 +14,11 @@ from typing import Any
 import tunesift
 from tunesift.errors import TunesiftError
 from tunesift.progress import log
-from tunesift.serving.following import Version, file_stamp
+from tunesift.serving.following import file_stamp
 from tunesift.workbench.calls import Call
+from tunesift.workbench.hints import with_hint
 from tunesift.workbench.uploads import Delivery
+from tunesift.workbench.versions import Stored
 from tunesift.workers import Worker, WorkerLostError, tell_parent
 
 WAITING, RUNNING, DONE, FAILED, CANCELLED = "waiting", "running", "done", "failed", "cancelled"
@@ -26,8 +28,8 @@ _ONLY_READING = ("find", "search", "report", "export")
 
 @dataclass
 class Step:
-    """It `has_saved` if the knowledge base changed while it ran. `detail` is an unexpected error's
-    traceback."""
+    """`found` is the file's stamp when it began, and it `has_saved` if that changed. `detail` is
+    an unexpected error's traceback."""
 
     number: int
     call: Call
@@ -39,13 +41,14 @@ class Step:
     result: Any = None
     error: str = ""
     detail: str = ""
+    found: str | None = None
     has_saved: bool = False
     is_unwanted: bool = False
 
     @property
     def remarks(self) -> list[str]:
         """Pages tell of withdrawn results themselves, with a button to run them again."""
-        return [text for text in self.warnings if not text.startswith("Withdrawn, because")]
+        return [with_hint(w) for w in self.warnings if not w.startswith("Withdrawn, because")]
 
     @property
     def is_over(self) -> bool:
@@ -99,7 +102,7 @@ class Steps:
         self._worker.close()
 
     def _run(self, step: Step) -> None:
-        before, outcome = file_stamp(self._kb), FAILED
+        step.found, outcome = file_stamp(self._kb), FAILED
         try:
             if step.delivery:
                 step.delivery.place()
@@ -109,13 +112,15 @@ class Steps:
             outcome = CANCELLED if step.is_unwanted else FAILED
             step.error = "Its process ended without an answer, perhaps for lack of memory."
         except TunesiftError as error:
-            step.error = str(error)
+            step.error = with_hint(str(error))
         except OSError as error:
             step.error = f"{error.filename or 'A file'}: {error.strerror}"
         except Exception as error:  # noqa: BLE001
             step.error = "This is a fault in tunesift itself. Please report it, with the details."
             step.detail = "\n".join(getattr(error, "__notes__", [repr(error)]))
-        step.has_saved = file_stamp(self._kb) != before and step.call.function not in _ONLY_READING
+        step.has_saved = (
+            file_stamp(self._kb) != step.found and step.call.function not in _ONLY_READING
+        )
         if step.delivery and outcome != DONE and not step.has_saved:
             step.delivery.take_back()
         if len(self.unfinished) == 1 and file_stamp(self._kb):
@@ -165,7 +170,6 @@ def _perform(kb: Path, call: Call) -> object:
 
 def _prepare(kb: Path) -> None:
     """Leave in the index all that the pages need."""
-    Version(kb).prepare()
+    Stored(kb).prepare()
     tunesift.columns(kb)
     tunesift.links(kb)
-    tunesift.search(kb, [0, 0])

@@ -5,7 +5,7 @@ import filecmp
 import re
 import shutil
 import tempfile
-from collections.abc import AsyncIterable, Mapping
+from collections.abc import AsyncIterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -71,18 +71,25 @@ class Inbox:
 
 @dataclass
 class Delivery:
-    """Files to move into `folder`, by their names there. One that they replace is kept."""
+    """Files to move into `folder`, by their names there. They are all that the `whole` folders are
+    to hold. Whatever they replace is kept."""
 
     folder: Path
     files: Mapping[Path, Path]
+    whole: Sequence[str] = ()
     _moves: list[tuple[Path, Path]] = field(default_factory=list)
 
     def clashes(self) -> list[str]:
-        """The names that other content has already."""
-        return [
-            name.as_posix()
+        """The earlier files that these would change or leave out."""
+        held = (file for top in self.whole for file in sorted((self.folder / top).rglob("*")))
+        earlier = (file.relative_to(self.folder) for file in held if file.is_file())
+        changed = (
+            name
             for name, file in self.files.items()
             if (old := self.folder / name).exists() and not filecmp.cmp(old, file, shallow=False)
+        )
+        return [
+            name.as_posix() for name in (*changed, *(n for n in earlier if n not in self.files))
         ]
 
     def place(self) -> None:

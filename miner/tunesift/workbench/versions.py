@@ -23,6 +23,7 @@ class Stored(Version):
     def prepare(self) -> None:
         super().prepare()
         with suppress(TunesiftError):
+            _ = self.under_review
             tunesift.search(self.snapshot.path, [0, 0])
 
     @cached_property

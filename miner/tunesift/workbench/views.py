@@ -10,10 +10,12 @@ import tunesift
 from tunesift.errors import TunesiftError
 from tunesift.model.melody.traits import TRAITS
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, VIEWPOINTS, stored_pattern
+from tunesift.model.results.analysis import Analysis
 from tunesift.pages.scores import Score, excerpt
 from tunesift.prose.notices import summed_up
 from tunesift.workbench.calls import Call, near
 from tunesift.workbench.forms import outline_digest
+from tunesift.workbench.hints import with_hint
 from tunesift.workbench.steps import Steps
 from tunesift.workbench.uploads import beside
 from tunesift.workbench.versions import Missing, Stored
@@ -123,7 +125,12 @@ def align(visit: Visit) -> Values:
         values["command"] = Call("", "align", [tunes]).command(visit.kb)
         return values | {"alignment": tunesift.align(visit.kb, tunes), "asked": tunes}
     except TunesiftError as error:
-        return values | {"error": error.message}
+        return values | {"error": with_hint(error.message)}
+
+
+@_view
+def recordings(visit: Visit) -> Values:
+    return {"chosen": visit.version.site.collection.recordings.get(visit["id"])}
 
 
 @_view
@@ -154,7 +161,20 @@ def export(visit: Visit) -> Values:
 
 @_view
 def steps(visit: Visit) -> Values:
-    return {"kb": near(visit.kb)}
+    analyses, kb = visit.version.site.collection.analyses, near(visit.kb)
+
+    def command(own: Analysis) -> str:
+        """A control is missing from the search of its own dimension, so the longest is whole."""
+        alike = (a for a in analyses if own.scope and _asked(a) == _asked(own))
+        return max((a.command_line(kb) for a in (own, *alike)), key=len)
+
+    return {"kb": kb, "analyses": [(analysis, command(analysis)) for analysis in analyses]}
+
+
+def _asked(analysis: Analysis) -> object:
+    own = ("viewpoint", "at", "tonic", "control", "family")
+    options = {name: value for name, value in (analysis.options or {}).items() if name not in own}
+    return analysis.kind, analysis.scope, analysis.date, options
 
 
 @_view

@@ -35,6 +35,8 @@ class LinkStore:
         """Tells whether the link is new."""
         graph = self._graph
         if record.iri in self.matches(subject):
+            if known := self._notes.get((subject, record.iri)):
+                self._bring_along(subject, record, known)
             return False
         graph.add(subject, SKOS.exactMatch, record.iri)
         graph.add(subject, TS.consideredMatch, record.iri)
@@ -45,13 +47,18 @@ class LinkStore:
         graph.add(note, OWL.annotatedTarget, record.iri)
         graph.set_values(note, {DCTERMS.source: source, TS.decidedBy: decided_by})
         graph.set(note, DCTERMS.date, [Literal(date.today().isoformat(), XSD.date)])
+        self._bring_along(subject, record, note)
+        return True
+
+    def _bring_along(self, subject: str, record: Record, note: Blank) -> None:
+        """What the subject lacks, perhaps since another link has gone."""
+        graph = self._graph
         degrees = [Literal(f"{number:.5f}", XSD.decimal) for number in record.position or ()]
         values = [Literal(record.musicbrainz), Literal(record.geonames), *degrees]
         for predicate, value in zip(_BROUGHT_ALONG, values, strict=False):
             if value.text and not graph.objects(subject, predicate):
                 graph.add(subject, predicate, value)
                 graph.add(note, TS.broughtAlong, Literal(predicate))
-        return True
 
     def reject(self, subject: str, target: str) -> bool:
         """Tells whether that is news."""

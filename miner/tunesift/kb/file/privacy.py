@@ -43,8 +43,9 @@ _BOOKKEEPING = (
     TS.formerResults,
     TS.unchecked,
     TS.nameInResults,
+    TS.ignoredName,
 )
-_JSON = (TS.modelData, TS.featureNames, TS.confusion, TS.options)
+_JSON = (TS.modelData, TS.featureNames, TS.confusion, TS.confusionMembers, TS.options)
 
 
 class LeftOut(NamedTuple):

@@ -21,7 +21,7 @@ from tunesift.kb.results.subsets import subset_conditions
 from tunesift.model.labels.subset import in_subset
 from tunesift.model.melody.viewpoint import A_TONIC
 from tunesift.model.melody.viewpoints import viewpoint_named
-from tunesift.model.results.analysis import DECIDED_FAMILIES, FINDINGS, PHRASES, TONIC
+from tunesift.model.results.analysis import BY, DECIDED_FAMILIES, FINDINGS, PHRASES, TONIC
 from tunesift.model.results.finding import (
     ANTIPATTERN,
     PATTERN,
@@ -32,7 +32,6 @@ from tunesift.model.results.finding import (
 )
 from tunesift.prose.findings import headline
 
-_BY = " by "
 _COUNTS = ("population", "left_out", "units", "strata")
 
 
@@ -57,7 +56,7 @@ def run_settings(run: Run) -> dict[str, object]:
         "viewpoint": run.viewpoint,
         "viewpoint_stem": motif_stem(run.viewpoint, ()),
         "kind": "both" if len(kinds) > 1 else kinds[0],
-        "scope": list(map(_BY.join, run.scope)),
+        "scope": list(map(BY.join, run.scope)),
         "readings": [PHRASES] * view.reads_phrases
         + [TONIC] * (A_TONIC in view.needs)
         + [DECIDED_FAMILIES] * run.settings.uses_families,
@@ -126,7 +125,7 @@ def read_run(kb: KnowledgeBase, iri: str, results: Iterable[str]) -> Run:
         max_length=int(values["max_length"]),
     )
     findings = [read_finding(graph, r) for r in results if graph.objects(r, TS.pattern)]
-    searches = (text.rpartition(_BY) for text in values["scope"])
+    searches = (text.rpartition(BY) for text in values["scope"])
     return Run(
         dimension=graph.text(iri, TS.dimension),
         viewpoint=values["viewpoint"],

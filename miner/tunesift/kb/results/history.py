@@ -62,6 +62,7 @@ def analysis_of(kb: KnowledgeBase, kind: ResultKind, run: str, *, is_behind: boo
             is_withdrawn=bool(graph.objects(run, TS.outdated)),
             is_behind=is_behind,
             needs_new_run=bool(graph.objects(run, TS.needsNewRun)),
+            scope=tuple(sorted(graph.texts(run, TS.search))),
             is_excerpted=bool(graph.objects(run, TS.excerpted)),
             results=listed_results(graph, kind, run)
             or json.loads(graph.text(run, TS.formerResults) or "{}"),

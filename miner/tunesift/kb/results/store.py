@@ -158,7 +158,8 @@ class ResultStore:
         return {finding: graph.iri(finding, TS.concept) for finding in graph.having(TS.concept)}
 
     def forget(self, analysis: Analysis) -> None:
-        """An outdated run leaves the file, but for what a user wrote about it."""
+        """A run leaves the file, but for what a user wrote about it."""
+        withdraw_run(self._kb, kind_named(analysis.kind), analysis.iri)
         withdraw_result(self._kb, analysis.iri)
 
     def read(self, kind_name: str) -> list[StoredRun]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tunesift.model.results.finding import DEFAULT_ALPHA, Settings, viewpoint_record
 
 FINDINGS, FAMILIES, TRAITS = "findings", "families", "traits"
+BY = " by "
 # What a run may read of a tune besides its notes.
 PHRASES, TONIC, DECIDED_FAMILIES = "phrases", "tonic", "decided families"
 
@@ -16,7 +17,8 @@ class Analysis:
     """`options` are its function's keywords that differ from their defaults, or None if format 1
     did not record them. `results` names what it found, or had found when it was withdrawn.
     One that `is_behind` is outdated, but kept to be updated. One that `is_excerpted` was run on
-    a collection from which this one was cut."""
+    a collection from which this one was cut. `scope` names the searches that shared its threshold,
+    as a dimension or as "genre by interval"."""
 
     iri: str
     kind: str
@@ -30,6 +32,7 @@ class Analysis:
     needs_new_run: bool
     results: Mapping[str, str]
     is_excerpted: bool = False
+    scope: tuple[str, ...] = ()
 
     @property
     def is_outdated(self) -> bool:
@@ -54,9 +57,22 @@ class Analysis:
         """As they are typed."""
         return "(not recorded)" if self.options is None else typed(self.options)
 
+    def uses(self, dimension: str) -> bool:
+        options = self.options or {}
+        words = option_words(
+            {n: options.get(n, ()) for n in ("control", "family", "where", "without")}
+        )
+        return dimension in (self.dimension, *(word.partition("=")[0] for word in words[1::2]))
+
     def command_line(self, kb: object) -> str:
-        by = typed({"by": self.dimension, **(self.options or {})})
-        return f"tunesift {self.command} {shlex.quote(str(kb))} {by}"
+        """With the searches that shared its threshold, since its p-values depend on them."""
+        options: dict[str, object] = {"by": self.dimension or (), **(self.options or {})}
+        if self.scope[1:] and self.kind == FINDINGS:
+            by, _, views = zip(*(search.rpartition(BY) for search in self.scope), strict=True)
+            options |= {"by": sorted({*by}), "viewpoint": sorted({*views}), "at": (), "tonic": ()}
+        elif self.scope[1:]:
+            options["by"] = self.scope
+        return f"tunesift {self.command} {shlex.quote(str(kb))} {typed(options)}".rstrip()
 
 
 def typed(options: Mapping[str, object]) -> str:

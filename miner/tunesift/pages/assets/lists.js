@@ -123,7 +123,7 @@ function setUpRecordings(form) {
     paged(found, ([id, title, labels, seconds, tested, links]) => {
       const play = element("button", { className: "play", ariaLabel: `Play ${title}`, value: id, name: "listen" }, "▶");
       const others = links.flatMap(([href, words]) => [element("a", { href }, words), " "]);
-      return [canPlay && seconds ? [play, " ", title] : title, element("small", {}, id), labels.join(", "), minutes(seconds), ...(form.by ? [tested[dimension]?.[1] ?? ""] : []), others];
+      return [[...(canPlay && seconds ? [play, " "] : []), element("a", { href: `?${new URLSearchParams({ id })}` }, title)], element("small", {}, id), labels.join(", "), minutes(seconds), ...(form.by ? [tested[dimension]?.[1] ?? ""] : []), others];
     });
   });
 }

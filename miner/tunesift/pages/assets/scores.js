@@ -98,7 +98,7 @@ function addHalves(svg, lines, name) {
   const whole = shape("g", { id: name });
   whole.append(...svg.children);
   svg.append(whole);
-  const parts = lines.flatMap(([top, bottom, signs, cut, end]) => [{ top, bottom, from: 0, to: cut, signs: 0 }, ...(cut < end ? [{ top, bottom, from: cut, to: end, signs }] : [])]);
+  const parts = lines.flatMap(([top, bottom, signs, cut, end]) => [{ top, bottom, from: 0, to: cut, signs: 0 }, ...(cut < end ? [{ top, bottom, from: cut + 2, to: end, signs }] : [])]);
   const width = Math.max(...parts.map(({ from, to, signs }) => signs + to - from)) + 4;
   const rows = parts.map(({ top, bottom, from, to, signs }) => {
     const row = shape("svg", { viewBox: `0 0 ${width} ${bottom - top}`, "aria-hidden": true });

@@ -73,28 +73,43 @@ def signatures(melody: Melody) -> list[int]:
     return [max(-7, min(7, key.signature)) if key else 0 for key in melody.each_bar(melody.keys)]
 
 
+def pitch_bars(melody: Melody) -> list[Bar]:
+    """One for each of the melody's bars, with its notes' pitches alone."""
+    return [
+        bar._replace(
+            symbols=tuple(Symbol(note, *spelling(melody, note, bar.signature)) for note in notes),
+            is_silent=not notes,
+        )
+        for bar, notes in zip(_empty_bars(melody), melody.bar_notes(), strict=True)
+    ]
+
+
+def _empty_bars(melody: Melody) -> list[Bar]:
+    signs, unnamed_clef = dict(melody.bar_signs), usual_clef(melody.pitches)
+    settings = signatures(melody), melody.each_bar(melody.metres), melody.each_bar(melody.clefs)
+    return [
+        Bar(
+            melody.bar_numbers[n], key, metre, clef or unnamed_clef, (), frozenset(signs.get(n, ()))
+        )
+        for n, (key, metre, clef) in enumerate(zip(*settings, strict=True))
+    ]
+
+
 def played_bars(melody: Melody) -> list[Bar]:
     """One for each of the melody's bars."""
     downbeats, metres = melody.downbeats(), melody.each_bar(melody.metres)
-    keys, clefs, signs = signatures(melody), melody.each_bar(melody.clefs), dict(melody.bar_signs)
-    unnamed_clef = usual_clef(melody.pitches)
     contents = list(_pieces(melody, [*melody.bar_starts[1:], _end(melody, downbeats, metres)]))
     offsets = [start - beat for start, beat in zip(melody.bar_starts, downbeats, strict=True)]
     groups = _groups(melody, metres, offsets, contents)
     bars = []
-    for index, (pieces, metre) in enumerate(zip(contents, metres, strict=True)):
-        size = sum(piece.ticks for piece in pieces)
-        is_silent = all(piece.note == REST for piece in pieces) and (
-            not size or not metre or size >= metre.quarters * melody.ticks_per_quarter
-        )
-        symbols = (
-            ()
-            if is_silent
-            else _symbols(melody, pieces, offsets[index], metre, groups[metre], keys[index])
-        )
-        number, own = melody.bar_numbers[index], frozenset(signs.get(index, ()))
-        clef = clefs[index] or unnamed_clef
-        bars.append(Bar(number, keys[index], metre, clef, tuple(symbols), own, is_silent))
+    for bar, pieces, offset in zip(_empty_bars(melody), contents, offsets, strict=True):
+        size, metre = sum(piece.ticks for piece in pieces), bar.metre
+        is_whole = not size or not metre or size >= metre.quarters * melody.ticks_per_quarter
+        if is_whole and all(piece.note == REST for piece in pieces):
+            bars.append(bar._replace(is_silent=True))
+        else:
+            symbols = _symbols(melody, pieces, offset, metre, groups[metre], bar.signature)
+            bars.append(bar._replace(symbols=tuple(symbols)))
     return bars
 
 

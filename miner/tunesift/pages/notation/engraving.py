@@ -15,6 +15,7 @@ from tunesift.workers import Worker, WorkerLostError
 
 Result = TypeVar("Result")
 
+_MARGIN = 14
 _OPTIONS = {
     "adjustPageHeight": True,
     "pageHeight": 60_000,
@@ -24,12 +25,12 @@ _OPTIONS = {
     "staffLineWidth": 0.22,
     "stemWidth": 0.24,
     "spacingStaff": 0,
-    "spacingSystem": 2,
+    "spacingSystem": 6,
     "spacingLinear": 0.2,
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
     "smuflTextFont": "none",
-    **{f"pageMargin{side}": 14 for side in ("Left", "Right", "Top", "Bottom")},
+    **{f"pageMargin{side}": _MARGIN for side in ("Left", "Right", "Bottom")},
 }
 _PAGE_UNITS_TO_A_SPACE = 18
 _MOST_WORKERS = 8
@@ -84,6 +85,8 @@ def engraved(sheet: Sheet) -> list[Drawing]:
         {
             "breaks": "none" if is_single else "encoded",
             "adjustPageWidth": is_single,
+            # verovio leaves no room for a first bar's number.
+            "pageMarginTop": 30 if sheet.bars[0].number > 1 else _MARGIN,
             "pageWidth": _PAGE_UNITS_TO_A_SPACE * line_width(sheet.lines),
         }
     )

@@ -48,7 +48,10 @@ def halves(systems: Sequence[Drawing], lines: Sequence[Sequence[Bar]]) -> list[L
     """None for a score that is narrow as it is."""
     if systems[0].width <= _LEGIBLE_WIDTH or len(systems) != len(lines):
         return []
-    gaps = (round((above[1] + below[0]) / 2) for above, below in pairwise(map(_extent, systems)))
+    gaps = (
+        round(max(above[1] + 2, (above[1] + below[0]) / 2))
+        for above, below in pairwise(map(_extent, systems))
+    )
     found = []
     for system, bars, edges in zip(
         systems, lines, pairwise([0, *gaps, systems[0].height]), strict=True

@@ -156,7 +156,9 @@ def _measure(
     clef = f"<clef {_clef(following.clef)}/>" * is_changing
     right = next((form for sign, form in _BAR_LINES.items() if sign in bar.signs), "single")
     left = ' left="rptstart"' * (REPEAT_START in bar.signs)
-    content = "<mRest/>" if bar.is_silent else _grouped(elements)
+    content = (
+        ("<mRest/>" if sheet.shows_rhythm else "<mSpace/>") if bar.is_silent else _grouped(elements)
+    )
     return (
         f'<measure n="{bar.number}"{left} right="{right}" metcon="false"><staff n="1"><layer n="1">'
         f"{content}{clef}</layer></staff>{''.join(controls)}</measure>"

@@ -1,8 +1,8 @@
 """From bars as they are played back to bars as they are written, with their repeat signs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from tunesift.model.runs import runs_of
@@ -22,15 +22,7 @@ class Folded(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether repeat signs and endings alone tell a player the order."""
-        jumps = [(left, to) for left, to in pairwise(self.order) if to != left + 1]
-        back = Counter(left for left, to in jumps if to <= left)
-        return self.order[0] == 0 and all(
-            REPEAT_END in self.bars[left].signs
-            and back[left] == max(1, len(endings_of(self.bars[left])))
-            if to <= left
-            else endings_of(self.bars[to])
-            for left, to in jumps
-        )
+        return list(islice(_as_signed(self.bars), len(self.order) + 1)) == self.order
 
     def passages(self) -> list[tuple[int, int]]:
         """The numbers of the first and last bar of each run that is played without a jump."""
@@ -39,6 +31,30 @@ class Folded(NamedTuple):
 
 def endings_of(bar: Bar) -> list[int]:
     return sorted(int(sign.removeprefix(ENDING)) for sign in bar.signs if sign.startswith(ENDING))
+
+
+def _as_signed(bars: Sequence[Bar]) -> Iterator[int]:
+    """The order in which a player would take them."""
+    place, start, turn, endings = 0, 0, 1, [0]
+    taken: Counter[int] = Counter()
+    while place < len(bars):
+        bar = bars[place]
+        if REPEAT_START in bar.signs and place != start:
+            start, turn = place, 1
+        endings = endings_of(bar) or endings
+        if endings_of(bar) and turn not in endings:
+            place = next(
+                (n for n in range(place, len(bars)) if turn in endings_of(bars[n])), len(bars)
+            )
+            continue
+        yield place
+        if REPEAT_END in bar.signs and taken[place] < len(endings):
+            taken[place] += 1
+            place, turn, endings = start, turn + 1, [0]
+            continue
+        place += 1
+        if REPEAT_END in bar.signs:
+            start, turn, endings = place, 1, [0]
 
 
 def _likeness(bar: Bar) -> Hashable:

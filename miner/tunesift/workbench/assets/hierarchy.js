@@ -55,28 +55,56 @@
   // Counts above a change no longer hold.
   const uncount = (row) => row && ((row.count = undefined), uncount(row.parent));
 
-  function absorb(heir, chosen, heirOfChildren) {
-    for (const row of chosen) {
-      heir.others = [heir.others, row.name, row.others].filter(Boolean).join(", ");
-      rows.forEach((child) => child.parent === row && (child.parent = heirOfChildren ?? row.parent));
+  // Places may share a name. In other dimensions, such rows are one class with several parents.
+  const twinsOf = (row) => (form.dimension.value === "place" ? [row] : rows.filter((other) => isSame(other, unquoted(row.name))));
+  const joined = (...texts) => texts.filter(Boolean).join(", ");
+
+  function absorb(heir, chosen, keepsChildren) {
+    const gone = new Set(chosen.flatMap(twinsOf));
+    heir.others = joined(heir.others, ...new Set([...gone].map((row) => joined(row.name, row.others))));
+    for (const row of gone) {
+      uncount(row.parent);
+      for (const child of rows) if (child.parent === row) child.parent = keepsChildren && !isWithin(heir, child) ? heir : row.parent;
     }
-    rows = rows.filter((row) => !chosen.includes(row));
+    rows = rows.filter((row) => !gone.has(row));
+  }
+
+  function rename(row, name) {
+    const former = isSame(row, name) ? "" : row.name;
+    for (const twin of twinsOf(row)) Object.assign(twin, { name: quoted(name), others: joined(former, twin.others) });
+    return row;
+  }
+
+  function newRow(name, chosen) {
+    const parent = chosen.every((row) => row.parent === chosen[0].parent) ? chosen[0]?.parent : undefined;
+    const row = { name: quoted(name), others: "", parent };
+    rows.splice(chosen.length ? rows.indexOf(chosen[0]) : rows.length, 0, row);
+    return row;
   }
 
   function move(way) {
-    let chosen = rows.filter((row) => row.box?.checked);
-    const name = way === "ignore" ? IGNORED : target.value.trim();
-    if (!chosen.length) return "Tick one or more classes first.";
+    const ticked = rows.filter((row) => row.box?.checked);
+    const name = { ignore: IGNORED, top: "" }[way] ?? target.value.trim();
+    if (!ticked.length) return "Tick one or more classes first.";
     if (way !== "top" && !name) return "Type the name of a class, old or new, first.";
-    const alike = rows.filter((row) => isSame(row, name));
-    if (way !== "top" && alike.length > 1 && form.dimension.value === "place") return "Several places have that name. Edit the outline as text to tell them apart.";
-    let goal = way === "top" ? undefined : alike[0];
-    chosen = chosen.filter((row) => row !== goal);
-    if (chosen.some((row) => isWithin(goal, row))) return "A class cannot go into one that lies under it.";
-    if (way !== "top" && !goal) rows.splice(way === "ignore" ? rows.length : rows.indexOf(chosen[0]), 0, (goal = { name: quoted(name), others: "", parent: way === "ignore" ? undefined : chosen.reduce((above, row) => (row.parent === above ? above : undefined), chosen[0].parent) }));
-    [goal, ...chosen.map((row) => row.parent)].forEach(uncount);
-    if (way === "merge" || way === "ignore") absorb(goal, chosen, way === "merge" ? goal : undefined);
-    else chosen.filter((row) => !chosen.some((other) => isWithin(row.parent, other))).forEach((row) => (row.parent = goal));
+    const named = rows.filter((row) => isSame(row, name));
+    const alike = named.some((row) => ticked.includes(row)) ? named.filter((row) => ticked.includes(row)) : named;
+    const isUnclear = alike.length > 1 && form.dimension.value === "place" && (way === "under" || alike === named);
+    if (isUnclear) return "Several places have that name. Tick the one that you mean too.";
+    let goal = alike[0];
+    const others = () => ticked.filter((row) => !goal || !twinsOf(goal).includes(row));
+    if (way === "under" && others().some((row) => twinsOf(row).some((twin) => goal && twinsOf(goal).some((own) => isWithin(own, twin))))) return "A class cannot go under one that lies under it.";
+    if (way === "under" && !others().length) return "A class cannot go under itself.";
+    if (way === "merge" && (!goal || ticked.includes(goal))) goal = rename(goal ?? ticked[0], name);
+    else if (way !== "top") goal ??= newRow(name, way === "under" ? ticked : []);
+    if (others().length) uncount(goal);
+    if (way === "merge" || way === "ignore") absorb(goal, others(), way === "merge");
+    else {
+      for (const row of others().filter((row) => !others().some((other) => isWithin(row.parent, other)))) {
+        uncount(row.parent);
+        row.parent = goal;
+      }
+    }
     write();
     draw();
     return "Changed, but not yet saved.";

@@ -57,10 +57,12 @@
     if (failed) throw failed.reason;
   }
 
-  function askAbout(form, values, names) {
+  function askAbout(form, values, clashes) {
+    const [folders, names] = [Object.keys(clashes), [...new Set(Object.values(clashes).flat())]];
     const choice = (clash, text) => element("button", { type: "button", onclick: () => send(form, new URLSearchParams([...values, ["clash", clash]])) }, text);
     const listed = names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
-    say(form, `Files of the same name, but with other content, were added before: ${listed}.\n`, true, choice("replace", "These are newer versions"), " ", choice("both", "They are different files: keep both"));
+    const newer = folders.flatMap((folder) => [choice(folder, `These are newer versions${folders.length > 1 ? ` of those in ${folder}` : ""}`), " "]);
+    say(form, `Something of this name was added before, and differed in ${listed}.\n`, true, ...newer, choice("both", "They are different files: keep both"));
   }
 
   async function send(form, values) {
@@ -138,6 +140,10 @@
 
   // Parts of a form that matter only for some of its choices.
   function reveal(form) {
+    // Back restores choices, and none may hide.
+    for (const field of form.querySelectorAll("details :is(select, [type=checkbox])")) {
+      if (field.selectedIndex > 0 || field.checked !== field.defaultChecked) field.closest("details").open = true;
+    }
     for (const part of form.querySelectorAll("[data-for]")) part.hidden = part.disabled = !part.dataset.for.split(" ").includes(form.what.value);
     for (const part of form.querySelectorAll("[data-if]")) {
       const [name, value] = part.dataset.if.split("=");
@@ -155,7 +161,6 @@
       setTimeout(reveal, 0, form);
     });
   }
-  for (const more of document.querySelectorAll("[data-another]")) more.onclick = () => more.before(more.previousElementSibling.cloneNode(true));
   for (const link of document.querySelectorAll("[data-back]")) {
     link.onclick = () => (document.referrer.startsWith(location.origin) && history.length > 1 ? (history.back(), false) : true);
   }
