@@ -50,7 +50,9 @@ def test_a_new_kind_is_written_read_renamed_withdrawn_and_run_again(small, tmp_p
         (tmp_path / "g.txt").write_text("Dance\n  Port = jig\n  Slide\n  Reel\n")
         tunesift.add(small, taxonomy={"genre": tmp_path / "g.txt"})
         (run,) = Snapshot(small).workspace.results.read("longest tunes")
-        assert run.results == [{"tune": t, "class": "Port"} for t in ("tunes-1", "tunes-10")]
+        assert run.results == [
+            {"title": f"Tune {n} is long", "tune": f"tunes-{n}", "class": "Port"} for n in (1, 10)
+        ]
         tunesift.remove(small, "tunes-1")
         assert column(small, "SELECT ?x { ?x a ts:LongTune }") == []
         repeated = tunesift.rerun(small)[-1]

@@ -117,11 +117,9 @@ def engraving(*arguments, **options):
     """The score, the glyphs on it besides its note heads, and its words."""
     score = whole_score(melody_of(*arguments, **options), ())
     svg = ElementTree.fromstring(score.svg)
-    return (
-        score,
-        [use.get("href")[1:] for use in svg.findall("use")],
-        [t.text for t in svg.iter("text")],
-    )
+    runs = map(str.split, svg.find("g[@data-glyphs]").get("data-glyphs").split(";"))
+    glyphs = [code for code, _, *places in runs for _ in places[::2]]
+    return score, glyphs, [t.text for t in svg.iter("text")]
 
 
 def test_repeats_and_endings_are_written_once_and_played_in_full():

@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from fractions import Fraction
+from importlib.resources import files
 
 import mido
 
@@ -28,6 +29,8 @@ def pitches_by_verovio(text):
     import verovio
 
     verovio.enableLog(verovio.LOG_OFF)
+    # The default holds only in the thread that first imported verovio.
+    verovio.setDefaultResourcePath(str(files("verovio") / "data"))
     toolkit = verovio.toolkit()
     assert toolkit.loadData(text)
     top = {}

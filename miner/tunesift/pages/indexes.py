@@ -19,7 +19,8 @@ def _script(**constants: object) -> str:
 
 
 def tune_index(content: Content) -> str:
-    """Each tune's page, id, titles, metre, key, labels and all its classes, by title."""
+    """Each tune's page, id, titles, metre, key, labels and all its classes, by title; and the
+    classes to offer in a menu."""
     place = {(c.dimension.name, c.number): n for n, c in enumerate(content.all_classes)}
     dimensions, tunes = content.collection.dimensions, []
     for tune in map(content.collection.tunes.__getitem__, content.by_title):
@@ -28,7 +29,13 @@ def tune_index(content: Content) -> str:
         titles = [tune.title, *tune.other_titles]
         page = content.tune_pages[tune.id]
         tunes.append([page, tune.id, titles, tune.metre, tune.key, labels, within])
-    return _script(CLASSES=[[c.page, c.name] for c in content.all_classes], TUNES=tunes)
+    menus = [
+        [name, [[c.page, c.name, c.depth] for c in own.values() if c.size > 9 or len(own) < 100]]
+        for name, own in content.classes.items()
+    ]
+    return _script(
+        CLASSES=[[c.page, c.name] for c in content.all_classes], MENUS=menus, TUNES=tunes
+    )
 
 
 def finding_title(entry: FindingEntry) -> str:

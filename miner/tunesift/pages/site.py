@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib.resources import files
+from itertools import pairwise
 
 from tunesift.model.names import slug
 from tunesift.model.results.finding import Finding, Run
@@ -257,9 +258,10 @@ class Site:
     def score(self, tune: str, marked: Iterable[int] = ()) -> Score:
         return whole_score(self.music.melodies[tune], self.viewpoints, marked)
 
-    def positions_of(self, tunes: Sequence[str]) -> list[int]:
-        """Their places in the index of tunes."""
-        return sorted(map(self._positions.__getitem__, tunes))
+    def steps_to(self, tunes: Sequence[str]) -> list[int]:
+        """From each one's place in the index of tunes to the next, which is shorter to write."""
+        places = sorted(map(self._positions.__getitem__, tunes))
+        return [later - earlier for earlier, later in pairwise([0, *places])]
 
     @cached_property
     def _positions(self) -> dict[str, int]:

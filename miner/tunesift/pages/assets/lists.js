@@ -84,11 +84,14 @@ function setUpFindings(form) {
 
 function setUpTunes(form) {
   const selection = JSON.parse(document.getElementById("selection")?.textContent ?? "null");
+  const summed = (steps, sum = 0) => steps.map((step) => (sum += step));
+  if (selection) Object.assign(selection, { inside: summed(selection.inside), outside: summed(selection.outside) });
   const names = (numbers) => numbers.map((n) => CLASSES[n][1]);
   const everyTune = TUNES.map((_, n) => n);
   const texts = [];
   const textOf = (n, [, id, titles, metre, key, , within] = TUNES[n]) => (texts[n] ??= plain([...titles, id, metre, key, ...names(within)].join(" ")));
   const keys = new Map([...new Set(TUNES.map((tune) => tune[4]))].map((key) => [key, keyIn(key)?.name]));
+  for (const [label, classes] of MENUS) form.within.append(element("optgroup", { label }, ...classes.map(([page, name, depth]) => new Option("\u2003".repeat(depth) + name, page))));
   // The menu leaves out small classes, but their pages lead here.
   const asked = CLASSES.find(([page]) => page === new URLSearchParams(location.search).get("within"));
   if (asked && ![...form.within.options].some((option) => option.value === asked[0])) form.within.append(new Option(asked[1], asked[0]));

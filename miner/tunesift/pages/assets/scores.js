@@ -2,12 +2,26 @@
 "use strict";
 
 const SVG = "http://www.w3.org/2000/svg";
+const BREATH = "E4CE";
 const spread = (runs = []) => runs.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, n) => first + n));
 
 function shape(tag, attributes) {
   const made = document.createElementNS(SVG, tag);
   Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
   return made;
+}
+
+// A page lists its glyphs in runs: a code and a size, then the places.
+function setGlyphs(group) {
+  for (const run of group.dataset.glyphs.split(";")) {
+    const [code, size, ...places] = run.split(" ");
+    for (let n = 0; n < places.length; n += 2) {
+      const [x, y] = places.slice(n, n + 2);
+      const place = size === "1" ? { x, y } : { transform: `translate(${x} ${y})scale(${size})` };
+      group.append(shape("use", { href: `#${code}`, ...place, ...(code === BREATH && { class: "breath" }) }));
+    }
+  }
+  delete group.dataset.glyphs;
 }
 
 function fragment() {
@@ -161,4 +175,5 @@ function setUpScore(box, number) {
   });
 }
 
+document.querySelectorAll("[data-glyphs]").forEach(setGlyphs);
 document.querySelectorAll(".score").forEach(setUpScore);

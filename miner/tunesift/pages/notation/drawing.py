@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from html import escape, unescape
 from importlib.resources import files
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 SPACE = 20  # Units between two lines of the staff. y runs downwards.
 GLYPH_SCALE = 0.08
 CREDIT = "Outlines from Leipzig, the music font of verovio; SIL Open Font License 1.1."
 _VEROVIO_UNITS, _VEROVIO_GLYPH_SCALE, _DOT_RADIUS = 9, 0.72, 4
-_BREATH = "E4CE"
 # In every page's script: clefs, digits, note heads, flags, accidentals, rests and a breath mark.
 _SHARED = frozenset(
     f"{code:X}"
@@ -178,16 +177,23 @@ def glyph_script() -> str:
     return f'// {CREDIT}\ndocument.body.insertAdjacentHTML("beforeend", {json.dumps(sprite)});\n'
 
 
-def _use(glyph: Glyph, link: str) -> str:
+def _use(glyph: Glyph) -> str:
+    """Word and Inkscape need the long form of the link."""
     code, x, y, size = glyph
     place = f'x="{x}" y="{y}"' if size == 1 else f'transform="translate({x} {y})scale({size})"'
-    colour = ' class="breath"' * (code == _BREATH)
-    return f'<use {link}="#{code}" {place}{colour}/>'
+    return f'<use xlink:href="#{code}" {place}/>'
 
 
-def shapes_of(drawing: Drawing, link: str = "xlink:href") -> str:
-    """Its SVG elements, without the glyphs' `definitions`. Word and Inkscape need the long form of
-    a `link`."""
+def _listed(glyphs: Iterable[Glyph]) -> str:
+    """A quarter as long as the elements that `assets/scores.js` makes of it: for each run of one
+    glyph, its code and size, then its places."""
+    return ";".join(
+        f"{code} {size:g} " + " ".join(f"{glyph.x} {glyph.y}" for glyph in own)
+        for (code, size), own in groupby(glyphs, lambda glyph: (glyph.code, glyph.size))
+    )
+
+
+def _without_glyphs(drawing: Drawing) -> str:
     strokes = "".join(
         f'<path stroke-width="{width:g}" d="{path}"/>' for width, path in drawing.strokes.items()
     )
@@ -195,14 +201,14 @@ def shapes_of(drawing: Drawing, link: str = "xlink:href") -> str:
         f'<text x="{x}" y="{y}" font-size="{size}" text-anchor="{anchor}">{escape(text)}</text>'
         for text, x, y, size, anchor in drawing.words
     )
-    heads, glyphs = (
-        "".join([_use(g, link) for g in own]) for own in (drawing.heads, drawing.glyphs)
-    )
     fills = f'<path d="{drawing.fills}"/>' * bool(drawing.fills)
-    return (
-        f'<g fill="none" stroke="currentColor">{strokes}</g>{fills}{glyphs}{words}'
-        f'<g class="heads">{heads}</g>'
-    )
+    return f'<g fill="none" stroke="currentColor">{strokes}</g>{fills}{words}'
+
+
+def shapes_of(drawing: Drawing) -> str:
+    """Its SVG elements, without the glyphs' `definitions`."""
+    heads, glyphs = ("".join(map(_use, own)) for own in (drawing.heads, drawing.glyphs))
+    return f'{_without_glyphs(drawing)}{glyphs}<g class="heads">{heads}</g>'
 
 
 def _frame(drawing: Drawing, pixels_to_a_space: float) -> str:
@@ -211,8 +217,12 @@ def _frame(drawing: Drawing, pixels_to_a_space: float) -> str:
 
 
 def inline_svg(drawing: Drawing, pixels_to_a_space: float) -> str:
-    """For a page that has the `glyph_script`."""
-    inside = definitions(drawing.codes - _SHARED) + shapes_of(drawing, "href")
+    """For a page that has the `glyph_script` and `assets/scores.js`."""
+    inside = (
+        f"{definitions(drawing.codes - _SHARED)}{_without_glyphs(drawing)}"
+        f'<g data-glyphs="{_listed(sorted(drawing.glyphs))}"/>'
+        f'<g class="heads" data-glyphs="{_listed(drawing.heads)}"/>'
+    )
     return f'<svg role="img" aria-label="Score" {_frame(drawing, pixels_to_a_space)}>{inside}</svg>'
 
 
