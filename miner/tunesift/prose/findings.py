@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 from tunesift.model.labels.subset import CLASS, Subset, in_subset
 from tunesift.model.melody.viewpoint import A_TONIC, END, PHRASE_END, PHRASE_START, START
@@ -103,11 +104,13 @@ def table_title(run: Run, verdict: str) -> str:
 def odds_text(ratio: float | None, low: float | None, high: float | None) -> str:
     if ratio is None or low is None or high is None:
         return ""
-    texts = [
-        f"{n:.0f}" if n >= 10 else f"{n:.1f}" if n >= 2 else f"{n:.2f}" if n >= 0.1 else f"{n:.2g}"
-        for n in (ratio, low, high)
-    ]
-    return "{} ({}–{})".format(*texts)
+    return "{} ({}–{})".format(*map(_odds, (ratio, low, high)))
+
+
+def _odds(n: float) -> str:
+    if n < 0.1:
+        return f"{Decimal(f'{n:.2g}'):f}"
+    return f"{n:.0f}" if n >= 10 else f"{n:.1f}" if n >= 2 else f"{n:.2f}"
 
 
 def caveat_sentence(caveat: str) -> str:

@@ -99,7 +99,7 @@
 
   const linkIndex = loadScript("assets/link-index.js").catch(() => {});
   const left = history.state;
-  form.named.value = new URLSearchParams(location.search).get("named");
+  form.named.value = new URLSearchParams(location.search).get("named") ?? "antipatterns";
   if (form.named.selectedIndex < 0) form.named.selectedIndex = 0;
   choose();
   form.named.onchange = () => {
