@@ -10,6 +10,9 @@ import tunesift
 from support.timing import command
 from support.workbench import fetched, started
 
+NOTES = ("BGG+DGG+BGB+dcB", "C4+E4+G4+A4+G4+E4", "G+G+A+B+G+B+A+D")
+SEARCHES = [f"search.html?notes={own}" for own in NOTES]
+
 
 def seconds(address):
     start = time.perf_counter()
@@ -19,7 +22,7 @@ def seconds(address):
 
 
 def first_visits(address):
-    """The median over five pages of a kind, none of which was seen before."""
+    """The median over five pages of a kind, none of which was seen before; and a tune's page."""
     lists = {
         name: seconds(f"{address}{name}.html") for name in ("index", "findings", "suspects", "ask")
     }
@@ -28,35 +31,33 @@ def first_visits(address):
         fetched(address + name)[1]
         for name in ("findings.html", "families.html", "assets/tune-index.js")
     )
-    for kind in ("tunes", "findings", "classes", "families"):
+    for kind in ("findings", "classes", "families", "tunes"):
         names = sorted({*re.findall(rf'"({kind}/[\w-]+)(?:\.html)?"', listed.decode())})
         lists[f"one of the {kind}"] = median(
             seconds(f"{address}{name}.html") for name in names[:: len(names) // 5][:5]
         )
-    notes = ("BGG+DGG+BGB+dcB", "C4+E4+G4+A4+G4+E4", "G+G+A+B+G+B+A+D")
-    return lists | {"search": median(seconds(f"{address}search.html?notes={own}") for own in notes)}
+    lists["search"] = median(seconds(address + own) for own in SEARCHES)
+    return lists, f"{names[0]}.html"
+
+
+def from_starting(kb, page):
+    start = time.perf_counter()
+    with started(kb.parent) as (address, _):
+        seconds(address + page)
+        return time.perf_counter() - start
 
 
 def main(folder):
     for name in ("ryans", "essen"):
         kb = tunesift.demo(name, out=folder / name, report=False).kb
         tunesift.suspects(kb)
-        for state in ("after a command", "again"):
-            start = time.perf_counter()
-            with started(kb.parent) as (address, _):
-                seconds(address + "tunes.html")
-                print(
-                    f"{name}, from starting to the first page, {state}: {time.perf_counter() - start:.2f} s"
-                )
-                time.sleep(10)
-                if state == "again":
-                    print(
-                        *(
-                            f"  {page}: {1000 * s:.0f} ms"
-                            for page, s in first_visits(address).items()
-                        ),
-                        sep="\n",
-                    )
+        print(f"{name}, starting after a command: {from_starting(kb, 'index.html'):.2f} s")
+        with started(kb.parent) as (address, _):
+            time.sleep(10)
+            times, tune = first_visits(address)
+        print(*(f"  {page}: {1000 * s:.0f} ms" for page, s in times.items()), sep="\n")
+        for page in ("index.html", tune, SEARCHES[0]):
+            print(f"  from starting to {page}: {from_starting(kb, page):.2f} s")
         cost = command("report", kb, "--out", out := kb.with_name("report"))
         size = sum(file.stat().st_size for file in out.rglob("*.*")) / 1e6
         print(f"{name}, report: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB, {size:.0f} MB")

@@ -412,3 +412,11 @@ def test_linked_places_lie_on_the_map_as_they_do_on_earth(kb, tmp_path):
         5.87 * math.cos(math.radians(51.2)) / 2.23, rel=0.02
     )
     assert "100%" in min(site.glob("findings/*up12.places.svg")).read_text("utf-8")
+
+
+def test_coordinates_as_they_are_typed_or_a_warning(caplog):
+    row = {"id": "place/perth", "candidate": "Q26", "longitude": "115,86"}
+    assert record_of(row | {"latitude": "−31.95"}).position == (-31.95, 115.86)
+    assert caplog.text == ""
+    assert record_of(row | {"latitude": "(31.95)"}).position is None
+    assert "place/perth gets no coordinates: '(31.95)'" in caplog.text

@@ -120,7 +120,13 @@ def candidate_iri(given: str) -> str:
 def record_of(row: Mapping[str, str]) -> Record:
     if not is_iri(iri := candidate_iri(given := row.get("candidate", ""))):
         raise InputError(f"the candidate {given!r} is no web address or Wikidata id")
-    position = position_of(row.get("latitude", ""), row.get("longitude", ""))
+    degrees = row.get("latitude", ""), row.get("longitude", "")
+    if not (position := position_of(*degrees)) and any(degrees):
+        log.warning(
+            "%s gets no coordinates: %r and %r are not both degrees, such as -31.95.",
+            row.get("id"),
+            *degrees,
+        )
     return Record(iri, row.get("musicbrainz", ""), row.get("geonames", ""), position)
 
 

@@ -64,7 +64,9 @@ class Candidate:
 
 def position_of(latitude: str, longitude: str) -> tuple[float, float] | None:
     try:
-        north, east = (float(text.replace(",", ".")) for text in (latitude, longitude))
+        north, east = (
+            float(text.replace(",", ".").replace("−", "-")) for text in (latitude, longitude)
+        )
     except ValueError:
         return None
     return (north, east) if abs(north) <= 90 and abs(east) <= 180 else None
