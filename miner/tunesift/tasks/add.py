@@ -1,7 +1,7 @@
 """`add`: tunes, recordings, labels and taxonomies into a knowledge base."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -239,32 +239,55 @@ def _store(
     result.not_transcribed, result.transcribed = made.unreliable, [tune.id for tune in made.tunes]
     result.without_beat = [tune.id for tune in made.tunes if tune.melody.is_off_beat]
     if sources.sheet and not is_decision_sheet(sources.sheet):
-        # Rows are matched with the tunes just read or, if none were, with all that are stored.
-        meant = [items[i] for i in items if i in placed.read] or [
-            *{**{item.id: item for item in inventory.described()}, **items}.values()
-        ]
-        with_rows = _with_rows(workspace, meant, sources.sheet, disk, result)
-        for before, item in zip(meant, with_rows, strict=True):
-            if item != before:
-                items[item.id] = inventory.completed(item)
-            elif item.id not in items:
-                result.unchanged += [item.id] * (not readings)
+        _apply_rows(
+            workspace, items, placed.read, sources.sheet, disk, result, is_alone=not readings
+        )
     describe_transcriptions(workspace, items)
-    for item in items.values():
+    _put(workspace, items.values(), placed.read if readings else items, result)
+    result.corrected = [tune for tune in corrected if tune not in result.unchanged]
+
+
+def _apply_rows(
+    workspace: Workspace,
+    items: dict[str, Item],
+    read: Container[str],
+    sheet: Sheet,
+    disk: Disk,
+    result: AddResult,
+    *,
+    is_alone: bool,
+) -> None:
+    """Rows are matched with the tunes just read or, if none were, with all that are stored."""
+    inventory = workspace.items
+    meant = [items[i] for i in items if i in read] or [
+        *{**{item.id: item for item in inventory.described()}, **items}.values()
+    ]
+    for before, item in zip(meant, _with_rows(workspace, meant, sheet, disk, result), strict=True):
+        if item != before:
+            items[item.id] = inventory.completed(item)
+        elif item.id not in items and is_alone:
+            result.unchanged.append(item.id)
+
+
+def _put(
+    workspace: Workspace, items: Iterable[Item], given: Container[str], result: AddResult
+) -> None:
+    """Store those that differ. Only one that was `given` is reported as unchanged."""
+    inventory = workspace.items
+    for item in items:
         if item.id not in inventory.iris:
             (result.restored if item.id in inventory.absent else result.added).append(item.id)
         elif _as_shown(item) != _as_shown(stored := inventory[item.id]):
             result.updated.append(item.id)
         else:
-            result.unchanged += [item.id] * (item.id in placed.read or not readings)
-            if (item.file_digest, item.copies, item.rows) == (
-                stored.file_digest,
-                stored.copies,
-                stored.rows,
-            ):
+            result.unchanged += [item.id] * (item.id in given)
+            if _bookkeeping(item) == _bookkeeping(stored):
                 continue
         inventory.put(item)
-    result.corrected = [tune for tune in corrected if tune not in result.unchanged]
+
+
+def _bookkeeping(item: Item) -> object:
+    return item.file_digest, item.copies, item.rows
 
 
 def _as_shown(tune: Item) -> Hashable:
