@@ -37,7 +37,7 @@ _ELEMENT = re.compile(
     r"|<text (?P<text>.*?)</text>"
 )
 _BAR_END = re.compile(r'class="staff"><path d="M-?\d+ -?\d+ L(\d+)')
-_NUMBER = re.compile(r"-?\d+")
+_POINT = re.compile(r"(-?\d+)[^-\d]+(-?\d+)")
 
 
 class Glyph(NamedTuple):
@@ -97,11 +97,13 @@ def together(systems: Sequence[Drawing]) -> Drawing:
 
 
 def _system(body: str, width: int, height: int, left: int, top: int) -> Drawing:
+    # Half a unit more, so that dividing rounds to the nearest.
+    left, top = left + _VEROVIO_UNITS // 2, top + _VEROVIO_UNITS // 2
+
     def points(text: str) -> list[tuple[int, int]]:
-        numbers = list(map(int, _NUMBER.findall(text)))
         return [
-            (round((x + left) / _VEROVIO_UNITS), round((y + top) / _VEROVIO_UNITS))
-            for x, y in zip(numbers[::2], numbers[1::2], strict=True)
+            ((int(x) + left) // _VEROVIO_UNITS, (int(y) + top) // _VEROVIO_UNITS)
+            for x, y in _POINT.findall(text)
         ]
 
     drawing = Drawing(width // _VEROVIO_UNITS, height // _VEROVIO_UNITS)
