@@ -137,7 +137,7 @@ def review(page):
     page.emulate_media(media="print")
     assert first.locator(".evidence svg").first.is_visible()
     page.emulate_media(media="screen")
-    assert "stayed" in press(page, "Run the analyses again")
+    assert "0 new, 0 gone, and 2 found again" in press(page, "Run the analyses again")
 
 
 def link(page):
