@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
@@ -12,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 import tunesift
+from support.latex import assert_compiles
 from support.running import run
 from tunesift.kb import Snapshot
 from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
@@ -216,15 +216,4 @@ def test_latex_shows_notation(small, tmp_path):
     assert latex.count(r"\begin{tikzpicture}") == latex.count("commonest form") > 0
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex, with TikZ")
-    preamble = r"\documentclass{article}" + latex.partition("preamble: ")[2].partition("\n")[0]
-    (tmp_path / "paper.tex").write_text(
-        f"{preamble}\\begin{{document}}\n{latex}\\end{{document}}", "utf-8"
-    )
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "paper.tex"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stdout[-800:]
+    assert_compiles(latex, tmp_path, latex.partition("preamble: ")[2].partition("\n")[0])

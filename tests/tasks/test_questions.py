@@ -1,6 +1,5 @@
 import random
 import shutil
-import subprocess
 
 import pytest
 from scipy.stats import hypergeom
@@ -8,6 +7,7 @@ from scipy.stats import hypergeom
 import tunesift
 from support import experiments, owl_api
 from support.corpora import abc_tune, append_turtle, walk
+from support.latex import assert_compiles
 from support.running import counts, run, run_json
 from tunesift import InputError
 from tunesift.tasks.demo import corpus_folder
@@ -148,14 +148,4 @@ def test_latex_keeps_a_label_as_text(small, tmp_path):
     assert r"{[50\% \textbackslash{}input\{x\} \& \$\_\#" in latex
     assert "no correction" in latex
     if shutil.which("pdflatex"):
-        (tmp_path / "a.tex").write_text(
-            f"\\documentclass{{article}}\\begin{{document}}\n{latex}\\end{{document}}", "utf-8"
-        )
-        done = subprocess.run(
-            ["pdflatex", "-halt-on-error", "a.tex"],
-            cwd=tmp_path,
-            capture_output=True,
-            stdin=subprocess.DEVNULL,
-            check=False,
-        )
-        assert done.returncode == 0, done.stdout[-500:]
+        assert_compiles(latex, tmp_path)
