@@ -7,6 +7,14 @@ from glob import escape
 from pathlib import Path
 
 from tunesift.errors import InputError
+from tunesift.model.names import first_free
+
+
+def name_for_edited(path: Path) -> Path:
+    """Where a file that a user has edited is kept, when another takes its place."""
+    return path.with_stem(
+        first_free([f"{path.stem}-edited"], lambda stem: path.with_stem(stem).exists())
+    )
 
 
 def replace_file(path: Path, data: bytes) -> None:

@@ -132,7 +132,7 @@ def mine(
         output,
         everything=everything,
         every_group=every_group,
-        pictures=result.latex_picture if notation else None,
+        pictures=result.latex_pictures() if notation else None,
     )
 
 

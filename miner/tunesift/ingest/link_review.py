@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tunesift.arguments import PathLike
-from tunesift.atomic import replace_file
+from tunesift.atomic import name_for_edited, replace_file
 from tunesift.errors import InputError
 from tunesift.kb import is_iri
 from tunesift.linking.matching import Verdict
 from tunesift.model.labels.links import Item, Record, address_of, position_of
-from tunesift.model.names import first_free
 from tunesift.progress import log
 from tunesift.readers.sheet import read_sheet
 from tunesift.readers.text import Decoder, warn_unless_unicode
@@ -104,9 +103,8 @@ def keep_if_edited(path: Path) -> None:
     text = path.read_bytes().decode("utf-8-sig", "replace") if known else ""
     expected = f"{known} {' '.join(_COLUMNS)} source musicbrainz geonames latitude longitude"
     if set(re.findall(r"\w+", text.lower())) - set(re.findall(r"\w+", expected.lower())):
-        stem = first_free([f"{path.stem}-edited"], lambda stem: path.with_stem(stem).exists())
-        replace_file(path.with_stem(stem), path.read_bytes())
-        log.warning("%s had notes of your own, and is kept as %s.", path, path.with_stem(stem).name)
+        replace_file(kept := name_for_edited(path), path.read_bytes())
+        log.warning("%s had notes of your own, and is kept as %s.", path, kept.name)
 
 
 def review_rows(path: Path) -> list[dict[str, str]]:

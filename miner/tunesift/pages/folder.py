@@ -5,8 +5,8 @@ import shutil
 import zlib
 from pathlib import Path
 
+from tunesift.atomic import name_for_edited
 from tunesift.errors import InputError
-from tunesift.model.names import first_free
 from tunesift.pages.site import Files, Site
 from tunesift.parallel import map_on_threads
 from tunesift.progress import Progress, log
@@ -83,8 +83,6 @@ def _earlier_files(folder: Path) -> dict[str, str]:
 def _clear_away(file: Path, digest: str) -> None:
     """A file that has been edited, such as a sheet of decisions, is kept under another name."""
     if digest and file.is_file() and _digest(file.read_bytes()) != digest:
-        stem = first_free([f"{file.stem}-edited"], lambda stem: file.with_stem(stem).exists())
-        log.warning(
-            "%s had been edited, and is kept as %s.", file, file.rename(file.with_stem(stem)).name
-        )
+        kept = file.rename(name_for_edited(file))
+        log.warning("%s had been edited, and is kept as %s.", file, kept.name)
     file.unlink(missing_ok=True)

@@ -32,6 +32,11 @@ def asset_files(package: str) -> Files:
     return {f"assets/{asset.name}": partial(asset.read_text, "utf-8") for asset in assets}
 
 
+def shared_assets() -> Files:
+    """Those that are the same for every collection."""
+    return asset_files("tunesift.pages") | {"assets/glyphs.js": drawing.glyph_script}
+
+
 class Site:
     """A file's text is made when it is asked for, and a folder is listed when one of its files is.
     With `queries`, the named queries' texts, there is a query page too. The package `extension`
@@ -97,8 +102,7 @@ class Site:
     def _assets_files(self) -> Files:
         content = self.content
         found: Files = {
-            **asset_files("tunesift.pages"),
-            "assets/glyphs.js": drawing.glyph_script,
+            **shared_assets(),
             "assets/tune-index.js": cache(partial(indexes.tune_index, content)),
             "assets/finding-index.js": cache(partial(indexes.finding_index, content)),
             "assets/recording-index.js": partial(indexes.recording_index, content, self.recordings),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tunesift.model.labels.subset import AGAINST, in_subset
-from tunesift.model.results.finding import AVOIDS, LESS_OFTEN, VERDICTS, Finding, Run
+from tunesift.model.results.finding import AVOIDS, LESS_OFTEN, Finding, Run
 from tunesift.model.results.traits import TraitFinding, TraitRun
 from tunesift.prose import traits as words
 from tunesift.prose.cells import EFFECT_COLUMN, ODDS, Row, agreeing_column, figure_cells, group_rows
@@ -53,12 +53,7 @@ def finding_tables(run: Run, *, everything: bool = False, every_group: bool = Fa
     are left out, unless `everything` is wanted."""
     return [
         table
-        for verdict in VERDICTS
-        if (
-            own := [
-                f for f in run.findings if f.verdict == verdict and (everything or not f.caveats)
-            ]
-        )
+        for own in run.by_verdict(everything=everything)
         for table in _of_verdict(run, own, every_group)
     ]
 

@@ -53,11 +53,12 @@ class MineResult:
 
         return findings_html(self.findings, self._examples())
 
-    def latex_picture(self, finding: Finding) -> tuple[str, str] | None:
-        """The commonest form of a finding's motif as a TikZ picture, and its caption."""
+    def latex_pictures(self) -> Callable[[Finding], tuple[str, str] | None]:
+        """For a finding: the commonest form of its motif as a TikZ picture, and its caption."""
         from tunesift.pages.motifs import latex_picture
 
-        return latex_picture(self._examples()(finding), finding.class_label)
+        example_of = self._examples()
+        return lambda finding: latex_picture(example_of(finding), finding.class_label)
 
     def _examples(self) -> "Callable[[Finding], Example | None]":
         from tunesift.pages.motifs import Examples

@@ -22,11 +22,11 @@ _RATE = 44_100
 
 def sound_response(kb: Path, recording: ShownRecording, inbox: Inbox, *, decoded: bool) -> Response:
     """A knowledge base from elsewhere can name any file, so it must be the one that was added."""
-    from tunesift.readers.files import AUDIO_ENDINGS
+    from tunesift.readers.files import has_sound
 
     disk = Disk(kb)
     file = disk.path(recording.file)
-    if file.suffix.lower() not in AUDIO_ENDINGS or not file.is_file():
+    if not (has_sound(file) and file.is_file()):
         raise NoSuchPageError("Its file has moved, or is no sound. Add it from where it is now.")
     if not recording.file_digest or disk.digest(recording.file) != recording.file_digest:
         raise NoSuchPageError("Its file has changed since it was added. Add it again to hear it.")

@@ -24,7 +24,7 @@ from starlette.responses import (
 from tunesift import limits
 from tunesift.arguments import KB_ENDINGS, PathLike
 from tunesift.errors import TunesiftError, UsageError
-from tunesift.pages.site import asset_files
+from tunesift.pages.site import asset_files, shared_assets
 from tunesift.serving.following import Follower, file_stamp
 from tunesift.serving.loopback import address_of, body_of, file_response, listener_on, run_server
 from tunesift.serving.protocol import answered
@@ -47,7 +47,7 @@ class Workbench:
     def __init__(self, kb: Path) -> None:
         self._kb, self._follower = kb, Follower(kb, version_of)
         self._steps, self._inbox = Steps(kb), Inbox(kb)
-        self._assets = asset_files("tunesift.pages") | asset_files(PACKAGE)
+        self._assets = shared_assets() | asset_files(PACKAGE)
 
     def close(self) -> None:
         self._steps.close()
@@ -123,8 +123,6 @@ class Workbench:
         except TunesiftError as error:
             is_lost = isinstance(error, NoSuchPageError)
             status, root = 404 if is_lost else 503, "../" * name.count("/")
-            if name == "assets/glyphs.js":
-                return file_response(name, Missing.site.all_files()[name]())
             if not name.endswith(".html"):
                 return PlainTextResponse(str(error), status)
             site = self._follower.version.site if is_lost else Missing.site

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
 from tunesift.model.labels.subset import in_subset
 from tunesift.model.melody.viewpoints import viewpoint_named
-from tunesift.model.results.finding import VERDICTS, Finding, Run
+from tunesift.model.results.finding import Finding, Run
 from tunesift.prose.cells import (
     FIGURES,
     GROUPS_SHOWN,
@@ -42,12 +42,8 @@ def print_findings(
         if tables := finding_tables(run, everything=everything, every_group=every_group):
             print(latex_of(tables, pictures))
     for run in runs if output == "table" else ():
-        for verdict in VERDICTS:
-            shown = [
-                f for f in run.findings if f.verdict == verdict and (everything or not f.caveats)
-            ]
-            if shown:
-                _print_table(run, shown, strongest or len(shown), every_group=every_group)
+        for shown in run.by_verdict(everything=everything):
+            _print_table(run, shown, strongest or len(shown), every_group=every_group)
     tell()
     for run in runs:
         tell(_summary(run))

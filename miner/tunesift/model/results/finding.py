@@ -212,3 +212,9 @@ class Run:
     confounded: tuple[Confounded, ...] = ()
     needs_new_run: bool = False
     is_excerpted: bool = False
+
+    def by_verdict(self, *, everything: bool) -> list[list[Finding]]:
+        """For each verdict that has any: those without a caveat, or `everything`."""
+        shown = [finding for finding in self.findings if everything or not finding.caveats]
+        groups = ([f for f in shown if f.verdict == verdict] for verdict in VERDICTS)
+        return list(filter(None, groups))
