@@ -162,6 +162,7 @@ def test_the_query_page(served):
     with visiting(root) as page:
         page.goto(root)
         page.get_by_role("link", name="Query").click()
+        page.wait_for_load_state()  # Its script sets the menu.
         page.select_option("[name=named]", "class-counts")
         page.get_by_role("button", name="Run").click()
         assert page.locator("#results tr", has_text="Dance").locator("td").last.inner_text() == "70"
