@@ -23,6 +23,7 @@ from .tasks.link import accept_links as accept_links, link as link
 from .tasks.links import decide_link as decide_link, links as links
 from .tasks.merge import merge as merge
 from .tasks.mine import mine as mine
+from .tasks.motifs import motifs as motifs
 from .tasks.notes import notes as notes
 from .tasks.outliers import outliers as outliers
 from .tasks.portrait import portrait as portrait

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
+from tunesift.model.melody.lineages import lineages
 from tunesift.model.melody.matcher import Matcher
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.pattern import Pattern, lineages
+from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.viewpoint import POSITIONS
 from tunesift.model.melody.viewpoints import viewpoint_named
 
@@ -47,7 +48,8 @@ def random_pattern(rng, melodies, names):
         name = rng.choice(events[0])[0]
         steps = [((name, dict(has)[name]),) for has in events]
     at = rng.choice(["", "", *(POSITIONS[:2] if names == OF_PHRASES else POSITIONS)])
-    return Pattern(tuple(steps), at)
+    is_plain = {len(step) for step in steps} == {1} and len({step[0][0] for step in steps}) == 1
+    return Pattern(tuple(steps), at, "" if is_plain else "mixed")
 
 
 def brute_force(pattern, melody, names):
@@ -56,14 +58,8 @@ def brute_force(pattern, melody, names):
     for start in range(len(events) - len(pattern) + 1):
         laid = list(zip(events[start:], pattern.steps, strict=False))
         if all(has >= set(step) for (_, has), step in laid):
-            first = min(
-                [laid[0][0][0].start]
-                + [
-                    notes.start - viewpoint_named(name).notes_before
-                    for (notes, _), step in laid
-                    for name, _ in step
-                ]
-            )
+            fixed = next(step for step in pattern.steps if step)
+            first = laid[0][0][0].start - max(viewpoint_named(n).notes_before for n, _ in fixed)
             stop = laid[-1][0][0].stop
             for stretch in stretches:
                 touches = {"": True, "start": first == stretch.start, "end": stop == stretch.stop}
@@ -78,16 +74,16 @@ def test_open_mixed_and_anchored_patterns_match_as_brute_force_does(seed, names)
     rng = random.Random(seed)
     melodies = {str(number): random_melody(rng) for number in range(20)}
     patterns = [random_pattern(rng, list(melodies.values()), names) for _ in range(120)]
-    matcher, kinds = Matcher.of_melodies(melodies), set()
+    matcher, kinds, implied = Matcher.of_melodies(melodies), set(), lineages(patterns)
+    assert sum(map(len, implied.values())) > 1.5 * len(implied)
     for pattern, row in zip(patterns, matcher.having(patterns).toarray(), strict=True):
         expected = [list(brute_force(pattern, melody, names)) for melody in melodies.values()]
         starts = matcher.occurrences(pattern)
         found = [[pattern.notes(m, s) for s in starts.get(t, ())] for t, m in melodies.items()]
         assert found == expected, pattern
         assert row.tolist() == list(map(bool, expected)), pattern
-        for parent in pattern.parents:
-            if any(parent.steps):
-                assert matcher.occurrences(parent).keys() >= starts.keys(), (pattern, parent)
+        for wider in implied[pattern]:
+            assert matcher.occurrences(wider).keys() >= starts.keys(), (pattern, wider)
         if starts:
             kinds |= {(len(step), bool(pattern.at)) for step in pattern.steps}
     assert len(kinds) == 6
@@ -107,7 +103,25 @@ def test_what_a_pattern_is_called():
     assert pattern.name == "scale-degree from final at phrase-end [b3,1]"
     assert pattern.stem == "scale-degree-from-final-at-phrase-end_b3_1"
     assert pattern.words == "degrees ♭3–1, counted from the last note, at the end of a phrase"
-    assert pattern.event_classes(lambda _, own: own, {"phrase-end": "End"}) == [
-        ["b3"],
-        ["1", "End"],
-    ]
+
+
+def test_what_a_mixed_pattern_is_called():
+    text = "[duration-contour=longer,*,(scale-degree=1 phrase-place=last)]"
+    pattern = Pattern.stored("mixed", text)
+    assert (pattern.text, pattern.needs) == (
+        text,
+        ("a key or a tonic", "timing that follows a beat"),
+    )
+    assert pattern.stem == "mixed_duration-contour-longer_any_scale-degree-1-and-phrase-place-last"
+    assert pattern.words == "a longer note, any note, then the tonic at a phrase's end"
+
+
+def test_a_contour_asks_less_than_its_interval_and_a_gap_nothing():
+    plain = Pattern.stored("interval", "[+2,+7,-2]")
+    texts = (
+        "[interval=+2,*,step-leap=-step]",
+        "[contour=+,*,contour=-]",
+        "[contour=+,*,contour=+]",
+    )
+    mixed = [Pattern.stored("mixed", text) for text in texts]
+    assert lineages([plain, *mixed])[plain] == [plain, *mixed[:2]]

@@ -103,7 +103,10 @@ def mine(
 def find(
     kb: Kb,
     pattern: Annotated[
-        str, typer.Argument(metavar="PATTERN", help="As in [+2,+1] or 3:1,1:3, note names, or ABC.")
+        str,
+        typer.Argument(
+            metavar="PATTERN", help="As in [+2,+1], [+2,*,-] or 3:1,1:3, note names, or ABC."
+        ),
     ],
     options: Options,
     every_group: EveryGroup = False,

@@ -68,6 +68,27 @@ def suspects(kb: Kb, options: Options, output: OutputFormat = Format.table) -> N
 
 
 @app.command(rich_help_panel=_PANEL)
+def motifs(
+    kb: Kb,
+    tune: Annotated[str, typer.Argument(metavar="TUNE", help="A stored tune's id or title.")],
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="NAME=CLASS|all", help="Compare with this. Default: its own class."),
+    ] = None,
+    family: Annotated[bool, typer.Option("--family", help="Take its whole family.")] = False,
+    score: Annotated[
+        Path | None, typer.Option(metavar="FILE.svg", help="Write its score, with the marks.")
+    ] = None,
+    output: OutputFormat = Format.table,
+) -> None:
+    """Show what a tune is built from, what is rare in it, and what it lacks."""
+    from tunesift.cli.output.tune_motifs import print_tune_motifs
+
+    result = tunesift.motifs(kb, tune, against=against, family=family, score=score)
+    print_tune_motifs(result, output, has_score=score is not None)
+
+
+@app.command(rich_help_panel=_PANEL)
 def classify(
     kb: Kb,
     paths: Annotated[

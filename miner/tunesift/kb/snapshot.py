@@ -15,6 +15,7 @@ from tunesift.kb.file.index import Index
 from tunesift.kb.file.storage import FileState
 from tunesift.kb.rdf.terms import TS
 from tunesift.model.collection import Derived, ListedTune, TuneCollection
+from tunesift.model.labels.bounds import Bound
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.melody import Melody
 from tunesift.model.results.analysis import Analysis
@@ -157,6 +158,24 @@ class Snapshot(TuneCollection):
     @property
     def musical_dimensions(self) -> list[str]:
         return self.summary.musical_dimensions
+
+    @property
+    def ranged_dimensions(self) -> Mapping[str, str]:
+        return self.of_state("ranged", lambda: self.workspace.ranged_dimensions)
+
+    @property
+    def field_names(self) -> list[str]:
+        return self.of_state("fields", lambda: self.workspace.field_names)
+
+    def cells(self, field: str) -> Mapping[str, str]:
+        if field not in self.field_names:
+            return {}
+        return self.of_state(
+            f"cells-{self.field_names.index(field)}", lambda: self.workspace.cells(field)
+        )
+
+    def stated_to_meet(self, bound: Bound) -> set[str]:
+        return self.workspace.stated_to_meet(bound)
 
     @property
     def listing(self) -> Mapping[str, ListedTune]:

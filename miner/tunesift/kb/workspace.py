@@ -41,8 +41,9 @@ from tunesift.kb.results.motifs import set_contained, stored_motifs
 from tunesift.kb.results.repeated_names import refresh_class_names, refresh_titles
 from tunesift.kb.results.store import ResultStore
 from tunesift.model.collection import Derived, ListedTune, TuneCollection
+from tunesift.model.labels.bounds import Bound
 from tunesift.model.labels.dimension import Dimension, TuneClass
-from tunesift.model.labels.fields import MUSICAL_FIELDS, usual_field
+from tunesift.model.labels.fields import MUSICAL_FIELDS, filled_cells, usual_field
 from tunesift.model.labels.rivals import rivals_of
 from tunesift.model.labels.selection import narrowed
 from tunesift.model.labels.taxonomy import Taxonomy
@@ -126,6 +127,23 @@ class Workspace(TuneCollection):
     @property
     def musical_dimensions(self) -> list[str]:
         return [n for n, own in self.stores.items() if usual_field(own.field()) in MUSICAL_FIELDS]
+
+    @property
+    def ranged_dimensions(self) -> Mapping[str, str]:
+        return {name: store.field() for name, store in self.stores.items() if store.ranges()}
+
+    @property
+    def field_names(self) -> list[str]:
+        return sorted(self.items.field_names())
+
+    def cells(self, field: str) -> Mapping[str, str]:
+        if (key := f"cells of {field}") not in self._derived:
+            self._derived[key] = filled_cells(self.tunes.described(), field)
+        return dict(self._derived[key])
+
+    def stated_to_meet(self, bound: Bound) -> set[str]:
+        graph = self.document.graph
+        return {graph.text(tune, TS.id) for tune in graph.having(TS.meets, Literal(str(bound)))}
 
     @property
     def absent(self) -> Mapping[str, str]:

@@ -1,13 +1,15 @@
 """A collection as the analyses see it, wherever it is stored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tunesift.errors import InputError, unknown
-from tunesift.model.labels.dimension import Dimension, restricted
+from tunesift.model.labels.bounds import COLUMN, TRAIT, Bound
+from tunesift.model.labels.dimension import Dimension, restricted, specific_labels
 from tunesift.model.labels.fields import dimension_named, fold
+from tunesift.model.labels.numbers import Measure, numbers_or_years
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import TraitValues, trait_values
 from tunesift.model.melody.viewpoint import Viewpoint
@@ -40,6 +42,24 @@ class TuneCollection(ABC):
     @abstractmethod
     def musical_dimensions(self) -> list[str]:
         """The names of the dimensions that are made from the music itself, such as its metre."""
+
+    @property
+    @abstractmethod
+    def ranged_dimensions(self) -> Mapping[str, str]:
+        """The dimensions whose classes are ranges of numbers, each with its field."""
+
+    @property
+    @abstractmethod
+    def field_names(self) -> list[str]:
+        """The names of the sheets' columns and the files' header fields."""
+
+    @abstractmethod
+    def cells(self, field: str) -> Mapping[str, str]:
+        """Each tune's text in a column or header field, if it has any."""
+
+    @abstractmethod
+    def stated_to_meet(self, bound: Bound) -> set[str]:
+        """The tunes that an export, which may lack their numbers, says meet a bound."""
 
     @property
     @abstractmethod
@@ -96,8 +116,31 @@ class TuneCollection(ABC):
             lambda: FeatureTable.of_melodies(self.melodies, viewpoint),
         )
 
+    def tunes_with(self, viewpoints: Iterable[Viewpoint]) -> set[str]:
+        """The tunes that have all that these viewpoints need."""
+        tables = (self.features(view).rows for view in viewpoints if view.needs)
+        return set(self.listing).intersection(*tables)
+
     def traits(self) -> TraitValues:
         return self.derived("traits", lambda: trait_values(self.melodies))
+
+    def numbers(self, bound: Bound) -> Measure:
+        """The numbers that a bound is on."""
+        if bound.on == TRAIT:
+            values = self.traits()[bound.name].items()
+            return Measure({t: own for t, own in values if not isinstance(own, str)}, {}, "")
+        if bound.on == COLUMN:
+            return numbers_or_years(self.cells(bound.name))
+        dimension = self.label_dimension(bound.name)
+        return numbers_or_years(
+            {t: "; ".join(specific_labels(dimension, t)) for t in dimension.members}
+        )
+
+    def tunes_meeting(self, bound: Bound) -> set[str]:
+        is_known = bound.on == TRAIT or (bound.on == COLUMN and bound.name in self.field_names)
+        if not is_known and (stated := self.stated_to_meet(bound)):
+            return stated
+        return {tune for tune, number in self.numbers(bound).values.items() if bound.holds(number)}
 
     def tune_id(self, name: str) -> str:
         """The id of the tune that has this id, IRI or title."""

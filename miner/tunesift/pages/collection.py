@@ -94,9 +94,8 @@ class Music(Protocol):
     def having(self) -> Mapping[Pattern, Sequence[str]]:
         """The tunes of each finding's motif."""
 
-    @property
-    def lacking(self) -> Mapping[str, Set[str]]:
-        """The tunes that each mined viewpoint cannot see."""
+    def lacking(self, views: tuple[Viewpoint, ...]) -> Set[str]:
+        """The tunes that one of these viewpoints cannot see."""
 
     def aligned(self, tunes: Sequence[str]) -> Alignment: ...
 

@@ -12,6 +12,7 @@ from tunesift.model.labels.dimension import Dimension, class_sizes, specific_cla
 from tunesift.model.labels.selection import cut_classes
 from tunesift.model.labels.subset import AGAINST, WHERE, Subset
 from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.names import file_stem, first_free, slug
 from tunesift.model.results.finding import Finding, Run
 from tunesift.pages.collection import Collection, Music
@@ -241,15 +242,16 @@ class Content:
     def rate(self, tune_class: ClassEntry, motif: Pattern, subset: Subset) -> tuple[int, int]:
         """How many of a class's tunes in a subset have a motif, and of how many."""
         having = self._count(tune_class.dimension, motif, self.music.having[motif], subset)
-        return having[tune_class.number], self.seen(tune_class, motif.viewpoint, subset)
+        return having[tune_class.number], self.seen(tune_class, motif.views, subset)
 
-    def seen(self, tune_class: ClassEntry, viewpoint: str, subset: Subset) -> int:
-        """How many of a class's tunes in a subset a viewpoint can see."""
+    def seen(self, tune_class: ClassEntry, views: tuple[Viewpoint, ...], subset: Subset) -> int:
+        """How many of a class's tunes in a subset have what some viewpoints need."""
+        needs = tuple(sorted({need for view in views for need in view.needs}))
         size, unseen = (
             self._count(tune_class.dimension, key, tunes, subset)[tune_class.number]
             for key, tunes in (
                 (None, self.collection.tunes),
-                (viewpoint, self.music.lacking[viewpoint]),
+                (needs, self.music.lacking(views)),
             )
         )
         return size - unseen

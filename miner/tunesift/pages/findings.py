@@ -5,6 +5,7 @@ from functools import cache
 from itertools import chain, islice, zip_longest
 
 from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import Finding
 from tunesift.model.results.rates import FEWEST_UNITS
 from tunesift.pages import figures
@@ -89,7 +90,10 @@ class FindingPages:
                 f"This class has not been mined: no search by {name} covers the whole collection.",
                 True,
             )
-        rates = [self._content.seen(c, run.viewpoint, run.question.subset) for run in runs]
+        rates = [
+            self._content.seen(c, (viewpoint_named(run.viewpoint),), run.question.subset)
+            for run in runs
+        ]
         if all(seen == run.population for seen, run in zip(rates, runs, strict=True)):
             return (
                 f"This class was not mined: it holds every tune that has a {name}, and so there is "

@@ -10,7 +10,8 @@ from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.examples import note_name, note_values
 from tunesift.model.melody.matcher import FeaturesIn, Matcher
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.own_forms import OwnForms, shows, tonic_of
+from tunesift.model.melody.mixed_words import short_words
+from tunesift.model.melody.own_forms import OwnForms, free_notes, shows, tonic_of
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.viewpoints import metric_position
 from tunesift.model.results.finding import Finding
@@ -39,7 +40,8 @@ class Example:
     """Some `notes` of a melody. Of the `among` tunes with the motif, `having` have this form. Those
     are of the class if it `is_inside`.
 
-    A motif of pitch is shown without stems, and one of rhythm on a single line.
+    A motif of pitch is shown without stems, and one of rhythm on a single line. A mixed one has
+    what it fixes under each note, and a cross for a note that is free.
     """
 
     pattern: Pattern
@@ -78,7 +80,13 @@ class Example:
             symbols = tuple(symbol for bar in whole for symbol in bar.symbols)
             bars = [whole[0]._replace(symbols=symbols, signs=frozenset([CUT]))]
         line = [with_accidentals(bar._replace(number=0)) for bar in bars]
-        return Sheet([line], self.shows_pitch, self.shows_rhythm, bars_from=melody.bars_from)
+        laid = zip(self.notes[self.pattern.notes_before :], self.pattern.steps, strict=True)
+        return Sheet(
+            *([line], self.shows_pitch, self.shows_rhythm),
+            bars_from=melody.bars_from,
+            crossed=free_notes(self.pattern, self.notes),
+            words={note: short_words(step) for note, step in laid if self.pattern.mixed},
+        )
 
     @property
     def words(self) -> str:
@@ -102,7 +110,12 @@ class Example:
         share = (
             f"in {self.having:,} of {tunes} with the motif" if self.among > 1 else "its only one"
         )
-        return f"Example: {self.words}. This is its commonest form in {where} ({share})."
+        fixed = (
+            " Only what stands under a note is fixed, and a cross is any note."
+            if self.pattern.mixed
+            else ""
+        )
+        return f"Example: {self.words}. This is its commonest form in {where} ({share}).{fixed}"
 
 
 def _drawn(example: Example) -> Drawing:

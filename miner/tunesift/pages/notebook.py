@@ -8,6 +8,7 @@ from tunesift.model.melody.traits import TraitValues
 from tunesift.model.results.finding import Finding, strongest_first
 from tunesift.model.results.portrait import PortraitRun
 from tunesift.model.results.trait_finding import TraitRun, strongest_traits
+from tunesift.model.results.tune_motifs import TuneMotif
 from tunesift.pages.distributions import histogram, sides
 from tunesift.pages.environment import templates
 from tunesift.pages.motifs import Example
@@ -41,7 +42,7 @@ def traits_html(
     for finding in findings[:_PLOTS]:
         dimension = dimensions[finding.dimension]
         number = [tune_class.iri for tune_class in dimension.classes].index(finding.class_iri)
-        plot = histogram(finding, *sides(values[finding.trait], dimension.members, number))
+        plot = histogram(finding, *sides(finding.values_in(values), dimension.members, number))
         svg = templates().get_template("histogram.svg").render(plot=plot)
         rows.append((finding, b64encode(svg.encode()).decode()))
     return templates().get_template("notebook-traits.html").render(rows=rows, total=len(findings))
@@ -49,3 +50,8 @@ def traits_html(
 
 def portraits_html(runs: Sequence[PortraitRun]) -> str:
     return templates().get_template("notebook-portraits.html").render(runs=runs, most=_PLOTS)
+
+
+def tune_motifs_html(motifs: Sequence[TuneMotif], svg: str) -> str:
+    template = templates().get_template("notebook-motifs.html")
+    return template.render(motifs=motifs, svg=b64encode(svg.encode()).decode())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from tunesift.model.labels.natural_order import in_natural_order
 from tunesift.model.questions.tunes import PATTERN
 from tunesift.model.results.portrait import Entry, Portrait, PortraitRun
 from tunesift.pages.content import ClassEntry, Content, FileNames, FindingEntry
@@ -106,6 +107,7 @@ class PortraitPages:
             return any(above in drawn and c.size >= _NEARLY_ALL * above.size for above in c.parents)
 
         kept = [own for own in shown if not is_repeated(own.tune_class)]
+        kept = in_natural_order(kept, lambda own: own.tune_class.name)
         kept.sort(key=lambda own: (not own.entries, own.tune_class.depth))
         return [own for own in kept if own.entries or not drawn][:_ON_THE_FIRST_PAGE]
 

@@ -1,7 +1,7 @@
 """A tune's score, or a few bars of it, with what the browser needs to play and mark it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.runs import runs_of
 from tunesift.pages.notation.bars import Bar, pitch_bars, played_bars, with_accidentals
-from tunesift.pages.notation.drawing import inline_svg, together
+from tunesift.pages.notation.drawing import Drawing, inline_svg, together
 from tunesift.pages.notation.engraver import engraved, in_worker
 from tunesift.pages.notation.halves import halves
 from tunesift.pages.notation.lines import CUT, lines_of
@@ -19,6 +19,7 @@ from tunesift.pages.notation.repeats import REPEAT_END, REPEAT_START, Folded, en
 from tunesift.pages.notation.sound import is_tempo_guessed, sound_of
 from tunesift.pages.notation.values import NotEngravableError
 
+Words = Mapping[int, Sequence[str]]  # The lines that stand under some notes.
 _PIXELS_TO_A_SPACE, _IN_AN_EXCERPT = 9, 8
 _EXCERPT_NOTES, _LONGEST_EXCERPT = 18, 72
 _CLOSING = {REPEAT_END, "double", "final"}
@@ -41,12 +42,16 @@ def marking(notes: Iterable[int], first: int = 0) -> str:
     return "#notes=" + ",".join(f"{a}-{z}" for a, z in runs)
 
 
-def whole_score(melody: Melody, viewpoints: Iterable[str], marked: Iterable[int] = ()) -> Score:
+def whole_score(
+    melody: Melody,
+    viewpoints: Iterable[str],
+    marked: Iterable[int] = (),
+    words: Words | None = None,
+) -> Score:
     """The score of a whole tune, in which the browser can mark any motif of these viewpoints."""
-    score = in_worker(_whole, melody) or Score("", {})
+    score = in_worker(_whole, melody, words or {}) or Score("", {})
     # The browser finds a motif's position itself, from the phrases.
-    names = dict.fromkeys(viewpoint_named(name).name_anywhere for name in viewpoints)
-    views = {view: view.features(melody) for view in map(viewpoint_named, names)}
+    views = {view: view.features(melody) for view in map(viewpoint_named, viewpoints)}
     data = score.data | {
         "sound": sound_of(melody),
         "isTempoGuessed": is_tempo_guessed(melody),
@@ -56,6 +61,14 @@ def whole_score(melody: Melody, viewpoints: Iterable[str], marked: Iterable[int]
         "marked": runs_of(marked),
     }
     return score._replace(data={key: value for key, value in data.items() if value})
+
+
+def whole_drawing(melody: Melody, words: Words) -> Drawing | None:
+    return in_worker(_drawn, melody, words)
+
+
+def _drawn(melody: Melody, words: Words) -> Drawing:
+    return together(engraved(_whole_sheet(melody, words)[0]))
 
 
 def excerpt(melody: Melody, around: range = range(1), marked: Iterable[int] = ()) -> Score:
@@ -83,10 +96,17 @@ def _bars(melody: Melody) -> tuple[list[Bar], bool]:
     return pitch_bars(melody), False
 
 
-def _whole(melody: Melody) -> Score:
+def _whole(melody: Melody, words: Words) -> Score:
+    sheet, played, score = _whole_sheet(melody, words)
+    firsts = [0, *accumulate(len(bar.notes) for bar in score.bars)]
+    data = _heads(played, map(firsts.__getitem__, score.order))
+    order = () if score.is_plain else score.passages()
+    return _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order)
+
+
+def _whole_sheet(melody: Melody, words: Words) -> tuple[Sheet, list[Bar], Folded]:
     played, has_rhythm = _bars(melody)
     score = folded(played)
-    firsts = [0, *accumulate(len(bar.notes) for bar in score.bars)]
     bars, starts = _with_sections(melody, score)
     shown = _without_stray_bars(bars)
     bars[shown[-1]] = _closed(bars[shown[-1]], "final", unless={REPEAT_END})
@@ -94,10 +114,11 @@ def _whole(melody: Melody) -> Score:
         [with_accidentals(bars[place]) for place in shown], {s - shown.start for s in starts}
     )
     breaths = _breaths(melody, played, score)
-    sheet = Sheet(lines, shows_rhythm=has_rhythm, breaths=breaths, bars_from=melody.bars_from)
-    data = _heads(played, map(firsts.__getitem__, score.order))
-    order = () if score.is_plain else score.passages()
-    return _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order)
+    under = {written: words[note] for note, written in _as_written(played, score) if note in words}
+    sheet = Sheet(
+        lines, shows_rhythm=has_rhythm, breaths=breaths, bars_from=melody.bars_from, words=under
+    )
+    return sheet, played, score
 
 
 def _score(sheet: Sheet, pixels_to_a_space: int, data: dict[str, object]) -> Score:
@@ -127,6 +148,14 @@ def _without_stray_bars(bars: Sequence[Bar]) -> range:
     """The places of the bars to show, less the empty ones that files often begin or end with."""
     wanted = [n for n, bar in enumerate(bars) if bar.notes or bar.signs - {"final", "double"}]
     return range(wanted[0], wanted[-1] + 1)
+
+
+def _as_written(played: Sequence[Bar], score: Folded) -> Iterator[tuple[int, int]]:
+    """Each played note with the one that stands for it on the page, from the last to the first."""
+    for bar, place in reversed([*zip(played, score.order, strict=True)]):
+        yield from (
+            (own.note, w.note) for own, w in zip(bar.notes, score.bars[place].notes, strict=True)
+        )
 
 
 def _breaths(melody: Melody, played: Sequence[Bar], score: Folded) -> set[int]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from tunesift.model.names import slug
 from tunesift.model.results.finding import Finding, Run
 from tunesift.model.results.trait_finding import TraitRun
+from tunesift.model.results.tune_motifs import TuneMotif
 from tunesift.pages import downloads, figures, indexes
 from tunesift.pages.collection import Collection, Music
 from tunesift.pages.content import Content, FileNames, FindingEntry
@@ -21,6 +22,7 @@ from tunesift.pages.recordings import RecordingPages, stripes
 from tunesift.pages.scores import Score, marking, whole_score
 from tunesift.pages.suspects import SuspectPages
 from tunesift.pages.trait_pages import TraitEntry, TraitPages
+from tunesift.pages.tune_motifs import marks_under
 from tunesift.prose.latex import latex_of
 from tunesift.prose.paper import Table, finding_tables, trait_table
 
@@ -62,7 +64,9 @@ class Site:
         self.content = Content(collection, music)
         self.findings, self.recordings = FindingPages(self.content), RecordingPages(collection)
         self.suspects = SuspectPages(self.content, self.findings)
-        self.viewpoints = sorted({run.viewpoint for run in collection.runs})
+        self.viewpoints = sorted(
+            {v.name for run in collection.runs for f in run.findings for v in f.motif.views}
+        )
         self.doubts = {suspect.tune: suspect for suspect in collection.suspects}
         self.stamp = stamp
         self._templates = templates(extension)
@@ -284,6 +288,9 @@ class Site:
 
     def score(self, tune: str, marked: Iterable[int] = ()) -> Score:
         return whole_score(self.music.melodies[tune], self.viewpoints, marked)
+
+    def score_with(self, tune: str, motifs: Iterable[TuneMotif]) -> Score:
+        return whole_score(self.music.melodies[tune], (), words=marks_under(tune, motifs))
 
     def steps_to(self, tunes: Sequence[str]) -> list[int]:
         """These tunes' places in the index of tunes, as the steps between them, which are

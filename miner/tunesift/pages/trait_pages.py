@@ -1,6 +1,7 @@
 """The traits of a report: a page for each in each run, with its findings."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -11,6 +12,7 @@ from tunesift.pages.distributions import Box, Histogram, box, histogram, sides
 from tunesift.prose.trait_words import spread_text
 
 _LARGE_CLASSES = 24
+COMBINATIONS = "Combinations of traits"  # The name of no trait, since those have no capitals.
 
 
 @dataclass(eq=False)
@@ -33,11 +35,14 @@ class TraitEntry:
     @property
     def histogram(self) -> Histogram:
         members = self.tune_class.dimension.members
-        return histogram(self.finding, *sides(self.page.values, members, self.tune_class.number))
+        values = self.page.compared(self.finding.values_in(self.page.content.music.traits))
+        return histogram(self.finding, *sides(values, members, self.tune_class.number))
 
 
 @dataclass(eq=False)
 class TraitPage:
+    """The page of one trait or, with no `values`, that of all the run's `COMBINATIONS`."""
+
     content: Content
     run: TraitRun
     trait: str
@@ -47,15 +52,17 @@ class TraitPage:
     @cached_property
     def values(self) -> dict[str, Value]:
         """The trait's value in each tune that was compared."""
+        return self.compared(self.content.music.traits.get(self.trait, {}))
+
+    def compared(self, values: Mapping[str, Value]) -> dict[str, Value]:
         collection = self.content.collection
-        values = self.content.music.traits[self.trait]
         members = next(d for d in collection.dimensions if d.name == self.run.dimension).members
         tunes = collection.among(members, self.run.question.subset)
         return {tune: values[tune] for tune in tunes if tune in values}
 
     @property
     def is_of_names(self) -> bool:
-        return isinstance(next(iter(self.values.values())), str)
+        return isinstance(next(iter(self.values.values()), ""), str)
 
     @property
     def spread(self) -> str:
@@ -107,11 +114,16 @@ class TraitPages:
                 if trait in run.traits
             }
             pages = {trait: page for trait, page in pages.items() if page.values}
+            if any(finding.combined for finding in run.findings):
+                page = name("traits", f"{stem} combinations")
+                pages[COMBINATIONS] = TraitPage(content, run, COMBINATIONS, page)
             self.pages += pages.values()
-            for finding in (finding for finding in run.findings if finding.trait in pages):
+            for finding in run.findings:
+                if (trait := COMBINATIONS if finding.combined else finding.trait) not in pages:
+                    continue
                 tune_class = content.by_iri[finding.dimension, finding.class_iri]
                 file = name("traits", f"{stem} {finding.class_label} {finding.trait} plot")
-                entry = TraitEntry(finding, tune_class, pages[finding.trait], file)
+                entry = TraitEntry(finding, tune_class, pages[trait], file)
                 entry.page.entries.append(entry)
                 self.every_entry.append(entry)
                 if not finding.is_superseded:

@@ -36,6 +36,13 @@ class PatternIndex:
         support: Ints = np.diff(self.tunes.indptr).astype(np.int64)
         return support
 
+    @property
+    def parents(self) -> tuple[Ints, Ints]:
+        return self.prefix, self.suffix
+
+    def having(self, numbers: Ints) -> sparse.csr_array:
+        return self.tunes[numbers]
+
     def pattern(self, number: int) -> FeatureRun:
         length = int(np.searchsorted(self.level_starts, number, side="right"))
         return self.corpus.run_at(self.position[number], length)

@@ -87,3 +87,16 @@ def _define(sign: Callable[[Any, Any], Any], instruction: str) -> None:
 
 for _sign in (operator.and_, operator.or_, operator.xor):
     _define(_sign, _sign.__name__)
+
+
+@_compiled
+def ones_in(_: Any, word: Any) -> Any:
+    """How many bits of a 64-bit word are set."""
+    return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
+
+
+@_compiled
+def lowest_one(_: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set in a 64-bit word."""
+    is_never_zero = ir.IntType(1)(1)
+    return types.int64(types.uint64), lambda _, builder, __, w: builder.cttz(w[0], is_never_zero)

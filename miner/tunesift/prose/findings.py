@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Protocol
 
 from tunesift.errors import Message
 from tunesift.model.labels.subset import CLASS, Subset, in_subset
-from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.pattern import OPENING_NOTE
 from tunesift.model.melody.viewpoint import A_TONIC, END, PHRASE_END, PHRASE_START, START
 from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
 from tunesift.model.questions.tunes import LENGTH, SOURCE, SOURCE_FILE
@@ -69,6 +70,7 @@ _ANCHOR_NAMES = {
     END: "'Tune end'",
     PHRASE_START: "'Phrase start'",
     PHRASE_END: "'Phrase end'",
+    OPENING_NOTE: "'Opening note'",
 }
 _CLASSES_NAMED = 4
 EARLIER_TEST = (
@@ -194,9 +196,11 @@ def confounded_sentences(dimension: str, confounded: Iterable[Confounded]) -> li
 
 def viewpoint_sentence(name: str) -> str:
     view = viewpoint_named(name)
-    parts = (VIEWPOINTS[part.bare_name] for part in view.parts or [view])
+    parts = (VIEWPOINTS[part.bare_name] for part in view.parts or [view] if not view.is_mixed)
     each = "phrase" if view.is_per_phrase else "note"
     meanings = " ".join(f"{part.name}, of each {each}: {part.meaning}" for part in parts)
+    if view.is_mixed:
+        meanings = "Each step of a mixed motif fixes some features of a note, and * fixes none."
     if view.tonic:
         meanings += " The tonic is the tune's last note."
     if view.at in (START, END):
@@ -206,8 +210,9 @@ def viewpoint_sentence(name: str) -> str:
     return meanings
 
 
-def lacking_sentence(viewpoint: str, tunes: str) -> str:
-    needs = viewpoint_named(viewpoint).needs
+def lacking_sentence(viewpoint: str, tunes: str, needs: Sequence[str] = ()) -> str:
+    """`needs` are those of a mixed motif, whose viewpoint has none."""
+    needs = needs or viewpoint_named(viewpoint).needs
     advice = Message("; give {--tonic:final}, or add a sheet with a column headed tonic")
     text = "{} needs {}, which no {} has{}"
     return Message(text, viewpoint, " and ".join(needs), tunes, advice if A_TONIC in needs else "")
@@ -215,7 +220,7 @@ def lacking_sentence(viewpoint: str, tunes: str) -> str:
 
 def finding_sentence(finding: Finding) -> str:
     view = finding.motif.view
-    words = Pattern(finding.motif.steps).words
+    words = replace(finding.motif, at="").words
     count = f"{'only ' if finding.verdict == AVOIDS else ''}{finding.in_class:,}"
     sentence = (
         f"This {view.name_anywhere} motif ({words}) {_PLACES[view.at]} "
@@ -237,7 +242,10 @@ def subset_condition(subset: Subset) -> str:
 
 def definition(finding: Finding, subset: Subset) -> str:
     """The finding's concept in Manchester syntax, with the labels that Protégé shows."""
-    events = finding.motif.event_classes(lambda name, own: f"'{name} {own}'", _ANCHOR_NAMES)
+    events = (
+        [_ANCHOR_NAMES[c] if isinstance(c, str) else f"'{' '.join(c)}'" for c in event] or ["Event"]
+        for event in finding.motif.events
+    )
     *leading, chain = (f"({' and '.join(own)})" if own[1:] else own[0] for own in events)
     for event in reversed(leading):
         chain = f"({event} and (next some {chain}))"

@@ -42,16 +42,16 @@ _OTHER_WIDTH = 10
 _LINE_CHARACTERS = 88
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     return "".join(_ESCAPES.get(character, character) for character in text)
 
 
 def _cell(column: str, text: str) -> str:
     if column == "motif":
-        return _text(text).replace("-", "$-$").replace(",", r",\allowbreak{}")
+        return escaped(text).replace("-", "$-$").replace(",", r",\allowbreak{}")
     if column in ("p", "adjusted p") and text:
         return "$" + re.sub(r"e(-?)\+?0*(\d+)", r"\\times10^{\1\2}", text) + "$"
-    return _text(text)
+    return escaped(text)
 
 
 def _line(columns: Sequence[str], row: Row) -> str:
@@ -67,9 +67,8 @@ def latex_of(tables: Sequence[Table], pictures: Pictures | None = None) -> str:
 
 def _picture_line(columns: Sequence[str], shares: Sequence[float], picture: tuple[str, str]) -> str:
     span = rf"\multicolumn{{{len(columns) - 1}}}{{p{{{sum(shares[1:]):.3f}\linewidth}}}}"
-    return (
-        rf"& {span}{{\raggedright {picture[0]}\\{{}}{_text(picture[1])}\smallskip}} \tabularnewline"
-    )
+    drawing, caption = picture[0], escaped(picture[1])
+    return rf"& {span}{{\raggedright {drawing}\\{{}}{caption}\smallskip}} \tabularnewline"
 
 
 def _paged(table: Table, pictures: Pictures | None) -> str:
@@ -102,13 +101,13 @@ def _paged(table: Table, pictures: Pictures | None) -> str:
             pages[-1] += rows
             used += lines
     layout = "".join(rf"p{{{share:.3f}\linewidth}}" for share in shares)
-    heads = (_HEADS.get(c) or _text(c[0].upper() + c[1:]) for c in columns)
+    heads = (_HEADS.get(c) or escaped(c[0].upper() + c[1:]) for c in columns)
     head = " & ".join(rf"\raggedright {{{text}}}" for text in heads) + r" \tabularnewline"
     texts = []
     for number, rows in enumerate(pages):
         parts = [
             r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2pt}",
-            rf"\caption{{{_text(f'{title} (continued).' if number else caption)}}}",
+            rf"\caption{{{escaped(f'{title} (continued).' if number else caption)}}}",
             r"\smallskip",
             rf"\begin{{tabular}}{{{layout}}}",
             *(r"\hline", head, r"\hline"),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from tunesift.model.labels.subset import in_subset
+from tunesift.model.melody.mixed_space import MOST_CONDITIONS, MOST_NOTES, SEARCHED, least_support
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.questions.question import Question
 from tunesift.model.questions.tunes import LENGTH, NO_FAMILIES, SOURCE
@@ -20,7 +21,7 @@ _IGNORED = _FACTORS | {SOURCE: "file format, to the source"}
 # The options that the sentences on a method give in their own words.
 _IN_METHOD = {
     *("by", "control", "family", "ignore", "alpha", "permutations", "seed"),
-    *("viewpoint", "at", "tonic", "correction", "max_length", "trait"),
+    *("viewpoint", "at", "tonic", "correction", "max_length", "trait", "top", "combine"),
 }
 
 
@@ -37,10 +38,17 @@ def further_options(question: Question) -> str:
 
 
 def _method(run: Run, viewpoints: Sequence[str]) -> str:
-    question = run.question
+    question, views = run.question, list(map(viewpoint_named, viewpoints or [run.viewpoint]))
+    plain, mixed = ([view.name for view in views if view.is_mixed == own] for own in (False, True))
+    kinds = []
+    if plain:
+        kinds.append(
+            f"motifs of up to {question.max_length} features (Conklin 2013), in {listed(plain)},"
+        )
+    if mixed:
+        kinds.append(f"motifs with gaps ({listed(mixed)}; after Conklin and Bergeron 2008)")
     sought = (
-        f"Maximally general motifs of up to {question.max_length} features (Conklin 2013), in "
-        f"{listed(viewpoints or [run.viewpoint])}, were sought with tunesift in "
+        f"Maximally general {' and '.join(kinds)} were sought with tunesift in "
         f"{run.population:,} tunes classed by {in_subset(run.dimension, question.subset)}"
     )
     if run.needs_new_run:
@@ -58,9 +66,27 @@ def _method(run: Run, viewpoints: Sequence[str]) -> str:
         covered=f"motif and class of {dimensions}, in {searched}",
         sizes="Odds ratios (Mantel–Haenszel, with 95% intervals) compare the same tunes, and allow "
         "for having been picked. Rates are of all tunes.",
-        reads_phrases=any(viewpoint_named(v).reads_phrases for v in viewpoints or [run.viewpoint]),
+        reads_phrases=any(view.reads_phrases for view in views),
     )
-    return f"{sought}. {test}"
+    if not mixed:
+        return f"{sought}. {test}"
+    space = mixed_sentence(question.max_length, SEARCHED, f"at least {least_support(run.units):,}")
+    return f"{sought}. {space} {test} {listing_sentence(question.top, 'mixed motifs')}"
+
+
+def mixed_sentence(max_length: int, names: Iterable[str], how_many: str) -> str:
+    return (
+        f"A mixed motif fixes up to {MOST_CONDITIONS} features among {min(max_length, MOST_NOTES)} "
+        f"consecutive notes, from {listed([*names])}; all that {how_many} of the counted tunes "
+        "have were tested."
+    )
+
+
+def listing_sentence(top: int, what: str) -> str:
+    return (
+        f"Of the {what} that passed, each class's {top:,} strongest of each kind are listed, with "
+        "at most two that mark nearly the same tunes unless there are no others."
+    )
 
 
 def shuffle_sentences(

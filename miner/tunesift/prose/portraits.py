@@ -1,12 +1,13 @@
 """Portraits in words."""
 
 from tunesift.model.labels.subset import in_subset
+from tunesift.model.melody.mixed_space import IN_PORTRAITS, PORTRAIT_SHARE, SEARCHED, least_support
 from tunesift.model.melody.traits import TRAITS
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.claim import UNEVEN
 from tunesift.model.results.portrait import OTHER_KIND, USUAL_RATE, Entry, Portrait, PortraitRun
 from tunesift.prose.findings import compared_classes, rival_words
-from tunesift.prose.methods import further_options, shuffle_sentences
+from tunesift.prose.methods import further_options, mixed_sentence, shuffle_sentences
 from tunesift.prose.words import counted, listed, percent
 
 LEGEND = (
@@ -68,6 +69,13 @@ def portrait_method(run: PortraitRun) -> str:
     views = list(map(viewpoint_named, run.viewpoints))
     motifs = f"motifs in {listed(sorted({view.name_anywhere for view in views}))}"
     places = sorted({f"at the {view.at}" if view.at else "anywhere" for view in views})
+    mixed = ""
+    if any(view.is_mixed for view in views):
+        least = f"at least {least_support(run.units):,}"
+        space = (
+            (SEARCHED, least) if run.question.viewpoint else (IN_PORTRAITS, percent(PORTRAIT_SHARE))
+        )
+        mixed = f" {mixed_sentence(run.question.max_length, *space)}"
     traits = f", and {counted(len(run.traits), 'trait')}" if run.traits else ""
     phrases = [view.reads_phrases for view in views] + [TRAITS[t].reads_phrases for t in run.traits]
     test = shuffle_sentences(
@@ -79,8 +87,9 @@ def portrait_method(run: PortraitRun) -> str:
     return (
         f"With tunesift, {run.population:,} tunes classed by "
         f"{in_subset(run.dimension, run.question.subset)} were compared in {motifs} "
-        f"({listed(places)}){traits}. {test} Of those that passed, up to five were chosen for each "
-        "class, each for adding most to a logistic model of the class. How well they tell it apart "
-        "is the area under the ROC curve in five folds, with that choice made again in each."
+        f"({listed(places)}){traits}.{mixed} {test} Of those that passed, up to five were chosen "
+        "for each class, each for adding most to a logistic model of the class. How well they tell "
+        "it apart is the area under the ROC curve in five folds, with that choice made again in "
+        "each."
         f"{further_options(run.question)}"
     )

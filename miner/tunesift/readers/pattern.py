@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from fractions import Fraction
 from math import isfinite
 
 from tunesift.errors import UsageError
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
-from tunesift.model.melody.viewpoint import FeatureRun, Viewpoint
-from tunesift.model.melody.viewpoints import placed_viewpoints, viewpoint_named
+from tunesift.model.melody.steps import step_text
+from tunesift.model.melody.viewpoint import MIXED, FeatureRun, Viewpoint
+from tunesift.model.melody.viewpoints import placed_viewpoints, viewpoint_at, viewpoint_named
+from tunesift.readers.typed.features import (
+    looks_mixed,
+    no_feature,
+    typed_feature,
+    typed_steps,
+    typed_words,
+)
 from tunesift.readers.typed.interpretation import ABC, KERN, OCTAVES, TypedReading
 from tunesift.readers.typed.notation import FIELD
 from tunesift.readers.typed.notes import typed_notes
@@ -29,14 +36,18 @@ def placed_pattern(
     """The pattern that is meant by what was typed, with a command's options."""
     named, features = typed_pattern(given, viewpoint or ("scale-degree" if tonic else None))
     (view,) = placed_viewpoints([named.name], as_names(at), tonic)
-    return Pattern.of(view.name, features)
+    pattern = Pattern.of(view.name, features)
+    for own in pattern.views if pattern.at else ():
+        own.anchored(pattern.at)  # Refuses a position in a phrase for whole phrases.
+    return pattern
 
 
 def typed_pattern(
     given: str | Iterable[str | float], viewpoint_name: str | None
 ) -> tuple[Viewpoint, FeatureRun]:
     """The viewpoint and features meant by typed features, or by notes that have them. Without a
-    viewpoint, ratios such as 3:1 are of durations and all else is intervals."""
+    viewpoint, ratios such as 3:1 are of durations and numbers are intervals. Gaps, or features of
+    several viewpoints, make it mixed."""
     text = given if isinstance(given, str) else ",".join(map(_word, given))
     if viewpoint_name in (None, "interval") and _MIDI_NUMBERS.fullmatch(text):
         viewpoint = viewpoint_named("interval")
@@ -45,8 +56,14 @@ def typed_pattern(
         return _as_features(text, viewpoint_name)
     except UsageError as error:
         viewpoint = viewpoint_named(viewpoint_name or "interval")
-        if viewpoint.is_per_phrase or not re.search("[A-Za-z]", text):
+        if (
+            viewpoint.is_per_phrase
+            or not re.search("[A-Za-z]", text)
+            or looks_mixed(_words_of(text, None))
+        ):
             raise
+        if viewpoint.is_mixed:
+            return typed_pattern(text, None)
         try:
             readings = typed_notes(text)
         except UsageError:
@@ -91,40 +108,40 @@ def _as_notes(readings: list[TypedReading], viewpoint: Viewpoint) -> FeatureRun:
     return tuple(features)
 
 
-def _as_features(text: str, viewpoint_name: str | None) -> tuple[Viewpoint, FeatureRun]:
+def _words_of(text: str, viewpoint_name: str | None) -> list[list[str]]:
     inside = text.translate(_SIGNS).strip().removeprefix("[").removesuffix("]")
     if viewpoint_name and viewpoint_named(viewpoint_name).bare_name == "phrase-form":
-        inside = re.sub(r"(?<=\w)(?=[A-Z])", ",", inside.upper())
-    groups = [
-        re.findall(r"[^\s,;]+", item) for item in re.findall(r"\([^()]*\)|[^\s,;()]+", inside)
-    ]
-    groups = [[word.strip("()") for word in group if word.strip("()")] for group in groups]
+        inside = re.sub(r"(?<=[\w*])(?=[A-Z*])", ",", inside.upper())
+    return typed_words(inside)
+
+
+def _as_features(text: str, viewpoint_name: str | None) -> tuple[Viewpoint, FeatureRun]:
+    groups = _words_of(text, viewpoint_name)
     if not 0 < len(groups) <= limits.PATTERN_LENGTH:
         raise UsageError(f"a pattern has 1 to {limits.PATTERN_LENGTH} features, as in [+2,+1]")
     guess = (
         "interval+duration-ratio"
-        if "(" in inside
+        if "(" in text
         else "duration-ratio"
-        if ":" in inside
+        if ":" in text
         else "interval"
     )
-    viewpoint = viewpoint_named(viewpoint_name or guess)
-    parts = viewpoint.parts or (viewpoint,)
-    pattern = []
-    for group in groups:
-        features = [_feature(word, part) for word, part in zip(group, parts, strict=False)]
-        if len(group) != len(parts) or not all(features):
-            raise UsageError(
-                f"{' '.join(group)!r} is no feature of {viewpoint.name}; {_advice(viewpoint)}"
-            )
-        pattern.append(f"({' '.join(features)})" if viewpoint.parts else features[0])
-    return viewpoint, tuple(pattern)
-
-
-def _advice(viewpoint: Viewpoint) -> str:
-    if re.fullmatch(r"[\w#]+(\|[\w#]+)+", viewpoint.form):
-        return f"choose from {viewpoint.form.replace('|', ', ')}"
-    return "write as in [+2,+1], [3:1,1:3], 'G4 A4 Bb4' or 'K:G GFGA', or name another --viewpoint"
+    named = viewpoint_named(viewpoint_name or guess)
+    usual = viewpoint_named(guess) if named.is_mixed else named
+    rows = [list(map(typed_feature, group, usual.parts)) for group in groups]
+    if usual is named and all(
+        len(g) == len(usual.parts) and all(row) for g, row in zip(groups, rows, strict=True)
+    ):
+        return named, tuple(f"({' '.join(row)})" for row in rows)
+    steps = typed_steps(groups, usual)
+    names = {step[0][0] if len(step) == 1 else "" for step in steps}
+    is_plain = not named.is_mixed and len(names) == 1 and "" not in names
+    name = names.pop() if is_plain else MIXED
+    features = tuple(step[0][1] if is_plain else step_text(step) for step in steps)
+    if viewpoint_name and is_plain and name != named.bare_name and not looks_mixed(groups):
+        raise no_feature(" ".join(groups[0]), named)
+    view = viewpoint_named(name).from_final() if named.tonic else viewpoint_named(name)
+    return viewpoint_at(view.name, named.at), features
 
 
 def _word(feature: str | float) -> str:
@@ -132,20 +149,3 @@ def _word(feature: str | float) -> str:
     if isinstance(feature, float) and isfinite(feature):
         return str(Fraction(feature).limit_denominator(200))
     return str(feature)
-
-
-def _feature(word: str, viewpoint: Viewpoint) -> str:
-    """The usual spelling of a feature, or an empty text if the word is none."""
-    spellings = [word.lower(), f"+{word.lower()}", word.upper()]
-    if re.fullmatch(r"[+-]?[\d.:/]{1,20}", word, re.ASCII) and viewpoint.name != "metre":
-        with suppress(ValueError, ZeroDivisionError):
-            number = Fraction(word.replace(":", "/"))
-            sign = "+" if number > 0 else ""
-            ratio = f"{number.numerator}:{number.denominator}"
-            spellings[:0] = [
-                ratio,
-                str(number),
-                f"{sign}{number}",
-                f"{float(number):.2f}".rstrip("0"),
-            ]
-    return next((text for text in spellings if re.fullmatch(viewpoint.form, text, re.ASCII)), "")

@@ -3,7 +3,7 @@ waits for the file to be parsed, nor for a part that it does not need."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from tunesift.ingest.source_checks import checked
@@ -18,7 +18,6 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.traits import TRAITS, TraitValues
 from tunesift.model.melody.viewpoint import Viewpoint
-from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.recording import Section
 from tunesift.model.results.alignment import Alignment
 from tunesift.model.results.evaluation import Evaluation
@@ -165,6 +164,7 @@ class StoredMusic:
 
     def __init__(self, snapshot: Snapshot, trait_runs: Sequence[TraitRun]) -> None:
         self._snapshot, self._trait_runs = snapshot, trait_runs
+        self._lack = cache(self._lacking)
 
     @cached_property
     def _tunes(self) -> TuneCollection:
@@ -213,14 +213,11 @@ class StoredMusic:
         rows = Matcher(ids, self.features).having(patterns).tolil().rows
         return {p: [ids[n] for n in row] for p, row in zip(patterns, rows, strict=True)}
 
-    @property
-    def lacking(self) -> Mapping[str, Set[str]]:
-        def lacking() -> dict[str, set[str]]:
-            views = {viewpoint_named(run.viewpoint) for run in self._runs}
-            ids = self._tunes.listing.keys()
-            return {view.name: ids - self._tunes.features(view).rows.keys() for view in views}
+    def lacking(self, views: tuple[Viewpoint, ...]) -> Set[str]:
+        return self._lack(tuple(view for view in views if view.needs))
 
-        return self._snapshot.of_state("lacking", lacking)
+    def _lacking(self, views: tuple[Viewpoint, ...]) -> Set[str]:
+        return self._tunes.listing.keys() - self._tunes.tunes_with(views)
 
     def aligned(self, tunes: Sequence[str]) -> Alignment:
         from tunesift.patterns.alignment.columns import alignment_of

@@ -64,13 +64,13 @@ def add(
 ) -> AddResult:
     """Add tune files, recordings and folders to the knowledge base `kb`, creating it if need be.
 
-    `labels` is a sheet. `label` makes columns or header fields into dimensions, as `"collector"`
-    or `{"source": "S"}`. `taxonomy` maps a dimension to an outline, OWL or SKOS file. With no
-    paths, these apply to the tunes that are already stored. `same` answers the result's
-    `questions`, as `{new: old}`. `base` begins a new file's IRIs. `title` and `license` (an
-    address, or words) describe the collection in reports and exports. `encoding` is for text that
-    is not Unicode, and is remembered. `cluster` is the address of a Dask scheduler whose workers
-    read the files.
+    `labels` is a sheet. `label` makes columns or header fields into dimensions, as `"collector"` or
+    `{"source": "S"}`; `{"decade": "year in decades"}` makes one of ranges. `taxonomy` maps a
+    dimension to an outline, OWL or SKOS file. With no paths, these apply to the tunes that are
+    already stored. `same` answers the result's `questions`, as `{new: old}`. `base` begins a new
+    file's IRIs. `title` and `license` (an address, or words) describe the collection in reports and
+    exports. `encoding` is for text that is not Unicode, and is remembered. `cluster` is the address
+    of a Dask scheduler whose workers read the files.
 
     Of a workbook, every visible tab is read, or else those named in `tab`. Tabs that contradict
     each other are refused unless they are named; then the last counts.

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+import numpy as np
+
 from tunesift.errors import InputError, Message, UsageError
 from tunesift.ingest.source_checks import checked_collection
 from tunesift.kb import tune_class_name
@@ -26,6 +28,7 @@ from tunesift.patterns.mining.hypothesis import weigh_pattern
 from tunesift.patterns.mining.search import Search
 from tunesift.patterns.mining.searches import compared_dimensions, searches_of
 from tunesift.patterns.mining.tails import lower_tail, upper_tail
+from tunesift.patterns.mining.variants import own_forms
 from tunesift.prose.findings import confounded_sentences, lacking_sentence
 from tunesift.readers.pattern import placed_pattern
 from tunesift.support.arguments import PathLike
@@ -119,9 +122,9 @@ class FindResult:
 
 @with_keywords
 def find(kb: PathLike, pattern: str | Iterable[str | float], question: FindQuestion) -> FindResult:
-    """Look for a pattern such as `"[+2,+1]"`, `[2, 1]`, `"3:1,1:3"` or `"G4 A4 Bb4"`, or the notes
-    of any other text that `search` takes, and test it in each class of the dimensions `by`. The
-    other options are as in `mine`.
+    """Look for a pattern such as `"[+2,+1]"`, `[2, 1]`, `"3:1,1:3"`, `"[+2,*,contour=-]"` or `"G4
+    A4 Bb4"`, or the notes of any other text that `search` takes, and test it in each class of the
+    dimensions `by`. The other options are as in `mine`.
 
     `p_adjusted` allows for the number of classes. It suits one motif that was named beforehand:
 
@@ -132,25 +135,27 @@ def find(kb: PathLike, pattern: str | Iterable[str | float], question: FindQuest
     collection = checked_collection(kb)
     test = looked_up(collection, MotifQuestion.of(question.values))
     subset, names = test.subset, list(test.by)
-    features, kept = collection.features(view), kept_tunes(collection, subset)
+    kept, needed = kept_tunes(collection, subset), wanted.views if wanted.mixed else ()
     if subset and not kept:
         raise InputError(f"no tune is left to search: {subset}", collection.path)
-    if not (seen := kept & features.rows.keys()) and kept:
-        raise InputError(lacking_sentence(view.name, "tune"), collection.path)
+    if not (seen := kept & collection.tunes_with(needed or [view])) and kept:
+        raise InputError(lacking_sentence(view.name, "tune", wanted.needs), collection.path)
     if compared_by(subset):
         dimensions = compared_dimensions(collection, names, subset)
     else:
         names = names or collection.usual_dimensions() or collection.dimension_names
         whole = {d.name: d for d in map(collection.dimension, names)}
         dimensions = [narrowed(collection, dimension, subset) for dimension in whole.values()]
-    searches = searches_of(collection, dimensions, [view], test)
+    searches = searches_of(collection, dimensions, [view], test, needed)
     searches = [search for search in searches if search.sample.tunes]
     weighed = weigh_pattern(searches, wanted) if searches else []
+    tunes = [tune for tune in collection.melodies if tune in seen]
+    everyone = np.ones(len(tunes), np.bool_)
     return FindResult(
         view.bare_name,
         wanted.text,
-        wanted.example,
-        list(_occurrences(collection, wanted, [t for t in features if t in seen])),
+        wanted.example or own_forms(collection, tunes, [(wanted, everyone)])[0].text,
+        list(_occurrences(collection, wanted, tunes)),
         [row for pair in zip(searches, weighed, strict=True) for row in _rows(*pair)],
         left_out=len(kept) - len(seen),
         at=view.at or None,

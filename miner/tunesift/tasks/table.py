@@ -96,4 +96,4 @@ def _counts(workspace: Workspace, motifs: Iterable[Pattern]) -> Iterator[tuple[s
     matcher = Matcher(list(workspace.listing), workspace.features)
     for motif in motifs:
         starts = matcher.occurrences(motif)
-        yield motif.name, {t: len(starts.get(t, ())) for t in workspace.features(motif.view)}
+        yield motif.name, {t: len(starts.get(t, ())) for t in workspace.tunes_with(motif.views)}

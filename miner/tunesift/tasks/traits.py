@@ -53,9 +53,9 @@ def traits(kb: PathLike, question: TraitQuestion, *, progress: Progress = silent
     """Find the traits, such as range or scale type, in which each class differs from the rest, and
     store them in `kb` with every tune's values.
 
-    `trait` names those to test; by default all, and each column of numbers in a sheet. The other
-    options are as in `mine`. Each distinct question keeps its answer, and queries give the latest
-    for each trait:
+    `trait` names those to test; by default all, and each column of numbers in a sheet. With
+    `combine`, conditions on up to so many traits are tried together too. The other options are as
+    in `mine`. Each distinct question keeps its answer, and queries give the latest for each trait:
 
         tunesift.traits("kb.ttl", class_="Game", control="tribe").findings[0].effect
     """

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import tunesift
 from tunesift.errors import UsageError
+from tunesift.model.melody.viewpoint import MIXED
 from tunesift.model.names import first_free, slug
 from tunesift.model.questions.question import Question, Several, options_of
 from tunesift.model.questions.tunes import (
@@ -113,6 +114,17 @@ def dimension(form: Form) -> Asked:
 
 
 @_form
+def ranges(form: Form) -> Asked:
+    column, way = form.needed("column", "Choose a column.")[0], form["ranges"]
+    if way.endswith(("of", "at")):
+        way += (
+            " " + form.needed("numbers", "Give the size of a step, or the numbers to split at.")[0]
+        )
+    name = form["name"] or column
+    return Call(f"Making {name} a dimension", "add", options={"label": {name: f"{column} {way}"}})
+
+
+@_form
 def remove_dimension(form: Form) -> Asked:
     name = form["dimension"]
     return Call(f"Removing the dimension {name}", "remove", options={"dimension": name})
@@ -181,7 +193,10 @@ def ask(form: Form) -> Asked:
         options = _options(form, FindQuestion) | classes | {"viewpoint": form["its-viewpoint"]}
         return Call("Testing a motif", "find", [pattern], options)
     views = form.needed("viewpoint", "Tick at least one kind of motif.")
-    options = {"viewpoint": ["+".join(views)] if form["linked"] else views}
+    plain = [view for view in views if view != MIXED]
+    if form["linked"] and plain:
+        views = ["+".join(plain), *({*views} - {*plain})]
+    options = {"viewpoint": views}
     return Call("Mining", "mine", options=_options(form, MotifQuestion) | classes | options)
 
 

@@ -38,7 +38,10 @@ class Stored(Version):
 class _NoMusic:
     families = Families({}, {})
     melodies: Mapping[Any, Any] = {}
-    neighbours = traits = having = lacking = melodies
+    neighbours = traits = having = melodies
+
+    def lacking(self, views: object) -> NoReturn:
+        raise KeyError(views)
 
     def features(self, view: object) -> NoReturn:
         raise KeyError(view)

@@ -16,6 +16,7 @@ from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, VIEWPOINTS
 from tunesift.model.questions.question import Option, options_of
 from tunesift.model.questions.tunes import MotifQuestion, PortraitQuestion, TraitQuestion
 from tunesift.pages.scores import Score, excerpt
+from tunesift.prose import tune_motifs
 from tunesift.prose.notices import summed_up
 from tunesift.support.arguments import SHEET_ENDINGS
 from tunesift.workbench.calls import Call, near
@@ -35,7 +36,7 @@ _LINKS_TO_A_PAGE = _STEPS_TO_A_PAGE = 50
 # The options for which the page Ask has controls of its own. Any other gets a plain field.
 _WITH_CONTROLS = {
     *("by", "class_", "against", "where", "without", "control", "family", "ignore"),
-    *("viewpoint", "at", "tonic", "trait"),
+    *("viewpoint", "at", "tonic", "trait", "combine"),
 }
 
 
@@ -141,6 +142,24 @@ def align(visit: Visit) -> Values:
         return values | {"alignment": tunesift.align(visit.kb, tunes), "asked": tunes}
     except TunesiftError as error:
         return values | {"error": in_workbench(error.message)}
+
+
+@_view
+def motifs(visit: Visit) -> Values:
+    options = {"against": visit["against"] or None, "family": bool(visit["family"])}
+    values: Values = {"result": None, "error": "", "words": tune_motifs, **options}
+    try:
+        if not visit.is_stored or not visit["tune"]:
+            raise NoSuchPageError("Open a tune, and follow the link to its motifs.")
+        result = tunesift.motifs(
+            visit.kb, visit["tune"], against=visit["against"] or None, family=bool(visit["family"])
+        )
+    except TunesiftError as error:
+        return values | {"error": in_workbench(error.message)}
+    return values | {
+        "result": result,
+        "command": Call("", "motifs", [visit["tune"]], options).command(visit.kb),
+    }
 
 
 @_view

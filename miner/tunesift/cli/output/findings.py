@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tunesift.cli.output.remarks import tell_caveats, tell_notes
 from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
+from tunesift.model.labels.natural_order import in_natural_order
 from tunesift.model.labels.subset import in_subset
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.finding import STRENGTH, TUNES, Finding, Run
@@ -116,9 +117,10 @@ def _summary(run: Run) -> str:
     needs = " or ".join(viewpoint_named(run.viewpoint).needs) if run.left_out else ""
     left_out = f" Left out: {counted(run.left_out, 'tune')} without {needs}." if needs else ""
     untold = f" Could hardly be tested: {counted(len(run.confounded), 'class')}."
+    more = f" Weaker and not listed: {run.unlisted:,}; --top lists more." if run.unlisted else ""
     return (
         f"{in_subset(run.dimension, run.question.subset)} by {run.viewpoint}: {found} in "
-        f"{counted(run.population, 'tune')}, at {limit}.{left_out}"
+        f"{counted(run.population, 'tune')}, at {limit}.{more}{left_out}"
         f"{untold if run.confounded else ''}"
     )
 
@@ -127,7 +129,7 @@ def _tell_overall(result: MineResult) -> None:
     for dimension, portraits in result.overall.items():
         if portraits:
             tell(f"\nDoes each {dimension} differ at all?")
-        for own in portraits[:_CLASSES_TOLD]:
+        for own in in_natural_order(portraits[:_CLASSES_TOLD], lambda own: own.class_label):
             tell(f"  {own.class_label}, {counted(own.class_size, 'tune')}: {blank_sentence(own)}")
         if more := len(portraits[_CLASSES_TOLD:]):
             tell(f"  `tunesift portrait` tells of {counted(more, 'smaller class')} too.")
@@ -143,6 +145,8 @@ def _tell_legend(shown: Sequence[Finding], *, every_group: bool) -> None:
             "is the class's commonest form or, if it has none, that of the others. The strongest "
             "rows come first, by the cautious end of the odds ratio, unless you give --sort tunes."
         )
+    if any(finding.motif.mixed for finding in shown):
+        tell("In a mixed motif, * is any note. That one stands in brackets in the example.")
     tell_notes(note for finding in shown for note in finding.notes)
     if not every_group and any(table.groups[GROUPS_SHOWN:] for f in shown for table in f.controls):
         tell("--groups lists the smaller groups too.")

@@ -22,13 +22,9 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
         {"id": tune, "title": title, "bars": _bars(own)}
         for (tune, title), own in groupby(result.occurrences, lambda o: (o.id, o.title))
     ]
-    name = result.motif.viewpoint
+    name, example = result.motif.viewpoint, result.example and f", as in {result.example}"
     if output == "table":
-        print_heading(
-            in_subset(
-                f"{name} {result.pattern}: {result.words}, as in {result.example}", result.subset
-            )
-        )
+        print_heading(in_subset(f"{name} {result.pattern}: {result.words}{example}", result.subset))
         for dimension, rows in groupby(result.classes, lambda row: row.dimension):
             _print_classes(dimension, list(rows), every_group=every_group)
         if tunes:
@@ -47,7 +43,7 @@ def print_motif(result: FindResult, output: str, *, every_group: bool) -> None:
     if not tunes and result.viewpoint == "interval":
         tell("That is an exact search. `tunesift search` allows for wrong or missing notes.")
     if result.left_out:
-        needs = " or ".join(result.motif.view.needs)
+        needs = " or ".join(result.motif.needs)
         tell(f"Left out: {counted(result.left_out, 'tune')} without {needs}.")
     tell_notes(note for row in result.classes for note in row.notes)
     for caveat in sorted({caveat for row in result.classes for caveat in row.caveats}):

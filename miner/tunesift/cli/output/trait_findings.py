@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tunesift.cli.output.remarks import tell_caveats, tell_notes
 from tunesift.cli.output.terminal import print_heading, print_records, print_table, tell
+from tunesift.model.labels.natural_order import in_natural_order
 from tunesift.model.labels.subset import in_subset
 from tunesift.model.results.trait_finding import TRAIT_COLUMNS, TraitFinding, TraitRun
 from tunesift.prose import trait_words as words
@@ -29,11 +30,16 @@ def print_traits(result: TraitsResult, output: str, *, everything: bool, every_g
     tell()
     for run in result.runs:
         untold = f" Could hardly be tested: {counted(len(run.confounded), 'class')}."
+        more = (
+            f" Weaker combinations not listed: {run.unlisted:,}; --top lists more."
+            if run.unlisted
+            else ""
+        )
         tell(
             f"{in_subset(run.dimension, run.question.subset)} by "
             f"{counted(len(run.traits), 'trait')}: "
             f"{counted(len(run.shown()), 'difference')} in {counted(run.population, 'tune')}, at "
-            f"adjusted p ≤ {run.question.alpha:g}.{untold if run.confounded else ''}"
+            f"adjusted p ≤ {run.question.alpha:g}.{more}{untold if run.confounded else ''}"
         )
     tell_caveats([f for run in result.runs for f in run.findings], "traits", everything=everything)
     if output == "table":
@@ -58,12 +64,16 @@ def _print_overview(result: TraitsResult) -> None:
 
 def _print_run(run: TraitRun, findings: Sequence[TraitFinding], *, every_group: bool) -> None:
     print_heading(f"\n{traits_title(run)}")
-    first = {
-        label: place for place, label in enumerate(dict.fromkeys(f.class_label for f in findings))
-    }
+    labels = dict.fromkeys(finding.class_label for finding in findings)
+    first = {label: place for place, label in enumerate(in_natural_order(labels, str))}
     findings = sorted(findings, key=lambda finding: first[finding.class_label])
-    rows = list(map(trait_row, findings))
-    print_table(filled_columns(rows), rows, unbroken=FIGURES)
+    if rows := [trait_row(finding) for finding in findings if not finding.combined]:
+        print_table(filled_columns(rows), rows, unbroken=FIGURES)
+    if rows := [
+        trait_row(finding) | {"trait": "", "is": ""} for finding in findings if finding.combined
+    ]:
+        print_heading("\nCombinations that say more than their parts")
+        print_table(filled_columns(rows), rows, unbroken=FIGURES)
     for place, control in enumerate(run.controls):
         print_heading(f"\nThe same, by {control}")
         rows = [
@@ -71,7 +81,7 @@ def _print_run(run: TraitRun, findings: Sequence[TraitFinding], *, every_group: 
             for f in findings
             for row in group_rows(
                 f.controls[place],
-                {"class": f.class_label, "trait": f"{f.trait} {f.range}"},
+                {"class": f.class_label, "trait": f.name},
                 every_group=every_group,
             )
         ]

@@ -2,27 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from tunesift.errors import blaming, unknown
+from tunesift.errors import InputError, blaming, unknown
 from tunesift.ingest.input_files import require_fields
 from tunesift.ingest.recordings.transcriptions import following, pass_labels_on
 from tunesift.kb import RDF_ENDINGS, DimensionStore, RdfTaxonomy, Workspace, read_rdf_taxonomy
 from tunesift.model.labels.fields import (
     PLACE,
     STANDARD_DIMENSIONS,
+    LabelPath,
     dimension_named,
     field_name,
+    filled_cells,
     fold,
 )
+from tunesift.model.labels.numbers import numbers_or_years
+from tunesift.model.labels.ranges import field_and_ranges, range_names
 from tunesift.model.labels.taxonomy import Taxonomy
 from tunesift.model.recording import Item
 from tunesift.readers.labels import paths_of_each
 from tunesift.readers.outline import read_outline
 from tunesift.readers.text import Decoder, read_bytes
+from tunesift.support.progress import warn
 
 _MOST_SUGGESTIONS = 50
 _HEADING = re.compile(
@@ -67,7 +72,11 @@ def label_tunes(
 ) -> dict[str, LabelSummary]:
     """Label all items afresh in every dimension. `named` gives dimensions their fields."""
     tunes = workspace.items.described()
-    require_fields(named, tunes)
+    stored = workspace.items.field_names()
+    fields = {
+        n: (text, "") if text in stored else field_and_ranges(text) for n, text in named.items()
+    }
+    require_fields({name: field for name, (field, _) in fields.items()}, tunes)
     stores = workspace.stores
     given = {}
     for name in dict.fromkeys([*STANDARD_DIMENSIONS, *named, *taxonomies]):
@@ -81,7 +90,7 @@ def label_tunes(
             known = name
             workspace.add_dimension(name)
         if name in named:
-            stores[known].set_field(named[name])
+            stores[known].set_field(*fields[name])
         if name in taxonomies:
             given[known] = taxonomies[name]
     return {
@@ -106,7 +115,10 @@ def _relabel(
         store.with_own_edits(taxonomy)
     followers = following(workspace, store)
     tunes = [tune for tune in tunes if tune.id not in followers]
-    paths = paths_of_each(tunes, store.name, source, taxonomy.lists)
+    if store.ranges():
+        paths = _paths_of_ranges(tunes, source, store.ranges())
+    else:
+        paths = paths_of_each(tunes, store.name, source, taxonomy.lists)
     paths = taxonomy.without_ignored(paths)
     resolved = taxonomy.resolve(Counter(path for own in paths for path in own))
     taxonomy.top_down()
@@ -125,6 +137,17 @@ def _relabel(
         conflicts=sorted(map(str, taxonomy.conflicts)),
         overruled=overruled + pass_labels_on(workspace, store),
     )
+
+
+def _paths_of_ranges(tunes: Sequence[Item], source: str, ranges: str) -> list[list[LabelPath]]:
+    measure = numbers_or_years(filled_cells(tunes, source))
+    if problem := measure.doubt or (
+        measure.unread and not measure.values and "it holds no numbers or dates"
+    ):
+        raise InputError(f"{source} cannot be parted into ranges: {problem}")
+    warn(measure.unread_notices(source))
+    names = range_names(ranges, measure.values)
+    return [[(names[tune.id],)] if tune.id in names else [] for tune in tunes]
 
 
 def count_labels(workspace: Workspace, summaries: Mapping[str, LabelSummary]) -> None:

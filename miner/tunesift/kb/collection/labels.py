@@ -125,8 +125,12 @@ class DimensionStore:
     def field(self) -> str:
         return self._graph.text(self.iri, TS.fromField) or self.name
 
-    def set_field(self, field: str) -> None:
-        self._graph.set_values(self.iri, {TS.fromField: field})
+    def ranges(self) -> str:
+        """How its field's numbers are parted into classes, if they are."""
+        return self._graph.text(self.iri, TS.ranges)
+
+    def set_field(self, field: str, ranges: str) -> None:
+        self._graph.set_values(self.iri, {TS.fromField: field, TS.ranges: ranges})
 
     def taxonomy(self) -> Taxonomy:
         graph = self._graph

@@ -23,6 +23,8 @@ from tunesift.kb.rdf.parser import parse_rdf
 from tunesift.kb.rdf.terms import DCTERMS, OWL, PROV, RDF, RDFS, SKOS, TS, Literal, local_name
 from tunesift.kb.results.evidence import evidence_node
 from tunesift.kb.results.figures import read_finding, write_figures
+from tunesift.kb.results.motif_names import motif_named
+from tunesift.kb.results.motifs import event_class
 from tunesift.model.melody.viewpoints import stored_pattern
 from tunesift.model.names import slug
 from tunesift.model.questions.tunes import NO_FAMILIES
@@ -161,7 +163,7 @@ def _state_parents(kb: KnowledgeBase) -> None:
 def _from_3(kb: KnowledgeBase) -> None:
     """Format 4 tells guessed bar lines and tempos from known ones, and remembers removed tunes and
     what classes were before they were merged or renamed. Each run has its whole question, and a
-    suspect its evidence as values."""
+    suspect its evidence as values. An interval's class lies under its contour's."""
     graph = kb.graph
     state_questions(graph)
     for tune in graph.having(TS.sourceFormat, Literal("MIDI")):
@@ -176,6 +178,9 @@ def _from_3(kb: KnowledgeBase) -> None:
         if is_renamed and not graph.objects(label, TS.formerName):
             graph.set_values(label, {TS.earlierName: json.dumps(names[:1], ensure_ascii=False)})
     graph.discard(kb.ontology, DCTERMS.conformsTo, f"{TS.iri.rstrip('#')}/3")
+    for event in graph.having(TS.ofViewpoint):
+        if named := motif_named(event.removeprefix(kb.base)):
+            event_class(kb, named.pattern.steps[0][0])
     _renew_definitions(graph)
     _cite_evidence(kb)
 

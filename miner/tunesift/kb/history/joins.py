@@ -34,7 +34,7 @@ from tunesift.model.results.family_decisions import key_in
 _Said = Mapping[Statement, Term]
 _WITH_ONE_VALUE = {
     *(DCTERMS.title, DCTERMS.license, DCTERMS.rights, OWL.equivalentClass),
-    *(TS.fromField, TS.musicBrainzId, TS.geoNamesId),
+    *(TS.fromField, TS.ranges, TS.musicBrainzId, TS.geoNamesId),
 }
 # Where both sides have changed these, nothing of a user's is at stake.
 _BOOKKEEPING = {

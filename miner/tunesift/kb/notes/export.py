@@ -1,6 +1,6 @@
 """Writing every note into an export, so that a reasoner can derive the motifs from notes alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, groupby, pairwise
 
@@ -21,7 +21,8 @@ from tunesift.kb.rdf.terms import OWL, RDF, TS, Term
 from tunesift.kb.results.motifs import ANCHOR_CLASSES, event_iri, stored_motifs
 from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.matcher import Matcher
-from tunesift.model.melody.viewpoint import START, Viewpoint
+from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.viewpoint import END, START, Viewpoint
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.support import limits
 
@@ -37,7 +38,7 @@ def add_notes(kb: KnowledgeBase, collection: TuneCollection) -> None:
     motifs = stored_motifs(kb.graph)
     matcher = Matcher(list(collection.listing), collection.features)
     occurrences = Occurrences(matcher, motifs.values())
-    features = _Features(kb, {p.viewpoint: len(p) for p in sorted(motifs, key=len)})
+    features = _Features(kb, motifs)
     for tune in noted_tunes(kb.base, collection):
         own = note_statements(tune, NOTE_PROPERTIES)
         _add(kb.graph, chain(own, features.statements(tune), occurrences.statements(tune)))
@@ -56,8 +57,18 @@ def _add(graph: Graph, statements: Iterator[Statement]) -> None:
 class _Features:
     """Puts events into the classes that the stored motifs are made of."""
 
-    def __init__(self, kb: KnowledgeBase, longest: Mapping[str, int]) -> None:
-        self._kb, self._longest = kb, longest
+    def __init__(self, kb: KnowledgeBase, patterns: Iterable[Pattern]) -> None:
+        self._kb = kb
+        self._longest: dict[str, int] = {}
+        self._mixed_at: dict[str, list[Pattern]] = {}
+        for pattern in sorted(patterns, key=len):
+            if not pattern.at:
+                self._longest |= {view.name: 0 for view in pattern.views}
+            elif pattern.mixed:
+                kind = "phrases" if pattern.is_per_phrase else "notes"
+                self._mixed_at.setdefault(f"mixed-{kind}-at-{pattern.at}", []).append(pattern)
+            else:
+                self._longest[pattern.viewpoint] = len(pattern)
         self._event_class = cache(partial(event_iri, kb.base))
 
     def statements(self, tune: NotedTune) -> Iterator[Statement]:
@@ -71,6 +82,8 @@ class _Features:
                 yield from _melody(tune, "phrases", [next(iter(tune.phrases))])
             else:
                 yield from self._typed(view, tune.notes[view.notes_before :], features)
+        for stem, patterns in self._mixed_at.items():
+            yield from self._mixed(tune, stem, patterns)
 
     def _typed(
         self, view: Viewpoint, events: Sequence[str], features: Sequence[str]
@@ -89,12 +102,39 @@ class _Features:
         for number, stretch in enumerate(stretches, 1):
             edge = stretch[:size] if view.anchor == START else stretch[-size:]
             events = tune.parts(EVENT, len(edge), f"{stem}_{number}_")
-            yield events[0 if view.anchor == START else -1], RDF.type, ANCHOR_CLASSES[view.at]
-            yield from ((event, RDF.type, TS.Event) for event in events)
-            yield from ((event, TS.next, following) for event, following in pairwise(events))
+            yield from _linked(events, view.at)
             yield from self._typed(view, events, edge)
             firsts.append(events[0])
         yield from _melody(tune, stem, firsts) if firsts else ()
+
+    def _mixed(
+        self, tune: NotedTune, stem: str, patterns: Sequence[Pattern]
+    ) -> Iterator[Statement]:
+        """As `_anchored`, with an event for each note or phrase, in all the viewpoints at once."""
+        melody, at, firsts = tune.melody, patterns[0].at, []
+        size = max(len(pattern) + pattern.notes_before for pattern in patterns)
+        whole = range(len(tune.phrases if patterns[0].is_per_phrase else melody))
+        views = {view: view.features(melody) or () for own in patterns for view in own.views}
+        for number, stretch in enumerate(
+            [whole] if at in (START, END) else tune.phrases.values(), 1
+        ):
+            edge = stretch[:size] if at.endswith(START) else stretch[-size:]
+            events = tune.parts(EVENT, len(edge), f"{stem}_{number}_")
+            yield from _linked(events, at)
+            if at.endswith(START):
+                yield events[0], RDF.type, TS.OpeningNote
+            for view, features in views.items():
+                lead = view.notes_before
+                own = features[edge.start : edge.stop - lead]
+                yield from self._typed(view, events[lead:], own)
+            firsts.append(events[0])
+        yield from _melody(tune, stem, firsts)
+
+
+def _linked(events: Sequence[str], at: str) -> Iterator[Statement]:
+    yield events[0 if at.endswith(START) else -1], RDF.type, ANCHOR_CLASSES[at]
+    yield from ((event, RDF.type, TS.Event) for event in events)
+    yield from ((event, TS.next, following) for event, following in pairwise(events))
 
 
 def _melody(tune: NotedTune, name: str, firsts: Sequence[str]) -> Iterator[Statement]:

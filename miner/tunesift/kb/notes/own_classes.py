@@ -244,4 +244,4 @@ def event_classes(kb: KnowledgeBase) -> set[str]:
         for iri in names
         if isinstance(iri, str) and not (_is_of_a_label(iri) or iri.startswith(STANDARD))
     )
-    return {iri for iri in own if _is_of_events(kb, iri)}
+    return {iri for iri in own if _is_of_events(kb, iri) and not graph.objects(iri, TS.ofViewpoint)}

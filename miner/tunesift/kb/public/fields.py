@@ -128,7 +128,9 @@ def drop_private_traits(kb: KnowledgeBase, kept: Collection[str]) -> bool:
     for name, predicate in before.items():
         if name in TRAITS or name in named or column_of(name) in kept:
             continue
-        for finding in graph.having(TS.trait, Literal(name)):
+        for finding in (
+            f for p in (TS.trait, TS.combinedTrait) for f in graph.having(p, Literal(name))
+        ):
             withdraw_result(kb.graph, finding)
         for subject in (*graph.having(TS.ofTrait, predicate), predicate):
             graph.remove(subject)

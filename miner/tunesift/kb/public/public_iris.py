@@ -42,7 +42,9 @@ class Renaming:
         for run in kb.graph.having(TS.choice):
             with suppress(KeyError, ValueError):
                 old = stored_subset(kb.graph.objects(run, TS.choice), kb.graph)
-                new = old.of({own._replace(iri=self.iri(own.iri)) for own in old.choices})
+                new = old.of(
+                    {own._replace(iri=self.iri(own.iri)) for own in old.choices}, old.bounds
+                )
                 self._subsets[old.key] = new.key
 
     def _unknown(self, name: str) -> str:

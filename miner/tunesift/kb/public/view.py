@@ -1,9 +1,10 @@
 """A knowledge base with only what was chosen for other people to see."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
-from tunesift.errors import unknown
+from tunesift.errors import InputError, unknown
 from tunesift.kb.collection.labels import prune_labels
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.file.index import Index, without_collector
@@ -19,11 +20,14 @@ from tunesift.kb.workspace import Workspace
 from tunesift.model.collection import Derived
 from tunesift.model.disclosure import ALL, IDS, Disclosure
 from tunesift.model.form import FORM_COLUMNS
+from tunesift.model.labels.bounds import TRAIT
 from tunesift.model.labels.dimension import class_sizes
 from tunesift.model.labels.fields import dimension_named, field_name, field_spellings
 from tunesift.model.melody.tonics import TONIC_COLUMN
 from tunesift.model.melody.traits import column_of
 from tunesift.model.public_names import PublicName, public_names
+from tunesift.model.questions.tunes import Comparison
+from tunesift.model.results.analysis import Analysis
 
 _LISTED = 12  # Of the classes that files name in one dimension.
 
@@ -97,6 +101,7 @@ class _Redaction:
         # A correction leaves behind the concepts of the findings that it withdrew.
         if any(analysis.is_withdrawn for analysis in analyses):
             workspace.sweep()
+        self._state_bounds(analyses)
         keys = self._hide_classes()
         if self.told.absent:
             workspace.items.erase(self.told.absent)
@@ -120,6 +125,14 @@ class _Redaction:
         public.results.renew_digests(besides=behind)
         self._count(public)
         return public
+
+    def _state_bounds(self, analyses: Sequence[Analysis]) -> None:
+        """Say which tunes meet the bounds of subsets, since their numbers may be about to go."""
+        questions = (own.question for own in analyses if isinstance(own.question, Comparison))
+        for bound in {b for own in questions for b in own.subset.bounds if b.on != TRAIT}:
+            with suppress(InputError):
+                for tune in self._workspace.tunes_meeting(bound):
+                    self._graph.add(self._workspace.tunes.iris[tune], TS.meets, Literal(str(bound)))
 
     def _hide_classes(self) -> dict[str, str]:
         """Number the private classes, and return the new keys, each after its dimension's id."""

@@ -15,7 +15,7 @@ from tunesift.kb.results.questions import (
     ending_of,
     rank_of,
     run_iri,
-    topic_of,
+    topics_of,
 )
 from tunesift.kb.results.records import runs_of, withdraw_run
 from tunesift.model.results.analysis import FAMILIES
@@ -60,7 +60,7 @@ def adopt_run(kb: KnowledgeBase, kind: ResultKind, source: Graph, run: str, rank
         if all(is_item(graph.about(iri)) for iri in items):
             is_marked = source.objects(result, TS.superseded)
             plain = result.removesuffix(ending_of(source, run)) if is_marked else result
-            iri = precedence.iri_for(own, plain, topic_of(source, result))
+            iri = precedence.iri_for(own, plain, topics_of(source, result))
             copy_result(kb, source, result, iri)
             graph.set_values(iri, {TS.superseded: iri != plain or None})
             graph.set(iri, PROV.wasGeneratedBy, [own])

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from tunesift.kb.collection.labels import DimensionStore
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.terms import PROV, TS, local_name
+from tunesift.kb.results.digests import OF_FIELD
 from tunesift.kb.results.figures import read_confounded
 from tunesift.kb.results.kinds import kind_named
-from tunesift.kb.results.questions import read_question
+from tunesift.kb.results.questions import read_question, trait_topics
 from tunesift.kb.results.records import (
     RunWriter,
     Values,
@@ -18,9 +19,9 @@ from tunesift.kb.results.records import (
     reporting_damage,
     runs_of,
 )
-from tunesift.model.labels.subset import WHERE, WITHOUT, Subset, in_subset
+from tunesift.model.labels.bounds import COLUMN, TRAIT
+from tunesift.model.labels.subset import Subset, in_subset
 from tunesift.model.melody.traits import TRAITS
-from tunesift.model.melody.viewpoint import A_TONIC
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.names import slug
 from tunesift.model.questions.tunes import NO_FAMILIES, PERMUTATION, TestedComparison
@@ -38,12 +39,18 @@ def readings(
 ) -> list[str]:
     """What a run reads of a tune besides its notes."""
     views = list(map(viewpoint_named, viewpoints))
-    known = [TRAITS[name] for name in traits if name in TRAITS]
+    bounds = question.subset.bounds
+    known = [
+        TRAITS[name]
+        for name in (*traits, *(b.name for b in bounds if b.on == TRAIT))
+        if name in TRAITS
+    ]
     reads = {
         PHRASES: any(view.reads_phrases for view in views) or any(t.reads_phrases for t in known),
-        TONIC: any(A_TONIC in view.needs for view in views) or any(t.reads_tonic for t in known),
+        TONIC: any(view.reads_tonic for view in views) or any(t.reads_tonic for t in known),
         DECIDED_FAMILIES: question.uses_families,
         **{name: name not in TRAITS for name in traits},
+        **{OF_FIELD + bound.name: bound.on == COLUMN for bound in bounds},
     }
     return [name for name, is_read in reads.items() if is_read]
 
@@ -60,7 +67,7 @@ def tested_values(run: ComparedDimension) -> dict[str, object]:
         "control": run.controls,
         "rivals": run.rivals,
         "family": [question.family] if family or question.family == NO_FAMILIES else [],
-        "subset_by": [c.dimension for c in subset.choices if c.role in (WHERE, WITHOUT)],
+        "subset_by": subset.dimensions,
         "subset_stem": subset_stem(subset),
         "subset_name": in_subset("", subset),
         "population": run.population,
@@ -131,8 +138,13 @@ class Subjects:
     def begin(self, plain: str, owl_class: str, name: str, finding: Finding | TraitFinding) -> str:
         """State what every finding has. Returns its IRI: `plain`, unless it is superseded."""
         graph = self._kb.graph
-        topic = finding.kind if isinstance(finding, Finding) else finding.trait
-        iri = self._run.result_iri(plain, topic)
+        if isinstance(finding, Finding):
+            topics = [finding.kind]
+        else:
+            topics = trait_topics(
+                [own.trait for own in finding.conditions], len(finding.conditions)
+            )
+        iri = self._run.result_iri(plain, topics)
         begin_result(self._kb, iri, owl_class, name, self._run.iri)
         graph.add(iri, TS.class_, finding.class_iri)
         graph.add(iri, TS.concept, finding.concept)

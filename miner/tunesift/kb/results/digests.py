@@ -10,6 +10,7 @@ from copy import copy
 from typing import NamedTuple
 
 from tunesift.kb.collection.columns import reading_properties
+from tunesift.kb.collection.items import field_properties
 from tunesift.kb.collection.labels import DimensionStore
 from tunesift.kb.collection.recordings import RecordingStore
 from tunesift.kb.collection.trait_properties import trait_properties
@@ -22,6 +23,7 @@ from tunesift.model.results.analysis import DECIDED_FAMILIES
 
 DIGEST_LENGTH = 40
 _MOST_CHANGED = 1000
+OF_FIELD = "The field "  # Begins the reading of a column or header field as it is written.
 # A text for the classes of a dimension that an item is in, or None if it has no label there.
 Placing = Callable[[DimensionStore, str], str | None]
 
@@ -29,7 +31,7 @@ Placing = Callable[[DimensionStore, str], str | None]
 class Input(NamedTuple):
     """The contents of the first dimension's tunes or `recordings` (of all, if there is none), and
     their classes in each dimension. `readings` name columns of the melody, traits that a sheet
-    gave, or a user's families."""
+    gave, fields, or a user's families."""
 
     dimensions: tuple[str, ...]
     recordings: bool
@@ -38,7 +40,15 @@ class Input(NamedTuple):
 
 def properties_read(graph: Graph, readings: Iterable[str]) -> list[str]:
     others = trait_properties(graph) | {DECIDED_FAMILIES: TS.decidedFamily}
-    return [p for name in readings for p in reading_properties(name) or [others.get(name, "")]]
+    properties: list[str] = []
+    for name in readings:
+        if name.startswith(OF_FIELD):
+            properties += (
+                own.get(name.removeprefix(OF_FIELD), "") for own in field_properties(graph).values()
+            )
+        else:
+            properties += reading_properties(name) or [others.get(name, "")]
+    return properties
 
 
 class Digests:

@@ -30,6 +30,7 @@ from tunesift.model.questions.tunes import (
 )
 from tunesift.model.results.analysis import BY, FINDINGS
 from tunesift.model.results.finding import Finding, Run, strongest_first
+from tunesift.model.results.trait_finding import TraitFinding
 from tunesift.prose.findings import headline
 
 
@@ -51,6 +52,7 @@ def run_settings(run: Run) -> dict[str, object]:
     return {
         **tested_values(run),
         "left_out": run.left_out,
+        "unlisted": run.unlisted or None,
         "strata": run.strata,
         "viewpoint": run.viewpoint,
         "viewpoint_stem": view.stem,
@@ -68,7 +70,9 @@ def write_findings(kb: KnowledgeBase, subjects: Subjects, run: Run) -> Run:
     return replace(run, findings=tuple(written))
 
 
-def concept_name(class_label: str, mark: Pattern | TraitRange, subset: object) -> str:
+def concept_name(
+    class_label: str, mark: Pattern | TraitRange | TraitFinding, subset: object
+) -> str:
     return in_subset(f"{class_label} with {mark.name}", subset)
 
 
@@ -122,6 +126,7 @@ def _read_run(kb: KnowledgeBase, stored: StoredComparison) -> Run:
         viewpoint=values["viewpoint"],
         findings=tuple(strongest_first(read_finding(graph, iri) for iri in stored.findings)),
         left_out=values["left_out"] or 0,
+        unlisted=values["unlisted"] or 0,
         strata=values["strata"] or 0,
         scope=tuple(sorted((dimension, viewpoint) for dimension, _, viewpoint in searches)),
         needs_new_run=bool(graph.objects(stored.iri, TS.needsNewRun)),

@@ -79,6 +79,7 @@ _TEST_SETTINGS = {
     "scope": Field(TS.search, forms.TEXTS),
     "units": Field(TS.units, forms.INTEGER),
     "strata": Field(TS.strata, forms.INTEGER),
+    "unlisted": Field(TS.unlisted, forms.INTEGER),
     "population": Field(TS.population, forms.INTEGER),
 }
 
@@ -113,6 +114,7 @@ KINDS = [
         settings={
             "traits": Field(TS.testedTrait, forms.TEXTS),
             "trait": Field(TS.namedTrait, forms.TEXTS),
+            "combine": Field(TS.combined, forms.INTEGER),
             **_TEST_SETTINGS,
         },
     ),

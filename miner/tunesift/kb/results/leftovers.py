@@ -6,7 +6,7 @@ from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Facts, Graph
 from tunesift.kb.rdf.ownership import additions, is_our_property, mentioned
 from tunesift.kb.rdf.terms import RDF, TS, Term, mentions
-from tunesift.kb.results.motifs import Motif, runs_inside, stored_motifs
+from tunesift.kb.results.motifs import Motif, runs_inside, stored_motifs, wider_events
 from tunesift.kb.results.subsets import drop_unused_subsets
 
 _OF_PATTERN_TERMS = (TS.motifClass, TS.ofPattern, TS.ofTrait, TS.ofViewpoint)
@@ -22,7 +22,8 @@ def is_pattern_term(facts: Facts) -> bool:
 
 
 def user_statements(graph: Graph, generated: str) -> list[tuple[str, Term]]:
-    return additions(graph, generated, {TS.Event, *graph.objects(generated, TS.motifClass)})
+    ours = {TS.Event, *graph.objects(generated, TS.motifClass), *wider_events(graph, generated)}
+    return additions(graph, generated, ours)
 
 
 def reachable(graph: Graph, roots: Iterable[str], among: set[str]) -> set[str]:
@@ -75,7 +76,7 @@ def sweep(kb: KnowledgeBase, *, keeps_concepts: bool = False) -> set[str]:
 def _restate_contained(graph: Graph, inside: Mapping[str, list[Motif]], gone: set[str]) -> None:
     """Where a tune's most specific pattern has gone, state the runs inside it that are left."""
     left = {p: {run.individual for run in runs} - gone for p, runs in inside.items()}
-    shorter = {pattern: runs - {pattern} for pattern, runs in left.items()}
+    shorter = {p: {run for run in runs if p not in left[run]} for p, runs in left.items()}
     any_left = any(left.values())
     for tune in graph.having(TS.contains):
         if not gone.isdisjoint(stated := graph.iris(tune, TS.contains)):

@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 from tunesift.errors import UsageError
-from tunesift.model.melody.pattern import SPELT_OUT, Pattern
+from tunesift.model.melody.pattern import AND_WORD, ANY_WORD, SPELT_OUT, Pattern
+from tunesift.model.melody.steps import ANY, is_matchable, step_text
 from tunesift.model.melody.viewpoint import FINAL, POSITIONS, Viewpoint
-from tunesift.model.melody.viewpoints import viewpoint_at
+from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_at
 from tunesift.support import limits
 
 EVENT, PATTERN, MOTIF, TUNE_WITH = KINDS = ("Event", "pattern", "Motif", "TuneWith")
@@ -31,10 +32,13 @@ def motif_named(name: str) -> MotifName | None:
     view = viewpoint_in(viewpoint) if kind in KINDS else None
     if view is None or not 0 < len(words) <= limits.PATTERN_LENGTH:
         return None
-    if kind == EVENT and (view.at or words[1:]):
+    if kind == EVENT and (view.at or view.is_mixed or words[1:]):
         return None
-    pattern = Pattern.of(view.name, [_feature(view, word) for word in words])
-    return MotifName(kind, pattern) if all(pattern.features) and pattern.stem == stem else None
+    if not all(features := [_feature(view, word) for word in words]):
+        return None
+    pattern = Pattern.of(view.name, features)
+    is_possible = is_matchable(pattern.steps, view.at) and pattern.stem == stem
+    return MotifName(kind, pattern) if is_possible else None
 
 
 def viewpoint_in(word: str) -> Viewpoint | None:
@@ -49,6 +53,8 @@ def viewpoint_in(word: str) -> Viewpoint | None:
 
 def _feature(view: Viewpoint, word: str) -> str:
     """The feature that a word of an IRI spells, or an empty text if there is none."""
+    if view.is_mixed:
+        return ANY if word == ANY_WORD else _step(word)
     if view.parts:
         words = word.split("-")
         own = list(map(_feature, view.parts, words))
@@ -56,3 +62,12 @@ def _feature(view: Viewpoint, word: str) -> str:
     for sign, spelling in SPELT_OUT.items():
         word = word.replace(spelling, sign) if spelling.isalpha() else word
     return word if re.fullmatch(view.form, word) else ""
+
+
+def _step(word: str) -> str:
+    named = (own.rpartition("-") for own in word.split(AND_WORD))
+    step = tuple(
+        (name, _feature(VIEWPOINTS[name], own) if name in VIEWPOINTS else "")
+        for name, _, own in named
+    )
+    return step_text(step) if all(feature for _, feature in step) else ""

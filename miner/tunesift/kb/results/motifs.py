@@ -1,18 +1,20 @@
 """Patterns as individuals and as description-logic concepts.
 
 `[+2,+1]` is `hasEvent some (Up2 and next some Up1)`, and its tunes are `contains some` of that.
-At the end of a tune, its last event is `Up1 and TuneEnd`.
+At the end of a tune, its last event is `Up1 and TuneEnd`. A gap is any `Event`.
 """
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import NamedTuple
 
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.ownership import given_parent
 from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS, Term, all_of, some
-from tunesift.model.melody.pattern import Pattern, lineages
+from tunesift.kb.results.motif_names import EVENT, motif_named
+from tunesift.model.melody.lineages import lineages
+from tunesift.model.melody.pattern import OPENING_NOTE, Pattern
+from tunesift.model.melody.steps import Constraint, implied_by
 from tunesift.model.melody.viewpoint import END, PHRASE_END, PHRASE_START, START
 
 ANCHOR_CLASSES = {
@@ -20,6 +22,7 @@ ANCHOR_CLASSES = {
     END: TS.TuneEnd,
     PHRASE_START: TS.PhraseStart,
     PHRASE_END: TS.PhraseEnd,
+    OPENING_NOTE: TS.OpeningNote,
 }
 
 
@@ -48,8 +51,11 @@ def read_pattern(graph: Graph, iri: str) -> Pattern:
 def add_motif(kb: KnowledgeBase, pattern: Pattern) -> Motif:
     graph, name, stem = kb.graph, pattern.name, pattern.stem
     motif = Motif(pattern, *(kb.base + kind + stem for kind in ("pattern_", "Motif_", "TuneWith_")))
-    events = pattern.event_classes(partial(_event_class, kb), ANCHOR_CLASSES)
-    chain = all_of(*events[-1])
+    events = [
+        [ANCHOR_CLASSES[own] if isinstance(own, str) else event_class(kb, own) for own in event]
+        for event in pattern.events
+    ]
+    chain = all_of(*events[-1] or [TS.Event])
     for classes in reversed(events[:-1]):
         chain = all_of(*classes, some(TS.next, chain))
     kb.individual(motif.individual, TS.Pattern, motif.motif_class)
@@ -83,17 +89,29 @@ def event_iri(base: str, viewpoint: str, feature: str) -> str:
     return f"{base}Event_{Pattern.of(viewpoint, [feature]).stem}"
 
 
-def _event_class(kb: KnowledgeBase, viewpoint: str, feature: str) -> str:
+def event_class(kb: KnowledgeBase, constraint: Constraint) -> str:
+    """Declare the class of the events with one feature, under those of the features that it
+    implies."""
+    viewpoint, feature = constraint
     iri = event_iri(kb.base, viewpoint, feature)
     kb.graph.add(iri, RDF.type, OWL.Class)
-    kb.graph.add(iri, RDFS.subClassOf, TS.Event)
+    wider = (event_class(kb, own) for own in implied_by(constraint)[:1])
+    kb.graph.add(iri, RDFS.subClassOf, TS.Event, *wider)
     kb.graph.set_name(iri, f"{viewpoint} {feature}")
     kb.graph.set_values(iri, {TS.ofViewpoint: viewpoint})
     return iri
 
 
+def wider_events(graph: Graph, iri: str) -> list[str]:
+    """The class that tunesift states above that of a feature, if there is one."""
+    base = iri.rpartition(f"{EVENT}_")[0]
+    named = graph.objects(iri, TS.ofViewpoint) and motif_named(iri.removeprefix(base))
+    wider = implied_by(named.pattern.steps[0][0]) if named else ()
+    return [event_iri(base, *own) for own in wider[:1]]
+
+
 def runs_inside(motifs: Mapping[Pattern, Motif]) -> dict[str, list[Motif]]:
-    """For each pattern's individual, the stored patterns that are a run inside it, itself too."""
+    """For each pattern's individual, the stored patterns that follow from it, itself too."""
     return {motifs[p].individual: [motifs[r] for r in runs] for p, runs in lineages(motifs).items()}
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from tunesift.kb.collection.trait_properties import stored_value
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import TS, XSD, Anonymous, Literal, Term, anonymous, literal, local_name
+from tunesift.kb.rdf.terms import TS, Anonymous, Literal, Term, anonymous, literal, local_name
 from tunesift.kb.results.comparisons import (
     StoredComparison,
     Subjects,
@@ -19,11 +18,10 @@ from tunesift.kb.results.comparisons import (
     subset_stem,
     tested_values,
 )
-from tunesift.kb.results.conditions import conditions_of
 from tunesift.kb.results.figures import COUNTS
 from tunesift.kb.results.findings import concept_name, define_concept
 from tunesift.kb.results.motifs import add_motif, read_pattern
-from tunesift.kb.results.trait_concepts import define_range
+from tunesift.kb.results.trait_concepts import define_range, ranges_of
 from tunesift.model.labels.subset import Subset, in_subset
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.trait_words import TraitRange
@@ -64,9 +62,9 @@ def write_portraits(kb: KnowledgeBase, subjects: Subjects, run: PortraitRun) -> 
                 having = (motif := add_motif(kb, mark)).tune_class
                 concept = define_concept(kb, entry.kind, motif, subject, label, subset)
             else:
-                having = define_range(kb, "TuneWith", mark, TS.Tune, Subset())
+                having = define_range(kb, "TuneWith", [mark], TS.Tune, Subset())
                 graph.set_name(having, f"With {mark.name}")
-                concept = define_range(kb, f"Trait_{subject.stem}", mark, subject.iri, subset)
+                concept = define_range(kb, f"Trait_{subject.stem}", [mark], subject.iri, subset)
             entries.append(replace(entry, concept=concept, having=having))
         written.append(portrait := portrait._replace(entries=tuple(entries)))
         iri = subjects.begin_portrait(f"{kb.base}portrait_{subject.stem}{subset_stem(subset)}")
@@ -151,9 +149,8 @@ def _read_entry(graph: Graph, node: Anonymous) -> tuple[int, Entry]:
 def _mark(graph: Graph, having: str) -> Pattern | TraitRange:
     if pattern := graph.iri(having, TS.ofPattern):
         return read_pattern(graph, pattern)
-    ((predicate, relation, value),) = conditions_of(graph, having)
-    trait = graph.text(predicate, TS.traitName)
-    return TraitRange(trait, stored_value(value), relation != XSD.maxInclusive)
+    (mark,) = ranges_of(graph, having)
+    return mark
 
 
 def stored_portraits(kb: KnowledgeBase) -> list[PortraitRun]:

@@ -7,6 +7,7 @@ of one dimension and subset, the later one's results have the plain IRIs. The ea
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TypeVar, cast
 
 from tunesift.kb.document import KnowledgeBase
@@ -62,7 +63,9 @@ def _sought(graph: Graph, run: str) -> dict[str, str]:
     What A favours against B is what B avoids against A, so one side of a contrast has the other's.
     """
     if not (kind := graph.text(run, TS.kind)):
-        return {trait: trait for trait in graph.texts(run, TS.testedTrait)}
+        most, traits = graph.text(run, TS.combined), graph.texts(run, TS.testedTrait)
+        sizes = range(1, int(most) + 1) if most in ("2", "3") else [1]
+        return {topic: topic for size in sizes for topic in trait_topics(traits, size)}
     sides = [
         dict(node.facts) for node in graph.objects(run, TS.choice) if isinstance(node, Anonymous)
     ]
@@ -75,11 +78,17 @@ def _sought(graph: Graph, run: str) -> dict[str, str]:
     return {own: name for own, name in names.items() if kind in (own, BOTH)}
 
 
-def topic_of(graph: Graph, result: str) -> str:
-    """The kind of motif, or the trait, that a result is about."""
+def trait_topics(traits: Sequence[str], size: int) -> list[str]:
+    """The topics of these traits, in combinations of this size."""
+    return [trait if size == 1 else f"{trait}, among {size}" for trait in traits]
+
+
+def topics_of(graph: Graph, result: str) -> list[str]:
+    """The kind of motif, or the traits, that a result is about."""
     kinds = {TS.PositivePattern: PATTERN, TS.Antipattern: ANTIPATTERN}
-    own = (kinds[iri] for iri in graph.iris(result, RDF.type) if iri in kinds)
-    return next(own, graph.text(result, TS.trait))
+    own = [kinds[iri] for iri in graph.iris(result, RDF.type) if iri in kinds]
+    traits = graph.texts(result, TS.combinedTrait) or graph.texts(result, TS.trait)
+    return own or trait_topics(traits, len(traits))
 
 
 class Precedence:
@@ -97,17 +106,17 @@ class Precedence:
         }
         self._sought = {run: _sought(graph, run) for run in self._later}
 
-    def is_superseded(self, run: str, topic: str = "") -> bool:
-        """Whether later runs have sought one `topic` of a run, or else all that it sought."""
+    def is_superseded(self, run: str, topics: Sequence[str] = ()) -> bool:
+        """Whether later runs have sought some `topics` of a run, or else all that it sought."""
         own, later = self._sought[run], self._later[run]
-        sought = {own.get(topic, topic)} if topic else {*own.values()}
+        sought = {own.get(topic, topic) for topic in topics} or {*own.values()}
         return bool(later) and sought <= {
             x for other in later for x in self._sought[other].values()
         }
 
-    def iri_for(self, run: str, plain: str, topic: str = "") -> str:
+    def iri_for(self, run: str, plain: str, topics: Sequence[str] = ()) -> str:
         """The IRI of a new result of this run, which is marked if it is superseded already."""
-        if not self.is_superseded(run, topic):
+        if not self.is_superseded(run, topics):
             return plain
         self._graph.set_values(iri := plain + ending_of(self._graph, run), {TS.superseded: True})
         return iri
@@ -122,7 +131,7 @@ class Precedence:
                 back.append(run)
             may_move = later or was or self._sought[run]
             for result in graph.having(PROV.wasGeneratedBy, run) if may_move else ():
-                is_superseded = self.is_superseded(run, topic_of(graph, result))
+                is_superseded = self.is_superseded(run, topics_of(graph, result))
                 if is_superseded != bool(graph.objects(result, TS.superseded)):
                     moves.append((is_superseded, result, ending_of(graph, run)))
         # The plain IRIs are cleared before others take them.

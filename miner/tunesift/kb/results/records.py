@@ -1,6 +1,6 @@
 """Runs and their results as individuals, written and read by their kind's row."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -98,8 +98,8 @@ class RunWriter:
     def _precedence(self) -> Precedence:
         return Precedence(self._kb.graph)
 
-    def result_iri(self, plain: str, topic: str = "") -> str:
-        return self._precedence.iri_for(self.iri, plain, topic)
+    def result_iri(self, plain: str, topics: Sequence[str] = ()) -> str:
+        return self._precedence.iri_for(self.iri, plain, topics)
 
     def begin(self) -> None:
         """Store the run without results, in place of its question's last one."""

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import OWL, TS, Anonymous, Literal, Term, anonymous
 from tunesift.kb.results.conditions import Condition, conditions_of
+from tunesift.model.labels.bounds import stored_bound
 from tunesift.model.labels.subset import Choice, Subset
 
 
-def subset_nodes(subset: Subset) -> list[Term]:
-    return [
+def subset_nodes(subset: Subset) -> list[Anonymous]:
+    bounds = [{TS.role: own.role, TS.bound: str(own), TS.boundOn: own.on} for own in subset.bounds]
+    return [anonymous((p, Literal(text)) for p, text in own.items()) for own in bounds] + [
         anonymous(
             [
                 (TS.role, Literal(choice.role)),
@@ -25,13 +27,16 @@ def subset_nodes(subset: Subset) -> list[Term]:
 
 def stored_subset(nodes: Iterable[Term], graph: Graph) -> Subset:
     """A subset under its classes' present names. Raises KeyError or ValueError if damaged."""
-    choices = set()
+    choices, bounds = set(), []
     for facts in (dict(node.facts) for node in nodes if isinstance(node, Anonymous)):
         texts = {p: value.text for p, value in facts.items() if isinstance(value, Literal)}
+        if TS.bound in texts:
+            bounds.append(stored_bound(texts[TS.role], texts[TS.bound], texts[TS.boundOn]))
+            continue
         iri = str(facts[TS.class_])
         name = graph.text(iri, TS.nameInResults) or texts[TS.className]
         choices.add(Choice(texts[TS.role], texts[TS.dimension], name, iri))
-    return Subset.of(choices)
+    return Subset.of(choices, bounds)
 
 
 def subset_conditions(subset: Subset) -> list[Term]:

@@ -3,6 +3,7 @@
 "Jigs are narrower" has the concept `Jig and (range some xsd:decimal[<= 14])`.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,7 @@ from tunesift.kb.results.comparisons import (
     subset_stem,
     tested_values,
 )
-from tunesift.kb.results.conditions import Condition
+from tunesift.kb.results.conditions import Condition, conditions_of
 from tunesift.kb.results.figures import (
     read_controls,
     read_counts,
@@ -58,6 +59,8 @@ def trait_run_settings(run: TraitRun) -> dict[str, object]:
     return {
         **tested_values(run),
         "traits": run.traits,
+        "combine": run.question.combine if run.question.combine > 1 else None,
+        "unlisted": run.unlisted or None,
         "scope": run.question.by,
         "readings": readings(run.question, (), run.traits),
     }
@@ -70,23 +73,42 @@ def write_trait_findings(kb: KnowledgeBase, subjects: Subjects, run: TraitRun) -
 
 
 def define_range(
-    kb: KnowledgeBase, start: str, mark: TraitRange, within: str, subset: Subset
+    kb: KnowledgeBase, start: str, marks: Sequence[TraitRange], within: str, subset: Subset
 ) -> str:
-    """Define the tunes `within` a class that lie in a range, and return that concept's IRI. It
-    begins with `start` and has the range, and so never comes to mean other tunes."""
-    graph, predicate, value = kb.graph, declare_trait(kb, mark.trait), value_literal(mark.value)
-    facet, bound = (XSD.minInclusive, "from") if mark.is_upwards else (XSD.maxInclusive, "to")
-    ending = f"_{bound}_{iri_word(value.text).replace('down', 'minus')}"
-    if isinstance(mark.value, str):
-        facet, ending = OWL.hasValue, ""
-    concept = f"{kb.base}{start}_{_stem(kb, mark)}{ending}{subset_stem(subset)}"
-    condition = Condition(predicate, facet, value).as_term()
+    """Define the tunes `within` a class that lie in some ranges, and return that concept's IRI. It
+    begins with `start` and has the ranges, and so never comes to mean other tunes."""
+    graph, conditions = kb.graph, [_condition(kb, mark) for mark in marks]
+    stems = "_and_".join(_stem(kb, mark) + _ending(mark) for mark in marks)
+    concept, terms = (
+        f"{kb.base}{start}_{stems}{subset_stem(subset)}",
+        [c.as_term() for c in conditions],
+    )
     graph.add(concept, RDF.type, OWL.Class)
-    graph.add(concept, OWL.equivalentClass, all_of(within, condition, *subset_conditions(subset)))
-    graph.add(concept, TS.ofTrait, predicate)
+    graph.add(concept, OWL.equivalentClass, all_of(within, *terms, *subset_conditions(subset)))
+    graph.add(concept, TS.ofTrait, *(own.property for own in conditions))
     graph.add(concept, RDFS.subClassOf, within)
     graph.add(concept, TS.class_, within)
     return concept
+
+
+def _condition(kb: KnowledgeBase, mark: TraitRange) -> Condition:
+    facet = XSD.minInclusive if mark.is_upwards else XSD.maxInclusive
+    relation = OWL.hasValue if isinstance(mark.value, str) else facet
+    return Condition(declare_trait(kb, mark.trait), relation, value_literal(mark.value))
+
+
+def ranges_of(graph: Graph, concept: str) -> tuple[TraitRange, ...]:
+    """The ranges that `define_range` gave a concept."""
+    return tuple(
+        TraitRange(trait, stored_value(value), relation != XSD.maxInclusive)
+        for predicate, relation, value in conditions_of(graph, concept)
+        if (trait := graph.text(predicate, TS.traitName))
+    )
+
+
+def _ending(mark: TraitRange) -> str:
+    number = iri_word(value_literal(mark.value).text).replace("down", "minus")
+    return "" if isinstance(mark.value, str) else f"_{'from' if mark.is_upwards else 'to'}_{number}"
 
 
 def _stem(kb: KnowledgeBase, mark: TraitRange) -> str:
@@ -97,12 +119,16 @@ def _stem(kb: KnowledgeBase, mark: TraitRange) -> str:
 def _write(
     kb: KnowledgeBase, finding: TraitFinding, subjects: Subjects, subset: Subset
 ) -> TraitFinding:
-    graph, subject, mark = kb.graph, subjects[finding.class_iri], finding.mark
-    concept = define_range(kb, f"Trait_{subject.stem}", mark, subject.iri, subset)
+    graph, subject, marks = kb.graph, subjects[finding.class_iri], finding.conditions
+    concept = define_range(kb, f"Trait_{subject.stem}", marks, subject.iri, subset)
     finding = replace(finding, concept=concept)
-    plain = f"{kb.base}{finding.direction}_{subject.stem}_{_stem(kb, mark)}{subset_stem(subset)}"
+    stems = (_stem(kb, own) + (_ending(own) if finding.combined else "") for own in marks)
+    plain = (
+        f"{kb.base}{finding.direction}_{subject.stem}_{'_and_'.join(stems)}{subset_stem(subset)}"
+    )
     iri = subjects.begin(plain, TS.TraitFinding, trait_headline(finding), finding)
     graph.add(iri, _LINKS[finding.direction], *subject.label)
+    graph.set(iri, TS.combinedTrait, (Literal(own.trait) for own in finding.combined))
     graph.set(iri, TS.traitValue, [value_literal(finding.value)])
     graph.set_values(
         iri,
@@ -118,7 +144,7 @@ def _write(
 def name_trait_finding(graph: Graph, iri: str, finding: TraitFinding) -> None:
     write_notes(graph, iri, finding)
     graph.set_name(iri, trait_headline(finding))
-    graph.set_name(finding.concept, concept_name(finding.class_label, finding.mark, finding.subset))
+    graph.set_name(finding.concept, concept_name(finding.class_label, finding, finding.subset))
 
 
 def read_trait_finding(graph: Graph, iri: str) -> TraitFinding:
@@ -132,6 +158,9 @@ def read_trait_finding(graph: Graph, iri: str) -> TraitFinding:
         value=stored_value(value),
         direction=graph.text(iri, TS.direction),
         rates=read_counts(graph, iri),
+        combined=ranges_of(graph, graph.iri(iri, TS.concept))
+        if graph.objects(iri, TS.combinedTrait)
+        else (),
     )
     return replace(finding, controls=read_controls(graph, iri, finding.way))
 
@@ -145,5 +174,6 @@ def _read_run(kb: KnowledgeBase, stored: StoredComparison) -> TraitRun:
     return TraitRun(
         **stored.shared,
         traits=tuple(sorted(stored.values["traits"])),
+        unlisted=stored.values["unlisted"] or 0,
         findings=strongest_traits(read_trait_finding(kb.graph, iri) for iri in stored.findings),
     )

@@ -81,14 +81,15 @@ def _exists(iri: str, needs: Needs, collection: TuneCollection) -> bool:
 def _gaps(mentioned: Mentions, needs: Needs, collection: TuneCollection) -> Iterator[str]:
     """Warnings of features that no tune has, which may be misspelt as 2over4 is, and of tunes that
     a viewpoint cannot see, which are in none of its classes."""
-    views = {p.view.name_anywhere: p.view for _, p in needs.motifs.values()}
+    views = {view.name: view for _, pattern in needs.motifs.values() for view in pattern.views}
     views |= {name: VIEWPOINTS[name] for iri, name in _OF_NOTES.items() if iri in mentioned.iris}
-    for iri, (_, pattern) in needs.named.items():
-        view, own = pattern.view, {*pattern.features}
-        if iri in needs.iris and (new := own - {*collection.features(view).corpus.features}):
-            words = features_like(view, collection)
-            example = f"; it has {words}" if words else ""
-            yield f"No tune has the {view.bare_name} {iri_word(min(new))}{example}."
+    for pattern in (named.pattern for iri, named in needs.named.items() if iri in needs.iris):
+        for view in pattern.views:
+            own = {feature for step in pattern.steps for name, feature in step if name == view.name}
+            if new := own - {*collection.features(view).corpus.features}:
+                words = features_like(view, collection)
+                example = f"; it has {words}" if words else ""
+                yield f"No tune has the {view.bare_name} {iri_word(min(new))}{example}."
     for name, view in views.items():
         if view.needs and (lacking := len(collection.listing) - len(collection.features(view))):
             needed = " and ".join(view.needs)

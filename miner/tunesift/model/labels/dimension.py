@@ -5,6 +5,8 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
+from tunesift.model.labels.natural_order import in_natural_order
+
 
 @dataclass(frozen=True, slots=True)
 class TuneClass:
@@ -35,7 +37,7 @@ def class_sizes(dimension: Dimension) -> Counter[int]:
 
 
 def tree_order(dimension: Dimension) -> Iterator[tuple[int, int]]:
-    """Each class's position and depth, largest first among siblings.
+    """Each class's position and depth, largest first among siblings that have no natural order.
 
     A class with several parents comes under each, and its children under the first only.
     """
@@ -47,6 +49,8 @@ def tree_order(dimension: Dimension) -> Iterator[tuple[int, int]]:
         above = classes[number].ancestors
         for parent in above.difference(*(classes[a].ancestors for a in above)) or [None]:
             children[parent].append(number)
+    for parent, below in children.items():
+        children[parent] = in_natural_order(below, lambda number: classes[number].label)
     waiting = [(number, 0) for number in reversed(children[None])]
     while waiting:
         number, depth = waiting.pop()

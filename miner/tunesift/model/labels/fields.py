@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from tunesift.model.labels.numbers import NO_VALUE
 from tunesift.model.recording import Item
 from tunesift.model.tune import Tune
 
@@ -90,6 +91,13 @@ def field_texts(tune: Item, field: str) -> tuple[tuple[str, ...], tuple[str, ...
         }
         header = tuple(dict.fromkeys(map(str, filter(None, derived.get(usual_field(field), ())))))
     return _field(tune.sheet, field), header
+
+
+def filled_cells(items: Iterable[Item], field: str) -> dict[str, str]:
+    """Each item's text in a field, by id. The sheet wins where it gives any."""
+    texts = ((item.id, ["; ".join(own) for own in field_texts(item, field)]) for item in items)
+    filled = ((item, [text for text in own if fold(text) not in NO_VALUE]) for item, own in texts)
+    return {item: own[0] for item, own in filled if own}
 
 
 def dimension_named(known: Iterable[str], name: str) -> str | None:

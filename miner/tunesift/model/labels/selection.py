@@ -7,10 +7,13 @@ from typing import NamedTuple, TypeVar
 
 from tunesift.errors import InputError, Message, UsageError, unknown
 from tunesift.model.collection import TuneCollection
+from tunesift.model.labels.bounds import COLUMN, DIMENSION, TRAIT, Bound, typed_bounds
 from tunesift.model.labels.dimension import Dimension, TuneClass, restricted
 from tunesift.model.labels.fields import dimension_named, fold
 from tunesift.model.labels.subset import AGAINST, CLASS, WHERE, WITHOUT, Choice, Subset
+from tunesift.model.melody.traits import TRAITS, trait_of_column
 from tunesift.model.questions.tunes import LENGTH, NO_FAMILIES, SOURCE, SOURCE_FILE, Comparison
+from tunesift.support.progress import warn
 
 Asked = TypeVar("Asked", bound=Comparison)
 
@@ -33,11 +36,19 @@ def looked_up(collection: TuneCollection, question: Asked) -> Asked:
 
 def _named_subset(collection: TuneCollection, question: Comparison) -> Subset:
     every, class_, against = collection.dimension_names, question.class_, question.against
-    choices = {
-        _choice(collection, role, text, every)
-        for role, texts in ((WHERE, question.where), (WITHOUT, question.without))
-        for text in texts
-    }
+    choices, bounds = set[Choice](), list[Bound]()
+    for role, texts in ((WHERE, question.where), (WITHOUT, question.without)):
+        for text in texts:
+            try:
+                choices.add(_choice(collection, role, text, every))
+            except InputError:
+                if not (typed := [*typed_bounds(role, text)]):
+                    raise
+                if role == WITHOUT and typed[1:]:
+                    raise UsageError(
+                        Message("{--without} takes one bound at a time, as in year<1920")
+                    ) from None
+                bounds += (_looked_up_bound(collection, bound) for bound in typed)
     if against is not None and class_ is None:
         raise UsageError(Message("{--against} needs {--class}, as in --class Jig --against Reel"))
     if class_ is not None:
@@ -49,7 +60,39 @@ def _named_subset(collection: TuneCollection, question: Comparison) -> Subset:
             choices.add(other := _choice(collection, AGAINST, against, [own.dimension]))
             if other.iri == own.iri:
                 raise UsageError(Message("{--class} and {--against} both name {}", own.label))
-    return Subset.of(choices)
+    return Subset.of(choices, bounds)
+
+
+def _looked_up_bound(collection: TuneCollection, typed: Bound) -> Bound:
+    """A trait comes before a dimension of that name, and that before a column."""
+    dimensions = [d for d in collection.dimension_names if d not in collection.ranged_dimensions]
+    known = {fold(trait_of_column(name)): (name, COLUMN) for name in collection.field_names}
+    known |= {fold(name): (name, DIMENSION) for name in dimensions}
+    known |= {fold(name): (name, TRAIT) for name in TRAITS}
+    for name, field in collection.ranged_dimensions.items():
+        if fold(name) == fold(typed.name) and fold(name) not in known:
+            text = "the classes of {0} are ranges; name one, or write as in {1}"
+            raise UsageError(Message(text, name, typed._replace(name=field).typed))
+    if fold(typed.name) not in known:
+        names = {*TRAITS, *dimensions, *collection.field_names}
+        raise unknown("trait or column", typed.name, names, collection.path)
+    name, on = known[fold(typed.name)]
+    is_share = on == TRAIT and typed.on == "%"
+    bound = typed._replace(
+        name=name, on=on, limit=round(typed.limit / (100 if is_share else 1), 12)
+    )
+    measure = collection.numbers(bound)
+    if problem := measure.doubt or (not measure.values and "it has no numbers or dates"):
+        raise InputError(f"{name} cannot be compared with a number: {problem}", collection.path)
+    if bound.role == WHERE and not any(map(bound.holds, measure.values.values())):
+        low, high = min(measure.values.values()), max(measure.values.values())
+        raise InputError(
+            f"no tune has {bound}; its numbers run from {low:g} to {high:g}", collection.path
+        )
+    warn(measure.unread_notices(name))
+    if bound.role == WHERE and (lacking := len(collection.listing) - len(measure.values)):
+        warn([f"Tunes that have no {name}, and are left out: {lacking:,}."])
+    return bound
 
 
 def _choice(collection: TuneCollection, role: str, text: str, among: Sequence[str]) -> Choice:
@@ -68,6 +111,12 @@ def _choice(collection: TuneCollection, role: str, text: str, among: Sequence[st
         options = " or ".join(f"{d}={text}" for d in names)
         raise InputError(f"{text!r} is a class of several dimensions; write {options}")
     return Choice(role, found[0][0], found[0][1].label, found[0][1].iri)
+
+
+def class_named(collection: TuneCollection, text: str) -> tuple[str, set[str]]:
+    """The label and the tunes of the class NAME=CLASS, or of a CLASS in any dimension."""
+    choice = _choice(collection, AGAINST, text, collection.dimension_names)
+    return choice.label, _tunes_of(collection, choice)
 
 
 def compared_by(subset: Subset) -> list[str]:
@@ -92,6 +141,9 @@ def kept_tunes(collection: TuneCollection, subset: Subset) -> set[str]:
         kept &= set[str]().union(*(_tunes_of(collection, c) for c in wanted if c.dimension == name))
     for choice in subset.chosen(WITHOUT):
         kept -= _tunes_of(collection, choice)
+    for bound in subset.bounds:
+        meeting = collection.tunes_meeting(bound)
+        kept = kept & meeting if bound.role == WHERE else kept - meeting
     for own, other in zip(subset.chosen(CLASS), subset.chosen(AGAINST), strict=False):
         inside, outside = _tunes_of(collection, own), _tunes_of(collection, other)
         if outside < inside:

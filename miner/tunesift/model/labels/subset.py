@@ -1,10 +1,12 @@
 """The tunes that a question keeps to, and the two classes that it may set against each other."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
 
+from tunesift.model.labels.bounds import DIMENSION, Bound
 from tunesift.model.names import slug
 
 CLASS, AGAINST, WHERE, WITHOUT = ROLES = ("class", "against", "where", "without")
@@ -22,16 +24,25 @@ class Choice(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Subset:
     """A tune is kept if, in each dimension, it is in one of the classes `WHERE`, and if it is in
-    none of those `WITHOUT`. With no choices, that is every tune."""
+    none of those `WITHOUT`. It must meet all the bounds `WHERE`, and none `WITHOUT`. With neither,
+    that is every tune."""
 
     choices: tuple[Choice, ...] = ()
+    bounds: tuple[Bound, ...] = ()
 
     @classmethod
-    def of(cls, choices: "set[Choice]") -> "Subset":
-        return cls(tuple(sorted(choices, key=lambda c: (ROLES.index(c.role), c.dimension, c.iri))))
+    def of(cls, choices: "set[Choice]", bounds: Iterable[Bound] = ()) -> "Subset":
+        ordered = sorted(choices, key=lambda c: (ROLES.index(c.role), c.dimension, c.iri))
+        return cls(tuple(ordered), tuple(sorted({*bounds})))
 
     def __bool__(self) -> bool:
-        return bool(self.choices)
+        return bool(self.choices or self.bounds)
+
+    @property
+    def dimensions(self) -> list[str]:
+        """Those by which tunes are kept or left out."""
+        chosen = (c.dimension for c in self.choices if c.role in (WHERE, WITHOUT))
+        return [*chosen, *(bound.name for bound in self.bounds if bound.on == DIMENSION)]
 
     def chosen(self, role: str) -> list[Choice]:
         return [choice for choice in self.choices if choice.role == role]
@@ -45,7 +56,7 @@ class Subset:
         names = sorted(
             f"{roles.get(c.role, c.role)} {re.split('[#/]', c.iri)[-1]}" for c in self.choices
         )
-        text = " ".join(names).replace("Tunes_", "")
+        text = " ".join([*names, *(f"{b.role} {b}" for b in self.bounds)]).replace("Tunes_", "")
         return text and f"{slug(text)}-{sha256(text.encode()).hexdigest()[:6]}"
 
     @property
@@ -57,8 +68,9 @@ class Subset:
             if c.role in (CLASS, AGAINST)
         }
         for role in (WHERE, WITHOUT):
-            if chosen := self.chosen(role):
-                options[role] = [f"{c.dimension}={c.label}" for c in chosen]
+            texts = [f"{c.dimension}={c.label}" for c in self.chosen(role)]
+            if texts := texts + [bound.typed for bound in self.bounds if bound.role == role]:
+                options[role] = texts
         return options
 
     def __str__(self) -> str:
@@ -71,6 +83,10 @@ class Subset:
                 form.format(name, " or ".join(c.label for c in chosen if c.dimension == name))
                 for name in dict.fromkeys(c.dimension for c in chosen)
             ]
+            bounds = [str(bound) for bound in self.bounds if bound.role == role]
+            parts += (
+                [f"{role} {(' and ' if role == WHERE else ' or ').join(bounds)}"] if bounds else []
+            )
         return ", ".join(parts)
 
 

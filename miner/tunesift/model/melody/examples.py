@@ -97,6 +97,16 @@ def of_contour(pattern: Sequence[str]) -> str:
     return ", ".join({"+": "up", "-": "down", "0": "same"}[feature] for feature in pattern)
 
 
+def of_steps_and_leaps(pattern: Sequence[str]) -> str:
+    sizes = {"0": "0", "+step": "2", "-step": "-2", "+leap": "5", "-leap": "-5"}
+    return of_intervals([sizes[feature] for feature in pattern])
+
+
+def of_length_changes(pattern: Sequence[str]) -> str:
+    ratios = {"longer": "2:1", "shorter": "1:2", "equal": "1:1"}
+    return of_ratios([ratios[feature] for feature in pattern])
+
+
 def of_diatonic_intervals(pattern: Sequence[str]) -> str:
     sizes = [int(feature[:-2] or 1) for feature in pattern]
     shape = list(accumulate((size - (1 if size > 0 else -1) for size in sizes), initial=0))

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tunesift.model.arrays import Ints
+from tunesift.model.arrays import Ints, Mask
 from tunesift.model.melody.corpus import BREAK, Corpus, FeatureTable
+from tunesift.model.melody.lineages import lineages
 from tunesift.model.melody.melody import Melody
-from tunesift.model.melody.pattern import Pattern, Step, lineages
+from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.steps import Step
 from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.melody.viewpoints import viewpoint_at
 
@@ -71,12 +73,28 @@ class Matcher:
             rows[number] = tunes[np.diff(tunes, prepend=-1) > 0]
         return _incidence(rows, len(self._tunes))
 
+    def seeing(self, views: Sequence[Viewpoint]) -> Mask:
+        """Which tunes have all that these viewpoints need."""
+        seen = np.ones(len(self._tunes), np.bool_)
+        for view in (view for view in views if view.needs):
+            seen &= list(map(self._features_in(view).rows.__contains__, self._tunes))
+        return seen
+
+    def by_note(self, name: str, at: str) -> Corpus:
+        """The tunes in the named viewpoint, with a symbol for every note. It is negative if the
+        note has no feature. At a position in phrases, a break follows each phrase."""
+        return self._corpus(name, viewpoint_at("pitch", at))
+
     def most_specific(self, patterns: Sequence[Pattern]) -> list[list[int]]:
-        """For each tune, the numbers of its patterns that are no run inside another of them at the
-        same position."""
+        """For each tune, the numbers of its patterns that follow from no narrower one of them at
+        the same position."""
         numbers = {pattern: number for number, pattern in enumerate(patterns)}
         runs = [
-            [numbers[run] for run in implied if run.at == pattern.at]
+            [
+                numbers[run]
+                for run in implied
+                if run is pattern or (run.at == pattern.at and run.events != pattern.events)
+            ]
             for pattern, implied in lineages(patterns).items()
         ]
         has = self.having(patterns).T.tocsr()
@@ -103,7 +121,10 @@ class Matcher:
                 trail.append(self._fitting(steps[depth], frame, trail[-1], depth))
             last_frame, last_steps = frame, steps
             lead = patterns[number].notes_before - frame.notes_before
-            yield number, frame, corpus.anchored(trail[-1] - lead, lead + len(steps))
+            starts = trail[-1] - lead
+            if lead and not steps[0]:
+                starts = starts[corpus.symbols[starts] != BREAK]
+            yield number, frame, corpus.anchored(starts, lead + len(steps))
 
     def _fitting(self, step: Step, frame: Viewpoint, positions: Ints, depth: int) -> Ints:
         """The positions from which the note `depth` places later fits a step."""
@@ -129,7 +150,7 @@ class Matcher:
 
 
 def _frame_of(pattern: Pattern) -> Viewpoint:
-    if pattern.is_plain:
+    if not pattern.mixed:
         return pattern.view
     return viewpoint_at("phrase-length" if pattern.is_per_phrase else "pitch", pattern.at)
 

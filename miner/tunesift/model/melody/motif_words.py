@@ -36,15 +36,16 @@ _RATIOS = {
     "3/2": "half as long again",
     "4/3": "four thirds as long",
 }
+BEATS = {"strong": "on the downbeat", "weak": "on a later beat", "off": "off the beat"}
 _RHYTHM = "duration-ratio"
 _MOST_STEPS = 7  # To name, where a run of equal ones counts as one.
-_PLACES = {
+PLACES = {
     START: "at the start of the tune",
     END: "at the end of the tune",
     PHRASE_START: "at the start of a phrase",
     PHRASE_END: "at the end of a phrase",
 }
-_VERBS = {
+VERBS = {
     "": ("has", "goes"),
     START: ("opens on", "opens by going"),
     END: ("ends on", "ends by going"),
@@ -53,7 +54,7 @@ _VERBS = {
 }
 
 
-def _number(count: int) -> str:
+def number_word(count: int) -> str:
     return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
 
 
@@ -62,7 +63,7 @@ def _runs(values: Sequence[Repeated]) -> list[tuple[Repeated, int]]:
 
 
 def _times(count: int) -> str:
-    return {1: "", 2: " twice"}.get(count, f" {_number(count)} times")
+    return {1: "", 2: " twice"}.get(count, f" {number_word(count)} times")
 
 
 def _semitones(size: str) -> str:
@@ -81,7 +82,7 @@ def _steps(size: Callable[[str], str]) -> Callable[[FeatureRun], str]:
         named = runs if len(runs) <= _MOST_STEPS else runs[: _MOST_STEPS - 2]
         more = len(pattern) - sum(count for _, count in named)
         steps = [step(*run) for run in named]
-        return ", ".join([*steps, f"and {_number(more)} more notes"] if more else steps)
+        return ", ".join([*steps, f"and {number_word(more)} more notes"] if more else steps)
 
     return words
 
@@ -105,13 +106,13 @@ def _simple_rhythm(pattern: FeatureRun, noun: str = "") -> str:
     lengths = _lengths(pattern)
     distinct, counts = sorted({*lengths}), [count for _, count in _runs(lengths)]
     if len(distinct) == 1:
-        return f"{_number(len(lengths))} notes of equal length"
+        return f"{number_word(len(lengths))} notes of equal length"
     if len(distinct) > 2 or (factor := distinct[1] / distinct[0]) not in _SHAPES:
         return ""
     names = ["short" if length == distinct[0] else "long" for length in lengths]
     if max(counts) > 2:
         is_run = factor == 2 and names[0] == "long" and counts == [1, len(names) - 2, 1]
-        return f"a run of {_number(counts[1])} short notes between long ones" if is_run else ""
+        return f"a run of {number_word(counts[1])} short notes between long ones" if is_run else ""
     shape = "–".join(names)
     if len(counts) == len(names) > _MOST_STEPS - 2:
         shape = f"{names[0]}–{names[1]}{_times(len(names) // 2)}"
@@ -123,17 +124,17 @@ def _rhythm_by_ratios(pattern: FeatureRun) -> str:
     runs = _runs(_lengths(pattern))
     if runs[3:]:
         unit = lcm(*(length.denominator for length, _ in runs))
-        sizes = [f"{_number(n)} of " * (n > 1) + str(length * unit) for length, n in runs]
+        sizes = [f"{number_word(n)} of " * (n > 1) + str(length * unit) for length, n in runs]
         return f"notes of the lengths {', '.join(sizes)}"
-    first = f"{_number(runs[0][1])} equal notes" if runs[0][1] > 1 else "a note"
+    first = f"{number_word(runs[0][1])} equal notes" if runs[0][1] > 1 else "a note"
     later = (
-        f"{f'{_number(count)} notes' if count > 1 else 'one'} {_as_long(length / before)}"
+        f"{f'{number_word(count)} notes' if count > 1 else 'one'} {as_long(length / before)}"
         for (before, _), (length, count) in pairwise(runs)
     )
     return ", then ".join([first, *later])
 
 
-def _as_long(ratio: Fraction) -> str:
+def as_long(ratio: Fraction) -> str:
     return _RATIOS.get(str(ratio), f"{ratio}{' times' * (ratio > 1)} as long")
 
 
@@ -142,7 +143,9 @@ def _degrees(pattern: FeatureRun) -> str:
         return f"degrees {_signs('–'.join(pattern))}"
     name = "the tonic" if pattern[0] == "1" else f"degree {_signs(pattern[0])}"
     if pattern[1:]:
-        return f"{_number(len(pattern))} {'tonics' if pattern[0] == '1' else f'notes of {name}'}"
+        return (
+            f"{number_word(len(pattern))} {'tonics' if pattern[0] == '1' else f'notes of {name}'}"
+        )
     return name
 
 
@@ -163,6 +166,10 @@ _WORDS: dict[str, Callable[[FeatureRun], str]] = {
     "interval": _steps(_semitones),
     "contour": _contour,
     "diatonic-interval": _steps(lambda size: f"a{'n' * size.startswith(('8', '11', '18'))} {size}"),
+    "step-leap": _steps("a {}".format),
+    "duration-contour": lambda p: f"a note, then one that is {', then '.join(p)}",
+    "beat-strength": _named("a note {}", "notes {}", BEATS.__getitem__),
+    "phrase-place": _named("a phrase's {} note", "notes that are in turn {} in their phrase"),
     "duration": lambda p: f"the note value{'s' * (len(p) > 1)} {note_values([*map(Fraction, p)])}",
     "scale-degree": _degrees,
     "metric-position": _named("a note on beat {}", "notes on beats {}"),
@@ -175,6 +182,11 @@ _WORDS: dict[str, Callable[[FeatureRun], str]] = {
     "phrase-length": _named("a phrase of {} notes", "phrases of {} notes"),
     "phrase-form": _named("a phrase {} of the form", "phrases in the form {}"),
 }
+
+
+def feature_words(name: str, feature: str) -> str:
+    """One feature of the named viewpoint, as in "up a tone"."""
+    return _WORDS[name]((feature,))
 
 
 def _in_force(what: str, names: Sequence[str]) -> str:
@@ -210,7 +222,7 @@ def has_simple_rhythm(view: Viewpoint, pattern: FeatureRun) -> bool:
 
 def motif_words(view: Viewpoint, pattern: FeatureRun) -> str:
     """As in "down a fifth, up a major third", or "long–short, at the end of the tune"."""
-    return ", ".join(filter(None, [_figure(view, pattern), _PLACES.get(view.at)]))
+    return ", ".join(filter(None, [_figure(view, pattern), PLACES.get(view.at)]))
 
 
 def motif_habit(view: Viewpoint, pattern: FeatureRun, values: str) -> str:
@@ -220,6 +232,6 @@ def motif_habit(view: Viewpoint, pattern: FeatureRun, values: str) -> str:
         (p.bare_name, own) for p, own in _columns(view, pattern).items() if p.bare_name != _RHYTHM
     )
     name, features = next(others, ("", ()))
-    is_step = name in ("interval", "diatonic-interval") and features[0] != "0"
+    is_step = name in ("interval", "diatonic-interval", "step-leap") and features[0] != "0"
     is_move = is_step or (name == "contour" and {*features} != {"0"})
-    return f"{_VERBS[view.at][is_move]} {_figure(view, pattern, values, 'rhythm')}"
+    return f"{VERBS[view.at][is_move]} {_figure(view, pattern, values, 'rhythm')}"

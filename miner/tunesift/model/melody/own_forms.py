@@ -15,21 +15,29 @@ from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.pitch import spelt_step
 from tunesift.model.melody.viewpoints import viewpoint_named
 
-_OF_PITCH = {"interval", "contour", "diatonic-interval", "scale-degree", "key", "pitch"}
+_OF_PITCH = {
+    "interval",
+    "contour",
+    "step-leap",
+    "diatonic-interval",
+    "scale-degree",
+    "key",
+    "pitch",
+}
 _MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@cache
-def _part_names(viewpoint: str) -> list[str]:
-    view = viewpoint_named(viewpoint)
-    return [part.bare_name for part in view.parts or [view]]
+def _part_names(pattern: Pattern) -> list[str]:
+    return [part.bare_name for view in pattern.views for part in view.parts or [view]]
 
 
 def shows(pattern: Pattern) -> tuple[bool, bool]:
     """Whether a motif's forms have pitch, and whether they have rhythm."""
-    names = set(_part_names(pattern.viewpoint))
-    return bool(names & _OF_PITCH), bool(names - _OF_PITCH)
+    names = set(_part_names(pattern))
+    return bool(names & _OF_PITCH), bool(
+        names - _OF_PITCH - {"phrase-place"}
+    ) or not names & _OF_PITCH
 
 
 class OwnForms:
@@ -58,11 +66,14 @@ class OwnForms:
 
 def tonic_of(pattern: Pattern, melody: Melody, notes: range) -> str:
     """The tonic from which an occurrence's scale degrees are counted, if the motif has any."""
-    if "scale-degree" not in (parts := _part_names(pattern.viewpoint)):
+    if "scale-degree" not in (parts := _part_names(pattern)):
         return ""
     keys, tonics = melody.each_bar(melody.keys), []
-    for feature, note in zip(pattern.features, notes[-len(pattern) :], strict=True):
-        degree = feature.strip("()").split()[parts.index("scale-degree")]
+    laid = zip(pattern.steps, notes[-len(pattern) :], strict=True)
+    for feature, note in ((f, n) for step, n in laid for name, f in step if "scale-degree" in name):
+        degree = (
+            feature if pattern.mixed else feature.strip("()").split()[parts.index("scale-degree")]
+        )
         above = _MAJOR_SCALE[int(degree[-1]) - 1] + degree.count("#") - degree.count("b")
         pitch, key = melody.pitches[note] - above, keys[melody.bar_index(note)]
         step = spelt_step(pitch, key.signature if key else 0)
@@ -78,15 +89,24 @@ class Form(NamedTuple):
 
 
 def form_of(pattern: Pattern, melody: Melody, start: int) -> Form:
-    """One occurrence in note names, note values or both. A motif that fixes neither keeps its plain
-    spelling."""
-    notes, parts = pattern.notes(melody, start), set(_part_names(pattern.viewpoint))
+    """One occurrence in note names, note values or both. Free notes stand in brackets. A motif
+    that fixes neither keeps its plain spelling."""
+    notes, parts = pattern.notes(melody, start), set(_part_names(pattern))
     texts = []
     if parts & _OF_PITCH - {"key"}:
-        names = " ".join(spelt_names(melody, notes.stop, notes.start))
+        free, spelt = free_notes(pattern, notes), spelt_names(melody, notes.stop, notes.start)
+        names = " ".join(
+            f"({own})" if n in free else own for n, own in zip(notes, spelt, strict=True)
+        )
         texts.append(
             f"{names} in {tonic}" if (tonic := tonic_of(pattern, melody, notes)) else names
         )
-    has_rhythm = parts & {"duration", "duration-ratio"}
+    has_rhythm = any(name.startswith("duration") for name in parts) or (pattern.mixed and not texts)
     values = note_values(melody.durations[notes.start : notes.stop]) if has_rhythm else ""
     return Form("; ".join(filter(None, [*texts, values])) or pattern.example, values)
+
+
+def free_notes(pattern: Pattern, notes: range) -> set[int]:
+    """The notes of an occurrence on which its gaps lie."""
+    laid = zip(pattern.steps, notes[-len(pattern) :], strict=True)
+    return {note for step, note in laid if not step}

@@ -4,6 +4,35 @@ from typing import NamedTuple
 
 from tunesift.model.melody.traits import TRAITS, Value
 
+# What a tune does that has a trait's numbers within a bound, such as "at most 12".
+_CLAUSES = {
+    "range": "spans {} semitones",
+    "first-note": "starts {}% up its range",
+    "last-note": "ends {}% up its range",
+    "descent": "falls by {} semitones from first note to last",
+    "pitch-classes": "has {} pitch classes",
+    "repeats": "repeats the pitch in {}% of its intervals",
+    "steps": "moves by step in {}% of its intervals",
+    "leaps": "leaps in {}% of its intervals",
+    "interval-size": "has a mean interval of {} semitones",
+    "arch": "has an arch of {} semitones",
+    "phrase-arch": "has phrases with an arch of {} semitones",
+    "rhythmic-variety": "has {} bits of rhythmic variety",
+    "rhythmic-contrast": "has a rhythmic contrast (nPVI) of {}",
+    "syncopation": "has {}% of its notes syncopated",
+    "metre-changes": "changes metre at {}% of its bar lines",
+    "phrase-count": "has {} phrases",
+    "phrase-length": "has {} notes in a phrase on average",
+}
+_EXTREMES = {
+    "first-note ≤ 0": "starts on its lowest note",
+    "first-note ≥ 1": "starts on its highest note",
+    "last-note ≤ 0": "ends on its lowest note",
+    "last-note ≥ 1": "ends on its highest note",
+    "syncopation ≤ 0": "has no syncopation",
+    "metre-changes ≤ 0": "keeps one metre",
+}
+
 
 def number_text(number: float) -> str:
     text = f"{number:.3g}" if abs(number) < 100 else f"{number:.1f}".removesuffix(".0")
@@ -44,6 +73,34 @@ class TraitRange(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.trait} {self.text}"
+
+    def holds(self, value: Value) -> bool:
+        if isinstance(self.value, str) or isinstance(value, str):
+            return value == self.value
+        return value >= self.value if self.is_upwards else value <= self.value
+
+    @property
+    def clause(self) -> str:
+        """As in "has at most 5 pitch classes"."""
+        if isinstance(self.value, str):
+            return self.habit()
+        form = _CLAUSES.get(
+            self.trait, "has a " + self.trait.replace("{", "{{").replace("}", "}}") + " of {}"
+        )
+        number = f"{self.value * (100 if '{}%' in form else 1):.10g}"
+        return _EXTREMES.get(
+            self.name, form.format(f"at {'least' if self.is_upwards else 'most'} {number}")
+        )
+
+    def as_record(self) -> dict[str, object]:
+        relation = "=" if isinstance(self.value, str) else ">=" if self.is_upwards else "<="
+        return {
+            "trait": self.trait,
+            "relation": relation,
+            "value": self.value,
+            "range": self.text,
+            "words": self.clause,
+        }
 
     def habit(self) -> str:
         """What a tune in it does, as in "has the form AABA" or "narrower range: 18 semitones or

@@ -16,6 +16,7 @@ Features = Callable[[Melody], Sequence[str] | None]
 
 START, END, PHRASE_START, PHRASE_END = POSITIONS = ("start", "end", "phrase-start", "phrase-end")
 ANYWHERE, FINAL = "anywhere", "final"
+MIXED = "mixed"  # Stands for the viewpoint of a pattern whose steps name their own.
 GAP = ""  # Parts one phrase's features from the next's, so that no pattern spans both.
 A_TONIC = "a key or a tonic"
 
@@ -45,6 +46,7 @@ class Viewpoint:
     needs: tuple[str, ...] = ()
     parts: tuple["Viewpoint", ...] = ()
     is_per_phrase: bool = False
+    needs_phrases: bool = False
     at: str = ""
     tonic: str = ""
     meaning: str = ""
@@ -69,11 +71,19 @@ class Viewpoint:
 
     @property
     def reads_phrases(self) -> bool:
-        return self.is_per_phrase or self.at != self.anchor
+        return self.is_per_phrase or self.needs_phrases or self.at != self.anchor
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.bare_name == MIXED
+
+    @property
+    def reads_tonic(self) -> bool:
+        return A_TONIC in self.needs or (self.is_mixed and not self.tonic)
 
     def from_final(self) -> "Viewpoint":
         """This viewpoint with each tune's last note for its tonic, if it needs a tonic."""
-        if A_TONIC not in self.needs:
+        if not self.reads_tonic:
             return self
         return replace(
             self,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
@@ -12,12 +13,14 @@ from typing import Any
 
 from tunesift.errors import UsageError
 from tunesift.model.melody import examples
+from tunesift.model.melody.beats import has_beat, metred_bars
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.phrase_shapes import CONTOURS, contour_of, form_letters, phrase_pitches
 from tunesift.model.melody.viewpoint import (
     A_TONIC,
     ANYWHERE,
     FINAL,
+    MIXED,
     POSITIONS,
     FeatureRun,
     Features,
@@ -39,6 +42,7 @@ def _viewpoint(
     notes_before: int = 0,
     needs: Sequence[str] = (),
     is_per_phrase: bool = False,
+    needs_phrases: bool = False,
 ) -> Callable[[Features], Features]:
     def register(features: Features) -> Features:
         name = features.__name__.replace("_", "-")
@@ -50,6 +54,7 @@ def _viewpoint(
             notes_before,
             tuple(needs),
             is_per_phrase=is_per_phrase,
+            needs_phrases=needs_phrases,
             meaning=" ".join((features.__doc__ or "").split()),
         )
         return features
@@ -88,6 +93,21 @@ def _quarters(length: int, ticks_per_quarter: int) -> str:
 @cache
 def _beat(units: int, ticks_per_whole: int) -> str:
     return f"{1 + units / ticks_per_whole:.2f}".rstrip("0").rstrip(".")
+
+
+@cache
+def step_or_leap(interval: str) -> str:
+    return (
+        interval
+        if interval == "0"
+        else interval[0] + ("leap" if abs(int(interval)) > 2 else "step")
+    )
+
+
+@cache
+def longer_or_shorter(ratio: str) -> str:
+    length, before = map(int, ratio.split(":"))
+    return "longer" if length > before else "shorter" if length < before else "equal"
 
 
 @_viewpoint(r"0|[+-][1-9]\d{0,2}", examples.of_intervals, notes_before=1)
@@ -200,6 +220,42 @@ def pitch(melody: Melody) -> list[str]:
     return [_quarters(number, 1) for number in melody.pitches]
 
 
+@_viewpoint(r"0|[+-]step|[+-]leap", examples.of_steps_and_leaps, notes_before=1)
+def step_leap(melody: Melody) -> list[str]:
+    """A step of up to a tone or a wider leap, up or down."""
+    return list(map(step_or_leap, interval(melody) or ()))
+
+
+@_viewpoint("longer|shorter|equal", examples.of_length_changes, notes_before=1, needs=[_BEAT])
+def duration_contour(melody: Melody) -> list[str] | None:
+    """Longer than the note before, shorter or equal."""
+    ratios = duration_ratio(melody)
+    return None if ratios is None else list(map(longer_or_shorter, ratios))
+
+
+@_viewpoint("strong|weak|off", ", ".join, needs=["a metre", _BEAT, _DOWNBEAT])
+def beat_strength(melody: Melody) -> list[str] | None:
+    """Strong on a bar's first beat, weak on another, and off between beats. 6/8 has two beats."""
+    if not has_beat(melody):
+        return None
+    strengths = []
+    for notes, downbeat, scale, levels in metred_bars(melody):
+        starts = (melody.onsets[note] * scale - downbeat for note in notes)
+        strengths += [
+            "off" if n % levels[-1] else "weak" if n % levels[0] else "strong" for n in starts
+        ]
+    return strengths
+
+
+@_viewpoint("first|inner|last", ", ".join, needs_phrases=True)
+def phrase_place(melody: Melody) -> list[str]:
+    """Whether it is the first note of a phrase, the last or an inner one."""
+    places = ["inner"] * len(melody)
+    for notes in melody.phrase_notes():
+        places[notes[0]], places[notes[-1]] = "first", "last"
+    return places
+
+
 @_viewpoint("|".join(_DEGREES), examples.of_cadences, needs=[A_TONIC], is_per_phrase=True)
 def phrase_degree(melody: Melody) -> list[str] | None:
     """The scale degree on which it ends."""
@@ -258,6 +314,7 @@ def _linked(parts: tuple[Viewpoint, ...]) -> Viewpoint:
         needs=tuple(dict.fromkeys(need for part in parts for need in part.needs)),
         parts=parts,
         is_per_phrase=parts[0].is_per_phrase,
+        needs_phrases=any(part.needs_phrases for part in parts),
     )
 
 
@@ -270,10 +327,15 @@ def viewpoint_named(name: str) -> Viewpoint:
     if name.endswith(f" from {FINAL}") and " at " not in name:
         return viewpoint_named(name.removesuffix(f" from {FINAL}")).from_final()
     names = {"-".join(re.split(r"[\s_-]+", part.strip().lower())) for part in name.split("+")}
+    if names == {MIXED}:
+        # Whether a class differs at all is then judged by its intervals.
+        return replace(VIEWPOINTS["interval"], name=MIXED, needs_phrases=True, meaning="")
+    if MIXED in names:
+        raise UsageError(f"{MIXED} links viewpoints by itself; give it alone")
     if unknown := sorted(names - VIEWPOINTS.keys()):
         raise UsageError(
             f"there is no viewpoint {unknown[0]!r}; choose from {', '.join(VIEWPOINTS)}, "
-            "or link several, as in interval+duration-ratio"
+            f"or {MIXED}; or link several, as in interval+duration-ratio"
         )
     parts = tuple(viewpoint for known, viewpoint in VIEWPOINTS.items() if known in names)
     return _linked(parts) if parts[1:] else parts[0]
@@ -310,7 +372,7 @@ def placed_viewpoints(
     if counts_from_final(tonic):
         views = [view.from_final() for view in views]
         if not any(view.tonic for view in views):
-            raise UsageError("--tonic is for --viewpoint scale-degree or phrase-degree")
+            raise UsageError("--tonic is for --viewpoint scale-degree, phrase-degree or mixed")
     placed = (
         view if position == ANYWHERE else view.anchored(position)
         for view in views

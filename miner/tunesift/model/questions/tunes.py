@@ -8,6 +8,8 @@ from typing import Self, TypeAlias
 
 from tunesift.errors import UsageError
 from tunesift.model.labels.subset import Subset
+from tunesift.model.melody.mixed_space import MOST_CONDITIONS
+from tunesift.model.melody.viewpoint import MIXED
 from tunesift.model.questions.question import Question, Several, option
 from tunesift.support import limits
 from tunesift.support.arguments import Names, as_names
@@ -20,6 +22,7 @@ PERMUTATION, FDR, UNCORRECTED = "permutation", "fdr", "none"
 _USUAL_ALPHA = {PERMUTATION: 0.05, FDR: 0.05, UNCORRECTED: 0.01}
 _OF_SUBSET = ("class_", "against", "where", "without")
 _AT = "Only at the start, end, phrase-start or phrase-end."
+_TOP = "Most mixed motifs, or combinations, to list for a class and kind."
 _TONIC = "Count scale degrees from the last note."
 
 Conditions: TypeAlias = Mapping[str, str | Iterable[str]] | str | Iterable[str] | None
@@ -65,10 +68,18 @@ class Comparison(Question):
     class_: str | None = option(None, "A", "Test this class alone.")
     against: str | None = option(None, "B", "Compare it with this class, not the rest.")
     where: Several = option(
-        (), "NAME=CLASS", "Keep to the tunes of this class.", takes=Conditions, read=_conditions
+        (),
+        "NAME=CLASS",
+        'Keep to the tunes of this class, or with such numbers as "year<1920".',
+        takes=Conditions,
+        read=_conditions,
     )
     without: Several = option(
-        (), "NAME=CLASS", "Leave out the tunes of this class.", takes=Conditions, read=_conditions
+        (),
+        "NAME=CLASS",
+        "Leave out the tunes of this class, or with such numbers.",
+        takes=Conditions,
+        read=_conditions,
     )
     subset: Subset = field(default_factory=Subset)
 
@@ -92,12 +103,14 @@ class Comparison(Question):
 
     @property
     def identity(self) -> object:
-        return super().identity, [(choice.role, choice.iri) for choice in self.subset.choices]
+        return super().identity, [(c.role, c.iri) for c in self.subset.choices], self.subset.bounds
 
     @property
     def rests_on(self) -> set[str]:
         chosen = (choice.dimension for choice in self.subset.choices)
-        return {*self.control, *chosen, *as_names(self.family)} - {NO_FAMILIES}
+        return {*self.control, *chosen, *self.subset.dimensions, *as_names(self.family)} - {
+            NO_FAMILIES
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +156,11 @@ class TestedComparison(Comparison):
 class MotifQuestion(TestedComparison):
     command, topic = "mine", "motifs"
 
-    viewpoint: Several = option((), "V", "Feature to mine. Default: interval and duration-ratio.")
+    viewpoint: Several = option(
+        (),
+        "V",
+        "Feature to mine, or mixed for several with gaps. Default: interval and duration-ratio.",
+    )
     at: Several = option((), "PLACE", _AT)
     tonic: str | None = option(None, "final", _TONIC)
     kind: str = option(BOTH, "", "What to look for.", choices=(ANTIPATTERN, PATTERN, BOTH))
@@ -156,6 +173,7 @@ class MotifQuestion(TestedComparison):
     max_length: int = option(
         16, "L", "Most features in a motif.", within=(1, limits.PATTERN_LENGTH)
     )
+    top: int = option(10, "N", _TOP, within=(1, 10**9))
 
     @property
     def is_corrected(self) -> bool:
@@ -173,6 +191,11 @@ class MotifQuestion(TestedComparison):
         question = super().checked()
         if self.is_corrected:
             return question
+        if any(name.strip().lower().startswith(MIXED) for name in self.viewpoint):
+            raise UsageError(
+                "there are so many mixed motifs that thousands would pass --correction none by "
+                "luck; leave that out, or give --correction fdr"
+            )
         if self.family not in (None, NO_FAMILIES):
             raise UsageError(
                 "--correction none counts every tune, as the paper does; leave out --family"
@@ -187,8 +210,9 @@ class PortraitQuestion(MotifQuestion):
     command, topic = "portrait", "portraits"
 
     viewpoint: Several = option(
-        (), "V", "Draw on this alone. Default: intervals, rhythm, contour, degrees and traits."
+        (), "V", "Draw on this alone. Default: intervals, rhythm, degrees, mixed motifs and traits."
     )
+    top: int = MotifQuestion.top  # No option, since a portrait has five entries.
 
     def checked(self) -> Self:
         if not self.is_corrected:
@@ -204,6 +228,10 @@ class TraitQuestion(TestedComparison):
     command, topic = "traits", "traits"
 
     trait: Several = option((), "NAME", "A trait, or a sheet's column of numbers. Default: all.")
+    combine: int = option(
+        1, "N", "Also try each combination of up to N traits.", within=(1, MOST_CONDITIONS)
+    )
+    top: int = option(10, "N", _TOP, within=(1, 10**9))
 
 
 @dataclass(frozen=True, kw_only=True)

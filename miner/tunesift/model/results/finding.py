@@ -208,7 +208,8 @@ AnyRun = TypeVar("AnyRun", bound=ComparedDimension)
 
 @dataclass(frozen=True, kw_only=True)
 class Run(ComparedDimension):
-    """The mining of a dimension in one viewpoint; `left_out` tunes lack what that needs.
+    """The mining of a dimension in one viewpoint; `left_out` tunes lack what that needs. Of mixed
+    motifs, `unlisted` weaker ones are sound findings too.
 
     The test had `strata` sets of comparable tunes. `scope` lists the dimension and viewpoint of
     each search that shared its threshold, the deviate `level`, which is not stored.
@@ -218,6 +219,7 @@ class Run(ComparedDimension):
     viewpoint: str
     findings: tuple[Finding, ...] = ()
     left_out: int = 0
+    unlisted: int = 0
     strata: int = 0
     scope: tuple[tuple[str, str], ...] = ()
     level: float | None = field(default=None, compare=False)

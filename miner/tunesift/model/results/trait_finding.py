@@ -1,10 +1,10 @@
 """Traits in which a class differs from the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from tunesift.model.melody.trait_words import TraitRange, tendency_words, value_words
-from tunesift.model.melody.traits import Value
+from tunesift.model.melody.traits import TraitValues, Value
 from tunesift.model.questions.tunes import TraitQuestion
 from tunesift.model.results.claim import CLAIM_COLUMNS, Claim
 from tunesift.model.results.finding import ComparedDimension
@@ -15,8 +15,9 @@ TRAIT_COLUMNS = (
     *("trait", "value", "dimension", "class", "subset", "direction", "in_class", "elsewhere"),
     *("effect", "effect_low", "effect_high", "p_adjusted", "class_size", "background_size"),
     *("range", "class_rate", "background_rate", "notes", "controls", "concept", "question"),
-    *("words", "caveats", *CLAIM_COLUMNS),
+    *("words", "caveats", *CLAIM_COLUMNS, "conditions"),
 )
+ALL_OF = {2: "both", 3: "all three"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,9 @@ class TraitFinding(Claim):
 
     `effect` is Cliff's delta among comparable tunes: how much oftener the class's tune is the
     higher of a pair than the lower. For a name, that is the difference between the shares.
+
+    A finding about `combined` conditions is as one about a name, which is "both" or "all three".
+    Its `trait` has the names of all its traits.
     """
 
     trait: str
@@ -42,6 +46,7 @@ class TraitFinding(Claim):
     effect_high: float
     p_adjusted: float
     rates: Group
+    combined: tuple[TraitRange, ...] = ()
 
     @property
     def is_of_names(self) -> bool:
@@ -58,8 +63,28 @@ class TraitFinding(Claim):
         return TraitRange(self.trait, self.value, self.is_of_names or self.direction == HIGHER)
 
     @property
+    def conditions(self) -> tuple[TraitRange, ...]:
+        return self.combined or (self.mark,)
+
+    @property
+    def name(self) -> str:
+        """As in "last-note ≤ 0 and pitch-classes ≤ 5"."""
+        return " and ".join(own.name for own in self.conditions)
+
+    @property
     def range(self) -> str:
-        return self.mark.text
+        return self.name if self.combined else self.mark.text
+
+    def values_in(self, traits: TraitValues) -> Mapping[str, Value]:
+        """Each tune's value or, for a combination, which of the conditions it meets."""
+        if not self.combined:
+            return traits[self.trait]
+        values = {}
+        for tune in set.intersection(*({*traits[own.trait]} for own in self.combined)):
+            met = [own.trait for own in self.combined if own.holds(traits[own.trait][tune])]
+            some = f"only {' and '.join(met)}" if met else "none"
+            values[tune] = self.value if len(met) == len(self.combined) else some
+        return values
 
     @property
     def strength(self) -> float:
@@ -74,7 +99,8 @@ class TraitFinding(Claim):
     def words(self) -> str:
         """As in "narrower range: 17 semitones against 20"."""
         if isinstance(self.value, str):
-            return f"{'more' if self.way > 0 else 'less'} often {self.mark.habit()}"
+            clauses = ", and ".join(own.clause for own in self.conditions)
+            return f"{'more' if self.way > 0 else 'less'} often {clauses}"
         own, other = (
             value_words(self.trait, n, with_unit=False) for n in (self.in_class, self.elsewhere)
         )
@@ -86,6 +112,7 @@ class TraitFinding(Claim):
     def as_record(self) -> dict[str, object]:
         others = {
             "value": self.value if self.is_of_names else None,
+            "conditions": [own.as_record() for own in self.conditions],
             "class": self.class_label,
             "subset": self.subset or None,
             **self.checks(),
@@ -99,7 +126,10 @@ class TraitFinding(Claim):
 
     def as_row(self) -> dict[str, object]:
         """The record for a spreadsheet, where a cell can hold no table."""
-        return self.as_record() | {"controls": {c.control: c.tally for c in self.controls}}
+        return self.as_record() | {
+            "controls": {c.control: c.tally for c in self.controls},
+            "conditions": [own.name for own in self.conditions],
+        }
 
 
 def strongest_traits(findings: Iterable[TraitFinding]) -> tuple[TraitFinding, ...]:
@@ -110,11 +140,13 @@ def strongest_traits(findings: Iterable[TraitFinding]) -> tuple[TraitFinding, ..
 
 @dataclass(frozen=True, kw_only=True)
 class TraitRun(ComparedDimension):
-    """The test of `traits` in one dimension. A trait that some tunes lack had fewer `units`."""
+    """The test of `traits` in one dimension. A trait that some tunes lack had fewer `units`.
+    `unlisted` weaker combinations are sound findings too."""
 
     question: TraitQuestion
     traits: tuple[str, ...]
     findings: tuple[TraitFinding, ...] = ()
+    unlisted: int = 0
 
     def shown(self, *, everything: bool = False) -> list[TraitFinding]:
         """The findings without a caveat, unless `everything` is wanted."""

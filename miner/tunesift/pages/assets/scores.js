@@ -3,7 +3,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const BREATH = "E4CE";
-const spread = (runs = []) => runs.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, n) => first + n));
+const spread = (runs = []) => runs.flatMap(([first, last]) => Array.from({ length: Math.max(last - first + 1, 0) }, (_, n) => first + n));
 
 function shape(tag, attributes) {
   const made = document.createElementNS(SVG, tag);
@@ -32,19 +32,29 @@ function fragment() {
   }
 }
 
+// Each step's viewpoints and features. A mixed motif names them, as in `interval=+2,*,(contour=- duration=1)`.
+function stepsOf(viewpoint, motif, known) {
+  if (!viewpoint.startsWith("mixed")) return motif.split(",").map((feature) => [[viewpoint, feature]]);
+  const named = (name) => [name + viewpoint.slice("mixed".length), name].find((own) => known.includes(own));
+  return motif.split(",").map((step) => [...step.matchAll(/([\w-]+)=([^ )]+)/g)].map(([, name, feature]) => [named(name), feature]));
+}
+
 // The first and last note of each occurrence of a motif, named as in `interval at end` and `+2,+1`.
 function occurrences(data, name, motif) {
   const [viewpoint, at = ""] = name.split(" at ");
-  const features = Object.hasOwn(data.features ?? {}, viewpoint) ? data.features[viewpoint].split(",") : [];
-  const pattern = motif.split(",");
-  const count = data.sound[3].length;
-  const phraseEdges = [...(data.phrases ?? [0]), count];
-  const edges = at.startsWith("phrase") ? phraseEdges : [0, count];
-  return features.flatMap((_, start) => {
-    if (!pattern.every((feature, n) => features[start + n] === feature)) return [];
-    const [first, stop] = data.ofPhrases?.includes(viewpoint)
-      ? [phraseEdges[start], phraseEdges[start + pattern.length]]
-      : [start, start + pattern.length + count - features.length];
+  const features = new Map(Object.entries(data.features ?? {}).map(([own, text]) => [own, text.split(",")]));
+  const steps = stepsOf(viewpoint, motif, [...features.keys()]);
+  if (!steps.flat().length || !steps.flat().every(([own]) => features.has(own))) return [];
+  const phraseEdges = [...(data.phrases ?? [0]), data.sound[3].length];
+  const edges = at.startsWith("phrase") ? phraseEdges : [0, phraseEdges.at(-1)];
+  const isOfPhrases = data.ofPhrases?.includes(steps.flat()[0][0]);
+  const count = isOfPhrases ? phraseEdges.length - 1 : phraseEdges.at(-1);
+  // Features line up at their ends: the first note has no interval.
+  const lacking = (own) => count - features.get(own).length;
+  const before = Math.max(...steps.find((step) => step.length).map(([own]) => lacking(own)));
+  return spread([[before, count - steps.length]]).flatMap((start) => {
+    if (!steps.every((step, n) => step.every(([own, feature]) => features.get(own)[start + n - lacking(own)] === feature))) return [];
+    const [first, stop] = [start - before, start + steps.length].map((place) => (isOfPhrases ? phraseEdges[place] : place));
     const spansTwo = edges.some((edge) => first < edge && edge < stop);
     return at && (spansTwo || !edges.includes(at.endsWith("start") ? first : stop)) ? [] : [[first, stop - 1]];
   });
@@ -52,7 +62,7 @@ function occurrences(data, name, motif) {
 
 // What the address asks to have marked: #notes=3-7,12-15 or #interval=+2,+1.
 function askedMarks(data) {
-  const [name, text] = fragment().split("=");
+  const [name, text] = fragment().split(/=(.*)/);
   const count = data.sound[3].length;
   if (text === undefined) return { runs: data.marked ?? [], caption: "" };
   if (name === "notes") {

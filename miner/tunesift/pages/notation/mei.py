@@ -1,8 +1,9 @@
 """Lines of bars as MEI, which is what verovio engraves from."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
 from itertools import groupby
 
 from tunesift.pages.notation.bars import REST, Bar, Symbol
@@ -32,13 +33,16 @@ _WORDS = {
 class Sheet:
     """Music to engrave, and how. Without its pitch it stands on one line, and without its rhythm it
     has no stems. A breath mark follows each of the notes in `breaths`. `bars_from` is the melody's:
-    bar lines that are not the file's are dashed, and unknown bars have no numbers."""
+    bar lines that are not the file's are dashed, and unknown bars have no numbers. Some notes
+    are `crossed`, and some have lines of `words` under them."""
 
     lines: Sequence[Sequence[Bar]]
     shows_pitch: bool = True
     shows_rhythm: bool = True
     breaths: Container[int] = ()
     bars_from: str = "file"
+    crossed: Container[int] = ()
+    words: Mapping[int, Sequence[str]] = field(default_factory=dict)
 
     @property
     def bars(self) -> list[Bar]:
@@ -181,7 +185,12 @@ def _symbol(sheet: Sheet, symbol: Symbol, name: str) -> str:
         place = f'pname="{"cdefgab"[symbol.step % 7]}" oct="{symbol.step // 7 - 1}"'
         place += f' accid="{_ACCIDENTALS[symbol.alteration]}"' if symbol.shows_accidental else ""
     stem = "" if sheet.shows_rhythm else ' stem.visible="false"'
-    return f"<note {common} {place}{stem}/>"
+    head = ' head.shape="x"' if symbol.note in sheet.crossed else ""
+    lines = enumerate(() if symbol.is_held else sheet.words.get(symbol.note, ()), 1)
+    verses = "".join(
+        f'<verse n="{n}"><syl>{escape(text)}</syl></verse>' for n, text in lines if text
+    )
+    return f"<note {common} {place}{stem}{head}>{verses}</note>"
 
 
 def _grouped(elements: list[tuple[Symbol, str]]) -> str:

@@ -1,6 +1,7 @@
 """A drawing for LaTeX. TikZ's library `svg.path` reads its paths as they are."""
 
 from tunesift.pages.notation.drawing import GLYPH_SCALE, Drawing, outline
+from tunesift.prose.latex import escaped
 
 _POINTS_TO_A_UNIT, _WIDEST = 0.22, 270
 
@@ -18,6 +19,11 @@ def tikz_of(drawing: Drawing) -> str:
             rf"\fill[shift={{({x}pt,{y}pt)}},scale={size * GLYPH_SCALE:.3f},yscale=-1] "
             rf"svg {{{outline(code)}}};"
             for code, x, y, size in (*drawing.glyphs, *drawing.heads)
+        ),
+        *(
+            rf"\node[anchor=base west,inner sep=0,scale={size * scale / 10:.2f}] at ({x}pt,{y}pt) "
+            rf"{{\fontsize{{10}}{{10}}\selectfont {escaped(text)}}};"
+            for text, x, y, size, _ in drawing.words
         ),
         r"\end{tikzpicture}",
     ]

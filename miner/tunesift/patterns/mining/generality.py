@@ -1,11 +1,14 @@
 """The maximally general distinctive pairs of a pattern and a class, each with its sharpest form."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
+from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints, Mask
+from tunesift.model.melody.viewpoint import FeatureRun
 from tunesift.model.questions.tunes import MotifQuestion
 from tunesift.model.results.claim import UNEVEN
 from tunesift.model.results.finding import WAYS
@@ -16,6 +19,20 @@ from tunesift.patterns.mining.judgement import Judged
 from tunesift.patterns.mining.sample import Sample
 from tunesift.patterns.mining.search import Association
 from tunesift.patterns.mining.tails import ROUNDING
+
+
+class Motifs(Protocol):
+    """Motifs, numbered from the general to the narrow, as a `PatternIndex` has them."""
+
+    @property
+    def level_starts(self) -> Ints: ...
+    @property
+    def novel(self) -> Ints: ...
+    @property
+    def parents(self) -> Iterable[Ints]: ...
+    def __len__(self) -> int: ...
+    def having(self, numbers: Ints) -> sparse.csr_array: ...
+    def pattern(self, number: int) -> FeatureRun: ...
 
 
 def general_associations(
@@ -43,11 +60,11 @@ def general_associations(
                 is_general[sound] = is_most_general(index, patterns[sound], inherited)
             general[kind, number] = patterns[is_general], sound[is_general]
             if is_general.any():
-                yield from _measured(index, sample, number, passing, is_general, question)
+                yield from measured(index, sample, number, passing, is_general, question)
 
 
-def _measured(
-    index: PatternIndex,
+def measured(
+    index: Motifs,
     sample: Sample,
     number: int,
     passing: Judged,
@@ -56,13 +73,13 @@ def _measured(
 ) -> Iterator[Association]:
     """The general ones among a class's pairs of one kind, each with its sharpest sound form."""
     patterns, way, sound = index.novel[passing.rows], int(passing.way[0]), passing.is_sound
-    kind, having = next(kind for kind, own in WAYS.items() if own == way), index.tunes[patterns]
+    kind, having = next(kind for kind, own in WAYS.items() if own == way), index.having(patterns)
     even = evenness(having, sample.classes.mask(number), sample.classes) if way < 0 else None
     if even is not None and not question.is_corrected:
         sound = even > UNEVEN_P
     odds = picked_odds(having, sample, number, passing)
     strength = cautious_ends(odds, way)
-    sharpest = _sharpest_around(index, patterns, np.where(sound, strength, 0))
+    sharpest = sharpest_around(index, patterns, np.where(sound, strength, 0))
 
     def association(row: int) -> Association:
         checks = passing.checks(row, sample)
@@ -97,15 +114,16 @@ def is_most_general(index: PatternIndex, distinctive: Ints, inherited: list[Ints
     return general
 
 
-def _sharpest_around(index: PatternIndex, patterns: Ints, strength: Floats) -> Ints:
+def sharpest_around(index: Motifs, patterns: Ints, strength: Floats) -> Ints:
     """For each of these patterns, the row of the strongest that has it inside or is itself.
     Of equally strong ones, that is the shortest."""
     weakest_first = np.lexsort((-patterns, strength.round(9)))
     rank = np.full(len(index) + 1, -1, np.int64)
     rank[patterns[weakest_first]] = np.arange(len(patterns))
+    last = patterns.max()
     for start, stop in reversed(list(pairwise(index.level_starts[1:]))):
-        if start <= patterns[-1]:
+        if start <= last:
             reached = start + np.flatnonzero(rank[start:stop] >= 0)
-            for shorter in (index.prefix, index.suffix):
+            for shorter in index.parents:
                 np.maximum.at(rank, shorter[reached], rank[reached])
     return weakest_first[rank[patterns]]

@@ -41,12 +41,22 @@ class Grouping:
         self._of_stratum = groups[np.unique(self._strata, return_index=True)[1]]
 
     def compare(
-        self, having: sparse.csr_array, inside: Mask, ways: Ints, *, rows_are_classes: bool = False
+        self,
+        having: sparse.csr_array,
+        inside: Mask,
+        ways: Ints,
+        seen: Mask | None = None,
+        *,
+        rows_are_classes: bool = False,
     ) -> Iterator[Compared]:
         """For each row of `having`, as `Tables.of` takes it, but over all tunes. Its way is 1 if
-        the class is held to have the pattern more often, and -1 if less."""
+        the class is held to have the pattern more often, and -1 if less. If only some tunes could
+        be `seen`, the tables are of those."""
         tables = partial(Tables.of, rows_are_classes=rows_are_classes)
-        tunes = tables(having, inside, self._of_tune)
+        groups_of = (
+            self._of_tune if seen is None else np.where(seen, self._of_tune, len(self._names))
+        )
+        tunes = tables(having, inside, groups_of)
         units = tables(having[:, self._units], inside[self._units], self._strata)
         excess, variance = units.excess_and_variance()
         for row, way in enumerate(ways.tolist()):

@@ -15,7 +15,7 @@ from tunesift.patterns.mining.judgement import judged
 from tunesift.patterns.mining.sample import totals
 from tunesift.patterns.mining.search import Association, Search
 from tunesift.patterns.mining.shuffles import Maxima, Scanned, dealt
-from tunesift.patterns.mining.statistic import LEAST_EXCESS, signed_root, weaker
+from tunesift.patterns.mining.statistic import deviates_of_margins, weaker
 from tunesift.patterns.mining.thresholds import Thresholds
 
 
@@ -27,12 +27,14 @@ class _OnePattern:
         self.search, self.sample = search, (sample := search.sample)
         self.in_tunes: Mask = search.having([pattern]).toarray()[0] > 0
         self._has = has = self.in_tunes[sample.unit_places].astype(np.int64)
-        self.values = sparse.csr_array(has[None])
         members = sample.classes.matrix
         self.by_test = [
             weaker(*(_deviates(members, has, own, (members @ has)[:, None])[:, 0] for own in both))
             for both in sample.tests
         ]
+
+    def values_of(self, rows: Ints) -> sparse.csr_array:
+        return sparse.csr_array(self._has[None][rows])
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
         shuffles = maxima.shuffles(self.sample.tests[test].played)
@@ -67,12 +69,7 @@ def _deviates(members: sparse.csr_array, has: Ints, strata: Ints, counts: Ints) 
     expected = having * inside.data / units
     excess = counts - summed(expected)
     margins = (summed(own * is_mixed) for own in (expected, inside.data, having, units))
-    is_evidence = np.abs(excess) >= LEAST_EXCESS
-    deviates = np.zeros(excess.shape)
-    deviates[is_evidence] = signed_root(
-        excess[is_evidence], *(np.broadcast_to(own, excess.shape)[is_evidence] for own in margins)
-    )
-    return deviates
+    return deviates_of_margins(excess, *margins)
 
 
 def _in_each_class(one: _OnePattern, pattern: Pattern, thresholds: Thresholds) -> Iterator[Finding]:

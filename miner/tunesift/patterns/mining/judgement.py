@@ -1,5 +1,7 @@
 """Whose habit a difference is: the class's, a rival's, or that of one other class."""
 
+from collections.abc import Iterable
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,19 +68,35 @@ def unchecked(rows: Ints, way: Ints) -> Judged:
 NOTHING = unchecked(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
-def judged(statistic: Statistic, thresholds: Thresholds, number: int, slack: float = 0) -> Judged:
+def together(parts: Iterable[Judged]) -> Judged:
+    """What has passed in one class, from several judgements of different rows."""
+    if not (found := [part for part in parts if len(part.rows)]):
+        return NOTHING
+    *columns, tried = zip(*found, strict=True)
+    whole = Judged._make([*map(np.concatenate, columns), tried[0]])
+    return whole.only(np.argsort(whole.rows))
+
+
+def judged(
+    statistic: Statistic,
+    thresholds: Thresholds,
+    number: int,
+    slack: float = 0,
+    rows: Ints | None = None,
+) -> Judged:
     """What passes in one class: within every rival that the class can be told from, or else in the
-    plain test. With `slack`, the thresholds are that much lower."""
+    plain test. With `slack`, the thresholds are that much lower. With `rows`, only those are
+    tried."""
     sample = statistic.sample
     if number not in sample.tested_in(0):
         return NOTHING
     tried = sample.rivals_tried(number)
     tests = np.array([0, *tried.values()])
     levels = np.maximum(np.array(thresholds.levels)[tests] - slack, 0)
-    found = [
-        statistic.beyond(t, number, level) for t, level in zip(tests[:2], levels, strict=False)
-    ]
-    if not len(rows := np.unique(np.concatenate(found))):
+    if rows is None:
+        found = map(statistic.beyond, tests[:2].tolist(), repeat(number), levels)
+        rows = np.unique(np.concatenate([*found]))
+    if not len(rows):
         return NOTHING
     deviates = np.column_stack([statistic.deviates(test, number, rows) for test in tests])
     # A rival may hide a difference as well as feign one, and then the plain test points wrongly.
@@ -100,7 +118,7 @@ def judged(statistic: Statistic, thresholds: Thresholds, number: int, slack: flo
     for own in np.unique(passing.test).tolist():
         places = passing.test == own
         passing.against[places] = mirrored_classes(
-            statistic.values[passing.rows[places]],
+            statistic.values_of(passing.rows[places]),
             passing.way[places],
             sample.classes,
             number,

@@ -31,6 +31,7 @@ def overall_differences(
     dimension, and `level` is the deviate that a single motif had to pass in them."""
     if not searches:
         return {}
+    searches = [search for search in searches if not search.view.is_mixed] or searches
     widest = max(searches, key=lambda search: len(search.sample.tunes))
     sample, question = widest.sample, widest.question
     tested = [number for number in numbers if number in sample.tested_in(0)]

@@ -33,20 +33,32 @@ def spread_of(matrix: sparse.csr_array) -> Spread:
     )
 
 
+def shared_part(members: Ints, strata: Ints) -> Ints:
+    """A class's units in the strata that also have others. No shuffle changes the rest."""
+    sizes = np.bincount(strata)
+    return members[(np.bincount(strata[members], minlength=len(sizes)) < sizes)[strata[members]]]
+
+
+def smaller_sides(classes: Iterable[Ints], strata: Ints) -> list[tuple[Ints, int]]:
+    """A class and its background have opposite deviates, so the smaller stands for both. Each such
+    side comes with how many classes it stands for, and the largest comes first."""
+    sides: dict[bytes, list[Ints]] = defaultdict(list)
+    for side in filter(len, (shared_part(members, strata) for members in classes)):
+        others = np.isin(strata, strata[side])
+        others[side] = False
+        if np.count_nonzero(others) < len(side):
+            side = np.flatnonzero(others)
+        sides[side.tobytes()].append(side)
+    return sorted(((own[0], len(own)) for own in sides.values()), key=lambda own: -len(own[0]))
+
+
 def raise_maxima(
     maxima: Maxima, having: sparse.csr_array, classes: Iterable[Ints], strata: Ints
 ) -> None:
     """Raise each shuffle's maximum to its largest deviate in these patterns and classes, which are
     given by their units. `having` has a row for each pattern and a column for each unit."""
     shuffles = maxima.shuffles(strata)
-    # A class and its background have opposite deviates, so the smaller stands for both.
-    sides: dict[bytes, list[Ints]] = defaultdict(list)
-    for side in classes:
-        if 2 * len(side) > len(strata):
-            side = np.delete(np.arange(len(strata)), side)
-        sides[side.tobytes()].append(side)
-    by_size = sorted(((own[0], len(own)) for own in sides.values()), key=lambda own: -len(own[0]))
-    if not by_size:
+    if not (by_size := smaller_sides(classes, strata)):
         return
     _ = shuffles.orders  # Dealt here, and not by each thread.
     ranked, largest = np.argsort(-np.diff(having.indptr), kind="stable"), by_size[:_TRIAL_CLASSES]

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,31 +21,56 @@ from tunesift.patterns.mining.thresholds import Thresholds
 from tunesift.support.parallel import map_on_threads
 from tunesift.support.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from tunesift.patterns.conjunctions.mixed_search import MixedMotifs
+
+
+class _PlainMotifs:
+    """The runs of one viewpoint's features in a search."""
+
+    def __init__(self, search: Search) -> None:
+        self._search, self._index = search, index_of(search)
+
+    @cached_property
+    def statistic(self) -> Presence:
+        return Presence(self._index.having(self._index.novel), self._search.sample)
+
+    def associations(self, thresholds: Thresholds | None) -> tuple[list[Association], int]:
+        """The general ones, by the paper's test if there are no thresholds. None is left out."""
+        index, sample, question = self._index, self._search.sample, self._search.question
+        test: Callable[[int], Judged]
+        if thresholds:
+            test = partial(judged, self.statistic, thresholds)
+        else:
+            test = PapersTest(index.having(index.novel), sample, question.alpha).distinctive
+        return list(general_associations(index, sample, test, question)) if len(index) else [], 0
+
 
 def mine_together(searches: Sequence[Search], progress: Progress = silent) -> list[Run]:
     """A run for each of one question's searches."""
-    question = searches[0].question
+    question, thresholds = searches[0].question, None
     progress("Listing the motifs", 0, 0)
-    indexes = list(map(index_of, searches))
-    pairs = list(zip(indexes, searches, strict=True))
-    tests: list[Callable[[int], Judged]]
+    waiting = dict(enumerate(map(_motifs_of, searches)))
     if question.is_corrected:
-        statistics = [Presence(index.tunes[index.novel], own.sample) for index, own in pairs]
-        thresholds = Thresholds(statistics, question, partial(progress, "Shuffling the labels"))
-        level, tests = thresholds.levels[0], [partial(judged, s, thresholds) for s in statistics]
-        del statistics
-    else:
-        tested = (PapersTest(i.tunes[i.novel], own.sample, question.alpha) for i, own in pairs)
-        level, tests = None, [own.distinctive for own in tested]
+        shuffling = partial(progress, "Shuffling the labels")
+        thresholds = Thresholds([own.statistic for own in waiting.values()], question, shuffling)
     progress("Measuring the findings", 0, 0)
     scope = tuple(sorted((search.dimension.name, search.viewpoint) for search in searches))
-    # Each test is let go once it has served, since its tables are large.
-    waiting = dict(enumerate(tests))
-    del tests
-    runs = map_on_threads(
-        lambda n: _run(searches[n], indexes[n], waiting.pop(n), scope), [*waiting], most=2
-    )
-    return [replace(run, level=level) for run in runs]
+
+    def run(number: int) -> Run:
+        # Each search's tables are let go once they have served, since they are large.
+        found = _run(searches[number], *waiting.pop(number).associations(thresholds), scope)
+        return replace(found, level=thresholds.levels[0] if thresholds else None)
+
+    return list(map_on_threads(run, [*waiting], most=2))
+
+
+def _motifs_of(search: Search) -> "_PlainMotifs | MixedMotifs":
+    if not search.view.is_mixed:
+        return _PlainMotifs(search)
+    from tunesift.patterns.conjunctions.mixed_search import MixedMotifs
+
+    return MixedMotifs(search)
 
 
 def index_of(search: Search) -> PatternIndex:
@@ -62,12 +88,11 @@ def index_of(search: Search) -> PatternIndex:
 
 def _run(
     search: Search,
-    index: PatternIndex,
-    test: Callable[[int], Judged],
+    associations: Sequence[Association],
+    unlisted: int,
     scope: tuple[tuple[str, str], ...],
 ) -> Run:
     sample, question = search.sample, search.question
-    associations = list(general_associations(index, sample, test, question)) if len(index) else []
     return Run(
         dimension=search.dimension.name,
         viewpoint=search.viewpoint,
@@ -75,6 +100,7 @@ def _run(
         population=len(sample.tunes),
         findings=tuple(strongest_first(_findings(search, associations))),
         left_out=len(search.dimension.members) - len(sample.tunes),
+        unlisted=unlisted,
         units=len(sample.units),
         strata=int(sample.strata.max(initial=-1)) + 1,
         scope=scope if question.is_corrected else (),
@@ -86,10 +112,13 @@ def _run(
 def _findings(search: Search, associations: Sequence[Association]) -> Iterator[Finding]:
     """The associations as findings, whose counts are of all tunes and not only of units."""
     runs = list({a.features for pair in associations for a in (pair, pair.sharper) if a})
-    everything = search.having([Pattern.of(search.viewpoint, run) for run in runs])
+    motifs = {run: Pattern.of(search.viewpoint, run) for run in runs}
+    everything = search.having([*motifs.values()])
     row_of = {run: row for row, run in enumerate(runs)}
-    for number, group in groupby(associations, key=lambda a: a.tune_class):
+    alike = groupby(associations, key=lambda a: (a.tune_class, motifs[a.features].needs))
+    for (number, _), group in alike:
         found, inside = list(group), search.sample.tune_classes.mask(number)
+        seen = search.seeing(motifs[found[0].features])
         longer = [association.sharper or association for association in found]
         having, having_longer = (
             everything[[row_of[a.features] for a in some]] for some in (found, longer)
@@ -99,7 +128,7 @@ def _findings(search: Search, associations: Sequence[Association]) -> Iterator[F
             for some, rows in ((found, having), (longer, having_longer))
         )
         ways = np.array([WAYS[association.kind] for association in found])
-        controls = [grouping.compare(having, inside, ways) for grouping in search.groupings]
+        controls = [grouping.compare(having, inside, ways, seen) for grouping in search.groupings]
         for association, finding, form, *compared in zip(
             found, own, sharper, *controls, strict=True
         ):

@@ -45,7 +45,8 @@ class Circumstances:
 
     A tune has two lengths in notes: as played, and without its repeats. By the first alone, a book
     that leaves out repeats would seem to favour every motif. Where phrases matter, tunes
-    whose phrases `are_marked` are of another source than those whose phrases are inferred.
+    whose phrases `are_marked` are of another source than those whose phrases are inferred. Where
+    each motif or combination needs something else, only tunes that `lack` the same are compared.
     """
 
     family: Mapping[str, Hashable]
@@ -55,6 +56,7 @@ class Circumstances:
     controls: Sequence[Dimension] = ()
     rivals: Sequence[Rival] = ()
     are_marked: Mapping[str, bool] | None = None
+    lack: Mapping[str, Hashable] | None = None
     _samples: dict[tuple[str, ...], "Sample"] = field(default_factory=dict, init=False, repr=False)
 
     def sample(
@@ -111,6 +113,8 @@ class Sample:
             causes[Cause(SOURCE)] = numbered(known.source[tune] for tune in units)
             if known.are_marked is not None:
                 causes[Cause(PHRASING)] = numbered(map(known.are_marked.get, units))
+        if known.lack is not None:
+            causes[Cause(LEFT_OUT)] = numbered(map(known.lack.get, units))
         groups = list(causes.values())
         lengths = np.array([known.length[tune] for tune in units], np.int64).reshape(-1, 2).T
         if LENGTH in question.ignore:

@@ -10,9 +10,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from tunesift.model.arrays import Floats, Ints, Ints32
+from tunesift.model.arrays import Bits, Floats, Ints, Ints32
 from tunesift.model.results.rates import FEWEST_UNITS
 from tunesift.patterns.lanes import BITS, load, store, zeros_for
+from tunesift.patterns.mining.counters import WORDS, count_in, count_rows
 from tunesift.patterns.mining.deviates import (
     Side,
     Spread,
@@ -24,11 +25,8 @@ from tunesift.patterns.mining.deviates import (
 from tunesift.patterns.mining.shuffles import BINS_TO_ONE, FLOOR
 from tunesift.patterns.mining.statistic import LEAST_EXCESS
 
-Bits = NDArray[np.uint64]
 Lists = tuple[Ints, NDArray[np.uint32]]  # Where each list starts, and all of them end to end.
 Watch = tuple[float, Ints]  # The bound, and the tally.
-_WORDS = BITS // 64
-_FOUR_BITS = 15
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -74,12 +72,12 @@ def scan_by_unit(
             count = too_many[rare] - lacking[rare]
             if count <= too_few[place]:
                 reach = -deviate(count, table_of(rare, by_pattern, side))
-                largest = max(largest, _tallied(reach, tally))
+                largest = max(largest, tallied_reach(reach, tally))
         for place in range(hits):
             hit = reached[place]
             count, table = too_many[hit] - lacking[hit], table_of(hit, by_pattern, side)
             reach = deviate(count, table)
-            largest = max(largest, _tallied(reach, tally))
+            largest = max(largest, tallied_reach(reach, tally))
             if reach < bound:
                 too_many[hit] = count + 1
         maxima[shuffle] = largest
@@ -103,23 +101,19 @@ def scan_by_pattern(
     side: Side,
     watch: Watch,
 ) -> Floats:
-    """For a large class: count each pattern in `BITS` shuffles at once, a bit for each.
-
-    Row d of `digits` holds binary digit d of all those counts.
-    """
+    """For a large class: count each pattern in `BITS` shuffles at once, a bit for each."""
     (pattern_starts, pattern_units), (bound, tally) = units_by_pattern, watch
     total, shuffles = orders.shape
     maxima, blocks = np.zeros(shuffles), -(-shuffles // BITS)
-    digits, straying = np.zeros((32, _WORDS), np.uint64), np.zeros((2, _WORDS), np.uint64)
-    # A unit has a row for each block of shuffles; `words` is the same, end to end.
-    labelled = np.zeros((total * blocks, _WORDS), np.uint64)
-    is_used = np.zeros((blocks, _WORDS), np.uint64)
-    words = labelled.reshape(total, -1)
+    digits, straying = np.zeros((32, WORDS), np.uint64), np.zeros((2, WORDS), np.uint64)
+    labelled = np.zeros((blocks, total, WORDS), np.uint64)
+    is_used = np.zeros((blocks, WORDS), np.uint64)
     for shuffle in range(shuffles):
         is_used[shuffle // BITS, shuffle % BITS >> 6] |= np.uint64(1) << np.uint64(shuffle & 63)
     for member in members:
         for shuffle in range(shuffles):
-            words[orders[member, shuffle], shuffle >> 6] |= np.uint64(1) << np.uint64(shuffle & 63)
+            bit = np.uint64(1) << np.uint64(shuffle & 63)
+            labelled[shuffle // BITS, orders[member, shuffle], shuffle % BITS >> 6] |= bit
     for pattern in range(len(pattern_starts) - 1):
         start, stop = pattern_starts[pattern], pattern_starts[pattern + 1]
         table, depth, is_exact = table_of(pattern, by_pattern, side), 4, False
@@ -130,7 +124,7 @@ def scan_by_pattern(
         many = int(table.fixed + table.expected + LEAST_EXCESS) + 1
         few = int(np.floor(table.fixed + table.expected - LEAST_EXCESS))
         for block in range(blocks):
-            _count(labelled, blocks, block, pattern_units, (start, stop), digits, depth)
+            count_rows(labelled[block], pattern_units, (start, stop), digits, depth)
             strays = _strays(digits, depth, few, many, is_used, block, straying)
             if strays and not is_exact:
                 few = critical_count(table, bound, -1) if few >= 0 else few
@@ -139,49 +133,17 @@ def scan_by_pattern(
             for lane in range(BITS if strays else 0):
                 word, bit = lane >> 6, np.uint64(lane & 63)
                 if straying[0, word] >> bit & np.uint64(1):
-                    count, shuffle = 0, block * BITS + lane
-                    for digit in range(depth):
-                        count += (1 << digit) * bool(digits[digit, word] >> bit & np.uint64(1))
-                    reach = _tallied(abs(deviate(count, table)), tally)
+                    count, shuffle = count_in(digits, depth, lane), block * BITS + lane
+                    reach = tallied_reach(abs(deviate(count, table)), tally)
                     maxima[shuffle] = max(maxima[shuffle], reach)
     return maxima
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _tallied(reach: float, tally: Ints) -> float:
+def tallied_reach(reach: float, tally: Ints) -> float:
     if reach >= FLOOR:
         tally[min(int(reach * BINS_TO_ONE), len(tally) - 1)] += 1
     return reach
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _count(
-    labelled: Bits,
-    blocks: int,
-    block: int,
-    units: NDArray[np.uint32],
-    span: tuple[int, int],
-    digits: Bits,
-    depth: int,
-) -> None:
-    """Counts into `digits` how many of a span of `units` are labelled, in each shuffle."""
-    start, stop = span
-    none = zeros_for(digits)
-    for digit in range(depth):
-        store(digits, digit, none)
-    for first in range(start, stop, _FOUR_BITS):
-        ones = twos = fours = eights = none
-        for entry in range(np.uint64(first), np.uint64(min(first + _FOUR_BITS, stop))):
-            carry = load(labelled, units[entry] * blocks + block)
-            ones, carry = ones ^ carry, ones & carry
-            twos, carry = twos ^ carry, twos & carry
-            fours, eights = fours ^ carry, eights | (fours & carry)
-        carry = none
-        for digit in range(depth):
-            old = load(digits, digit)
-            store(digits, digit, old ^ ones ^ carry)
-            carry = (old & ones) | (carry & (old ^ ones))
-            ones, twos, fours, eights = twos, fours, eights, none
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -198,7 +160,7 @@ def _strays(
     store(straying, 0, zeros_for(digits) if (many - 1) >> depth else reaches_many)
     store(straying, 1, above_few)
     found = np.uint64(0)
-    for word in range(_WORDS):
+    for word in range(WORDS):
         if few >= 0:
             straying[0, word] |= ~straying[1, word]
         straying[0, word] &= is_used[block, word]

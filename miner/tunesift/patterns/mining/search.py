@@ -1,19 +1,20 @@
 """One dimension in one viewpoint, ready to be searched or tested."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import isnan
 from typing import Any, NamedTuple
 
+import numpy as np
 from scipy import sparse
 
-from tunesift.model.arrays import Floats
+from tunesift.model.arrays import Floats, Mask
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.melody.corpus import Corpus, FeatureTable
-from tunesift.model.melody.matcher import Matcher
+from tunesift.model.melody.matcher import FeaturesIn, Matcher
 from tunesift.model.melody.pattern import Pattern
-from tunesift.model.melody.viewpoint import FeatureRun
+from tunesift.model.melody.viewpoint import FeatureRun, Viewpoint
 from tunesift.model.questions.tunes import PATTERN, MotifQuestion
 from tunesift.model.results.finding import Finding
 from tunesift.patterns.mining.groups import Grouping
@@ -36,18 +37,31 @@ class Association(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """The search of one dimension in one viewpoint. A tune that has no `features` is left out."""
+    """The search of one dimension in one viewpoint. A tune is left out if it has no `features` in
+    that, or none in another that is `needed`."""
 
     dimension: Dimension
-    viewpoint: str
-    features: FeatureTable
+    view: Viewpoint
+    features_in: FeaturesIn
     circumstances: Circumstances
     question: MotifQuestion
+    needed: tuple[Viewpoint, ...] = ()
+    _seen: dict[tuple[str, ...], Mask] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def viewpoint(self) -> str:
+        return self.view.name
+
+    @property
+    def features(self) -> FeatureTable:
+        return self.features_in(self.view)
 
     @cached_property
     def sample(self) -> Sample:
-        tunes = sorted(tune for tune in self.dimension.members if tune in self.features)
-        return self.circumstances.sample(self.dimension, tunes, self.question)
+        tunes = set(self.dimension.members).intersection(
+            *(self.features_in(view).rows for view in (self.view, *self.needed))
+        )
+        return self.circumstances.sample(self.dimension, sorted(tunes), self.question)
 
     @cached_property
     def groupings(self) -> list[Grouping]:
@@ -67,12 +81,20 @@ class Search:
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return Matcher(self.sample.tunes, lambda _: self.features)
+        return Matcher(self.sample.tunes, self.features_in)
+
+    def seeing(self, motif: Pattern) -> Mask:
+        """Which of the sample's tunes have what a motif needs. For a plain one, all do."""
+        if motif.needs not in self._seen:
+            self._seen[motif.needs] = self._matcher.seeing(motif.views if motif.mixed else ())
+        return self._seen[motif.needs]
 
     def finding(self, association: Association, count: int, support: int) -> Finding:
         """The finding, where `count` of the class's tunes have the pattern and `support` of all."""
         tune_class = self.dimension.classes[association.tune_class]
-        size = len(self.sample.tune_classes.members[association.tune_class])
+        seen = self.seeing(motif := Pattern.of(self.viewpoint, association.features))
+        size = int(np.count_nonzero(seen[self.sample.tune_classes.members[association.tune_class]]))
+        total = int(np.count_nonzero(seen))
         tail = upper_tail if association.kind == PATTERN else lower_tail
         p_adjusted, ratio, low, high = (
             None if isnan(value) else value for value in (association.p_adjusted, *association.odds)
@@ -82,12 +104,12 @@ class Search:
             dimension=self.dimension.name,
             class_label=tune_class.label,
             class_iri=tune_class.iri,
-            motif=Pattern.of(self.viewpoint, association.features),
+            motif=motif,
             in_class=count,
             class_size=size,
             in_background=support - count,
-            background_size=len(self.sample.tunes) - size,
-            p=tail(count, size, support, self.log_factorial),
+            background_size=total - size,
+            p=tail(count, size, support, self.log_factorial[: total + 1]),
             p_adjusted=p_adjusted,
             odds_ratio=ratio,
             odds_low=low,

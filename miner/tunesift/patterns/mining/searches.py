@@ -1,6 +1,6 @@
 """From a collection to searches: what is compared, and what the test allows for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from tunesift.errors import InputError, Message, UsageError
@@ -9,6 +9,7 @@ from tunesift.model.labels.dimension import Dimension, specific_classes
 from tunesift.model.labels.rivals import rivals_of
 from tunesift.model.labels.selection import Asked, compared_by, looked_up, narrowed
 from tunesift.model.labels.subset import Subset, in_subset
+from tunesift.model.melody.mixed_space import searched_viewpoints
 from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.questions.tunes import MotifQuestion, TestedComparison
 from tunesift.patterns.kinship import counted_once, joined
@@ -55,10 +56,11 @@ def searches_of(
     dimensions: Sequence[Dimension],
     viewpoints: Sequence[Viewpoint],
     question: MotifQuestion,
+    needed: tuple[Viewpoint, ...] = (),
 ) -> list[Search]:
     """Each dimension in each viewpoint."""
     return [
-        search_in(collection, dimension, view, known, question)
+        search_in(collection, dimension, view, known, question, needed)
         for dimension, known in comparisons(collection, dimensions, question)
         for view in viewpoints
     ]
@@ -70,9 +72,23 @@ def search_in(
     view: Viewpoint,
     known: Circumstances,
     question: MotifQuestion,
+    needed: tuple[Viewpoint, ...] = (),
 ) -> Search:
-    allowed = with_phrasing(collection, known) if view.reads_phrases else known
-    return Search(dimension, view.name, collection.features(view), allowed, question)
+    """The search of a viewpoint, or for one mixed motif in the viewpoints that are `needed`."""
+    reads_phrases = any(own.reads_phrases for own in needed or [view]) or view.at != view.anchor
+    allowed = with_phrasing(collection, known) if reads_phrases else known
+    if view.is_mixed and not needed:
+        tables = (collection.features(own).rows for own in searched_viewpoints(view) if own.needs)
+        allowed = with_what_is_lacking(allowed, dimension, [*tables])
+    return Search(dimension, view, collection.features, allowed, question, needed)
+
+
+def with_what_is_lacking(
+    known: Circumstances, dimension: Dimension, seen: Sequence[Container[str]]
+) -> Circumstances:
+    """`seen` has the tunes that each viewpoint or trait can see."""
+    lack = {tune: tuple([tune in own for own in seen]) for tune in dimension.members}
+    return replace(known, lack=lack) if len({*lack.values()}) > 1 else known
 
 
 def with_phrasing(collection: TuneCollection, known: Circumstances) -> Circumstances:

@@ -42,7 +42,7 @@ class Presence:
     each."""
 
     def __init__(self, values: sparse.csr_array, sample: Sample) -> None:
-        self.values, self.sample = values, sample
+        self._values, self.sample = values, sample
         self._by_support = np.argsort(np.diff(values.indptr), kind="stable")
         self._supports = np.diff(values.indptr)[self._by_support].astype(np.int64)
         self._spreads: dict[int, Spread] = {}
@@ -51,27 +51,37 @@ class Presence:
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
         sample = self.sample
         sides = [sample.classes.members[number] for number in sample.tested_in(test)]
-        raise_maxima(maxima, self.values, sides, sample.tests[test].played)
+        raise_maxima(maxima, self._values, sides, sample.tests[test].played)
 
     @cached_property
     def _by_unit(self) -> Spread:
-        return spread_of(self.values.T.tocsr())
+        return spread_of(self._values.T.tocsr())
 
     def beyond(self, test: int, number: int, threshold: float) -> Ints:
         members, strata = self.sample.classes.members[number], self.sample.tests[test].played
         if test not in self._spreads:
-            self._spreads[test] = spread_of(totals(self.values, strata))
+            self._spreads[test] = spread_of(totals(self._values, strata))
         side = side_of(members, strata)
         rare = np.searchsorted(self._supports, support_for(LEAST_EXCESS, side))
         rest = self._spreads[test], side, threshold, self._zeros
         return straying(members, self._by_unit, self._by_support[rare:], *rest)
 
+    def values_of(self, rows: Ints) -> sparse.csr_array:
+        return self._values[rows]
+
     def deviates(self, test: int, number: int, rows: Ints) -> Floats:
-        having, members = self.values[rows], self.sample.classes.members[number]
-        counts = having @ self.sample.classes.mask(number).astype(np.int64)
-        return weaker(
-            *(
-                deviates(counts, spread_of(totals(having, own)), side_of(members, own))
-                for own in self.sample.tests[test]
-            )
+        return stratified_deviates(self._values[rows], self.sample, test, number)
+
+
+def stratified_deviates(having: sparse.csr_array, sample: Sample, test: int, number: int) -> Floats:
+    """For each row of units, the weaker of its two deviates in one of a sample's tests."""
+    members, counts = (
+        sample.classes.members[number],
+        having @ sample.classes.mask(number).astype(np.int64),
+    )
+    return weaker(
+        *(
+            deviates(counts, spread_of(totals(having, own)), side_of(members, own))
+            for own in sample.tests[test]
         )
+    )

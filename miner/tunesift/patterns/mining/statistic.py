@@ -31,6 +31,15 @@ def signed_root(excess: Any, expected: Any, size: Any, support: Any, total: Any)
     return np.copysign(np.sqrt(2 * half), excess)
 
 
+def deviates_of_margins(excess: Floats, *margins: Floats) -> Floats:
+    """As `signed_root` for arrays, with 0 where an excess is less than the least."""
+    is_evidence, deviates = np.abs(excess) >= LEAST_EXCESS, np.zeros(excess.shape)
+    deviates[is_evidence] = signed_root(
+        excess[is_evidence], *(np.broadcast_to(own, excess.shape)[is_evidence] for own in margins)
+    )
+    return deviates
+
+
 def weaker(first: Floats, second: Floats) -> Floats:
     """Of each two deviates the one nearer 0, or 0 if they point different ways."""
     return np.sign(first) * np.clip(np.sign(first) * second, 0, np.abs(first))

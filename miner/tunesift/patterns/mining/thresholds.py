@@ -18,9 +18,8 @@ class Statistic(Protocol):
     @property
     def sample(self) -> Sample: ...
 
-    @property
-    def values(self) -> sparse.csr_array:
-        """For each row and unit, 1 if it has the motif or name, or else its rank."""
+    def values_of(self, rows: Ints) -> sparse.csr_array:
+        """For each of these rows and each unit, 1 if it has the motif or name, or else its rank."""
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
         """Show the maxima the deviates of every row and class, in each shuffle."""

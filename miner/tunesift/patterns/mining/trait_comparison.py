@@ -2,7 +2,9 @@
 threshold."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tunesift.model.collection import TuneCollection
 from tunesift.model.labels.dimension import Dimension
@@ -12,9 +14,12 @@ from tunesift.model.results.finding import LEFT_OUT
 from tunesift.model.results.trait_finding import TraitFinding, TraitRun, strongest_traits
 from tunesift.patterns.mining.judgement import judged
 from tunesift.patterns.mining.searches import comparisons
-from tunesift.patterns.mining.thresholds import Thresholds
-from tunesift.patterns.mining.trait_statistics import Batch, TraitRows, batches_of
+from tunesift.patterns.mining.thresholds import Statistic, Thresholds
+from tunesift.patterns.mining.trait_statistics import Batch, TraitRows, batches_of, combined_batch
 from tunesift.support.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from tunesift.patterns.conjunctions.combinations import Combinations
 
 
 def compare_traits(
@@ -30,12 +35,30 @@ def compare_traits(
         for dimension, known in comparisons(collection, dimensions, question)
     ]
     tested = [[rows for batch in own for rows in batch.tested()] for own in batches]
-    statistics = [rows.statistic for own in tested for rows in own]
+    statistics: list[Statistic] = [rows.statistic for own in tested for rows in own]
+    combined = {
+        number: _combinations(combined_batch(collection, dimensions[number], own), question)
+        for number, own in enumerate(batches)
+        if own and question.combine > 1
+    }
+    statistics += [own.statistic for own in combined.values()]
     thresholds = Thresholds(statistics, question, partial(progress, "Comparing traits"))
-    return [
-        _run(dimension, question, own, [f for some in rows for f in _general(some, thresholds)])
-        for dimension, own, rows in zip(dimensions, batches, tested, strict=True)
-    ]
+    runs = []
+    for number, dimension in enumerate(dimensions):
+        findings, unlisted = (
+            combined[number].findings(thresholds) if number in combined else ([], 0)
+        )
+        findings += [f for some in tested[number] for f in _general(some, thresholds)]
+        runs.append(
+            replace(_run(dimension, question, batches[number], findings), unlisted=unlisted)
+        )
+    return runs
+
+
+def _combinations(batch: Batch, question: TraitQuestion) -> "Combinations":
+    from tunesift.patterns.conjunctions.combinations import Combinations
+
+    return Combinations(batch, question)
 
 
 def _general(traits: TraitRows, thresholds: Thresholds) -> Iterator[TraitFinding]:

@@ -2,7 +2,7 @@
 as a motif does."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import floor
@@ -17,12 +17,12 @@ from tunesift.model.melody.trait_words import TraitRange
 from tunesift.model.melody.traits import TRAITS, TraitValues, Value
 from tunesift.model.questions.tunes import TestedComparison
 from tunesift.model.results.rates import FEWEST_UNITS, Group
-from tunesift.model.results.trait_finding import HIGHER, LOWER, TraitFinding
+from tunesift.model.results.trait_finding import ALL_OF, HIGHER, LOWER, TraitFinding
 from tunesift.patterns.mining.groups import Grouping
 from tunesift.patterns.mining.judgement import Judged
 from tunesift.patterns.mining.ranks import RankTest, best_cut, cliffs_delta
 from tunesift.patterns.mining.sample import Circumstances, Sample
-from tunesift.patterns.mining.searches import with_phrasing
+from tunesift.patterns.mining.searches import with_phrasing, with_what_is_lacking
 from tunesift.patterns.mining.shuffles import Maxima
 from tunesift.patterns.mining.significance import Presence
 from tunesift.patterns.mining.statistic import weaker
@@ -50,9 +50,8 @@ class _Ranks:
     def _of_every_class(self, test: int) -> Floats:
         return weaker(*(np.array([own.deviates() for own in self._tests(test, n)]) for n in (0, 1)))
 
-    @cached_property
-    def values(self) -> sparse.csr_array:
-        return sparse.csr_array(np.array([own.scores for own in self._tests(0, 0)]))
+    def values_of(self, rows: Ints) -> sparse.csr_array:
+        return sparse.csr_array(np.array([self._tests(0, 0)[row].scores for row in rows]))
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
         orders = maxima.shuffles(self.sample.tests[test].played).orders
@@ -77,7 +76,7 @@ class TraitRows:
 
     def findings(self, number: int, passing: Judged) -> Iterator[TraitFinding]:
         for place, mark in enumerate(self.marks(number, passing)):
-            yield self.batch.finding(mark, number, passing.only(np.array([place])))
+            yield self.batch.finding([mark], number, passing.only(np.array([place])))
 
     def marks(self, number: int, passing: Judged) -> Iterator[TraitRange]:
         """For each row that has passed in a class: its name, or the range that best tells the class
@@ -88,14 +87,15 @@ class TraitRows:
             if name is None:
                 numbers, strata = way * self.batch.numbers[trait], sample.tests[test].played
                 cut = best_cut(numbers[sample.unit_places], sample.classes.mask(number), strata)
-                yield TraitRange(trait, way * _roundest(cut, numbers) + 0, way > 0)
+                yield TraitRange(trait, way * roundest(cut, numbers) + 0, way > 0)
             else:
                 yield TraitRange(trait, name)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Traits that the same tunes have, and that are tested in the same strata."""
+    """Traits that are tested in the same strata. Unless they are to be combined, the same tunes
+    have them."""
 
     sample: Sample
     known: Circumstances
@@ -108,11 +108,11 @@ class Batch:
 
     @cached_property
     def numbers(self) -> dict[str, Floats]:
-        """Over all the sample's tunes."""
+        """Over all the sample's tunes, with NaN for one that lacks the trait."""
         return {
-            trait: np.array(list(map(own.__getitem__, self.sample.tunes)), np.float64)
+            trait: np.array(list(map(own.get, self.sample.tunes)), np.float64)
             for trait, own in self.values.items()
-            if not isinstance(own[self.sample.tunes[0]], str)
+            if not isinstance(next(iter(own.values())), str)
         }
 
     def tested(self) -> Iterator[TraitRows]:
@@ -142,41 +142,56 @@ class Batch:
     def having(self, mark: TraitRange) -> Mask:
         """Which of the sample's tunes lie in a range."""
         if isinstance(mark.value, str):
-            return np.array([self.values[mark.trait][t] == mark.value for t in self.sample.tunes])
+            return np.array(
+                [self.values[mark.trait].get(t) == mark.value for t in self.sample.tunes]
+            )
         numbers = self.numbers[mark.trait]
         return numbers >= mark.value if mark.is_upwards else numbers <= mark.value
 
-    def finding(self, mark: TraitRange, number: int, passing: Judged) -> TraitFinding:
-        """The finding of the one row that is `passing`."""
+    def finding(self, marks: Sequence[TraitRange], number: int, passing: Judged) -> TraitFinding:
+        """The finding of the one row that is `passing`: a trait, or a combination of several."""
         sample, inside, way = self.sample, self.sample.tune_classes.mask(number), passing.way[0]
-        units, strata = sample.unit_places, sample.tests[passing.test[0]].played
-        within, middle = self.having(mark), np.median if mark.trait in self.numbers else np.mean
-        numbers = self.numbers.get(mark.trait, within.astype(np.float64))
+        trait, within = (
+            " and ".join(own.trait for own in marks),
+            np.all([*map(self.having, marks)], axis=0),
+        )
+        seen = np.all(
+            [list(map(self.values[own.trait].__contains__, sample.tunes)) for own in marks], axis=0
+        )
+        is_counted, strata = seen[sample.unit_places], sample.tests[passing.test[0]].played
+        units, strata = (
+            sample.unit_places[is_counted],
+            np.unique(strata[is_counted], return_inverse=True)[1],
+        )
+        is_of_numbers = not marks[1:] and trait in self.numbers
+        numbers = self.numbers[trait] if is_of_numbers else within.astype(np.float64)
+        middle = np.median if is_of_numbers else np.mean
         size, low, high = cliffs_delta(numbers[units], inside[units], strata)
         tune_class = sample.dimension.classes[number]
         finding = TraitFinding(
-            mark.trait,
-            mark.value,
+            trait,
+            ALL_OF.get(len(marks), marks[0].value),
             sample.dimension.name,
             tune_class.label,
             tune_class.iri,
             HIGHER if way > 0 else LOWER,
-            float(middle(numbers[inside])),
-            float(middle(numbers[~inside])),
+            float(middle(numbers[inside & seen])),
+            float(middle(numbers[~inside & seen])),
             *(size, low, high),
             p_adjusted=float(passing.p_adjusted[0]),
-            rates=Group.of(within, inside),
+            rates=Group.of(within[seen], inside[seen]),
+            combined=tuple(marks) if marks[1:] else (),
             **passing.checks(0, sample),
             is_lead=self.question.seeks_leads,
             subset=str(self.question.subset),
             question=self.question.id,
         )
         having, ways = sparse.csr_array(within[None].astype(np.int32)), np.array([finding.way])
-        tables = (next(g.compare(having, inside, ways)).table for g in self._groupings)
+        tables = (next(g.compare(having, inside, ways, seen)).table for g in self._groupings)
         return replace(finding, controls=tuple(tables))
 
 
-def _roundest(cut: float, values: Floats) -> float:
+def roundest(cut: float, values: Floats) -> float:
     """The bound with the fewest decimals that has the same values at or above it."""
     below = values[values < cut].max(initial=-np.inf)
     bounds = (floor(cut * 10**places) / 10**places for places in range(5))
@@ -190,9 +205,7 @@ def batches_of(
     values: TraitValues,
     question: TestedComparison,
 ) -> list[Batch]:
-    # A trait's test is keen enough to feel what differs between small classes that were merged.
-    known = replace(known, rivals=[own._replace(groups=own.finest) for own in known.rivals])
-    everyone = sorted(dimension.members)
+    known, everyone = _with_finest_rivals(known), sorted(dimension.members)
     batches: dict[tuple[bool, tuple[str, ...]], Batch] = {}
     for trait, by_tune in values.items():
         tunes = [tune for tune in everyone if tune in by_tune]
@@ -203,3 +216,25 @@ def batches_of(
         if tunes:
             batches[key].values[trait] = by_tune
     return list(batches.values())
+
+
+def combined_batch(
+    collection: TuneCollection, dimension: Dimension, batches: Sequence[Batch]
+) -> Batch:
+    """All the traits of some batches in one."""
+    known, question = batches[0].known, batches[0].question
+    values = dict(
+        sorted(
+            (pair for batch in batches for pair in batch.values.items()), key=lambda pair: pair[0]
+        )
+    )
+    allowed = with_what_is_lacking(known, dimension, [{*own.sample.tunes} for own in batches])
+    if any(TRAITS[trait].reads_phrases for trait in values if trait in TRAITS):
+        allowed = with_phrasing(collection, allowed)
+    tunes = sorted({tune for batch in batches for tune in batch.sample.tunes})
+    return Batch(allowed.sample(dimension, tunes, question), known, question, values)
+
+
+def _with_finest_rivals(known: Circumstances) -> Circumstances:
+    """A trait's test is keen enough to feel what differs between small classes that were merged."""
+    return replace(known, rivals=[own._replace(groups=own.finest) for own in known.rivals])

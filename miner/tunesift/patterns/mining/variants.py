@@ -72,6 +72,8 @@ def are_one_figure(first: Pattern | None, second: Pattern | None, correlation: f
         return True
     if not (first and second) or first.view.name_anywhere != second.view.name_anywhere:
         return False
+    if first.mixed:
+        return False
     if first.at == second.at and _outline(first) == _outline(second):
         return True
     short, long = sorted((first.features, second.features), key=len)

@@ -2,23 +2,30 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from tunesift.model.arrays import Ints, Mask
+from tunesift.model.melody.mixed_space import IN_PORTRAITS, PORTRAIT_SHARE, searched_viewpoints
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.trait_words import TraitRange
+from tunesift.model.results.rates import Group
+from tunesift.patterns.conjunctions.general import Leads, judged_rows
+from tunesift.patterns.conjunctions.mixed_search import MixedMotifs
 from tunesift.patterns.index import PatternIndex
 from tunesift.patterns.mining.generality import is_most_general
-from tunesift.patterns.mining.judgement import Judged
+from tunesift.patterns.mining.judgement import Judged, judged
 from tunesift.patterns.mining.runs import index_of
 from tunesift.patterns.mining.sample import Sample
 from tunesift.patterns.mining.search import Search
 from tunesift.patterns.mining.significance import Presence
+from tunesift.patterns.mining.thresholds import Thresholds
 from tunesift.patterns.mining.trait_statistics import TraitRows
 
 _MOST_OF_A_KIND = 300  # In one viewpoint and class, besides its most general findings.
+_MOST_MIXED, _MIXED_EASE = 600, 0.85
 _EASY_LETTERS, _HARDER = 40, 0.99  # Each further letter of its words counts against a motif.
 _WHOLE_FIGURE = 4  # Features.
 
@@ -79,13 +86,16 @@ class Candidate(NamedTuple):
     @property
     def ease(self) -> float:
         letters = len(self.motif.habit()) if self.motif else 0
-        return float(_HARDER ** max(letters - _EASY_LETTERS, 0))
+        mixed = _MIXED_EASE if self.motif and self.motif.mixed else 1
+        return float(mixed * _HARDER ** max(letters - _EASY_LETTERS, 0))
 
     @property
     def wholeness(self) -> float:
         """A favoured figure is best named whole, and an avoided one by its least part."""
         if not self.motif:
             return 0.5
+        if self.motif.mixed:
+            return 0.25  # A plain figure is easier to name.
         size = len(self.motif)
         return -abs(size - _WHOLE_FIGURE) + _WHOLE_FIGURE if self.way > 0 else 1 / size
 
@@ -102,15 +112,29 @@ class _OverUnits:
         return laid
 
 
-class MotifSource(_OverUnits):
+class _OfMotifs(_OverUnits):
     def __init__(self, search: Search, whole: Sample) -> None:
         super().__init__(search.sample, whole)
         self._search, self.sample = search, search.sample
+
+    def counts(self, mark: Pattern | TraitRange, inside: Mask) -> Group:
+        """How many of its sample's tunes have a candidate, `inside` a class and outside it."""
+        assert isinstance(mark, Pattern)
+        seen = self._search.seeing(mark)
+        return Group.of(self._search.having([mark]).toarray()[0][seen] > 0, inside[seen])
+
+
+class MotifSource(_OfMotifs):
+    def __init__(self, search: Search, whole: Sample) -> None:
+        super().__init__(search, whole)
         self._index: PatternIndex = index_of(search)
 
     @cached_property
     def statistic(self) -> Presence:
         return Presence(self._index.tunes[self._index.novel], self.sample)
+
+    def judged(self, thresholds: Thresholds, number: int, slack: float) -> Judged:
+        return judged(self.statistic, thresholds, number, slack)
 
     def candidates(self, number: int, passing: Judged) -> Iterator[Candidate]:
         index, general = self._index, np.zeros(len(passing.rows), np.bool_)
@@ -126,16 +150,43 @@ class MotifSource(_OverUnits):
             ]
         places = np.unique(np.concatenate(kept))
         rows = passing.rows[places]
-        having = self.laid_over(self.statistic.values[rows].toarray() > 0)
+        having = self.laid_over(self.statistic.values_of(rows).toarray() > 0)
         for place, pattern, has in zip(places.tolist(), index.novel[rows], having, strict=True):
             motif = Pattern.of(self._search.viewpoint, index.pattern(pattern))
             yield Candidate(motif, has, self, passing, place, bool(general[place]))
 
-    def having(self, mark: Pattern | TraitRange) -> Mask:
-        """Which of its sample's tunes have a candidate."""
-        assert isinstance(mark, Pattern)
-        has: Mask = self._search.having([mark]).toarray()[0] > 0
-        return has
+
+class MixedSource(_OfMotifs):
+    def __init__(self, search: Search, whole: Sample) -> None:
+        super().__init__(search, whole)
+        if search.question.viewpoint:
+            motifs = MixedMotifs(search)
+        else:
+            views = [
+                own for own in searched_viewpoints(search.view) if own.bare_name in IN_PORTRAITS
+            ]
+            motifs = MixedMotifs(search, views, ceil(PORTRAIT_SHARE * len(self.sample.units)))
+        self._index, self.statistic = motifs.index, motifs.statistic
+
+    def judged(self, thresholds: Thresholds, number: int, slack: float) -> Judged:
+        """Only the strongest are judged, since thousands may pass."""
+        rows = [np.empty(0, np.int64)]
+        for way in (1, -1) if number in self.sample.tested_in(0) else ():
+            plain, within = Leads.of(self.statistic, thresholds, number, way, slack)
+            leads = within if within.any() else plain
+            found = np.flatnonzero(leads)
+            rows.append(found[np.argsort(-leads[found].round(4), kind="stable")[:_MOST_MIXED]])
+        return judged_rows(
+            self.statistic, thresholds, number, np.unique(np.concatenate(rows)), slack
+        )
+
+    def candidates(self, number: int, passing: Judged) -> Iterator[Candidate]:
+        having = self.laid_over(self.statistic.values_of(passing.rows).toarray() > 0)
+        for place, (own, has) in enumerate(
+            zip(self._index.novel[passing.rows], having, strict=True)
+        ):
+            motif = Pattern.of(self._search.viewpoint, self._index.pattern(own))
+            yield Candidate(motif, has, self, passing, place, is_general=False)
 
 
 class TraitSource(_OverUnits):
@@ -143,19 +194,21 @@ class TraitSource(_OverUnits):
         super().__init__(traits.batch.sample, whole)
         self._traits, self.sample, self.statistic = traits, traits.batch.sample, traits.statistic
 
+    def judged(self, thresholds: Thresholds, number: int, slack: float) -> Judged:
+        return judged(self.statistic, thresholds, number, slack)
+
     def candidates(self, number: int, passing: Judged) -> Iterator[Candidate]:
         # The class has more of a range of numbers, whichever way that range lies.
         marks = list(self._traits.marks(number, passing))
         ways = np.where([isinstance(mark.value, str) for mark in marks], passing.way, 1)
         for place, mark in enumerate(marks):
-            (has,) = self.laid_over(self.having(mark)[None, self.sample.unit_places])
+            (has,) = self.laid_over(self._traits.batch.having(mark)[None, self.sample.unit_places])
             passes = bool(passing.passes[place])
             yield Candidate(mark, has, self, passing._replace(way=ways), place, passes)
 
-    def having(self, mark: Pattern | TraitRange) -> Mask:
-        """Which of its sample's tunes have a candidate."""
+    def counts(self, mark: Pattern | TraitRange, inside: Mask) -> Group:
         assert isinstance(mark, TraitRange)
-        return self._traits.batch.having(mark)
+        return Group.of(self._traits.batch.having(mark), inside)
 
 
-Source = MotifSource | TraitSource
+Source = MotifSource | MixedSource | TraitSource

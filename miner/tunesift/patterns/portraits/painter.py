@@ -8,20 +8,26 @@ import numpy as np
 from tunesift.model.arrays import Floats
 from tunesift.model.collection import TuneCollection
 from tunesift.model.labels.dimension import Dimension, class_sizes, restricted
+from tunesift.model.melody.mixed_space import MOST_PORTRAYED
 from tunesift.model.melody.traits import TraitValues
 from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.questions.tunes import ANTIPATTERN, PATTERN, PortraitQuestion
 from tunesift.model.results.finding import LEFT_OUT, WAYS
 from tunesift.model.results.portrait import OTHER_KIND, Entry, Portrait, PortraitRun, largest_first
-from tunesift.model.results.rates import Group
-from tunesift.patterns.mining.judgement import Judged, judged
+from tunesift.patterns.mining.judgement import Judged
 from tunesift.patterns.mining.overall import overall_differences, with_set_aside
 from tunesift.patterns.mining.sample import Circumstances
 from tunesift.patterns.mining.searches import comparisons, search_in
 from tunesift.patterns.mining.thresholds import Thresholds
 from tunesift.patterns.mining.trait_statistics import batches_of
 from tunesift.patterns.mining.variants import are_one_figure, correlations, own_forms
-from tunesift.patterns.portraits.candidates import Candidate, MotifSource, Source, TraitSource
+from tunesift.patterns.portraits.candidates import (
+    Candidate,
+    MixedSource,
+    MotifSource,
+    Source,
+    TraitSource,
+)
 from tunesift.patterns.portraits.choice import Pool, choose
 from tunesift.support.parallel import map_algebra
 from tunesift.support.progress import Progress, silent
@@ -77,10 +83,15 @@ class _Painter:
     ) -> None:
         self._collection, self._question = collection, question
         self._whole = whole = known.sample(dimension, sorted(dimension.members), question)
-        searches = (search_in(collection, dimension, view, known, question) for view in viewpoints)
+        has_time = question.viewpoint or len(whole.tunes) <= MOST_PORTRAYED
+        views = (view for view in viewpoints if has_time or not view.is_mixed)
+        searches = (search_in(collection, dimension, view, known, question) for view in views)
         self._searches = [search for search in searches if search.sample.tunes]
         self._batches = batches_of(collection, dimension, known, traits, question)
-        self.sources: list[Source] = [MotifSource(search, whole) for search in self._searches]
+        self.sources: list[Source] = [
+            (MixedSource if own.view.is_mixed else MotifSource)(own, whole)
+            for own in self._searches
+        ]
         self.sources += [TraitSource(rows, whole) for own in self._batches for rows in own.tested()]
 
     def run(self, thresholds: Thresholds) -> PortraitRun:
@@ -90,7 +101,7 @@ class _Painter:
         set_aside: dict[int, set[str]] = {}
         for number in sorted(whole.tested_in(0), key=lambda n: len(dimension.classes[n].ancestors)):
             tune_class = dimension.classes[number]
-            found = {own: judged(own.statistic, thresholds, number, _SLACK) for own in self.sources}
+            found = {own: own.judged(thresholds, number, _SLACK) for own in self.sources}
             candidates, set_aside[number] = self._candidates(number, found)
             above = [c for wider in sorted(tune_class.ancestors) for c in shown.get(wider, ())]
             candidates += self._inherited(number, found, candidates, above)
@@ -192,7 +203,7 @@ class _Painter:
 
     def _entry(self, number: int, chosen: Candidate, auc: float, stands_for: list[str]) -> Entry:
         sample, motif = chosen.source.sample, chosen.motif
-        has, inside = chosen.source.having(chosen.mark), sample.tune_classes.mask(number)
+        inside = sample.tune_classes.mask(number)
         tried, example, values = sample.rivals_tried(number), "", ""
         if motif:
             side = inside if chosen.way > 0 else ~inside
@@ -200,7 +211,7 @@ class _Painter:
         return Entry(
             PATTERN if chosen.way > 0 else ANTIPATTERN,
             chosen.mark,
-            **Group.of(has, inside).counts(),
+            **chosen.source.counts(chosen.mark, inside).counts(),
             auc=auc,
             p_adjusted=None
             if chosen.inherited_from

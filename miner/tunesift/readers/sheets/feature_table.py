@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tunesift.errors import InputError, Message
+from tunesift.model.labels.numbers import decimal_mark, parse_number
 from tunesift.model.recording import Recording
 from tunesift.readers.files import A_SHEET, READERS, printable_path
 from tunesift.readers.reading import Reading
-from tunesift.readers.sheets.numbers import decimal_mark, parse_number
 from tunesift.readers.sheets.sheet import Row, Sheet, read_sheet
 from tunesift.readers.sheets.tabs import joined_rows
 from tunesift.readers.text import Decoder

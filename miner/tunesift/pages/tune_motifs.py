@@ -1,0 +1,31 @@
+"""A tune's score with its motifs marked."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tunesift.errors import InputError
+from tunesift.model.melody.melody import Melody
+from tunesift.model.results.tune_motifs import REPEATED, TuneMotif
+from tunesift.pages.notation.drawing import svg_file
+from tunesift.pages.scores import whole_drawing
+
+
+def marks_under(tune: str, motifs: Iterable[TuneMotif]) -> dict[int, list[str]]:
+    """Two lines under each note: one for repeated motifs, whose first note has the letter in
+    capitals, and one for rare ones."""
+    lines: dict[int, list[str]] = defaultdict(lambda: ["", ""])
+    for motif in motifs:
+        for notes in (place.notes for place in motif.places if place.id == tune):
+            for note in notes:
+                mark, line = (
+                    motif.mark.upper() if note == notes.start else motif.mark,
+                    motif.kind != REPEATED,
+                )
+                lines[note][line] += mark if mark not in lines[note][line] else ""
+    return dict(lines)
+
+
+def marked_svg(melody: Melody, tune: str, motifs: Iterable[TuneMotif]) -> str:
+    if not (drawing := whole_drawing(melody, marks_under(tune, motifs))):
+        raise InputError(f"{tune} cannot be engraved")
+    return svg_file(drawing)

@@ -1,0 +1,1 @@
+"""Searching all conjunctions of a few conditions: mixed motifs, and combinations of traits."""

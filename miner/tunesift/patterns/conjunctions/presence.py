@@ -1,0 +1,113 @@
+"""The default test's `Statistic` for conjunctions, which are too many and too common for lists of
+their units."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from tunesift.model.arrays import Bits, Floats, Ints, Ints32, Singles
+from tunesift.patterns.conjunctions.block_scan import Dealt, scan_block
+from tunesift.patterns.conjunctions.listing import Conjunctions
+from tunesift.patterns.lanes import BITS
+from tunesift.patterns.mining.permutation import shared_part, smaller_sides
+from tunesift.patterns.mining.sample import Sample
+from tunesift.patterns.mining.shuffles import TALLY_BINS, Maxima, Scanned
+from tunesift.patterns.mining.significance import stratified_deviates
+from tunesift.patterns.mining.tails import ROUNDING
+from tunesift.support.parallel import map_on_threads
+
+_TRIAL_CLASSES, _TRIAL_ROWS = 8, 32
+_GROWTH = 6  # Each round of blocks is so much larger than the last, and has a tighter bound.
+_LISTED_UNITS = 10**7  # In all the rows whose units are listed at one time.
+
+
+class ConjunctionPresence:
+    """Its rows are the novel conjunctions."""
+
+    def __init__(self, index: Conjunctions, sample: Sample) -> None:
+        self.index, self.sample = index, sample
+        self._observed: dict[int, tuple[float, dict[int, tuple[Ints, Floats]]]] = {}
+
+    def values_of(self, rows: Ints) -> sparse.csr_array:
+        return self.index.having(self.index.novel[rows])
+
+    def in_parts(self, rows: Ints) -> list[Ints]:
+        """The rows, in parts that are small enough for `values_of`."""
+        listed = self.index.support[self.index.novel[rows]].sum()
+        return np.array_split(rows, listed // _LISTED_UNITS + 1)
+
+    def deviates(self, test: int, number: int, rows: Ints) -> Floats:
+        parts = map(self.values_of, self.in_parts(rows))
+        return np.concatenate(
+            [stratified_deviates(own, self.sample, test, number) for own in parts]
+        )
+
+    def _blocks(self) -> list[Bits]:
+        bits = self.index.bits
+        return [bits[start : start + BITS] for start in range(0, len(bits), BITS)]
+
+    def raise_maxima(self, test: int, maxima: Maxima) -> None:
+        sample, strata, bits = self.sample, self.sample.tests[test].played, self.index.bits
+        members = (sample.classes.members[number] for number in sample.tested_in(test))
+        if not (sides := smaller_sides(members, strata)) or not len(bits):
+            return
+        orders = maxima.shuffles(strata).orders
+        if not maxima.bound:
+            spread_out = np.ascontiguousarray(bits[:: len(bits) // _TRIAL_ROWS + 1])
+            trial, _ = _scanned(_dealt(sides[:_TRIAL_CLASSES], orders, strata), 0, spread_out)
+            maxima.raise_to(trial._replace(tally=0 * trial.tally))
+        dealt, blocks, size = _dealt(sides, orders, strata), self._blocks(), 1
+        blocks = [blocks[n] for n in np.random.default_rng(0).permutation(len(blocks))]
+        while blocks:
+            for found, _ in map_on_threads(partial(_scanned, dealt, maxima.bound), blocks[:size]):
+                maxima.raise_to(found)
+            blocks, size = blocks[size:], size * _GROWTH
+
+    def beyond(self, test: int, number: int, threshold: float) -> Ints:
+        return self.straying(test, number, threshold)[0]
+
+    def straying(self, test: int, number: int, threshold: float) -> tuple[Ints, Floats]:
+        """The rising rows whose deviates pass a threshold with lengths as played, and those."""
+        if test not in self._observed or self._observed[test][0] > threshold:
+            self._observed[test] = threshold, self._of_every_class(test, threshold)
+        rows, deviates = self._observed[test][1][number]
+        return rows[kept := abs(deviates) >= threshold * (1 - 1e-6)], deviates[kept]
+
+    def _of_every_class(self, test: int, threshold: float) -> dict[int, tuple[Ints, Floats]]:
+        numbers, strata = [*self.sample.tested_in(test)], self.sample.tests[test].played
+        sides = [
+            (shared_part(self.sample.classes.members[number], strata), 0) for number in numbers
+        ]
+        dealt = _dealt(sides, np.arange(len(strata), dtype=np.int32)[:, None], strata)
+
+        def reached(bits: Bits) -> sparse.coo_array:
+            return sparse.coo_array(_scanned(dealt, threshold * (1 - ROUNDING), bits)[1])
+
+        empty = sparse.coo_array((len(numbers), 0), dtype=np.float32)
+        found = sparse.hstack([empty, *map_on_threads(reached, self._blocks())], "csr")
+        found.sort_indices()
+        bounds = found.indptr.tolist()
+        return {
+            number: (found.indices[start:stop].astype(np.int64), found.data[start:stop])
+            for number, start, stop in zip(numbers, bounds, bounds[1:], strict=False)
+        }
+
+
+def _dealt(sides: Sequence[tuple[Ints, int]], orders: Ints32, strata: Ints) -> Dealt:
+    sizes = np.bincount(strata).astype(np.float64)
+    starts = np.cumsum([0, *(len(members) * orders.shape[1] for members, _ in sides)])
+    units = np.empty(starts[-1], np.uint32)
+    for (members, _), start, stop in zip(sides, starts, starts[1:], strict=False):
+        units[start:stop] = orders[members].T.ravel()
+    inside = [np.bincount(strata[members], minlength=len(sizes)) for members, _ in sides]
+    times = np.array([own for _, own in sides], np.int64)
+    return Dealt(units, starts, orders.shape[1], strata, np.array(inside, np.float64), sizes, times)
+
+
+def _scanned(dealt: Dealt, bound: float, bits: Bits) -> tuple[Scanned, Singles]:
+    found = Scanned(np.zeros(dealt.shuffles), np.zeros(TALLY_BINS, np.int64))
+    reached = np.zeros((len(dealt.inside), BITS), np.float32)
+    scan_block(bits, dealt, (float(bound), found.tally), found.maxima, reached)
+    return found, reached

@@ -1,0 +1,72 @@
+"""`BITS` counts at once, in compiled code. Row d of `digits` holds binary digit d of each."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from tunesift.model.arrays import Bits
+from tunesift.patterns.lanes import BITS, load, store, zeros_for
+
+WORDS = BITS // 64
+_AT_ONCE = 120  # Rows, whose count fits seven digits.
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _sum_and_carry(first, second, third):  # type: ignore[no-untyped-def]
+    either = first ^ second
+    return either ^ third, (first & second) | (either & third)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def count_rows(
+    table: Bits, rows: NDArray[np.uint32], span: tuple[int, int], digits: Bits, depth: int
+) -> None:
+    """Counts into `depth` digits how many of a span of the table's `rows` have each bit set."""
+    none = zeros_for(digits)
+    for digit in range(depth):
+        store(digits, digit, none)
+    for first in range(span[0], span[1], _AT_ONCE):
+        ones = twos = fours = d8 = d16 = d32 = d64 = none
+        at, stop = np.uint64(first), np.uint64(min(first + _AT_ONCE, span[1]))
+        one, two, eight = np.uint64(1), np.uint64(2), np.uint64(8)
+        # Harley and Seal's way: eight rows carry only once into the higher digits.
+        while at + eight <= stop:
+            ones, low = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            at += two
+            ones, high = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            at += two
+            twos, earlier = _sum_and_carry(twos, low, high)
+            ones, low = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            at += two
+            ones, high = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            at += two
+            twos, later = _sum_and_carry(twos, low, high)
+            fours, carry = _sum_and_carry(fours, earlier, later)
+            d8, carry = d8 ^ carry, d8 & carry
+            d16, carry = d16 ^ carry, d16 & carry
+            d32, d64 = d32 ^ carry, d64 | (d32 & carry)
+        last_ones = last_twos = last_fours = none
+        for entry in range(at, stop):
+            carry = load(table, rows[entry])
+            last_ones, carry = last_ones ^ carry, last_ones & carry
+            last_twos, last_fours = last_twos ^ carry, last_fours | (last_twos & carry)
+        ones, carry = ones ^ last_ones, ones & last_ones
+        twos, carry = _sum_and_carry(twos, last_twos, carry)
+        fours, carry = _sum_and_carry(fours, last_fours, carry)
+        d8, carry = d8 ^ carry, d8 & carry
+        d16, carry = d16 ^ carry, d16 & carry
+        d32, d64, carry = d32 ^ carry, d64 | (d32 & carry), none
+        for digit in range(depth):
+            total, carry = _sum_and_carry(load(digits, digit), ones, carry)
+            store(digits, digit, total)
+            ones, twos, fours, d8, d16, d32, d64 = twos, fours, d8, d16, d32, d64, none
+
+
+@njit(cache=True, nogil=True, inline="always")
+def count_in(digits: Bits, depth: int, lane: int) -> int:
+    count = 0
+    for digit in range(depth):
+        count += (1 << digit) * bool(
+            digits[digit, lane >> 6] >> np.uint64(lane & 63) & np.uint64(1)
+        )
+    return count

@@ -1,0 +1,1 @@
+"""The motifs of a single tune or family."""
