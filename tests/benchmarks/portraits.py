@@ -30,11 +30,12 @@ def marked(collection, tunes, mark):
     return (np.array(values, float) - mark.value) * (1 if mark.is_upwards else -1) >= 0
 
 
-def measure(name, stored, labels):
+def measure(name, stored, labels, among=()):
     collection, rng = stored.workspace, random.Random(2013)
     genre, family = collection.dimension("genre"), counted_once(collection)
     numbers = {c.label: number for number, c in enumerate(genre.classes) if c.label in labels}
-    members = {t: own for t, own in genre.members.items() if not own.isdisjoint(numbers.values())}
+    kept = {n for n, c in enumerate(genre.classes) if c.label in (*labels, *among)}
+    members = {t: own for t, own in genre.members.items() if not own.isdisjoint(kept)}
     tunes, held_out, stated, steady = sorted(members), [], [], []
 
     def portraits(some):
@@ -81,4 +82,5 @@ if __name__ == "__main__":
     measure(
         "Ryan's", ryans, [f"{name} family" for name in ("Reel", "Jig", "Hornpipe", "Strathspey")]
     )
+    measure("Ryan's hornpipes against its reels", ryans, ["Hornpipe"], among=["Reel"])
     measure("Ceol Rince", ceol, ["reel", "jig", "hornpipe"])

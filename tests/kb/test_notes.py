@@ -123,7 +123,10 @@ def exported(tmp_path_factory):
     names = (
         "interval_down7 interval_up2_up2 interval-at-start_up12 pitch-at-start_60 interval-at-phrase-end_down7 "
         "contour-at-phrase-start_up_down contour-at-phrase-end_down_down duration-at-end_1over2 phrase-form_A_B "
-        "phrase-degree-at-end_1 interval-and-duration_up2-1 scale-degree-from-final_5_1"
+        "phrase-degree-at-end_1 interval-and-duration_up2-1 scale-degree-from-final_5_1 "
+        "mixed_contour-up_any_scale-degree-1 mixed-at-phrase-start_contour-up_any_contour-down "
+        "mixed-at-phrase-end_duration-contour-longer_any mixed-at-start_any_scale-degree-1 "
+        "mixed_phrase-form-A_any_phrase-form-B mixed_any_interval-up12"
     )
     append_turtle(kb, "\n".join(f":TuneWith_{name} a owl:Class ." for name in names.split()))
     tunesift.remove(kb, [f"s{number}" for number in range(8, 120)])
@@ -171,8 +174,8 @@ def test_hermit_derives_the_motifs_from_the_notes_alone(exported):
         having = {o.id for o in found}
         assert {t for t, own in tunes.items() if motif.tune_class in own} == having, motif
         sizes.append(len(having))
-    assert len(sizes) == 12
-    assert sum(0 < size < 8 for size in sizes) >= 8
+    assert len(sizes) == 18
+    assert sum(0 < size < 8 for size in sizes) >= 12
 
 
 def test_an_export_with_notes_is_owl_dl_and_answers_as_query_does(exported):

@@ -37,6 +37,11 @@ class Relabelled:
         )
         return [finding for run in runs for finding in run.findings if not finding.caveats]
 
+    def mixed(self, dimensions, **settings):
+        view, question = viewpoint_named("mixed"), MotifQuestion(**settings)
+        runs = mine_together(searches_of(self.workspace, dimensions, [view], question))
+        return [finding for run in runs for finding in run.findings if not finding.caveats]
+
     def portraits(self, dimensions, **settings):
         question = PortraitQuestion(**settings)
         drawn_on = (own(self.workspace, question) for own in (portrait_viewpoints, portrait_traits))

@@ -24,10 +24,10 @@ COMPARED = {
 STYLE = {"by": "genre", "classes": ["a", "b"], "kernel": "linear", "scheme": "dag", "seed": 2}
 # Between them, the calls of one function set every option to something other than its default.
 CALLS = [
-    ("mine", {**COMPARED, "viewpoint": ["phrase-degree"], "at": ["end"], "tonic": "final", "kind": "pattern", "max_length": 2}),
+    ("mine", {**COMPARED, "viewpoint": ["phrase-degree"], "at": ["end"], "tonic": "final", "kind": "pattern", "max_length": 2, "top": 3}),
     ("mine", {"by": ["tribe"], "correction": "none", "max_length": 1}),
     ("portrait", {**COMPARED, "viewpoint": ["scale-degree"], "at": ["end"], "tonic": "final", "kind": "pattern", "max_length": 2, "correction": "fdr"}),
-    ("traits", {**COMPARED, "trait": ["range"]}),
+    ("traits", {**COMPARED, "trait": ["range"], "combine": 2, "top": 3}),
     ("suspects", {"by": "genre", "top": 3}),
     ("families", {}),
     ("style_train", STYLE),

@@ -84,9 +84,8 @@ class TraitRange(NamedTuple):
         """As in "has at most 5 pitch classes"."""
         if isinstance(self.value, str):
             return self.habit()
-        form = _CLAUSES.get(
-            self.trait, "has a " + self.trait.replace("{", "{{").replace("}", "}}") + " of {}"
-        )
+        name = self.trait.replace("{", "{{").replace("}", "}}")
+        form = _CLAUSES.get(self.trait, f"has {'an' if name[0] in 'aeio' else 'a'} {name} of {{}}")
         number = f"{self.value * (100 if '{}%' in form else 1):.10g}"
         return _EXTREMES.get(
             self.name, form.format(f"at {'least' if self.is_upwards else 'most'} {number}")

@@ -107,4 +107,4 @@ def lacking_motifs(
             rows, np.append(index.prefix[rows], index.suffix[rows])
         ).tolist():
             lacked.append(Pattern.of(view.name, index.pattern(number)))
-    yield from sorted(lacked, key=lambda motif: -len(motif))[:_MOST_LACKING]
+    yield from sorted(lacked, key=lambda motif: -len(motif) - motif.notes_before)[:_MOST_LACKING]
