@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,15 +52,17 @@ def null():
     print(f"Of {RUNS} runs, {shown[0]} show a mixed motif, and {shown[1]} a trait or combination")
 
 
+def has_it(matcher, motif):
+    return matcher.having([motif]).toarray()[0] > 0
+
+
 def planted():
     """The labels are dealt by a real gapped motif, each of whose parts nine tunes in ten have."""
     ryans, rng = meaningless.Relabelled(demo("ryans")), random.Random(0)
     itself = alike = 0
     for seed in range(RUNS):
         tunes = rng.sample(sorted(ryans.workspace.listing), TUNES)
-        having = lambda motif: (
-            Matcher(tunes, ryans.workspace.features).having([motif]).toarray()[0] > 0
-        )
+        having = partial(has_it, Matcher(tunes, ryans.workspace.features))
         while True:
             steps = [f"interval={rng.choice([-5, -4, -3, -2, -1, 1, 2, 3, 4, 5]):+}" for _ in "ab"]
             motif = Pattern.of("mixed", [steps[0], *"*" * rng.randint(1, 3), steps[1]])

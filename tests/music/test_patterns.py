@@ -93,7 +93,7 @@ def test_a_pattern_implies_its_runs_and_keeps_its_anchor_only_at_that_end():
     texts = ("[+2,+1,0]", "[+2,+1]", "[+1,0]", "[+1]", "[+2,0]")
     anywhere = [Pattern.stored("interval", text) for text in texts]
     at_end = [Pattern.stored("interval at end", text) for text in texts]
-    implied = lineages([*anywhere, *at_end, Pattern.stored("contour", "[0]")])
+    implied = lineages([*anywhere, *at_end, Pattern.stored("contour", "[-]")])
     assert implied[anywhere[0]] == anywhere[:4]
     assert implied[at_end[0]] == [*anywhere[:4], at_end[0], at_end[2]]
 

@@ -27,6 +27,10 @@ EXPECTED = {
     "phrase-bar": "8 1 1 1 1 1 2",
     "key": "e-dorian e-dorian e-dorian e-dorian e-dorian e-dorian a-major",
     "pitch": "59 64 67 70 71 71 76",
+    "step-leap": "+leap +leap +leap +step 0 +leap",
+    "duration-contour": "longer shorter shorter equal longer longer",
+    "beat-strength": "off strong off off off off strong",
+    "phrase-place": "first inner last first inner inner last",
     "phrase-degree": "b3 5",
     "phrase-contour": "rising rising",
     "phrase-length": "3 4",
@@ -59,6 +63,7 @@ def test_what_a_file_lacks_is_not_guessed():
         "metric-position",
         "metre",
         "phrase-bar",
+        "beat-strength",
         "phrase-degree",
     }
     assert viewpoint_named("interval+metre").features(bare) is None

@@ -10,6 +10,7 @@ from tunesift.model.labels.rivals import Rival
 from tunesift.model.melody.corpus import FeatureTable
 from tunesift.model.melody.matcher import Matcher
 from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.questions.tunes import MotifQuestion
 from tunesift.patterns.mining.hypothesis import weigh_pattern
 from tunesift.patterns.mining.runs import mine_together
@@ -66,9 +67,8 @@ def search_of(sequences, memberships, ancestors, settings):
         controls=[control] * bool(places),
         rivals=[Rival(name, own, own) for name, own in books.items()],
     )
-    return Search(
-        dimension, "pitch", FeatureTable.of(dict(zip(ids, sequences, strict=True))), known, settings
-    )
+    features = FeatureTable.of(dict(zip(ids, sequences, strict=True)))
+    return Search(dimension, viewpoint_named("pitch"), lambda _: features, known, settings)
 
 
 def mined(*corpus):

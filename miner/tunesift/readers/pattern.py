@@ -138,7 +138,8 @@ def _as_features(text: str, viewpoint_name: str | None) -> tuple[Viewpoint, Feat
     is_plain = not named.is_mixed and len(names) == 1 and "" not in names
     name = names.pop() if is_plain else MIXED
     features = tuple(step[0][1] if is_plain else step_text(step) for step in steps)
-    if viewpoint_name and is_plain and name != named.bare_name and not looks_mixed(groups):
+    is_other = is_plain and name != named.bare_name and not looks_mixed(groups)
+    if is_other and (viewpoint_name or named.parts):
         raise no_feature(" ".join(groups[0]), named)
     view = viewpoint_named(name).from_final() if named.tonic else viewpoint_named(name)
     return viewpoint_at(view.name, named.at), features

@@ -56,6 +56,10 @@ class Pattern:
         """The pattern that has this `viewpoint` and `text`."""
         return cls.of(viewpoint, stored_pattern(text))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Leaves out what is cached, since a viewpoint cannot be pickled."""
+        return Pattern, (self.steps, self.at, self.mixed)
+
     def __len__(self) -> int:
         return len(self.steps)
 
