@@ -119,7 +119,7 @@ def planted_finding(search, label, rate, ratio, rng):
     number = [c.label for c in dimension.classes].index(label)
     inside = {tune for tune, own in dimension.members.items() if number in own}
     features = with_motif(search.features, inside, rate, ratio, rng)
-    (run,) = mine_together([replace(search, features=features)])
+    (run,) = mine_together([replace(search, features_in=lambda _: features)])
     shown = (f for f in run.findings if f.pattern == ("+99",) and not f.caveats)
     return next((f for f in shown if f.class_label == label), None)
 
@@ -169,7 +169,11 @@ if __name__ == "__main__":
         lambda dimension, features: (
             mine_together(
                 [
-                    replace(interval, dimension=dimension, features=FeatureTable.of(features)),
+                    replace(
+                        interval,
+                        dimension=dimension,
+                        features_in=lambda _, table=FeatureTable.of(features): table,
+                    ),
                     replace(rhythm, dimension=dimension),
                 ]
             )[0].findings

@@ -98,12 +98,13 @@ def two_searches(seed):
         alpha=[0.05, 0.2][seed % 2], max_length=1 + seed % 4, permutations=99, seed=seed
     )
     first, second = (search_of(*generated(n, 400), settings) for n in (seed, 1000 + seed))
+    fewer = FeatureTable.of(dict(list(second.features.items())[2:]))
     return [
         first,
         replace(
             second,
-            viewpoint="scale-degree",
-            features=FeatureTable.of(dict(list(second.features.items())[2:])),
+            view=viewpoint_named("scale-degree"),
+            features_in=lambda _: fewer,
         ),
     ]
 

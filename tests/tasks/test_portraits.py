@@ -37,7 +37,10 @@ def test_the_model_agrees_with_scikit_learn():
 
 def test_the_demo_says_what_marks_each_genre(ryans):
     portraits = {own.class_label: own for own in ryans.portraits.portraits}
-    assert portraits["Hornpipe family"].entries[0].words == "ends on three notes of equal length"
+    assert (
+        portraits["Hornpipe family"].entries[0].words
+        == "has a longer note, any note, then the tonic at a phrase's end"
+    )
     assert "short–long–long–short" in " ".join(e.words for e in portraits["Strathspey"].entries)
     for name in ("Reel", "Jig", "Hornpipe", "Strathspey"):
         own = portraits[name]
