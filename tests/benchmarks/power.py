@@ -163,19 +163,10 @@ if __name__ == "__main__":
     within_places(essen)
     replication(ryans, ["genre"])
     interval, rhythm = ryans.searches([ryans.workspace.dimension("genre")], ignore=("artist",))
-    power(
-        interval.dimension,
-        interval.features,
-        lambda dimension, features: (
-            mine_together(
-                [
-                    replace(
-                        interval,
-                        dimension=dimension,
-                        features_in=lambda _, table=FeatureTable.of(features): table,
-                    ),
-                    replace(rhythm, dimension=dimension),
-                ]
-            )[0].findings
-        ),
-    )
+
+    def findings(dimension, features):
+        table = FeatureTable.of(features)
+        planted = replace(interval, dimension=dimension, features_in=lambda _: table)
+        return mine_together([planted, replace(rhythm, dimension=dimension)])[0].findings
+
+    power(interval.dimension, interval.features, findings)
