@@ -152,3 +152,11 @@ def test_other_labels_keep_their_order_and_other_numbers_are_no_years():
     assert in_natural_order(labels, str) == labels
     assert numbers_or_years({"a": "1200.5", "b": "1800.25"}).values == {"a": 1200.5, "b": 1800.25}
     assert numbers_or_years({"a": "19230504", "b": "1850-1860"}).values == {"a": 1923}
+
+
+def test_dates_are_read_by_their_years_and_what_is_no_year_is_left_out():
+    years = ["5.1931", "3.4.1931", "1931-05-02", "May 1931", "1931", "1931 (prepared 1931)"]
+    others = ["1914-18", "1918/19", "vor 1900", "by 1930", "1920s", "0", "9999", "21916"]
+    read = numbers_or_years({text: text for text in [*years, *others]})
+    assert read.values == dict.fromkeys(years, 1931)
+    assert [*read.unread] == others

@@ -9,6 +9,7 @@ from tunesift.errors import InputError, unknown
 from tunesift.model.labels.bounds import COLUMN, TRAIT, Bound
 from tunesift.model.labels.dimension import Dimension, restricted, specific_labels
 from tunesift.model.labels.fields import dimension_named, fold
+from tunesift.model.labels.natural_order import numbers_in
 from tunesift.model.labels.numbers import Measure, numbers_or_years
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import TraitValues, trait_values
@@ -132,9 +133,11 @@ class TuneCollection(ABC):
         if bound.on == COLUMN:
             return numbers_or_years(self.cells(bound.name))
         dimension = self.label_dimension(bound.name)
-        return numbers_or_years(
-            {t: "; ".join(specific_labels(dimension, t)) for t in dimension.members}
-        )
+        labels = {t: "; ".join(specific_labels(dimension, t)) for t in dimension.members}
+        if (measure := numbers_or_years(labels)).values:
+            return measure
+        values = numbers_in(labels)
+        return Measure(values, {t: own for t, own in labels.items() if t not in values}, "")
 
     def tunes_meeting(self, bound: Bound) -> set[str]:
         is_known = bound.on == TRAIT or (bound.on == COLUMN and bound.name in self.field_names)

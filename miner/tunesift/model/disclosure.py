@@ -16,6 +16,7 @@ class Disclosure:
     recordings: int = 0
     classes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     fields: Sequence[str] = ()
+    bounds: Sequence[str] = ()
     numbered: Mapping[str, int] = field(default_factory=dict)
     renamed: int = 0
     dimensions_left_out: Sequence[str] = ()

@@ -85,7 +85,12 @@ class Example:
             *([line], self.shows_pitch, self.shows_rhythm),
             bars_from=melody.bars_from,
             crossed=free_notes(self.pattern, self.notes),
-            words={note: short_words(step) for note, step in laid if self.pattern.mixed},
+            # Otherwise one note's words would run into the next one's.
+            words={
+                note: [f"({words})" for words in short_words(step)]
+                for note, step in laid
+                if self.pattern.mixed
+            },
         )
 
     @property

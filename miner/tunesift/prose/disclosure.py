@@ -23,6 +23,8 @@ def disclosure_notices(told: Disclosure, *, has_own_statements: bool) -> Iterato
         yield Disclosed("Published by name in {}: {}.", dimension, ", ".join(names))
     if told.fields:
         yield Disclosed("Published columns and header fields: {}.", ", ".join(told.fields))
+    if told.bounds:
+        yield Disclosed("Published for each tune: whether it has {}.", ", ".join(told.bounds))
     for dimension, count in told.numbered.items():
         classes = counted(count, "class")
         yield Disclosed("Numbered in place of their names: {} of {}.", classes, dimension)

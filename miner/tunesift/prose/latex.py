@@ -48,7 +48,7 @@ def escaped(text: str) -> str:
 
 def _cell(column: str, text: str) -> str:
     if column == "motif":
-        return escaped(text).replace("-", "$-$").replace(",", r",\allowbreak{}")
+        return re.sub("(?<![a-z])-", "$-$", escaped(text)).replace(",", r",\allowbreak{}")
     if column in ("p", "adjusted p") and text:
         return "$" + re.sub(r"e(-?)\+?0*(\d+)", r"\\times10^{\1\2}", text) + "$"
     return escaped(text)

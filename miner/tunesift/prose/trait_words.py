@@ -16,7 +16,8 @@ from tunesift.prose.words import counted, listed, percent
 EFFECT = (
     "The effect is Cliff's delta: of all pairs of a class's tune and a comparable one from "
     "elsewhere, the share in which the class's is higher, less the share in which it is lower. "
-    "For a scale type, form, degree or combination, that is the difference between the two shares."
+    "For a scale type, form, degree or combination, that is the difference between the two shares "
+    "among comparable tunes."
 )
 _NAMES_SHOWN = 3
 

@@ -129,7 +129,9 @@ class _Redaction:
     def _state_bounds(self, analyses: Sequence[Analysis]) -> None:
         """Say which tunes meet the bounds of subsets, since their numbers may be about to go."""
         questions = (own.question for own in analyses if isinstance(own.question, Comparison))
-        for bound in {b for own in questions for b in own.subset.bounds if b.on != TRAIT}:
+        bounds = {b for own in questions for b in own.subset.bounds if b.on != TRAIT}
+        self.told.bounds = sorted({*map(str, bounds)})
+        for bound in bounds:
             with suppress(InputError):
                 for tune in self._workspace.tunes_meeting(bound):
                     self._graph.add(self._workspace.tunes.iris[tune], TS.meets, Literal(str(bound)))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 Named = TypeVar("Named")
@@ -19,6 +19,15 @@ def _place(label: str) -> tuple[str, float, int, str] | None:
     side, start, number, rest = found.groups("")
     value = _ROMAN.index(number) + 1 if number in _ROMAN else float(number)
     return start.casefold(), value, {"": 0, "u": -1, "b": -1}.get(side[:1].lower(), 1), rest
+
+
+def numbers_in(labels: Mapping[str, str]) -> dict[str, float]:
+    """The number of each label such as Mode 1 or IV, if most have one after the same words."""
+    places = {item: own for item, label in labels.items() if (own := _place(label)) and not own[2]}
+    for start, count in Counter(own[0] for own in places.values()).most_common(1):
+        if 2 * count > len(labels):
+            return {item: own[1] for item, own in places.items() if own[0] == start}
+    return {}
 
 
 def in_natural_order(items: Iterable[Named], label_of: Callable[[Named], str]) -> list[Named]:

@@ -14,7 +14,14 @@ _UNIT = re.compile(r"(.*\d)\s*([%°]|[^\W\d_]{1,12}\.?)")
 NO_VALUE = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown", "n.d"}
 _THREE_PLACES = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)|^(?:1\d|20)\d\d(?=[01]\d[0-3]\d$)")
-_NOT_IN_THAT_YEAR = re.compile(r"before|after|pre|post|ante|[<>]", re.IGNORECASE)
+# Before or after a year, a span of years such as 1914-18, or a decade.
+_NOT_IN_THAT_YEAR = re.compile(
+    r"\b(?:before|after|by|until|since|pre|post|ante|vor|nach|bis|avant|apr[eè]s|antes|voor|na)\b"
+    r"|[<>]|\d{4} ?[-–/] ?(?:1[3-9]|[2-9]\d)(?![\d/-])|\d{3}0'?(?:s|er)\b",
+    re.IGNORECASE,
+)
+_MONTH_AND_YEAR = re.compile(r"(?:0?[1-9]|1[0-2])\.(?:1\d|20)\d\d")
+_POSSIBLE_YEARS = range(100, 2100)
 
 
 class Measure(NamedTuple):
@@ -61,10 +68,11 @@ def parse_number(text: str, mark: str) -> float | None:
 
 
 def measure_of(cells: Mapping[str, str]) -> Measure:
-    """Read a column's cells. A unit that most of them have, as in 120 bpm, is passed over."""
+    """Read a column's cells. A unit, as in 120 bpm, is passed over if most of them have it, or if
+    it is the only one among bare numbers."""
     united = {tune: found for tune, text in cells.items() if (found := _UNIT.fullmatch(text))}
     units = Counter(found[2].lower() for found in united.values())
-    usual = [unit for unit, count in units.items() if 2 * count >= len(cells)]
+    usual = [u for u, n in units.items() if 2 * n >= len(cells) or (len(units) == 1 and u[2:])]
     bare = {**cells, **{t: found[1] for t, found in united.items() if found[2].lower() in usual}}
     mark = decimal_mark(bare.values())
     numbers = {tune: parse_number(text, mark) for tune, text in bare.items()}
@@ -88,7 +96,12 @@ def numbers_or_years(cells: Mapping[str, str]) -> Measure:
     for tune, text in cells.items():
         if len(found := {*_YEAR.findall(text)}) == 1 and not _NOT_IN_THAT_YEAR.search(text):
             years[tune] = float(found.pop())
-    if 2 * len(years) < len(cells) or any(value % 1 for value in measure.values.values()):
+    numbers = {t: n for t, n in measure.values.items() if not _MONTH_AND_YEAR.fullmatch(cells[t])}
+    least = 0.9 if years.keys() <= numbers.keys() else 0.5
+    if len(years) < least * (len(years.keys() | numbers) or 1) or any(
+        number % 1 for number in numbers.values()
+    ):
         return measure
-    values = measure.values | years
+    # Among dates, 0 or 9999 stands for none.
+    values = {t: n for t, n in numbers.items() if int(n) in _POSSIBLE_YEARS} | years
     return Measure(values, {t: text for t, text in cells.items() if t not in values}, measure.doubt)

@@ -22,12 +22,18 @@ def field_and_ranges(text: str) -> tuple[str, str]:
     field, unit, way, rest = found.groups()
     if unit:
         return field, DECADES if unit.startswith("decade") else _CENTURIES
+    # In 92,5 the comma is a decimal mark, and in 80,120 it parts two numbers.
+    rest = re.sub(r"(?<![\d,])(\d+),(\d{1,2})(?![\d,])", _with_decimal_point, rest)
     words = re.findall(r"[^\s,;]+", re.sub(r"\band\b", "", rest))
     numbers = sorted({float(word) for word in words if re.fullmatch(_NUMBER, word)})
     is_step = len(numbers) == 1 and numbers[0] > 0
     if not numbers or len(numbers) < len({*words}) or (way == _STEPS and not is_step):
         raise UsageError("write ranges as in: tempo in steps of 20, or year split at 1850 1900")
     return field, " ".join([way, *map(_text, numbers)])
+
+
+def _with_decimal_point(pair: re.Match[str]) -> str:
+    return pair[0] if int(pair[2]) > int(pair[1]) and pair[2] != "5" else f"{pair[1]}.{pair[2]}"
 
 
 def _text(number: float) -> str:

@@ -43,6 +43,7 @@ def _named_subset(collection: TuneCollection, question: Comparison) -> Subset:
                 choices.add(_choice(collection, role, text, every))
             except InputError:
                 if not (typed := [*typed_bounds(role, text)]):
+                    _refuse_as_bound(collection, text)
                     raise
                 if role == WITHOUT and typed[1:]:
                     raise UsageError(
@@ -61,6 +62,17 @@ def _named_subset(collection: TuneCollection, question: Comparison) -> Subset:
             if other.iri == own.iri:
                 raise UsageError(Message("{--class} and {--against} both name {}", own.label))
     return Subset.of(choices, bounds)
+
+
+def _refuse_as_bound(collection: TuneCollection, text: str) -> None:
+    """Say what is wrong with NAME=VALUE, if the name is a trait's or a column's."""
+    name, sign, value = (part.strip() for part in text.partition("="))
+    is_known = dimension_named([*TRAITS, *collection.field_names], name)
+    if sign and is_known and not dimension_named(collection.dimension_names, name):
+        raise UsageError(
+            f"{value!r} is no number and no rising range; write as in {name}=1900..1919 or "
+            f"{name}<1920. Only a dimension's classes can be named"
+        ) from None
 
 
 def _looked_up_bound(collection: TuneCollection, typed: Bound) -> Bound:
@@ -84,8 +96,12 @@ def _looked_up_bound(collection: TuneCollection, typed: Bound) -> Bound:
     measure = collection.numbers(bound)
     if problem := measure.doubt or (not measure.values and "it has no numbers or dates"):
         raise InputError(f"{name} cannot be compared with a number: {problem}", collection.path)
+    low, high = min(measure.values.values()), max(measure.values.values())
+    if on == TRAIT and "{}%" in "".join(TRAITS[name].words) and bound.limit > 1:
+        raise UsageError(f"{name} is a share from 0 to 1; write {typed.typed}% for a percentage")
+    if all(map(bound.holds, measure.values.values())) and bound.role == WHERE:
+        warn([f"Every {name} meets {bound}; its numbers run from {low:g} to {high:g}."])
     if bound.role == WHERE and not any(map(bound.holds, measure.values.values())):
-        low, high = min(measure.values.values()), max(measure.values.values())
         raise InputError(
             f"no tune has {bound}; its numbers run from {low:g} to {high:g}", collection.path
         )

@@ -28,6 +28,8 @@ _IN_PHRASE = {
 def _length(own: dict[str, str]) -> str:
     """Takes the words for a note's length out of a step's features."""
     ratio, change = own.pop("duration-ratio", ""), own.pop("duration-contour", "")
+    if "duration" in own and not (ratio or change):
+        return feature_words("duration", own.pop("duration")).replace("the note", "a note of the")
     if ratio == "1:1" or change == "equal":
         return "a note of the same length"
     if ratio:
@@ -55,6 +57,9 @@ def _step_words(step: Step) -> str:
 def _figure(steps: Sequence[Step]) -> str:
     is_per_phrase = any(viewpoint_named(name).is_per_phrase for own in steps for name, _ in own)
     noun, words = "phrase" if is_per_phrase else "note", list[str]()
+    if not steps[0]:  # The gap stands for an interval if the step after it does.
+        first = next(filter(None, steps))
+        steps = [*[()] * max(viewpoint_named(name).notes_before for name, _ in first), *steps]
     for is_fixed, run in groupby(steps, bool):
         own = list(run)
         gap = f"any {number_word(len(own))} {noun}s" if own[1:] else f"any {noun}"

@@ -52,6 +52,8 @@ def no_feature(word: str, viewpoint: Viewpoint) -> UsageError:
 def typed_words(text: str) -> list[list[str]]:
     """The words of each step. Those of one step stand in brackets, or are joined by & or, where
     commas part the steps, each name their viewpoint."""
+    if re.search(r",\s*,", text):
+        raise UsageError("there is nothing between two commas; write a gap as *, as in [+2,*,-2]")
     text = re.sub(r"\s*([=&])\s*", r"\1", text)
     if "," in text:
         text = re.sub(r"(=[^\s,;]+)\s+(?=[\w-]+=)", r"\1&", text)
