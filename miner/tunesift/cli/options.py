@@ -58,7 +58,10 @@ Cluster = Annotated[
 ]
 Position = Annotated[
     list[str] | None,
-    typer.Option(metavar="PLACE", help="Only at the start, end, phrase-start or phrase-end."),
+    typer.Option(
+        metavar="PLACE",
+        help="Only at the start, end, phrase-start, phrase-end, word-start or word-end.",
+    ),
 ]
 Tonic = Annotated[
     str | None, typer.Option(metavar="final", help="Count scale degrees from the last note.")

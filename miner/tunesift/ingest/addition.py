@@ -1,7 +1,8 @@
 """Storing the tunes, recordings and sheet that `add` has read."""
 
 from collections.abc import Container, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter
 
 from tunesift.errors import InputError, Message, Notice
 from tunesift.ingest.add_result import AddResult, KeptOut
@@ -17,6 +18,7 @@ from tunesift.ingest.recordings.transcriptions import (
 )
 from tunesift.ingest.sources import Sources
 from tunesift.kb import Workspace
+from tunesift.model.melody.melody import Melody
 from tunesift.model.recording import Item, Recording
 from tunesift.model.transcription import ID_ENDING, transcription_id
 from tunesift.model.tune import Tune
@@ -24,6 +26,11 @@ from tunesift.readers.sheets.row_matches import Lookup, without_tune
 from tunesift.readers.sheets.sheet import Sheet
 from tunesift.readers.sheets.tabs import joined_rows
 from tunesift.support.progress import Progress
+
+# What a melody shows besides its notes. Its tonic follows from the sheet.
+_UNCOMPARED = attrgetter(
+    *(f.name for f in fields(Melody) if not f.compare and f.name != "given_tonic")
+)
 
 
 @dataclass
@@ -155,23 +162,8 @@ def _bookkeeping(item: Item) -> object:
 
 def _as_shown(tune: Item) -> Hashable:
     """What a user sees of a stored tune; RDF has no order for a field's texts."""
-    fields = (
-        {(n, t) for n, texts in by.items() for t in texts} for by in (tune.header, tune.sheet)
-    )
+    texts = ({(n, t) for n, texts in by.items() for t in texts} for by in (tune.header, tune.sheet))
     origin: Hashable = tune.speech_odds if isinstance(tune, Recording) else ()
     if isinstance(tune, Tune):
-        melody = tune.melody
-        origin = (
-            tune.source,
-            tune.is_unchecked,
-            tune.heard,
-            melody.phrases,
-            melody.phrases_from,
-            melody.sections,
-            melody.clefs,
-            melody.tempos,
-            melody.bar_signs,
-            melody.has_guessed_bars,
-            melody.has_guessed_tempo,
-        )
-    return tune.title, tune.number, tune.file, origin, tune.content, *map(frozenset, fields)
+        origin = tune.source, tune.is_unchecked, tune.heard, *_UNCOMPARED(tune.melody)
+    return tune.title, tune.number, tune.file, origin, tune.content, *map(frozenset, texts)

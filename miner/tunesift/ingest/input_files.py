@@ -15,6 +15,7 @@ from tunesift.readers.files import (
     has_sound,
     printable_path,
     read_files,
+    table_reader,
 )
 from tunesift.readers.reading import Reading, ReadOptions
 from tunesift.readers.sheets.feature_table import read_feature_table
@@ -42,6 +43,7 @@ def read_paths(
     audio = AUDIO_ENDINGS if recordings or transcribe else ()
     files = find_files(paths, (*(READERS if tunes else ()), *audio))
     tables = [file for file in files if recordings and file.suffix.lower() in SHEET_ENDINGS]
+    tables = [file for file in tables if not (tunes and table_reader(file))]
     read = {
         file: read_feature_table(file, options.decode.encoding, options.tabs) for file in tables
     }

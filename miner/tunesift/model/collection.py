@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tunesift.errors import InputError, unknown
-from tunesift.model.labels.bounds import COLUMN, TRAIT, Bound
+from tunesift.model.labels.bounds import COLUMN, TEXT, TRAIT, Bound
 from tunesift.model.labels.dimension import Dimension, restricted, specific_labels
-from tunesift.model.labels.fields import dimension_named, fold
+from tunesift.model.labels.fields import OF_CHANT, OF_MAKAM, dimension_named, fold
 from tunesift.model.labels.natural_order import numbers_in
 from tunesift.model.labels.numbers import Measure, numbers_or_years
+from tunesift.model.melody.lyrics import has_words
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import TraitValues, trait_values
 from tunesift.model.melody.viewpoint import Viewpoint
@@ -93,15 +94,29 @@ class TuneCollection(ABC):
         return self.derived(name, derive)
 
     def dimension_name(self, name: str | None) -> str:
-        """A dimension's name as it is stored. With no name, genre or else the first dimension that
-        there is."""
-        name = name or next(iter(self.dimension_names), "genre")
+        """A dimension's name as it is stored. With no name, it is the mode of chant or the makam,
+        or else genre or the first that there is."""
+        name = name or [*self._modal_dimensions(), *self.dimension_names, "genre"][0]
         if (known := dimension_named(self.dimension_names, name)) is None:
             raise unknown("dimension", name, self.dimension_names, self.path)
         return known
 
     def usual_dimensions(self) -> list[str]:
-        return [name for name in ("genre", "place") if name in self.dimension_names]
+        names = (*self._modal_dimensions(), "genre", "place")
+        return [name for name in names if name in self.dimension_names]
+
+    def _modal_dimensions(self) -> list[str]:
+        """The dimensions of mode or makam, in a collection that is mostly of chant or makam."""
+        names = [name for name in (*OF_CHANT, *OF_MAKAM) if name in self.dimension_names]
+        return [name for name in names if name in OF_MAKAM or not self.has_rhythm()]
+
+    def has_rhythm(self) -> bool:
+        """Whether at least half of the tunes are written with one."""
+
+        def lacking() -> int:
+            return sum(melody.lacks_rhythm for melody in self.melodies.values())
+
+        return 2 * self.derived("lacking-rhythm", lacking) <= len(self.listing)
 
     def label_dimension(self, name: str, *, recordings: bool = False) -> Dimension:
         """A dimension without the classes that a user has defined."""
@@ -125,6 +140,12 @@ class TuneCollection(ABC):
     def traits(self) -> TraitValues:
         return self.derived("traits", lambda: trait_values(self.melodies))
 
+    def texts(self) -> Mapping[str, str]:
+        """The words of each tune that has any."""
+        return self.derived(
+            "texts", lambda: {t: m.text for t, m in self.melodies.items() if m.text}
+        )
+
     def numbers(self, bound: Bound) -> Measure:
         """The numbers that a bound is on."""
         if bound.on == TRAIT:
@@ -136,10 +157,13 @@ class TuneCollection(ABC):
         labels = {t: "; ".join(specific_labels(dimension, t)) for t in dimension.members}
         if (measure := numbers_or_years(labels)).values:
             return measure
-        values = numbers_in(labels)
-        return Measure(values, {t: own for t, own in labels.items() if t not in values}, "")
+        named = numbers_in(labels)
+        return Measure(named, {t: own for t, own in labels.items() if t not in named}, "")
 
     def tunes_meeting(self, bound: Bound) -> set[str]:
+        if bound.on == TEXT:
+            having = {tune for tune, text in self.texts().items() if has_words(text, bound.name)}
+            return having or self.stated_to_meet(bound)
         is_known = bound.on == TRAIT or (bound.on == COLUMN and bound.name in self.field_names)
         if not is_known and (stated := self.stated_to_meet(bound)):
             return stated

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-ALL, IDS = "all", "ids"  # What `keep` takes besides the names of dimensions and fields.
+# What `keep` takes besides the names of dimensions and fields.
+ALL, IDS, LYRICS = "all", "ids", "lyrics"
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Disclosure:
     bounds: Sequence[str] = ()
     numbered: Mapping[str, int] = field(default_factory=dict)
     renamed: int = 0
+    with_lyrics: int = 0
+    lyrics_left_out: int = 0
     dimensions_left_out: Sequence[str] = ()
     header_left_out: Sequence[str] = ()
     sheet_left_out: Sequence[str] = ()

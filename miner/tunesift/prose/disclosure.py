@@ -23,6 +23,14 @@ def disclosure_notices(told: Disclosure, *, has_own_statements: bool) -> Iterato
         yield Disclosed("Published by name in {}: {}.", dimension, ", ".join(names))
     if told.fields:
         yield Disclosed("Published columns and header fields: {}.", ", ".join(told.fields))
+    if told.with_lyrics:
+        yield Disclosed("Published: the words of {}.", counted(told.with_lyrics, "tune"))
+    if told.lyrics_left_out:
+        yield Disclosed(
+            "The words of {} are left out, since they may be in copyright. {--keep:lyrics} "
+            "publishes them.",
+            counted(told.lyrics_left_out, "tune"),
+        )
     if told.bounds:
         yield Disclosed("Published for each tune: whether it has {}.", ", ".join(told.bounds))
     for dimension, count in told.numbered.items():

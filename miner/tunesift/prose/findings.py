@@ -9,7 +9,15 @@ from typing import Protocol
 from tunesift.errors import Message
 from tunesift.model.labels.subset import CLASS, Subset, in_subset
 from tunesift.model.melody.pattern import OPENING_NOTE
-from tunesift.model.melody.viewpoint import A_TONIC, END, PHRASE_END, PHRASE_START, START
+from tunesift.model.melody.viewpoint import (
+    A_TONIC,
+    END,
+    PHRASE_END,
+    PHRASE_START,
+    START,
+    WORD_END,
+    WORD_START,
+)
 from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
 from tunesift.model.questions.tunes import LENGTH, SOURCE, SOURCE_FILE
 from tunesift.model.results import claim
@@ -64,12 +72,16 @@ _PLACES = {
     END: "closes",
     PHRASE_START: "opens a phrase in",
     PHRASE_END: "closes a phrase in",
+    WORD_START: "opens a word in",
+    WORD_END: "closes a word in",
 }
 _ANCHOR_NAMES = {
     START: "'Tune start'",
     END: "'Tune end'",
     PHRASE_START: "'Phrase start'",
     PHRASE_END: "'Phrase end'",
+    WORD_START: "'Word start'",
+    WORD_END: "'Word end'",
     OPENING_NOTE: "'Opening note'",
 }
 _CLASSES_NAMED = 4

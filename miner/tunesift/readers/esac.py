@@ -138,8 +138,11 @@ def _phrases(
                 if "x" in token:
                     reading.warn("notes of no pitch (x) are read as rests", number)
                 if "^" in token and latest:
-                    pitch, step, ticks, _flags = latest[-1]
-                    latest[-1], event = (pitch, step, ticks, TIED), (pitch, step, event[2], 0)
+                    pitch, step, ticks, *_ = latest[-1]
+                    latest[-1], event = (
+                        (pitch, step, ticks, TIED, ()),
+                        (pitch, step, event[2], 0, ()),
+                    )
                 latest = phrase[-1]
                 latest.append(event)
                 count += 1
@@ -158,11 +161,11 @@ def _event(token: str, unit: int, in_triplet: bool, letter: str, tonic: int) -> 
     ticks = dotted(scaled(unit, 2 ** min(token.count("_"), 40), 1), token.count("."))
     ticks = scaled(ticks, 2, 3) if in_triplet else ticks
     if sign in "0x^":
-        return None, 0, ticks, 0
+        return None, 0, ticks, 0, ()
     octaves = token.count("+") - token.count("-")
     step = MIDDLE_C_STEP + LETTERS.index(letter) + int(sign) - 1 + 7 * octaves
     alteration = signature_alterations(tonic)[step % 7] + token.count("#") - token.count("b")
-    return natural_pitch(step) + alteration, step, ticks, 0
+    return natural_pitch(step) + alteration, step, ticks, 0, ()
 
 
 def _bars(phrases: list[list[list[Event]]], metres: list[Metre], key: Key) -> list[Bar]:

@@ -12,7 +12,8 @@ from pkgutil import resolve_name
 from tunesift.errors import InputError, Message, Notice
 from tunesift.readers.bar_lengths import uneven_bar
 from tunesift.readers.reading import Reading, ReadOptions
-from tunesift.readers.sheets.header import header_rank
+from tunesift.readers.sheets.header import VOLPIANO, header_rank
+from tunesift.readers.sheets.workbook import is_workbook, tabs_of
 from tunesift.readers.text import Decoder, read_bytes, split_lines
 from tunesift.readers.unread import UNREAD
 from tunesift.support.arguments import HISTORY_ENDING, SHEET_ENDINGS
@@ -21,11 +22,15 @@ from tunesift.support.parallel import map_in_order
 # The function for each ending. They are named, so that only those in use are imported.
 READERS = {
     ".abc": "abc:read_abc",
+    ".gabc": "chant.gabc:read_gabc",
     **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), "midi:read_midi"),
     **dict.fromkeys((".krn", ".kern"), "kern:read_kern"),
     **dict.fromkeys((".sm", ".esac"), "esac:read_esac"),
     **dict.fromkeys((".musicxml", ".mxl", ".xml", ".mei", ".mscz", ".mscx"), "xml_scores:read_xml"),
 }
+_SYMBTR, _CHANT_SHEET = "symbtr:read_symbtr", "chant.sheet:read_chant_sheet"
+_TABLE_ENDINGS = (*SHEET_ENDINGS, ".txt")
+_GLANCE = 65_536  # Bytes.
 AUDIO_ENDINGS = (
     *(".wav", ".wave", ".bwf", ".w64", ".aif", ".aiff", ".aifc", ".au", ".caf"),
     *(".flac", ".ape", ".wv"),
@@ -43,7 +48,10 @@ def find_files(paths: Iterable[Path], endings: Collection[str]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise InputError("there is no such file or folder", path)
-        files = list(_walk(path, endings)) if path.is_dir() else [path]
+        files = [path]
+        if path.is_dir():
+            every = _walk(path, {*endings, *(_TABLE_ENDINGS if ".abc" in endings else ())})
+            files = [file for file in every if file.suffix.lower() in endings or table_reader(file)]
         if not files:
             kind = "tune" if ".abc" in endings else "audio"
             others = dict.fromkeys(notice.message for notice in unread_files([path]))
@@ -56,6 +64,24 @@ def find_files(paths: Iterable[Path], endings: Collection[str]) -> list[Path]:
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def table_reader(file: Path) -> str:
+    """The reader of a table that holds melodies, or an empty text if the file is none."""
+    if file.suffix.lower() not in _TABLE_ENDINGS or file.name.startswith("~$"):
+        return ""
+    with suppress(OSError, InputError), file.open("rb") as stream:
+        if is_workbook(data := stream.read(_GLANCE)):
+            tabs = tabs_of(read_bytes(file))
+            text = "\n".join("\t".join(cells) for tab in tabs for _, cells in tab.rows[:200])
+        else:
+            text = Decoder()(data)
+        if "komaae" in text[:2000].lower() and not is_workbook(data):
+            return _SYMBTR
+        # A sheet that names files is one of labels, whatever else it holds.
+        if not re.search(r"(?i)\b(file|filename|path)\b", text.partition("\n")[0]):
+            return _CHANT_SHEET if re.search(rf"(?<![^\s,;|\"]){VOLPIANO.pattern}", text) else ""
+    return ""
 
 
 def has_sound(file: str | Path) -> bool:
@@ -76,9 +102,9 @@ def unread_files(paths: Iterable[Path]) -> list[Notice]:
 
 def sheets_in(paths: Iterable[Path]) -> list[Path]:
     """The sheets in these folders, without the files with which Excel marks one as open."""
-    endings = (*SHEET_ENDINGS, ".txt")
-    files = dict.fromkeys(file for path in paths if path.is_dir() for file in _walk(path, endings))
-    return [file for file in files if not file.name.startswith("~$") and _is_sheet(file)]
+    files = (file for path in paths if path.is_dir() for file in _walk(path, _TABLE_ENDINGS))
+    sheets = (f for f in dict.fromkeys(files) if not f.name.startswith("~$") and _is_sheet(f))
+    return [file for file in sheets if not table_reader(file)]
 
 
 def _is_sheet(file: Path) -> bool:
@@ -139,15 +165,17 @@ def _read(path: Path, options: ReadOptions) -> Reading:
     ending = path.suffix.lower()
     if ending in UNREAD:
         raise InputError(UNREAD[ending])
-    if ending in SHEET_ENDINGS:
+    reader = table_reader(path)
+    if ending in SHEET_ENDINGS and not reader:
         raise InputError(Message("is no tune file. It looks like {}", A_SHEET))
-    if ending not in READERS and ending != ".txt":
+    if ending not in (*READERS, *_TABLE_ENDINGS):
         raise InputError(f"has an unknown ending; tune files end in {', '.join(READERS)}")
     data = read_bytes(path)
     if not data.strip():
         raise InputError("is empty")
-    if ending == ".txt":
+    if ending == ".txt" and not reader:
         ending = ".krn" if b"**kern" in data else ".sm" if b"MEL[" in data else ".abc"
+        ending = ".gabc" if re.search(rb"%%\s*\([cf]b?\d", data) else ending
         if ending == ".abc" and not re.search(rb"[XK]\0?:", data):
             raise InputError(
                 Message(
@@ -155,7 +183,13 @@ def _read(path: Path, options: ReadOptions) -> Reading:
                     "classes with {--taxonomy:NAME=FILE}"
                 )
             )
-    reading: Reading = resolve_name(f"tunesift.readers.{READERS[ending]}")(data, options)
+    reading: Reading = resolve_name(f"tunesift.readers.{reader or READERS[ending]}")(data, options)
+    if "--" in path.stem and any(tune.melody.cents for tune in reading.tunes):
+        from tunesift.readers.symbtr import with_named_fields
+
+        reading.tunes = [
+            with_named_fields(tune, printable_path(Path(path.stem))) for tune in reading.tunes
+        ]
     for tune in reading.tunes:
         if doubt := uneven_bar(tune.melody):
             reading.warnings.append(Notice(doubt, line=tune.line))

@@ -153,7 +153,7 @@ def _with_words(lines: Sequence[Sequence[Event]]) -> list[int]:
 
 def _onsets(events: Iterable[Event], flag: int = 0) -> set[int]:
     onsets, now = set(), 0
-    for pitch, _, ticks, flags in events:
+    for pitch, _, ticks, flags, _ in events:
         if pitch is not None and flags & flag == flag:
             onsets.add(now)
         now += ticks
@@ -168,7 +168,7 @@ def _is_in_step(line: Iterable[Event], words: set[int]) -> bool:
 
 def _height(events: Sequence[Event]) -> float:
     """Mean pitch, weighted by length; below every pitch if there are only rests."""
-    total = sum([pitch * ticks for pitch, _, ticks, _ in events if pitch is not None])
+    total = sum([pitch * ticks for pitch, _, ticks, *_ in events if pitch is not None])
     return total / weight if (weight := _sounding(events)) else -1.0
 
 

@@ -4,31 +4,47 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from math import gcd
+from typing import cast
 
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Melody, Setting
 from tunesift.readers.bar_signs import bar_signs
+from tunesift.readers.microtones import pitches_and_cents
+from tunesift.readers.no_rhythm import is_evenly_typed, without_rhythm
 from tunesift.readers.phrase_marks import PlayedMark, marked_phrases
-from tunesift.readers.score import PHRASE_MARKS, QUARTER, TIED, UNMARKED, Bar, refuse_if_too_long
+from tunesift.readers.score import (
+    PHRASE_MARKS,
+    QUARTER,
+    STEMLESS,
+    TIED,
+    UNMARKED,
+    Bar,
+    refuse_if_too_long,
+)
 from tunesift.readers.sections import section_bars
+from tunesift.readers.underlay import Sung, with_underlay
 from tunesift.support import limits
 
+_RARE = PHRASE_MARKS | STEMLESS
+_MOSTLY = 0.9
 
-def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
-    """The melody of bars that are already numbered and in the order of playing."""
+
+def perform(played: Sequence[Bar], *, spelt: bool = True, is_turkish: bool = False) -> Melody:
+    """The melody of bars that are already numbered and in the order of playing. If it
+    `is_turkish`, its accidentals count commas."""
     refuse_if_too_long(sum([len(bar.events) for bar in played]))
-    pitches: list[int] = []
+    pitches: list[float] = []
     steps: list[int] = []
     onsets: list[int] = []
     lengths: list[int] = []
     starts: list[int] = []
     marks: list[PlayedMark] = []
-    now = 0
-    tied = 0
+    under: list[Sung] = []
+    now = tied = stemless = 0
     filled = [bar for bar in played if bar.events]
     for bar in filled:
         starts.append(now)
-        for pitch, step, ticks, flags in bar.events:
+        for pitch, step, ticks, flags, words in bar.events:
             if pitch is None:
                 tied = 0
             elif tied and (pitch == pitches[-1] or (flags & UNMARKED and step == steps[-1])):
@@ -40,8 +56,12 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
                 onsets.append(now)
                 lengths.append(ticks)
                 tied = flags & TIED
-            if flags & PHRASE_MARKS:
-                marks.append((now, now + ticks, flags))
+            if flags & _RARE:
+                stemless += bool(flags & STEMLESS)
+                if flags & PHRASE_MARKS:
+                    marks.append((now, now + ticks, flags))
+            if words and pitch is not None:
+                under.append((len(pitches) - 1, len(starts) - 1, words))
             now += ticks
     if not pitches:
         raise InputError("there are no notes")
@@ -51,8 +71,12 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
         raise InputError(f"the tune is longer than the limit of {limits.QUARTERS_PER_TUNE:,} beats")
     tick = gcd(QUARTER, *set(lengths), *onsets, *starts)
     phrases, has_marked_phrases = marked_phrases(marks, onsets)
-    return Melody(
-        pitches=tuple(pitches),
+    whole, cents = cast(tuple[int, ...], tuple(pitches)), tuple[int, ...]()
+    if is_turkish or isinstance(sum(pitches), float):
+        whole, cents = pitches_and_cents(pitches, steps if spelt else (), is_turkish=is_turkish)
+    melody = Melody(
+        pitches=whole,
+        cents=cents,
         onsets=tuple([onset // tick for onset in onsets]),
         lengths=tuple([length // tick for length in lengths]),
         ticks_per_quarter=QUARTER // tick,
@@ -68,6 +92,9 @@ def perform(played: Sequence[Bar], *, spelt: bool = True) -> Melody:
         tempos=tuple((at, rate) for at, rate in _changes([bar.tempo for bar in filled]) if rate),
         bar_signs=bar_signs(played),
     )
+    if stemless >= _MOSTLY * len(melody) or (spelt and is_evenly_typed(melody)):
+        melody = without_rhythm(melody)
+    return with_underlay(melody, under, filled) if under else melody
 
 
 def _changes(settings: Sequence[Setting | None]) -> tuple[tuple[int, Setting | None], ...]:

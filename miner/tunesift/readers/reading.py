@@ -56,7 +56,6 @@ class Reading:
 
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-MICROTONE = "a microtone is read as the nearest semitone"
 
 
 def _stand_in(control: re.Match[str]) -> str:

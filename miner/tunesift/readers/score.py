@@ -29,9 +29,11 @@ BREATH = 64  # After the event.
 OPENINGS = OPENS_PHRASE | OPENS_ELIDED
 PHRASE_MARKS = OPENINGS | CLOSES_PHRASE | CLOSES_ELIDED | BREATH
 SUNG = 128  # A syllable begins.
+STEMLESS = 256
 
-# Pitch (None for a rest), staff step, ticks, and the flags above.
-Event = tuple[int | None, int, int, int]
+Syllables = tuple[tuple[int, str], ...]  # Each after the number of its verse.
+# Pitch (None for a rest, and a fraction for a microtone), staff step, ticks, flags and words.
+Event = tuple[float | None, int, int, int, Syllables]
 Layers = dict[str, list[Event]]  # The voices that share a staff in one bar, by name.
 
 
@@ -101,9 +103,14 @@ def dotted(ticks: int, dots: int) -> int:
     return scaled(ticks, 2 ** (dots + 1) - 1, 2**dots)
 
 
-def nearest_semitone(alteration: Fraction) -> int:
+def nearest_semitone(alteration: Fraction | float) -> int:
     """An alteration in whole semitones. A quarter tone rounds towards the natural."""
-    return ceil(abs(alteration) - Fraction(1, 2)) * (1 if alteration > 0 else -1)
+    return ceil(abs(float(alteration)) - 0.5) * (1 if alteration > 0 else -1)
+
+
+def as_number(alteration: Fraction | int) -> float:
+    """A whole alteration stays an int, which spares a tune without microtones their cost."""
+    return int(alteration) if alteration.denominator == 1 else float(alteration)
 
 
 def checked_metre(beats: int, unit: int) -> Metre | None:
@@ -123,16 +130,23 @@ def checked_tempo(quarters_a_minute: float | Fraction) -> float | None:
 
 
 def transposed(event: Event, semitones: int, steps: int) -> Event:
-    pitch, step, ticks, flags = event
-    return event if pitch is None else (pitch + semitones, step + steps, ticks, flags)
+    return event if event[0] is None else (event[0] + semitones, event[1] + steps, *event[2:])
 
 
 def flagged(event: Event, flags: int) -> Event:
-    return event[0], event[1], event[2], event[3] | flags
+    return event[0], event[1], event[2], event[3] | flags, event[4]
+
+
+def lasting(event: Event, ticks: int) -> Event:
+    return event[0], event[1], ticks, event[3], event[4]
+
+
+def silence(ticks: int) -> Event:
+    return None, 0, ticks, 0, ()
 
 
 def rest(ticks: int) -> list[Event]:
-    return [(None, 0, ticks, 0)] if ticks > 0 else []
+    return [silence(ticks)] if ticks > 0 else []
 
 
 def ticks_of(events: Iterable[Event]) -> int:
@@ -149,14 +163,16 @@ def parted(events: list[Event], cuts: Sequence[int]) -> list[list[Event]]:
         return [events]
     pieces: list[list[Event]] = [[] for _ in range(len(cuts) + 1)]
     now = place = 0
-    for pitch, step, ticks, flags in events:
+    for pitch, step, ticks, flags, words in events:
         stop = now + ticks
         while place < len(cuts) and cuts[place] < stop:
             if cuts[place] > now:
-                pieces[place].append((pitch, step, cuts[place] - now, flags & ~BREATH | TIED))
-                now, flags = cuts[place], flags & ~SUNG
+                pieces[place].append(
+                    (pitch, step, cuts[place] - now, flags & ~BREATH | TIED, words)
+                )
+                now, flags, words = cuts[place], flags & ~SUNG, ()
             place += 1
-        pieces[place].append((pitch, step, stop - now, flags))
+        pieces[place].append((pitch, step, stop - now, flags, words))
         now = stop
     return pieces
 

@@ -18,7 +18,6 @@ _FORMATS = {
     (".bww",): ("Bagpipe Music Writer", _EXPORT.format("MuseScore")),
     (".nwc", ".nwctxt"): ("NoteWorthy Composer", "open it there and export MIDI"),
     (".mu2",): ("Mus2", "open it there and export MusicXML or MIDI"),
-    (".gabc",): ("GABC", "convert it to MEI, ABC or MIDI, as gabctk does"),
     (".pdf",): (
         "PDF",
         "scan it with a music reader such as Audiveris, correct the result and export MusicXML",

@@ -83,19 +83,20 @@ def mine(
 ) -> MineResult:
     """Find the maximally general patterns and antipatterns, and store them in `kb`.
 
-    `by` and `viewpoint` are by default genre and place, in `interval` and `duration-ratio`.
-    `at` keeps to motifs at the `"start"` or `"end"` of a tune, or at a `"phrase-start"` or
-    `"phrase-end"`; among several, `"anywhere"` is the default's name. `tonic="final"` counts scale
-    degrees from each tune's last note, and makes `scale-degree` the default viewpoint.
-    `where` keeps to some classes and `without` leaves some out, as in `{"place": "Clare"}`.
-    `class_` tests that class alone: `against` one other, or else against the rest.
-    `alpha` is 0.05 for all searches together or, with `correction="none"`, 0.01 for each motif.
-    `correction="fdr"` gives leads, of which that share may be false.
-    Tunes are compared only with those of the same source, similar length, and the same classes in
-    each `control`. A finding must also hold within any other dimension, or book, that goes with
-    the labels. `ignore` drops `"source"`, `"length"` or a dimension from all that. A tune family
-    counts once, and so do the tunes of each class of the dimension `family`; `family="none"` counts
-    every tune. `cluster` is the address of a Dask scheduler for the shuffles.
+    `by` and `viewpoint` are by default genre and place, in `interval` and `duration-ratio`. Chant
+    is compared by mode too, and in `scale-degree` in place of rhythm. `at` keeps to motifs at the
+    `"start"` or `"end"` of a tune, or at a `"phrase-start"`, `"phrase-end"`, `"word-start"` or
+    `"word-end"`; among several, `"anywhere"` is the default's name. `tonic="final"` counts scale
+    degrees from each tune's last note, and makes `scale-degree` the default viewpoint. `where`
+    keeps to some classes and `without` leaves some out, as in `{"place": "Clare"}`. `class_` tests
+    that class alone: `against` one other, or else against the rest. `alpha` is 0.05 for all
+    searches together or, with `correction="none"`, 0.01 for each motif. `correction="fdr"` gives
+    leads, of which that share may be false. Tunes are compared only with those of the same source,
+    similar length, and the same classes in each `control`. A finding must also hold within any
+    other dimension, or book, that goes with the labels. `ignore` drops `"source"`, `"length"` or a
+    dimension from all that. A tune family counts once, and so do the tunes of each class of the
+    dimension `family`; `family="none"` counts every tune. `cluster` is the address of a Dask
+    scheduler for the shuffles.
 
     Each distinct question keeps its answer, and queries give the latest for each viewpoint:
 
@@ -104,6 +105,9 @@ def mine(
     names, is_new = question.viewpoint or usual_viewpoints(question.tonic), not question.id
     viewpoints = placed_viewpoints(names, question.at, question.tonic)
     with using_cluster(cluster), analysing(kb, progress) as workspace:
+        if is_new and not (question.viewpoint or workspace.has_rhythm()):
+            names = usual_viewpoints(question.tonic, has_rhythm=False)
+            viewpoints = placed_viewpoints(names, question.at, question.tonic)
         asked, dimensions = asked_of(workspace, question)
         asked = workspace.results.asked(replace(asked, **viewpoint_options(viewpoints)))
         searches = searches_of(workspace, dimensions, viewpoints, asked)

@@ -12,7 +12,8 @@ from tunesift.errors import Notice, UsageError, unknown
 from tunesift.ingest.identity.new_ids import with_new_ids
 from tunesift.ingest.input_files import label_fields, read_paths, require_fields, unused_sheets
 from tunesift.model.labels.dimension import specific_labels
-from tunesift.model.labels.fields import STANDARD_DIMENSIONS, fold
+from tunesift.model.labels.fields import fold, unasked_dimensions
+from tunesift.model.melody.lyrics import GOES_ON
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.tonics import tonic_name, with_given_tonic
 from tunesift.model.origin import filled
@@ -39,7 +40,7 @@ Labels = dict[str, list[str]]
 _COLUMNS = (
     "id", "file", "title", "labels", "metre", "key", "tonic", "pitches", "durations",
     "onsets", "phrases", "phrases_from", "sections", "titles", "clef", "tempo", "bar_signs",
-    "bars_from", "tempo_from",
+    "bars_from", "tempo_from", "rhythm", "cents", "syllables", "text",
     "source", "confidence", "start_seconds", "stop_seconds", "heard_pitches",
 )  # fmt: skip
 
@@ -84,6 +85,10 @@ class NotesResult:
                 "bar_signs": {str(bar): list(signs) for bar, signs in tune.melody.bar_signs},
                 "bars_from": tune.melody.bars_from,
                 "tempo_from": tune.melody.tempo_from,
+                "rhythm": tune.melody.rhythm,
+                "cents": list(tune.melody.cents) or None,
+                "syllables": _syllables(tune.melody),
+                "text": tune.melody.text or None,
                 "source": tune.source,
                 "confidence": tune.heard and tune.heard.confidence,
                 "start_seconds": tune.heard and list(tune.heard.starts),
@@ -95,6 +100,10 @@ class NotesResult:
 
     def to_dataframe(self) -> Any:
         return dataframe(self.as_records(), _COLUMNS)
+
+
+def _syllables(melody: Melody) -> list[str | None] | None:
+    return [own.removesuffix(GOES_ON) or None for v in melody.verses[:1] for own in v] or None
 
 
 def _in_quarters(ticks: Iterable[int], melody: Melody) -> list[str]:
@@ -232,7 +241,7 @@ def _read(
         ]
         warnings += match.doubts + match.unmatched
     require_fields(named, tunes)
-    fields = {name: name for name in STANDARD_DIMENSIONS} | named
+    fields = {name: name for name in unasked_dimensions(tunes)} | named
     return NotesResult(
         tunes, fields, [n for reading in readings.values() for n in reading.skipped], warnings
     )

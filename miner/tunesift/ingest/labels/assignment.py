@@ -19,6 +19,7 @@ from tunesift.model.labels.fields import (
     field_name,
     filled_cells,
     fold,
+    unasked_dimensions,
 )
 from tunesift.model.labels.numbers import numbers_or_years
 from tunesift.model.labels.ranges import field_and_ranges, range_names
@@ -79,7 +80,7 @@ def label_tunes(
     require_fields({name: field for name, (field, _) in fields.items()}, tunes)
     stores = workspace.stores
     given = {}
-    for name in dict.fromkeys([*STANDARD_DIMENSIONS, *named, *taxonomies]):
+    for name in dict.fromkeys([*unasked_dimensions(tunes), *named, *taxonomies]):
         known = dimension_named(stores, name)
         if known is None:
             has_labels = any(paths_of_each(tunes, name, name))

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from tunesift.kb.rdf.graph import Value
 from tunesift.kb.rdf.terms import TS
+from tunesift.model.melody.lyrics import UNSUNG, WORD
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.melody.pitch import Key
-from tunesift.model.results.analysis import PHRASES, TONIC
+from tunesift.model.results.analysis import LYRICS, PHRASES, TONIC, UNDERLAY
 
 
 class Form(NamedTuple):
@@ -72,6 +73,16 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split(","))
 
 
+def _verses_text(verses: Iterable[Iterable[str]]) -> str:
+    """A line for each verse, as ABC writes it: `*` is a note with no syllable, and `~` a space."""
+    return "\n".join(" ".join(own.replace(" ", "~") or "*" for own in line) for line in verses)
+
+
+def _verses(text: str) -> tuple[tuple[str, ...], ...]:
+    lines = (line.replace("*", "").split(" ") for line in text.splitlines())
+    return tuple(tuple([own.replace("~", " ") for own in line]) for line in lines)
+
+
 def numbers_text(numbers: Iterable[int]) -> str:
     return " ".join(map(_number_text, numbers))
 
@@ -95,6 +106,11 @@ COLUMNS = (
     _first("keys", TS.keyChanges, _changes(_key_text, _key)),
     Column("is_off_beat", TS.offBeat, _FLAG),
     Column("lacks_downbeat", TS.downbeatUnknown, _FLAG),
+    Column("lacks_rhythm", TS.lacksRhythm, _FLAG),
+    Column("cents", TS.centOffsets, NUMBERS, is_per_note=True),
+    Column("boundaries", TS.wordBoundaries, NUMBERS, is_per_note=True, reading=UNDERLAY),
+    Column("verses", TS.verses, Form(_verses_text, _verses), reading=LYRICS),
+    Column("text", TS.lyrics, Form(str, str), reading=LYRICS),
     Column("phrases", TS.phraseStarts, NUMBERS, reading=PHRASES),
     Column("has_marked_phrases", TS.phrasesFrom, _ORIGIN, reading=PHRASES),
     Column("sections", TS.sectionStarts, NUMBERS, reading="sections"),
@@ -117,6 +133,8 @@ def parsed_melody(text_of: Callable[[str], str]) -> Melody:
     if not (
         all(len(getattr(melody, c.field)) in (0, len(melody)) for c in COLUMNS if c.is_per_note)
         and 0 < len(melody) == len(melody.onsets) == len(melody.lengths)
+        and all(len(verse) == len(melody) for verse in melody.verses)
+        and all(UNSUNG <= own <= WORD for own in {*melody.boundaries})
         and 0 < len(melody.bar_starts) == len(melody.bar_numbers)
         and min(melody.ticks_per_quarter, *melody.lengths) > 0
         and all(_are_starts(own, len(melody)) for own in (melody.phrases, melody.sections))
@@ -130,8 +148,8 @@ def _are_starts(notes: Sequence[int], count: int) -> bool:
 
 
 def melody_outline(text_of: Callable[[str], str]) -> Melody:
-    """A stored melody's metres and keys, without its notes."""
-    wanted = (c for c in COLUMNS if c.field in ("metres", "keys"))
+    """A stored melody's metres and keys, and whether it lacks rhythm, without its notes."""
+    wanted = (c for c in COLUMNS if c.field in ("metres", "keys", "lacks_rhythm"))
     return Melody((), (), (), 1, **{c.field: c.form.read(text_of(c.property)) for c in wanted})
 
 

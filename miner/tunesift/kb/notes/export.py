@@ -22,7 +22,7 @@ from tunesift.kb.results.motifs import ANCHOR_CLASSES, event_iri, stored_motifs
 from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.matcher import Matcher
 from tunesift.model.melody.pattern import Pattern
-from tunesift.model.melody.viewpoint import END, START, Viewpoint
+from tunesift.model.melody.viewpoint import START, Viewpoint, stretches
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.support import limits
 
@@ -98,8 +98,8 @@ class _Features:
         """Events for a viewpoint at a position. Notes cannot serve: which one begins a tune depends
         on the viewpoint, and `next` leads from a phrase's last note into the following phrase."""
         stem, size, firsts = view.stem, self._longest[view.name], []
-        stretches = ([*own] for is_stretch, own in groupby(features, bool) if is_stretch)
-        for number, stretch in enumerate(stretches, 1):
+        spans = ([*own] for is_stretch, own in groupby(features, bool) if is_stretch)
+        for number, stretch in enumerate(spans, 1):
             edge = stretch[:size] if view.anchor == START else stretch[-size:]
             events = tune.parts(EVENT, len(edge), f"{stem}_{number}_")
             yield from _linked(events, view.at)
@@ -113,11 +113,9 @@ class _Features:
         """As `_anchored`, with an event for each note or phrase, in all the viewpoints at once."""
         melody, at, firsts = tune.melody, patterns[0].at, []
         size = max(len(pattern) + pattern.notes_before for pattern in patterns)
-        whole = range(len(tune.phrases if patterns[0].is_per_phrase else melody))
+        spans = [range(len(tune.phrases))] if patterns[0].is_per_phrase else stretches(melody, at)
         views = {view: view.features(melody) or () for own in patterns for view in own.views}
-        for number, stretch in enumerate(
-            [whole] if at in (START, END) else tune.phrases.values(), 1
-        ):
+        for number, stretch in enumerate(spans, 1):
             edge = stretch[:size] if at.endswith(START) else stretch[-size:]
             events = tune.parts(EVENT, len(edge), f"{stem}_{number}_")
             yield from _linked(events, at)
@@ -128,7 +126,7 @@ class _Features:
                 own = features[edge.start : edge.stop - lead]
                 yield from self._typed(view, events[lead:], own)
             firsts.append(events[0])
-        yield from _melody(tune, stem, firsts)
+        yield from _melody(tune, stem, firsts) if firsts else ()
 
 
 def _linked(events: Sequence[str], at: str) -> Iterator[Statement]:

@@ -16,8 +16,9 @@ from tunesift.kb.results.motif_names import EVENT, motif_named
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import Value
 
-ANCHORS = (TS.TuneStart, TS.TuneEnd, TS.PhraseStart, TS.PhraseEnd)
-_IN_A_PHRASE = {TS.PhraseStart, TS.PhraseEnd}
+_IN_A_PHRASE, _IN_A_WORD = {TS.PhraseStart, TS.PhraseEnd}, {TS.WordStart, TS.WordEnd}
+_IN_A_PART = _IN_A_PHRASE | _IN_A_WORD
+ANCHORS = (TS.TuneStart, TS.TuneEnd, *sorted(_IN_A_PART))
 _FACETS = {
     XSD.minInclusive: operator.ge,
     XSD.minExclusive: operator.gt,
@@ -40,6 +41,8 @@ class _Events:
         phrases = melody.phrase_notes()
         self.all = set(range(len(phrases if test.is_of_phrases else melody)))
         self.firsts = {p.start for p in phrases} if test.traits & _IN_A_PHRASE else {0}
+        self._words = melody.word_notes() if test.traits & _IN_A_WORD else []
+        self.firsts.update(*((word.start, word.stop) for word in self._words))
         self._melody = melody
         self._columns: dict[_Column, Sequence[Value]] = {}
 
@@ -58,6 +61,8 @@ class _Events:
             TS.PhraseStart: [first + notes_before for first in self.firsts],
             TS.TuneEnd: [len(self.all) - 1],
             TS.PhraseEnd: [first - 1 for first in (*self.firsts, len(self.all))],
+            TS.WordStart: [word[notes_before] for word in self._words if word[notes_before:]],
+            TS.WordEnd: [word[-1] for word in self._words],
         }
         return self.all.intersection(places[anchor])
 
@@ -155,9 +160,11 @@ def _traits(tests: Iterable[EventTest]) -> frozenset[str]:
 
 
 def _all_of(tests: list[EventTest]) -> EventTest:
-    ends = any(TS.PhraseEnd in test.traits and TS.next not in test.traits for test in tests)
+    ends = any(
+        test.traits & {TS.PhraseEnd, TS.WordEnd} and TS.next not in test.traits for test in tests
+    )
     if ends and TS.next in _traits(tests):
-        raise UnmatchableError("a motif cannot go on after PhraseEnd")
+        raise UnmatchableError("a motif cannot go on after PhraseEnd or WordEnd")
     own = max(test.notes_before for test in tests)
     return EventTest(
         lambda events, before: set.intersection(
@@ -170,9 +177,10 @@ def _all_of(tests: list[EventTest]) -> EventTest:
 
 
 def _any_of(tests: list[EventTest]) -> EventTest:
-    if len({test.traits.isdisjoint(_IN_A_PHRASE) for test in tests}) > 1:
+    if len({test.traits.isdisjoint(_IN_A_PART) for test in tests}) > 1:
         raise UnmatchableError(
-            "only one side of an `or` is tied to a phrase; give each its own `hasEvent some`"
+            "only one side of an `or` is tied to a phrase or word; give each its own "
+            "`hasEvent some`"
         )
     return EventTest(
         lambda events, before: set().union(*(test.holds(events, before) for test in tests)),
@@ -183,16 +191,18 @@ def _any_of(tests: list[EventTest]) -> EventTest:
 
 
 def _none_of(test: EventTest) -> EventTest:
-    if test.traits & _IN_A_PHRASE:
-        raise UnmatchableError("PhraseStart and PhraseEnd cannot stand under `not`")
+    if test.traits & _IN_A_PART:
+        raise UnmatchableError("the start or end of a phrase or word cannot stand under `not`")
     return test._replace(
         holds=lambda events, before: events.all - test.holds(events, before), admits=lambda _: False
     )
 
 
 def _followed_by(test: EventTest) -> EventTest:
-    if test.traits & {TS.TuneStart, TS.PhraseStart}:
-        raise UnmatchableError("TuneStart and PhraseStart belong in a motif's first event")
+    if test.traits & {TS.TuneStart, TS.PhraseStart, TS.WordStart}:
+        raise UnmatchableError(
+            "TuneStart, PhraseStart and WordStart belong in a motif's first event"
+        )
     return EventTest(
         lambda events, _: {place - 1 for place in test.holds(events, 0) - events.firsts},
         test.admits,

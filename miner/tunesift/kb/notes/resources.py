@@ -71,7 +71,8 @@ def _ends(place: int, tune: NotedTune) -> _Pairs:
 
 def _values(predicate: str, tune: NotedTune) -> _Pairs:
     values = NOTE_VALUES[predicate](tune.melody)
-    yield from zip(tune.notes[::-1], map(shared_literal, values[::-1]), strict=False)
+    pairs = zip(tune.notes[::-1], values[::-1], strict=False)
+    yield from ((note, shared_literal(value)) for note, value in pairs if value != "")
     for number, (phrase, notes) in enumerate(tune.phrases.items(), 1):
         if values and predicate in (TS.index, TS.bar):
             yield phrase, shared_literal(values[notes.start] if predicate == TS.bar else number)

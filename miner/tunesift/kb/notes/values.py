@@ -6,6 +6,7 @@ from operator import sub
 from tunesift.kb.rdf.terms import TS
 from tunesift.model.melody import viewpoints
 from tunesift.model.melody.examples import spelt_names
+from tunesift.model.melody.lyrics import GOES_ON
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.traits import Value
 
@@ -38,5 +39,7 @@ NOTE_VALUES: dict[str, Callable[[Melody], Sequence[Value]]] = {
     TS.duration: _durations,
     TS.beat: lambda melody: list(map(float, viewpoints.metric_position(melody) or ())),
     TS.bar: bars_of,
+    TS.cents: lambda melody: melody.cents,
+    TS.syllable: lambda melody: [own.removesuffix(GOES_ON) for v in melody.verses[:1] for own in v],
 }
-TEXTS = (TS.noteName, TS.degree)
+TEXTS = (TS.noteName, TS.degree, TS.syllable)

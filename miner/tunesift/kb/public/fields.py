@@ -111,6 +111,16 @@ def _holds_path(value: Literal) -> bool:
     return ("/" in value.text or "\\" in value.text) and bool(_LOCAL_PATH.search(value.text))
 
 
+def drop_lyrics(graph: Graph) -> int:
+    """Remove the tunes' words, and count the tunes that had any. Where their syllables and words
+    begin stays, since findings may rest on that."""
+    tunes = len(graph.having(TS.lyrics))
+    for predicate in (TS.lyrics, TS.verses, TS.syllable):
+        for subject in graph.having(predicate):
+            graph.set(subject, predicate, ())
+    return tunes
+
+
 def hide_files_of_links(graph: Graph) -> None:
     """Take out the name of the file or sheet that a link gives as its source."""
     for note in [subject for subject in graph.facts if isinstance(subject, Blank)]:

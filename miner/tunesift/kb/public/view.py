@@ -11,14 +11,19 @@ from tunesift.kb.file.index import Index, without_collector
 from tunesift.kb.notes.written_notes import drop_other_tunes_notes
 from tunesift.kb.public.classes import Secrets, hide_names, remove_unless_needed, secrets_of
 from tunesift.kb.public.excerpt import cut_out, excerpt_named
-from tunesift.kb.public.fields import drop_private, drop_private_traits, hide_files_of_links
+from tunesift.kb.public.fields import (
+    drop_lyrics,
+    drop_private,
+    drop_private_traits,
+    hide_files_of_links,
+)
 from tunesift.kb.public.public_iris import Renaming
 from tunesift.kb.rdf.terms import PROV, TS, Literal
 from tunesift.kb.results.repeated_names import refresh_titles
 from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.workspace import Workspace
 from tunesift.model.collection import Derived
-from tunesift.model.disclosure import ALL, IDS, Disclosure
+from tunesift.model.disclosure import ALL, IDS, LYRICS, Disclosure
 from tunesift.model.form import FORM_COLUMNS
 from tunesift.model.labels.bounds import TRAIT
 from tunesift.model.labels.dimension import class_sizes
@@ -34,8 +39,8 @@ _LISTED = 12  # Of the classes that files name in one dimension.
 
 class PublicView(Snapshot):
     """A snapshot without what is private. It changes the `private` one, which cannot be used again.
-    `keep` names dimensions, fields, `ids` or `all` to publish besides the usual. With `classes` or
-    `findings` it is an excerpt."""
+    `keep` names dimensions, fields, `ids`, `lyrics` or `all` to publish besides the usual. With
+    `classes` or `findings` it is an excerpt."""
 
     def __init__(
         self,
@@ -79,6 +84,7 @@ class _Redaction:
         self._workspace, self._graph = workspace, workspace.document.graph
         self.told = Disclosure(absent=sorted(workspace.items.absent))
         self._fields, kept_dimensions, keeps_ids = _kept(workspace, keep)
+        self._keeps_lyrics = not {ALL, LYRICS}.isdisjoint(map(field_name, keep))
         compared = {analysis.dimension for analysis in workspace.results.analyses()}
         self._secrets = {
             name: Secrets()
@@ -118,6 +124,10 @@ class _Redaction:
             for name, store in [*workspace.stores.items()]
             if self._secrets[name].is_whole and remove_unless_needed(workspace, store)
         ]
+        if self._keeps_lyrics:
+            self.told.with_lyrics = len(self._graph.having(TS.lyrics))
+        else:
+            self.told.lyrics_left_out = drop_lyrics(self._graph)
         ids = self._rename_items()
         self._drop_fields()
         graph = Renaming(document, ids, keys).applied()
@@ -226,8 +236,8 @@ def _kept(workspace: Workspace, names: Sequence[str]) -> tuple[set[str], set[str
             for dimension, store in workspace.stores.items()
             if dimension_named([dimension], name) or spellings & field_spellings(store.field())
         }
-        if not own and not spellings & known:
-            choices = {*known, *workspace.stores, IDS, ALL}
+        if not own and not spellings & {*known, LYRICS}:
+            choices = {*known, *workspace.stores, IDS, LYRICS, ALL}
             raise unknown("dimension, column or header field", name, choices, workspace.path)
         fields |= spellings & known
         dimensions |= own

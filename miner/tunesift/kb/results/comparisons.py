@@ -19,13 +19,13 @@ from tunesift.kb.results.records import (
     reporting_damage,
     runs_of,
 )
-from tunesift.model.labels.bounds import COLUMN, TRAIT
+from tunesift.model.labels.bounds import COLUMN, TEXT, TRAIT
 from tunesift.model.labels.subset import Subset, in_subset
 from tunesift.model.melody.traits import TRAITS
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.names import slug
 from tunesift.model.questions.tunes import NO_FAMILIES, PERMUTATION, TestedComparison
-from tunesift.model.results.analysis import DECIDED_FAMILIES, PHRASES, TONIC
+from tunesift.model.results.analysis import DECIDED_FAMILIES, LYRICS, PHRASES, TONIC, UNDERLAY
 from tunesift.model.results.finding import AnyRun, ComparedDimension, Finding
 from tunesift.model.results.trait_finding import TraitFinding
 
@@ -48,6 +48,8 @@ def readings(
     reads = {
         PHRASES: any(view.reads_phrases for view in views) or any(t.reads_phrases for t in known),
         TONIC: any(view.reads_tonic for view in views) or any(t.reads_tonic for t in known),
+        UNDERLAY: any(view.reads_words for view in views) or any(t.reads_words for t in known),
+        LYRICS: any(bound.on == TEXT for bound in bounds),
         DECIDED_FAMILIES: question.uses_families,
         **{name: name not in TRAITS for name in traits},
         **{OF_FIELD + bound.name: bound.on == COLUMN for bound in bounds},

@@ -15,13 +15,22 @@ from tunesift.kb.results.motif_names import EVENT, motif_named
 from tunesift.model.melody.lineages import lineages
 from tunesift.model.melody.pattern import OPENING_NOTE, Pattern
 from tunesift.model.melody.steps import Constraint, implied_by
-from tunesift.model.melody.viewpoint import END, PHRASE_END, PHRASE_START, START
+from tunesift.model.melody.viewpoint import (
+    END,
+    PHRASE_END,
+    PHRASE_START,
+    START,
+    WORD_END,
+    WORD_START,
+)
 
 ANCHOR_CLASSES = {
     START: TS.TuneStart,
     END: TS.TuneEnd,
     PHRASE_START: TS.PhraseStart,
     PHRASE_END: TS.PhraseEnd,
+    WORD_START: TS.WordStart,
+    WORD_END: TS.WordEnd,
     OPENING_NOTE: TS.OpeningNote,
 }
 

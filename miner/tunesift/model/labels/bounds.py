@@ -1,4 +1,5 @@
-"""A condition on a tune's numbers, such as `year<1920`, as a part of a subset."""
+"""A condition on a tune's numbers or words, such as `year<1920` or `text~love`, as a part of a
+subset."""
 
 import operator
 import re
@@ -6,8 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tunesift.errors import UsageError
+from tunesift.model.melody.lyrics import plain_words
 
-TRAIT, COLUMN, DIMENSION = "trait", "column", "dimension"
+TRAIT, COLUMN, DIMENSION, TEXT = "trait", "column", "dimension", "text"
+HAS = "~"
 _RELATIONS = {
     "<": operator.lt,
     "≤": operator.le,
@@ -25,7 +28,7 @@ _SPAN = re.compile(r"(.+?)\s*=\s*(\d+(?:\.\d+)?)\s*(?:\.\.|–|-| to )\s*(\d+(?:
 
 class Bound(NamedTuple):
     """`role` is the option that gave it, and it is `on` a `TRAIT`, a `COLUMN` (or header field), or
-    the labels of a `DIMENSION`."""
+    the labels of a `DIMENSION`. One on the `TEXT` has the words that it asks for as its `name`."""
 
     role: str
     name: str
@@ -37,16 +40,22 @@ class Bound(NamedTuple):
         return bool(_RELATIONS[self.relation](number, self.limit))
 
     def __str__(self) -> str:
+        if self.on == TEXT:
+            return f"{TEXT} {HAS} {self.name}"
         return f"{self.name} {self.relation} {self.limit:.15g}"
 
     @property
     def typed(self) -> str:
+        if self.on == TEXT:
+            return f"{TEXT}{HAS}{self.name}"
         sign = next((s for s, own in _SPELLINGS.items() if own == self.relation), self.relation)
         return f"{self.name}{sign}{self.limit:.15g}"
 
 
 def stored_bound(role: str, text: str, on: str) -> Bound:
     """The bound that has this `str`. Raises ValueError if it is damaged."""
+    if on == TEXT:
+        return Bound(role, text.partition(HAS)[2].strip(), 0, HAS, on)
     name, relation, limit = text.rsplit(" ", 2)
     if relation not in _RELATIONS:
         raise ValueError(text)
@@ -54,8 +63,13 @@ def stored_bound(role: str, text: str, on: str) -> Bound:
 
 
 def typed_bounds(role: str, text: str) -> Iterator[Bound]:
-    """The bounds in `year<1920`, `1900<=year<1920` or `year=1900..1919`. Any other text has
-    none."""
+    """The bounds in `text~love`, `year<1920`, `1900<=year<1920` or `year=1900..1919`. Any other
+    text has none."""
+    if asked := re.fullmatch(rf"(?is)\s*(?:text|lyrics|words)\s*{HAS}(.*)", text):
+        if not (words := plain_words(asked[1])):
+            raise UsageError(f"give some words after {HAS}, as in text{HAS}alleluia")
+        yield Bound(role, " ".join(words), 0, HAS, TEXT)
+        return
     if (span := _SPAN.fullmatch(text.strip())) and float(span[2]) <= float(span[3]):
         text = f"{span[2]}<={span[1]}<={span[3]}"
     parts = _SIGN.split(text.strip())

@@ -13,17 +13,19 @@ LabelPath = tuple[str, ...]
 
 PLACE = "place"
 STANDARD_DIMENSIONS = ("genre", PLACE, "artist")
+# The further fields that are dimensions unasked: a mode only in chant.
+OF_CHANT, OF_MAKAM = ("mode",), ("makam", "maqam")
 DERIVED_FIELDS = ("metre", "key", "folder", "filename")  # A tune has these without being told.
 
 # A dimension from one of these fields restates the music, and so explains nothing of it.
 MUSICAL_FIELDS = (
     *("metre", "time", "time signature"),
-    *("key", "key signature", "tonic", "final", "finalis", "mode", "scale"),
+    *("key", "key signature", "tonic", "final", "finalis", "mode", "scale", "makam", "maqam"),
 )
 
 # The names that formats and people give to the fields that tunesift knows by another.
 _FIELD_ALIASES = {
-    "genre": ("r", "rhythm", "genres", "agn", "fct", "fkt"),
+    "genre": ("r", "rhythm", "genres", "agn", "fct", "fkt", "office-part"),
     "place": ("o", "origin", "places", "are", "reg"),
     "artist": ("c", "composer", "artists", "com"),
     "area": ("a",),
@@ -102,3 +104,9 @@ def filled_cells(items: Iterable[Item], field: str) -> dict[str, str]:
 
 def dimension_named(known: Iterable[str], name: str) -> str | None:
     return next((candidate for candidate in known if fold(candidate) == fold(name)), None)
+
+
+def unasked_dimensions(items: Iterable[Item]) -> list[str]:
+    """The fields that become dimensions wherever these items have them."""
+    is_chant = any(isinstance(own, Tune) and own.melody.lacks_rhythm for own in items)
+    return [*STANDARD_DIMENSIONS, *OF_MAKAM, *(OF_CHANT if is_chant else ())]

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tunesift.errors import InputError, Message, UsageError, unknown
 from tunesift.model.collection import TuneCollection
-from tunesift.model.labels.bounds import COLUMN, DIMENSION, TRAIT, Bound, typed_bounds
+from tunesift.model.labels.bounds import COLUMN, DIMENSION, TEXT, TRAIT, Bound, typed_bounds
 from tunesift.model.labels.dimension import Dimension, TuneClass, restricted
 from tunesift.model.labels.fields import dimension_named, fold
 from tunesift.model.labels.subset import AGAINST, CLASS, WHERE, WITHOUT, Choice, Subset
@@ -77,6 +77,11 @@ def _refuse_as_bound(collection: TuneCollection, text: str) -> None:
 
 def _looked_up_bound(collection: TuneCollection, typed: Bound) -> Bound:
     """A trait comes before a dimension of that name, and that before a column."""
+    if typed.on == TEXT:
+        if not collection.tunes_meeting(typed) and typed.role == WHERE:
+            lack = f"has the words {typed.name!r}" if collection.texts() else "has any words"
+            raise InputError(f"no tune {lack}", collection.path)
+        return typed
     dimensions = [d for d in collection.dimension_names if d not in collection.ranged_dimensions]
     known = {fold(trait_of_column(name)): (name, COLUMN) for name in collection.field_names}
     known |= {fold(name): (name, DIMENSION) for name in dimensions}

@@ -8,7 +8,22 @@ from itertools import accumulate, groupby
 from operator import mul
 
 from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.perdes import PERDES
 from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, natural_pitch, spelt_step
+from tunesift.model.melody.tuning import (
+    COMMA,
+    COMMAS,
+    QUARTER_TONES,
+    degree_parts,
+    is_microtonal,
+    pitch_at,
+    place_of_pitch,
+    semitones_above_tonic,
+    size_named,
+    size_of,
+    turkish_pitch,
+    usual_step,
+)
 
 _PLAIN_VALUES = {
     Fraction(1, 2): "8th",
@@ -63,18 +78,45 @@ def _plainest_durations(*ratios: str) -> tuple[Fraction, ...]:
     return tuple(first * factor for factor in shape)
 
 
-def note_name(pitch: int, step: int | None = None) -> str:
-    step = spelt_step(pitch, 0) if step is None else step
-    alteration = pitch - natural_pitch(step)
-    return f"{LETTERS[step % 7]}{'♯' * alteration}{'♭' * -alteration}{step // 7 - 1}"
+def note_name(pitch: float, step: int | None = None, grid: int = QUARTER_TONES) -> str:
+    """As in F♯4. A quarter tone is B½♭4, and a Turkish note is B4♭1, with its commas at the end."""
+    step = usual_step(pitch) if step is None else step
+    letter, octave = LETTERS[step % 7], step // 7 - 1
+    if grid == COMMAS:
+        commas = round((pitch - turkish_pitch(step, 0)) / COMMA)
+        return f"{letter}{octave}" + (
+            f"{'♭' if commas < 0 else '♯'}{abs(commas)}" if commas else ""
+        )
+    quarters = round(2 * (pitch - natural_pitch(step)))
+    sign = "♭" if quarters < 0 else "♯"
+    if quarters % 2:
+        return f"{letter}{abs(quarters) // 2 or ''}½{sign}{octave}"
+    return f"{letter}{sign * (abs(quarters) // 2)}{octave}"
+
+
+def pitch_name(feature: str) -> str:
+    """The name of a feature of the viewpoint `pitch`."""
+    if feature.isdecimal():
+        return note_name(int(feature))
+    place, grid = place_of_pitch(feature)
+    name = note_name(pitch_at(place, grid), grid=grid)
+    return f"{name} ({PERDES[place]})" if grid == COMMAS and place in PERDES else name
 
 
 def spelt_names(melody: Melody, stop: int, start: int = 0) -> list[str]:
     """The names of a melody's notes up to `stop`, as it spells them or else as its key suggests."""
-    signature = melody.key.signature if melody.key else 0
+    signature, (grid, places) = melody.key.signature if melody.key else 0, melody.tuning
     pitches = melody.pitches[start:stop]
     steps = melody.steps[start:stop] or [spelt_step(pitch, signature) for pitch in pitches]
-    return list(map(note_name, pitches, steps))
+    notes = zip(places[start:stop], steps, strict=True)
+    return [note_name(pitch_at(place, grid), step, grid) for place, step in notes]
+
+
+def perde_names(melody: Melody, notes: range) -> str:
+    """As in " (segâh, dügâh)", or nothing unless the melody is Turkish."""
+    grid, places = melody.tuning
+    names = [PERDES.get(place, "") for place in places[notes.start : notes.stop]]
+    return f" ({', '.join(names)})" if grid == COMMAS and all(names) else ""
 
 
 def note_values(durations: Sequence[Fraction]) -> str:
@@ -86,7 +128,21 @@ def note_values(durations: Sequence[Fraction]) -> str:
 
 
 def of_intervals(pattern: Sequence[str]) -> str:
-    return " ".join(map(note_name, plainest_pitches([int(feature) for feature in pattern])))
+    if not any(map(is_microtonal, pattern)):
+        return " ".join(map(note_name, plainest_pitches([int(feature) for feature in pattern])))
+    grid = COMMAS if any(feature.endswith("c") for feature in pattern) else QUARTER_TONES
+    shape = list(accumulate((size_named(feature, grid) for feature in pattern), initial=0))
+    naturals = [size_of(semitones, grid) for semitones in (0, -2, 2, 3, 5, 7, -4)]
+    plain = {own % grid for own in naturals}
+    usual = plain | {own % grid for own in (PERDES if grid == COMMAS else (3, 13))}
+    starts = (natural - offset for natural in naturals for offset in shape)
+    start = min(
+        starts,
+        key=lambda own: sum(
+            2 * ((own + n) % grid not in usual) + ((own + n) % grid not in plain) for n in shape
+        ),
+    )
+    return " ".join(note_name(pitch_at(start + place, grid), grid=grid) for place in shape)
 
 
 def of_ratios(pattern: Sequence[str]) -> str:
@@ -115,6 +171,14 @@ def of_diatonic_intervals(pattern: Sequence[str]) -> str:
 
 
 def of_degrees(pattern: Sequence[str]) -> str:
+    if any(map(is_microtonal, pattern)):
+        grid = COMMAS if any(degree.endswith("c") for degree in pattern) else QUARTER_TONES
+        parts = map(degree_parts, pattern)
+        places = (
+            size_of(round(semitones_above_tonic(a)), grid) + size_named(b or "0", grid)
+            for a, b in parts
+        )
+        return " ".join(note_name(pitch_at(own, grid), grid=grid) for own in places) + " in A"
     signs = {"": "", "b": "♭", "#": "♯"}
     return (
         " ".join(LETTERS[int(degree[-1]) - 1] + signs[degree[:-1]] for degree in pattern) + " in C"

@@ -11,10 +11,11 @@ import numpy as np
 from tunesift.model.arrays import Ints, Mask
 from tunesift.model.melody.corpus import BREAK, Corpus, FeatureTable
 from tunesift.model.melody.lineages import lineages
+from tunesift.model.melody.lyrics import BOUNDARY_NAMES, UNSUNG
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.steps import Step
-from tunesift.model.melody.viewpoint import Viewpoint
+from tunesift.model.melody.viewpoint import WORD_END, WORD_START, Viewpoint
 from tunesift.model.melody.viewpoints import viewpoint_at
 
 if TYPE_CHECKING:
@@ -60,7 +61,17 @@ class Matcher:
                 gaps = np.flatnonzero(corpus.symbols == BREAK)
                 earlier = np.diff(np.searchsorted(gaps, [corpus.starts[rows], positions]), axis=0)
                 starts += earlier[0] * (frame.notes_before - 1)
+            if frame.at in (WORD_START, WORD_END):
+                starts = self._among_all_notes(rows, starts)
             yield number, rows, starts
+
+    def _among_all_notes(self, rows: Ints, starts: Ints) -> Ints:
+        """The places of notes that are counted among their tune's sung ones."""
+        corpus = self._corpus("boundary", viewpoint_at("boundary", ""))
+        unsung = BREAK, corpus.codes.get(BOUNDARY_NAMES[UNSUNG], BREAK)
+        sung, firsts = np.flatnonzero(~np.isin(corpus.symbols, unsung)), corpus.starts[rows]
+        places: Ints = sung[np.searchsorted(sung, firsts) + starts] - firsts
+        return places
 
     def having(self, patterns: Sequence[Pattern]) -> "sparse.csr_array":
         """A row for each pattern and a column for each tune, with 1 where the tune has it."""

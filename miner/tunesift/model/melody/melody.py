@@ -7,7 +7,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from tunesift.model.melody.pitch import Key
+from tunesift.model.melody.lyrics import WORD, units
+from tunesift.model.melody.pitch import Key, nearest_fifths
+from tunesift.model.melody.tuning import SEMITONES, Tuning, tuning_of
 
 Setting = TypeVar("Setting")
 
@@ -32,7 +34,13 @@ class Melody:
     `metres` and `keys` list changes as (index of the bar, new value); None means "not given".
     `steps` is empty where the file does not spell its notes. A melody `is_off_beat` if it was
     played without regard to its file's beat, so that its times say little about its rhythm. It
-    `lacks_downbeat` if neither its file nor its notes show where the bar lines fall.
+    `lacks_downbeat` if neither its file nor its notes show where the bar lines fall. One that
+    `lacks_rhythm`, as chant does, is off the beat too, and its lengths mean nothing.
+
+    `cents` gives each note's distance from its pitch, or is empty if there is no microtone. Each of
+    the `verses` has a syllable or an empty text for every note. The first is what is sung as the
+    melody is played, and `boundaries` has its units, as `lyrics.py` numbers them. `text` has all
+    the words, with any that stand under no note. A tune stays itself when it gains any of these.
 
     `phrases` and `sections` give the first note of each, from 0. Phrases are inferred unless it
     `has_marked_phrases`. `given_tonic` is a sheet's, in fifths. Those four interpret the notes, so
@@ -55,6 +63,11 @@ class Melody:
     keys: tuple[tuple[int, Key | None], ...] = ()
     is_off_beat: bool = False
     lacks_downbeat: bool = False
+    lacks_rhythm: bool = False
+    cents: tuple[int, ...] = field(default=(), compare=False)
+    boundaries: tuple[int, ...] = field(default=(), compare=False)
+    verses: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
+    text: str = field(default="", compare=False)
     phrases: tuple[int, ...] = field(default=(), compare=False)
     has_marked_phrases: bool = field(default=False, compare=False)
     sections: tuple[int, ...] = field(default=(), compare=False)
@@ -72,6 +85,36 @@ class Melody:
     def durations(self) -> list[Fraction]:
         """Each note's length in quarter notes."""
         return [Fraction(length, self.ticks_per_quarter) for length in self.lengths]
+
+    @property
+    def rhythm(self) -> str:
+        """`measured`; `free`, if it has lengths but no beat; or `absent`."""
+        return "absent" if self.lacks_rhythm else "free" if self.is_off_beat else "measured"
+
+    @property
+    def tuning(self) -> Tuning:
+        if not self.cents:
+            return Tuning(SEMITONES, self.pitches)
+        return tuning_of(self.pitches, self.cents, self.steps)
+
+    @property
+    def exact_pitches(self) -> tuple[float, ...]:
+        """The MIDI pitches with their cents."""
+        pairs = zip(self.pitches, self.cents, strict=False)
+        return tuple([round(pitch + cents / 100, 2) for pitch, cents in pairs]) or self.pitches
+
+    def tonics(self) -> list[int | None]:
+        """Each played bar's tonic, in fifths. Chant and makam have no keys, and count from their
+        final."""
+        if self.given_tonic is not None:
+            return [self.given_tonic] * len(self.bar_starts)
+        final = None
+        if self.lacks_rhythm or self.cents:
+            final = nearest_fifths(self.pitches[-1], self.key.signature if self.key else 0)
+        return [
+            key.tonic if key and key.tonic is not None else final
+            for key in self.each_bar(self.keys)
+        ]
 
     @property
     def metre(self) -> Metre | None:
@@ -101,7 +144,9 @@ class Melody:
     @property
     def bars_from(self) -> str:
         """`file`; `guessed`, well enough to be used; or `unknown`, and there only for reading."""
-        if not self.keeps_to_bars or (self.has_guessed_bars and not self.metres):
+        if not (self.keeps_to_bars or self.lacks_rhythm) or (
+            self.has_guessed_bars and not self.metres
+        ):
             return "unknown"
         return "guessed" if self.has_guessed_bars else "file"
 
@@ -117,6 +162,9 @@ class Melody:
 
     def phrase_notes(self) -> list[range]:
         return [range(*ends) for ends in pairwise([0, *self.phrases[1:], len(self)])]
+
+    def word_notes(self) -> list[range]:
+        return units(self.boundaries, WORD)
 
     def downbeats(self) -> list[int]:
         """The tick of each played bar's first beat, which lies before the start of an upbeat."""

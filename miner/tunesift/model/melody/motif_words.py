@@ -7,12 +7,16 @@ from math import lcm
 from operator import mul
 from typing import TypeVar
 
-from tunesift.model.melody.examples import note_name, note_values
+from tunesift.model.melody.examples import note_values, pitch_name
+from tunesift.model.melody.perdes import STEP_NAMES
+from tunesift.model.melody.tuning import degree_parts
 from tunesift.model.melody.viewpoint import (
     END,
     PHRASE_END,
     PHRASE_START,
     START,
+    WORD_END,
+    WORD_START,
     FeatureRun,
     Viewpoint,
 )
@@ -22,6 +26,21 @@ _INTERVALS = (
     *("a semitone", "a tone", "a minor third", "a major third", "a fourth", "a tritone", "a fifth"),
     *("a minor sixth", "a major sixth", "a minor seventh", "a major seventh", "an octave"),
 )
+_QUARTER_TONE_STEPS = {
+    "0.5": "a quarter tone",
+    "1.5": "three quarters of a tone",
+    "3.5": "a neutral third",
+    "8.5": "a neutral sixth",
+    "10.5": "a neutral seventh",
+}
+_OFFSETS = {"0.5": "a quarter tone", "1c": "a comma", "2c": "two commas"}
+_BOUNDARIES = {
+    "word": "at a word's start",
+    "syllable": "at a later syllable's start",
+    "neume": "at a later neume's start",
+    "within": "within a syllable",
+    "unsung": "with no words",
+}
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SHAPES = {Fraction(2): "", Fraction(3): "dotted"}
 _RATIOS = {
@@ -44,6 +63,8 @@ PLACES = {
     END: "at the end of the tune",
     PHRASE_START: "at the start of a phrase",
     PHRASE_END: "at the end of a phrase",
+    WORD_START: "at the start of a word",
+    WORD_END: "at the end of a word",
 }
 VERBS = {
     "": ("has", "goes"),
@@ -51,6 +72,8 @@ VERBS = {
     END: ("ends on", "ends by going"),
     PHRASE_START: ("opens a phrase on", "opens a phrase by going"),
     PHRASE_END: ("ends a phrase on", "ends a phrase by going"),
+    WORD_START: ("opens a word on", "opens a word by going"),
+    WORD_END: ("ends a word on", "ends a word by going"),
 }
 
 
@@ -67,6 +90,11 @@ def _times(count: int) -> str:
 
 
 def _semitones(size: str) -> str:
+    if size.endswith("c"):
+        name = STEP_NAMES.get(int(size[:-1]))
+        return "a comma" if size == "1c" else f"{size[:-1]} commas" + (f" ({name})" if name else "")
+    if size.endswith(".5"):
+        return _QUARTER_TONE_STEPS.get(size, f"{size[:-2]}½ semitones")
     return _INTERVALS[int(size) - 1] if int(size) <= 12 else f"{size} semitones"
 
 
@@ -140,13 +168,21 @@ def as_long(ratio: Fraction) -> str:
 
 def _degrees(pattern: FeatureRun) -> str:
     if len({*pattern}) > 1:
-        return f"degrees {_signs('–'.join(pattern))}"
-    name = "the tonic" if pattern[0] == "1" else f"degree {_signs(pattern[0])}"
+        return f"degrees {'–'.join(map(degree_words, pattern))}"
+    name = "the tonic" if pattern[0] == "1" else f"degree {degree_words(pattern[0])}"
     if pattern[1:]:
         return (
             f"{number_word(len(pattern))} {'tonics' if pattern[0] == '1' else f'notes of {name}'}"
         )
     return name
+
+
+def degree_words(degree: str) -> str:
+    """As in ♭3, or 2 (a comma flat)."""
+    plain, off = degree_parts(degree)
+    return _signs(plain) + (
+        off and f" ({_OFFSETS[off[1:]]} {'flat' if off[0] == '-' else 'sharp'})"
+    )
 
 
 def _signs(text: str) -> str:
@@ -175,9 +211,15 @@ _WORDS: dict[str, Callable[[FeatureRun], str]] = {
     "metric-position": _named("a note on beat {}", "notes on beats {}"),
     "metre": lambda metres: _in_force("metre", metres),
     "key": lambda keys: _in_force("key", [*map(_key, keys)]),
-    "pitch": _named("the note {}", "the notes {}", lambda pitch: note_name(int(pitch))),
+    "pitch": _named("the note {}", "the notes {}", pitch_name),
     "phrase-bar": _named("a note in bar {} of eight", "notes in bars {} of eight"),
-    "phrase-degree": _named("a phrase that ends on degree {}", "phrases that end on {}", _signs),
+    "phrase-degree": _named(
+        "a phrase that ends on degree {}", "phrases that end on {}", degree_words
+    ),
+    "notes-per-syllable": _named(
+        "a note of a syllable with {} in all", "notes of syllables with {} in all"
+    ),
+    "boundary": _named("a note {}", "notes {}", _BOUNDARIES.__getitem__),
     "phrase-contour": _named("a phrase of the shape {}", "phrases of the shapes {}"),
     "phrase-length": _named("a phrase of {} notes", "phrases of {} notes"),
     "phrase-form": _named("a phrase {} of the form", "phrases in the form {}"),

@@ -1,5 +1,6 @@
 """The notes in which some tunes most often have a motif."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import numpy as np
 
 from tunesift.model.arrays import Ints
 from tunesift.model.melody.corpus import Corpus
-from tunesift.model.melody.examples import note_name, note_values, spelt_names
+from tunesift.model.melody.examples import note_name, note_values, perde_names, spelt_names
 from tunesift.model.melody.matcher import FeaturesIn
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.pitch import spelt_step
+from tunesift.model.melody.tuning import semitones_above_tonic
 from tunesift.model.melody.viewpoints import viewpoint_named
 
 _OF_PITCH = {
@@ -24,7 +26,7 @@ _OF_PITCH = {
     "key",
     "pitch",
 }
-_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+_OF_PLACE = {"phrase-place", "notes-per-syllable", "boundary"}
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -35,9 +37,8 @@ def _part_names(pattern: Pattern) -> list[str]:
 def shows(pattern: Pattern) -> tuple[bool, bool]:
     """Whether a motif's forms have pitch, and whether they have rhythm."""
     names = set(_part_names(pattern))
-    return bool(names & _OF_PITCH), bool(
-        names - _OF_PITCH - {"phrase-place"}
-    ) or not names & _OF_PITCH
+    has_rhythm = bool(names - _OF_PITCH - _OF_PLACE)
+    return bool(names & _OF_PITCH) or not has_rhythm, has_rhythm
 
 
 class OwnForms:
@@ -74,10 +75,10 @@ def tonic_of(pattern: Pattern, melody: Melody, notes: range) -> str:
         degree = (
             feature if pattern.mixed else feature.strip("()").split()[parts.index("scale-degree")]
         )
-        above = _MAJOR_SCALE[int(degree[-1]) - 1] + degree.count("#") - degree.count("b")
-        pitch, key = melody.pitches[note] - above, keys[melody.bar_index(note)]
-        step = spelt_step(pitch, key.signature if key else 0)
-        tonics.append(note_name(pitch, step).rstrip("-0123456789"))
+        pitch = melody.exact_pitches[note] - semitones_above_tonic(degree)
+        key, grid = keys[melody.bar_index(note)], melody.tuning.grid
+        step = spelt_step(round(pitch), key.signature if key else 0)
+        tonics.append(re.sub(r"-?\d+", "", note_name(pitch, step, grid), count=1))
     return " and then ".join(dict.fromkeys(tonics))
 
 
@@ -93,11 +94,12 @@ def form_of(pattern: Pattern, melody: Melody, start: int) -> Form:
     that fixes neither keeps its plain spelling."""
     notes, parts = pattern.notes(melody, start), set(_part_names(pattern))
     texts = []
-    if parts & _OF_PITCH - {"key"}:
+    if parts & _OF_PITCH - {"key"} or parts <= _OF_PLACE:
         free, spelt = free_notes(pattern, notes), spelt_names(melody, notes.stop, notes.start)
         names = " ".join(
             f"({own})" if n in free else own for n, own in zip(notes, spelt, strict=True)
         )
+        names += perde_names(melody, notes)
         texts.append(
             f"{names} in {tonic}" if (tonic := tonic_of(pattern, melody, notes)) else names
         )

@@ -72,7 +72,7 @@ class Pattern:
     @property
     def needs(self) -> tuple[str, ...]:
         """What a tune must have for the pattern to be sought in it."""
-        return tuple(sorted({need for view in self.views for need in view.needs}))
+        return tuple(sorted({need for view in (*self.views, self.view) for need in view.needs}))
 
     @property
     def viewpoint(self) -> str:

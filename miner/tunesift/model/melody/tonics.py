@@ -36,6 +36,5 @@ def with_given_tonic(tune: Tune) -> Tune:
 
 def tonic_name(melody: Melody) -> str | None:
     """The one that its first scale degrees count from."""
-    own = melody.key.tonic if melody.key else None
-    tonic = own if melody.given_tonic is None else melody.given_tonic
+    tonic = melody.tonics()[0]
     return None if tonic is None else name_of_fifths(tonic)

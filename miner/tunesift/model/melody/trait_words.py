@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tunesift.model.melody.motif_words import degree_words
 from tunesift.model.melody.traits import TRAITS, Value
 
 # What a tune does that has a trait's numbers within a bound, such as "at most 12".
@@ -21,6 +22,7 @@ _CLAUSES = {
     "rhythmic-contrast": "has a rhythmic contrast (nPVI) of {}",
     "syncopation": "has {}% of its notes syncopated",
     "metre-changes": "changes metre at {}% of its bar lines",
+    "notes-per-syllable": "has {} notes to a syllable on average",
     "phrase-count": "has {} phrases",
     "phrase-length": "has {} notes in a phrase on average",
 }
@@ -106,7 +108,7 @@ class TraitRange(NamedTuple):
         less"."""
         trait, value, own = self.trait, self.value, _words(self.trait)
         if isinstance(value, str):
-            signed = value.replace("b", "♭").replace("#", "♯") if trait == "last-degree" else value
+            signed = degree_words(value) if trait == "last-degree" else value
             return own[0].format(signed) if own else f"has the {trait} {value}"
         bound = f"{value_words(trait, value)} or {'more' if self.is_upwards else 'less'}"
         return f"{tendency_words(trait, is_higher=self.is_upwards)}: {bound}"

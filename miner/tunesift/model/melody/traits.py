@@ -14,9 +14,11 @@ from operator import eq, sub
 from typing import TypeAlias
 
 from tunesift.model.melody.beats import has_beat, metred_bars
+from tunesift.model.melody.lyrics import SYLLABLE, UNSUNG
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.phrase_shapes import arch_of, form_letters, phrase_pitches
-from tunesift.model.melody.viewpoints import degree_name
+from tunesift.model.melody.tuning import degree_name, is_microtonal, tonic_place
+from tunesift.model.melody.viewpoints import interval
 
 Value: TypeAlias = float | str
 Measure: TypeAlias = Callable[[Melody], Value | None]
@@ -24,6 +26,7 @@ Measure: TypeAlias = Callable[[Melody], Value | None]
 TraitValues: TypeAlias = Mapping[str, Mapping[str, Value]]
 
 _DECIMALS = 4
+_SCALE_SIZES = {5: "pentatonic", 6: "hexatonic", 7: "heptatonic"}
 _OF_SHEET = " (sheet)"
 
 
@@ -36,6 +39,7 @@ class Trait:
     reads_phrases: bool
     reads_tonic: bool
     reads_metre: bool
+    reads_words: bool
 
     def value(self, melody: Melody) -> Value | None:
         """Rounded, so that what is stored is what was tested."""
@@ -47,12 +51,12 @@ TRAITS: dict[str, Trait] = {}
 
 
 def _trait(
-    *words: str, phrases: bool = False, tonic: bool = False, metre: bool = False
+    *words: str, phrases: bool = False, tonic: bool = False, metre: bool = False, sung: bool = False
 ) -> Callable[[Measure], Measure]:
     def register(measure: Measure) -> Measure:
         name = measure.__name__.strip("_").replace("_", "-")
         meaning = " ".join((measure.__doc__ or "").split())
-        TRAITS[name] = Trait(name, meaning, measure, words, phrases, tonic, metre)
+        TRAITS[name] = Trait(name, meaning, measure, words, phrases, tonic, metre, sung)
         return measure
 
     return register
@@ -111,9 +115,10 @@ def last_note(melody: Melody) -> float | None:
 @_trait("ends on degree {}", tonic=True)
 def last_degree(melody: Melody) -> str | None:
     """The scale degree of the last note."""
-    key = melody.each_bar(melody.keys)[melody.bar_index(-1)]
-    tonic = melody.given_tonic if melody.given_tonic is not None else key.tonic if key else None
-    return None if tonic is None else degree_name(melody.pitches[-1], tonic)
+    if (tonic := melody.tonics()[melody.bar_index(-1)]) is None:
+        return None
+    tuning = melody.tuning
+    return degree_name(tuning.places[-1] - tonic_place(tuning, melody.pitches, tonic), tuning.grid)
 
 
 @_trait("more fall from first note to last", "less fall from first note to last", "{} semitones")
@@ -122,36 +127,35 @@ def descent(melody: Melody) -> int:
     return melody.pitches[0] - melody.pitches[-1]
 
 
-@_trait("more different notes", "fewer different notes", "{} of the twelve")
+@_trait("more different notes", "fewer different notes", "{} to the octave")
 def pitch_classes(melody: Melody) -> int:
-    """How many of the octave's twelve notes it uses."""
-    return len({pitch % 12 for pitch in set(melody.pitches)})
+    """How many different notes it uses, whatever their octaves."""
+    grid, places = melody.tuning
+    return len({place % grid for place in set(places)})
 
 
 @_trait("has a scale that is {}")
 def scale_type(melody: Melody) -> str:
     """By the notes that it uses, whatever the tonic. Pentatonic is five with no semitone among
-    them, and diatonic the seven of a major scale."""
+    them, and diatonic the seven of a major scale. A scale with microtones is named apart."""
+    grid, places = melody.tuning
+    count = len({place % grid for place in set(places)})
+    size = _SCALE_SIZES.get(count, "under five notes" if count < 5 else "over seven notes")
+    if melody.cents and any(map(is_microtonal, {*(interval(melody) or ())})):
+        return f"{size} with microtones"
     used = {pitch % 12 for pitch in set(melody.pitches)}
-    if len(used) == 5:
-        has_semitone = any((note + 1) % 12 in used for note in used)
-        return "pentatonic with semitones" if has_semitone else "pentatonic"
-    if len(used) == 7:
+    if count == 5 and any((note + 1) % 12 in used for note in used):
+        return "pentatonic with semitones"
+    if count == 7:
         fifths = sum((note + 7) % 12 in used for note in used)
         return "diatonic" if fifths == 6 else "other heptatonic"
-    return (
-        "hexatonic"
-        if len(used) == 6
-        else "under five notes"
-        if len(used) < 5
-        else "over seven notes"
-    )
+    return size
 
 
 @_trait("more repeated notes", "fewer repeated notes", "{}% of intervals")
 def repeats(melody: Melody) -> float | None:
     """The share of intervals that repeat a pitch."""
-    return _mean(map(eq, melody.pitches[1:], melody.pitches))
+    return _mean(map(eq, melody.tuning.places[1:], melody.tuning.places))
 
 
 @_trait("more steps", "fewer steps", "{}% of intervals")
@@ -227,6 +231,13 @@ def metre_changes(melody: Melody) -> float | None:
     if melody.is_off_beat or not all(melody.each_bar(melody.metres)):
         return None
     return _mean(before != after for before, after in pairwise(melody.each_bar(melody.metres)))
+
+
+@_trait("more notes to a syllable", "fewer notes to a syllable", "{} notes", sung=True)
+def notes_per_syllable(melody: Melody) -> float | None:
+    """The mean number of notes that a syllable is sung to."""
+    syllables = sum(own >= SYLLABLE for own in melody.boundaries)
+    return (len(melody) - melody.boundaries.count(UNSUNG)) / syllables if syllables else None
 
 
 @_trait("more phrases", "fewer phrases", phrases=True)

@@ -14,11 +14,19 @@ from tunesift.model.melody.melody import Melody
 FeatureRun = tuple[str, ...]
 Features = Callable[[Melody], Sequence[str] | None]
 
-START, END, PHRASE_START, PHRASE_END = POSITIONS = ("start", "end", "phrase-start", "phrase-end")
+POSITIONS = ("start", "end", "phrase-start", "phrase-end", "word-start", "word-end")
+START, END, PHRASE_START, PHRASE_END, WORD_START, WORD_END = POSITIONS
 ANYWHERE, FINAL = "anywhere", "final"
 MIXED = "mixed"  # Stands for the viewpoint of a pattern whose steps name their own.
-GAP = ""  # Parts one phrase's features from the next's, so that no pattern spans both.
-A_TONIC = "a key or a tonic"
+GAP = ""  # Parts one phrase's or word's features from the next's, so that no pattern spans both.
+A_TONIC, WORDS_UNDER = "a key or a tonic", "words under its notes"
+
+
+def stretches(melody: Melody, at: str) -> list[range]:
+    """The notes of each phrase or word that a position is in, or else of the whole melody."""
+    if at in (WORD_START, WORD_END):
+        return melody.word_notes()
+    return melody.phrase_notes() if at in (PHRASE_START, PHRASE_END) else [range(len(melody))]
 
 
 def name_and_position(name: str) -> tuple[str, str]:
@@ -66,12 +74,16 @@ class Viewpoint:
 
     @property
     def anchor(self) -> str:
-        """Which end of a tune or phrase its patterns touch, if any."""
-        return self.at.removeprefix("phrase-")
+        """Which end of a tune, phrase or word its patterns touch, if any."""
+        return self.at.rpartition("-")[2]
 
     @property
     def reads_phrases(self) -> bool:
-        return self.is_per_phrase or self.needs_phrases or self.at != self.anchor
+        return self.is_per_phrase or self.needs_phrases or self.at.startswith("phrase")
+
+    @property
+    def reads_words(self) -> bool:
+        return WORDS_UNDER in self.needs
 
     @property
     def is_mixed(self) -> bool:
@@ -96,19 +108,21 @@ class Viewpoint:
     def anchored(self, at: str) -> "Viewpoint":
         """This viewpoint with patterns that count only at a position."""
 
-        def by_phrase(melody: Melody) -> list[str] | None:
+        def in_stretches(melody: Melody) -> list[str] | None:
             if (features := self.features(melody)) is None:
                 return None
             parted: list[str] = []
-            for notes in melody.phrase_notes():
+            for notes in stretches(melody, at):
                 parted += [*features[notes.start : notes.stop - self.notes_before], GAP]
-            return parted[:-1]
+            return parted[:-1] if parted else None
 
         if at in (START, END):
             return replace(self, name=f"{self.name} at {at}", at=at)
         if self.is_per_phrase:
             raise UsageError(
                 f"{self.name} has one feature for a whole phrase, so it has no {at}; "
-                f"leave out --at, or give --at {at.removeprefix('phrase-')}"
+                f"leave out --at, or give --at {at.rpartition('-')[2]}"
             )
-        return replace(self, name=f"{self.name} at {at}", features=by_phrase, at=at)
+        needs = dict.fromkeys([*self.needs, *([WORDS_UNDER] if at.startswith("word") else [])])
+        name = f"{self.name} at {at}"
+        return replace(self, name=name, features=in_stretches, needs=tuple(needs), at=at)

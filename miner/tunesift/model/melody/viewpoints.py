@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from math import gcd
 from operator import sub
 from typing import Any
@@ -14,14 +14,26 @@ from typing import Any
 from tunesift.errors import UsageError
 from tunesift.model.melody import examples
 from tunesift.model.melody.beats import has_beat, metred_bars
+from tunesift.model.melody.lyrics import BOUNDARY_NAMES, SYLLABLE, units
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.phrase_shapes import CONTOURS, contour_of, form_letters, phrase_pitches
+from tunesift.model.melody.tuning import (
+    DEGREE_FORM,
+    INTERVAL_FORM,
+    SEMITONES,
+    degree_name,
+    interval_name,
+    pitch_feature,
+    semitones_in,
+    tonic_place,
+)
 from tunesift.model.melody.viewpoint import (
     A_TONIC,
     ANYWHERE,
     FINAL,
     MIXED,
     POSITIONS,
+    WORDS_UNDER,
     FeatureRun,
     Features,
     Viewpoint,
@@ -32,7 +44,6 @@ VIEWPOINTS: dict[str, Viewpoint] = {}
 DEFAULT_VIEWPOINTS = ("interval", "duration-ratio")
 _BEAT = "timing that follows a beat"
 _DOWNBEAT = "a known downbeat"
-_DEGREES = ("1", "b2", "2", "b3", "3", "4", "#4", "5", "b6", "6", "b7", "7")
 
 
 def _viewpoint(
@@ -60,16 +71,6 @@ def _viewpoint(
         return features
 
     return register
-
-
-def degree_name(pitch: int, tonic: int) -> str:
-    """The tonic is in fifths."""
-    return _DEGREES[(pitch - 7 * tonic) % 12]
-
-
-@cache
-def _signed(number: int) -> str:
-    return f"{number:+d}" if number else "0"
 
 
 @cache
@@ -100,7 +101,7 @@ def step_or_leap(interval: str) -> str:
     return (
         interval
         if interval == "0"
-        else interval[0] + ("leap" if abs(int(interval)) > 2 else "step")
+        else interval[0] + ("leap" if abs(semitones_in(interval)) > 2.5 else "step")
     )
 
 
@@ -110,10 +111,14 @@ def longer_or_shorter(ratio: str) -> str:
     return "longer" if length > before else "shorter" if length < before else "equal"
 
 
-@_viewpoint(r"0|[+-][1-9]\d{0,2}", examples.of_intervals, notes_before=1)
+@_viewpoint(INTERVAL_FORM, examples.of_intervals, notes_before=1)
 def interval(melody: Melody) -> list[str]:
     """The step from the note before, in semitones, in any key."""
-    return list(map(_signed, map(sub, melody.pitches[1:], melody.pitches)))
+    grid, places = melody.tuning
+    sizes = map(sub, places[1:], places)
+    return list(
+        map(interval_name, sizes) if grid == SEMITONES else map(interval_name, sizes, repeat(grid))
+    )
 
 
 @_viewpoint(r"[1-9]\d*:[1-9]\d*", examples.of_ratios, notes_before=1, needs=[_BEAT])
@@ -125,9 +130,8 @@ def duration_ratio(melody: Melody) -> list[str] | None:
 @_viewpoint(r"[+0-]", examples.of_contour, notes_before=1)
 def contour(melody: Melody) -> list[str]:
     """Up, down or the same from the note before."""
-    return [
-        "+" if new > old else "-" if new < old else "0" for old, new in pairwise(melody.pitches)
-    ]
+    places = melody.tuning.places
+    return ["+" if new > old else "-" if new < old else "0" for old, new in pairwise(places)]
 
 
 @_viewpoint(
@@ -141,16 +145,18 @@ def diatonic_interval(melody: Melody) -> list[str] | None:
     return list(map(_ordinal, map(sub, melody.steps[1:], melody.steps))) if melody.steps else None
 
 
-@_viewpoint("|".join(_DEGREES), examples.of_degrees, needs=[A_TONIC])
+@_viewpoint(DEGREE_FORM, examples.of_degrees, needs=[A_TONIC])
 def scale_degree(melody: Melody) -> list[str] | None:
     """Semitones above the tonic in force, named as degrees of the major scale."""
-    if melody.given_tonic is not None:
-        return [degree_name(number, melody.given_tonic) for number in melody.pitches]
-    degrees: list[str] = []
-    for key, notes in zip(melody.each_bar(melody.keys), melody.bar_notes(), strict=True):
-        if key is None or key.tonic is None:
-            return None
-        degrees += [degree_name(melody.pitches[note], key.tonic) for note in notes]
+    tuning, tonics, degrees = melody.tuning, melody.tonics(), list[str]()
+    if None in tonics:
+        return None
+    origins = {own: tonic_place(tuning, melody.pitches, own or 0) for own in {*tonics}}
+    for tonic, notes in zip(tonics, melody.bar_notes(), strict=True):
+        grid, origin = tuning.grid, origins[tonic]
+        degrees += [
+            degree_name(own - origin, grid) for own in tuning.places[notes.start : notes.stop]
+        ]
     return degrees
 
 
@@ -214,10 +220,11 @@ def key(melody: Melody) -> list[str] | None:
     return names
 
 
-@_viewpoint(r"\d{1,3}", lambda pitches: " ".join(examples.note_name(int(p)) for p in pitches))
+@_viewpoint(r"\d{1,3}(?:[+-](?:0\.5|[12]c))?", lambda own: " ".join(map(examples.pitch_name, own)))
 def pitch(melody: Melody) -> list[str]:
     """The MIDI number."""
-    return [_quarters(number, 1) for number in melody.pitches]
+    grid, places = melody.tuning
+    return [pitch_feature(place, grid) for place in places]
 
 
 @_viewpoint(r"0|[+-]step|[+-]leap", examples.of_steps_and_leaps, notes_before=1)
@@ -256,7 +263,22 @@ def phrase_place(melody: Melody) -> list[str]:
     return places
 
 
-@_viewpoint("|".join(_DEGREES), examples.of_cadences, needs=[A_TONIC], is_per_phrase=True)
+@_viewpoint(r"\d{1,5}", ", ".join, needs=[WORDS_UNDER])
+def notes_per_syllable(melody: Melody) -> list[str] | None:
+    """How many notes its syllable has, or 0 if it is not sung."""
+    counts = ["0"] * len(melody.boundaries)
+    for notes in units(melody.boundaries, SYLLABLE):
+        counts[notes.start : notes.stop] = [_quarters(len(notes), 1)] * len(notes)
+    return counts or None
+
+
+@_viewpoint("|".join(BOUNDARY_NAMES), ", ".join, needs=[WORDS_UNDER])
+def boundary(melody: Melody) -> list[str] | None:
+    """Whether a word, a later syllable or a later neume begins on it, or it lies within one."""
+    return list(map(BOUNDARY_NAMES.__getitem__, melody.boundaries)) or None
+
+
+@_viewpoint(DEGREE_FORM, examples.of_cadences, needs=[A_TONIC], is_per_phrase=True)
 def phrase_degree(melody: Melody) -> list[str] | None:
     """The scale degree on which it ends."""
     degrees = scale_degree(melody)
@@ -396,8 +418,10 @@ def viewpoint_options(views: Iterable[Viewpoint]) -> dict[str, Any]:
     return {"viewpoint": tuple(names), "at": (), "tonic": None}
 
 
-def usual_viewpoints(tonic: str | None) -> Sequence[str]:
-    return ["scale-degree"] if tonic else DEFAULT_VIEWPOINTS
+def usual_viewpoints(tonic: str | None, *, has_rhythm: bool = True) -> Sequence[str]:
+    if tonic:
+        return ["scale-degree"]
+    return DEFAULT_VIEWPOINTS if has_rhythm else ("interval", "scale-degree")
 
 
 def pattern_text(features: FeatureRun) -> str:

@@ -21,7 +21,7 @@ NO_FAMILIES = "none"
 PERMUTATION, FDR, UNCORRECTED = "permutation", "fdr", "none"
 _USUAL_ALPHA = {PERMUTATION: 0.05, FDR: 0.05, UNCORRECTED: 0.01}
 _OF_SUBSET = ("class_", "against", "where", "without")
-_AT = "Only at the start, end, phrase-start or phrase-end."
+_AT = "Only at the start, end, phrase-start, phrase-end, word-start or word-end."
 _TOP = "Most mixed motifs, or combinations, to list for a class and kind."
 _TONIC = "Count scale degrees from the last note."
 

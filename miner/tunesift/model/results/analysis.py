@@ -11,6 +11,7 @@ FINDINGS, FAMILIES, TRAITS, PORTRAITS = "findings", "families", "traits", "portr
 BY = " by "
 # What a run may read of a tune besides its notes.
 PHRASES, TONIC, DECIDED_FAMILIES = "phrases", "tonic", "decided families"
+UNDERLAY, LYRICS = "the underlay", "the lyrics"
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,9 @@ def search_in(
     needed: tuple[Viewpoint, ...] = (),
 ) -> Search:
     """The search of a viewpoint, or for one mixed motif in the viewpoints that are `needed`."""
-    reads_phrases = any(own.reads_phrases for own in needed or [view]) or view.at != view.anchor
+    reads_phrases = any(own.reads_phrases for own in needed or [view]) or view.at.startswith(
+        "phrase"
+    )
     allowed = with_phrasing(collection, known) if reads_phrases else known
     if view.is_mixed and not needed:
         tables = (collection.features(own).rows for own in searched_viewpoints(view) if own.needs)

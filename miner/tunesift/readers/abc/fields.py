@@ -11,9 +11,9 @@ from tunesift.model.melody.melody import Metre
 from tunesift.readers.score import (
     QUARTER,
     WHOLE,
+    as_number,
     checked_metre,
     checked_tempo,
-    nearest_semitone,
     refuse_if_too_long,
     scaled,
 )
@@ -96,13 +96,11 @@ def parse_tempo(text: str, unit: int) -> float | None:
     return checked_tempo(beat * Fraction(match[3]))
 
 
-def rounded_alteration(sign: str, fraction: str) -> int:
-    """Semitones of an accidental such as `^` or `_3/2`; a quarter tone rounds to the natural."""
+def alteration_of(sign: str, fraction: str) -> float:
+    """The semitones of an accidental such as `^` or `_3/2`."""
     if not fraction:
         return ACCIDENTALS[sign]
-    return nearest_semitone(
-        min(Fraction(*parse_ratio(fraction)), Fraction(2)) * ACCIDENTALS[sign[0]]
-    )
+    return as_number(min(Fraction(*parse_ratio(fraction)), Fraction(2)) * ACCIDENTALS[sign[0]])
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,7 @@ from tunesift.readers.abc.voice import IN_CHORD, NOTE, VoiceState
 from tunesift.readers.leading_voice import choose_voice
 from tunesift.readers.marks import CODA, FERMATA
 from tunesift.readers.performance import perform
-from tunesift.readers.reading import MICROTONE, Reading
+from tunesift.readers.reading import Reading
 from tunesift.readers.score import Bar, Voice, number_bars, refuse_if_too_long, refuse_if_too_wide
 
 _ENDING = r"\d{1,2}(?:[,-]\d{1,2}){0,16}"
@@ -42,10 +42,9 @@ _NOTE_LETTERS = frozenset("ABCDEFGabcdefg")
 # Decorations that may be redefined, line breaks, and characters that the standard reserves.
 _SILENT = frozenset("HIJKLMNOPQRSTUVWYhijklmnopqrstuvwy.~$\\`#*;?@]\xa0\0\x1a")
 _OLD_CHORD = re.compile(rf"\+(?!f+\+)((?:{NOTE}){{2,}})\+([\d/]*)")
-_MICROTONE = re.compile(r"[_^][\d/]+[A-Ga-g]")
 _QUOTED = re.compile(r'"[^"]*"?|![^!]*!|\+[^+]*\+|\[[A-Za-z]:[^\]]*\]?')
 _PART_NAME = re.compile(r"[a-z]", re.I)
-_FIELDS_OF_NO_BEARING = frozenset("WrE")
+_FIELDS_OF_NO_BEARING = frozenset("rE")
 _WORD_OF_PROSE = re.compile(r"[h-tw]")
 
 
@@ -96,8 +95,8 @@ class TuneMusic:
                 )
         elif letter == "Q":
             self._tempo(text)
-        elif letter == "w":
-            self._voice.sing(text)
+        elif letter in "w+":
+            self._voice.sing(text, is_continued=letter == "+")
         elif letter == "U":
             self._decorations = self._decorations | directions.defined_symbol(text)
         elif letter not in _FIELDS_OF_NO_BEARING and _may_change_melody(letter, text):
@@ -118,8 +117,6 @@ class TuneMusic:
 
     def _key(self, text: str, line: int) -> None:
         staff = self._check(parse_key(text), line)
-        if staff.has_microtone:
-            self._reading.warn(MICROTONE, line)
         if staff.unknown:
             self._reading.warn(
                 Message("{!r} after the key is ignored", " ".join(staff.unknown)), line
@@ -252,7 +249,6 @@ class TuneMusic:
         elif not rest:
             self._reading.warn(Message("a stray {!r} is ignored", token), line)
         elif first in "^_=":
-            self._warn_of_microtone(token, line)
             voice.note(token)
         elif first == "(":
             voice.tuplet(token)
@@ -280,17 +276,12 @@ class TuneMusic:
             self._voice.ending(inside)
         else:
             notes, _, length = inside.partition("]")
-            self._warn_of_microtone(notes, line)
             for sign in IN_CHORD.findall(notes):
                 if sign[0] == '"':
                     self._annotate(sign[1:-1])
                 elif sign[0] != "{":
                     self._decorate(sign[1:-1], line)
             self._voice.chord(notes, length)
-
-    def _warn_of_microtone(self, notes: str, line: int) -> None:
-        if _MICROTONE.search(notes):
-            self._reading.warn(MICROTONE, line)
 
     def melody(self, wanted_voice: str | None, line: int) -> Melody:
         self.music("", line)

@@ -15,8 +15,8 @@ from tunesift.model.melody.pitch import (
     signature_alterations,
     steps_spanned,
 )
-from tunesift.readers.abc.fields import ACCIDENTALS, rounded_alteration
-from tunesift.readers.score import clef_name
+from tunesift.readers.abc.fields import ACCIDENTALS, alteration_of
+from tunesift.readers.score import clef_name, nearest_semitone
 
 Interval = tuple[int, int]  # Semitones and staff steps.
 
@@ -26,7 +26,7 @@ class Staff:
     """What a K: or V: field says. None leaves a setting as it was."""
 
     key: Key | None = None
-    alterations: tuple[int, ...] | None = None
+    alterations: tuple[float, ...] | None = None
     sound: Interval | None = None
     shift: Interval | None = None
     octave: int | None = None
@@ -34,7 +34,6 @@ class Staff:
     clef: str | None = None
     is_drum: bool = False
     name: str | None = None
-    has_microtone: bool = False
     unknown: tuple[str, ...] = ()  # Words with no `=`.
     unread: tuple[str, ...] = ()  # Settings, with their values.
 
@@ -76,17 +75,20 @@ def parse_key(text: str) -> Staff:
         names_no_key = text.lower().split()[:1] in ([], ["none"])
         return replace(parse_staff(rest), alterations=(0,) * 7 if names_no_key else None)
     explicit = key is None or "exp" in rest.lower().split()
-    alterations = signature_alterations(key.signature if key and not explicit else 0)
+    alterations: list[float] = [
+        *signature_alterations(key.signature if key and not explicit else 0)
+    ]
     for sign, fraction, letter in accidentals:
-        alterations[LETTERS.index(letter.upper())] = rounded_alteration(sign, fraction)
+        alterations[LETTERS.index(letter.upper())] = alteration_of(sign, fraction)
     if explicit:
-        key = Key(max(-7, min(7, sum(alterations))), key.tonic if key else None)
+        key = Key(
+            max(-7, min(7, sum(map(nearest_semitone, alterations)))), key.tonic if key else None
+        )
     words = [word for word in rest.split() if word[0] not in "^_=" and word.lower() != "exp"]
     return replace(
         parse_staff(" ".join(words)),
         key=key,
         alterations=tuple(alterations),
-        has_microtone=any(fraction for _, fraction, _ in accidentals),
     )
 
 

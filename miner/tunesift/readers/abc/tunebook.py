@@ -11,6 +11,7 @@ from tunesift.readers.abc.fields import plain_text
 from tunesift.readers.abc.music import TuneMusic, is_prose
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields, plain_line
 from tunesift.readers.text import split_lines
+from tunesift.readers.underlay import with_text
 
 FIELD_NAMES = {
     "A": "area",
@@ -145,10 +146,14 @@ def _read_tune(
     own_letters = {letter for _, letter, _ in lines} - {"I"}
     texts: list[tuple[str, list[str]]] = []
     continued: list[str] = []
-    tune_number = ""
+    tune_number = last_letter = ""
+    words: list[list[str]] = []
     for line, letter, text in [entry for entry in shared if entry[1] not in own_letters] + lines:
         try:
-            if letter == "+" or (letter == _MUSIC and music.in_header):
+            last_letter = last_letter if letter == "+" else letter
+            if letter == "+" and last_letter == "w":
+                music.field(letter, text, line)
+            elif letter == "+" or (letter == _MUSIC and music.in_header):
                 if music.in_header and "K" not in own_letters and _is_music(letter, text):
                     raise InputError("the notes begin before any K: line, so their key is unknown")
                 continued.append(text)
@@ -161,6 +166,8 @@ def _read_tune(
                 continued = [text]
                 if letter == "X":
                     tune_number = text
+                elif letter == "W":
+                    words.append(continued)
                 elif letter in FIELD_NAMES:
                     texts.append((FIELD_NAMES[letter], continued))
                 else:
@@ -170,9 +177,10 @@ def _read_tune(
     if music.in_header:
         raise InputError("the tune has no K: line")
     header = collect_fields((name, plain_text(" ".join(parts))) for name, parts in texts)
+    melody = music.melody(options.voice, lines[0][0])
     return Tune(
         title=header.get("title", ("",))[0],
-        melody=music.melody(options.voice, lines[0][0]),
+        melody=with_text(melody, (plain_text(" ".join(parts)) for parts in words)),
         header=header,
         number=plain_line(tune_number),
         line=lines[0][0],

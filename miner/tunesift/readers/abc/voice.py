@@ -6,23 +6,26 @@ from functools import lru_cache
 
 from tunesift.model.melody.melody import Metre
 from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, Key, natural_pitch
-from tunesift.readers.abc.fields import default_unit, parse_ratio, rounded_alteration
+from tunesift.readers.abc.fields import alteration_of, default_unit, parse_ratio
 from tunesift.readers.abc.overlay import Overlay
 from tunesift.readers.abc.staff import Interval, Staff
-from tunesift.readers.abc.words import add_words
+from tunesift.readers.abc.words import Verses
 from tunesift.readers.marks import FERMATA, placed
 from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import (
     BREATH,
+    STEMLESS,
     TIED,
     UNMARKED,
     WHOLE,
     Bar,
     Event,
     flagged,
+    lasting,
     parted,
     refuse_if_too_long,
     scaled,
+    silence,
 )
 
 NOTE = r"(?:\^\^|__|=|[_^][\d/]{0,5})?[A-Ga-g][,']*[\d/]*"
@@ -33,7 +36,7 @@ _TUPLET_TIME = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
 @lru_cache(maxsize=8192)
-def _parse_note(token: str, unit: int) -> tuple[int | None, int, int, int, int]:
+def _parse_note(token: str, unit: int) -> tuple[float | None, int, int, int, int]:
     """Written accidental, step, letter, natural pitch and ticks."""
     match = _NOTE_PARTS.fullmatch(token)
     assert match
@@ -43,7 +46,7 @@ def _parse_note(token: str, unit: int) -> tuple[int | None, int, int, int, int]:
     numerator, denominator = parse_ratio(length)
     # A note of length 0 is a stemless one, which takes no time.
     ticks = scaled(unit, numerator, denominator) if numerator else 0
-    alteration = rounded_alteration(sign, fraction) if sign else None
+    alteration = alteration_of(sign, fraction) if sign else None
     return alteration, step, letter, natural_pitch(step), ticks
 
 
@@ -70,7 +73,7 @@ class VoiceState:
     metre: Metre | None = None
     unit: int = 0
     key: Key | None = None
-    alterations: tuple[int, ...] = (0,) * 7
+    alterations: tuple[float, ...] = (0,) * 7
     propagation: str = "pitch"
     sound: Interval = (0, 0)
     shift: Interval = (0, 0)
@@ -86,13 +89,14 @@ class VoiceState:
     _overlay: Overlay | None = None
     _bracket: tuple[int, int] | None = None  # The bar and the event at which `(&` stands.
     _fermata: int | None = None  # The event of this bar that bears one.
-    _accidentals: dict[int, int] = field(default_factory=dict)
+    _accidentals: dict[int, float] = field(default_factory=dict)
     _latest: list[Event] = field(default_factory=list)  # The list that ends with the last note.
     _shift: tuple[int, int] | None = None
     _broken: tuple[int, int] | None = None
     _tuplets: list[_Tuplet] = field(default_factory=list)
     _straddled: set[int] = field(default_factory=set)  # Bars that end within a tuplet.
     _replaced: list[tuple[Bar, slice, list[Event]]] = field(default_factory=list)  # By overlays.
+    _verses: Verses | None = None
     _wordless: tuple[int, int] = (0, 0)  # The bar and the event after the last `w:` line.
 
     def fresh_copy(self) -> "VoiceState":
@@ -132,22 +136,23 @@ class VoiceState:
         self.stamp_bar()
 
     def _sounding(self, token: str) -> Event:
-        alteration, step, letter, pitch, ticks = _parse_note(token, self.unit)
+        alteration, step, letter, natural, ticks = _parse_note(token, self.unit)
         scope = letter if self.propagation == "pitch" else step
         if alteration is None:
-            pitch += self._accidentals.get(scope, self.alterations[letter])
+            pitch = natural + self._accidentals.get(scope, self.alterations[letter])
         else:
-            pitch += alteration
+            pitch = natural + alteration
             if self.propagation != "not":
                 self._accidentals[scope] = alteration
         if self._shift:
             pitch += self._shift[0]
             step += self._shift[1]
-        return pitch, step, ticks, UNMARKED if alteration is None else 0
+        return pitch, step, ticks, UNMARKED if alteration is None else 0, ()
 
     def _append(self, event: Event) -> None:
-        ticks = event[2]
-        if not ticks:
+        if not (event[2] or self.metre):  # Only without a metre are stemless notes a melody.
+            event = flagged(lasting(event, self.unit), STEMLESS)
+        if not (ticks := event[2]):
             return
         if self._broken or self._tuplets:
             if self._broken:
@@ -158,7 +163,7 @@ class VoiceState:
                 ticks = scaled(ticks, tuplet.time, tuplet.notes)
                 tuplet.left -= 1
             self._tuplets = [tuplet for tuplet in self._tuplets if tuplet.left > 0]
-            event = event[0], event[1], ticks, event[3]
+            event = lasting(event, ticks)
         self._latest = self.bar.events
         self._latest.append(event)
         if self.awaits_breath:
@@ -184,24 +189,24 @@ class VoiceState:
             for token, tie in _CHORD_NOTE.findall(IN_CHORD.sub("", inside))
         ]
         if notes and (first := notes[0][0][2]):
-            (pitch, step, _, flags), tie = max(notes, key=lambda note: note[0][0] or 0)
+            top, tie = max(notes, key=lambda note: note[0][0] or 0)
             ticks = scaled(first, *parse_ratio(length))
-            self._append((pitch, step, ticks, flags | (TIED if tie else 0)))
+            self._append(flagged(lasting(top, ticks), TIED if tie else 0))
 
     def rest(self, length: str) -> None:
         numerator, denominator = parse_ratio(length)
         if numerator:
-            self._append((None, 0, scaled(self.unit, numerator, denominator), 0))
+            self._append(silence(scaled(self.unit, numerator, denominator)))
 
     def bars_of_rest(self, count: int) -> None:
         beats, unit = self.metre or (4, 4)
         refuse_if_too_long(len(self.bars) + count)
         # Bar for bar, so that the other voices' signs find their places.
         while count > 1 and not self.bar.events and not self._overlay:
-            self._append((None, 0, scaled(WHOLE, beats, unit), 0))
+            self._append(silence(scaled(WHOLE, beats, unit)))
             self.end_bar()
             count -= 1
-        self._append((None, 0, scaled(WHOLE, beats * max(count, 1), unit), 0))
+        self._append(silence(scaled(WHOLE, beats * max(count, 1), unit)))
 
     def tie(self) -> None:
         if self._latest:
@@ -212,8 +217,7 @@ class VoiceState:
             whole = 2 ** len(token)
             long, short = (2 * whole - 1, whole), (1, whole)
             before, self._broken = (long, short) if token[0] == ">" else (short, long)
-            pitch, step, ticks, flags = self._latest[-1]
-            self._latest[-1] = pitch, step, scaled(ticks, *before), flags
+            self._latest[-1] = lasting(self._latest[-1], scaled(self._latest[-1][2], *before))
 
     def tuplet(self, token: str) -> None:
         """Begin `(p:q:r`: p notes in the time of q, for the next r notes."""
@@ -233,15 +237,19 @@ class VoiceState:
         else:
             self.bar.marks |= placed(marks, is_after_a_note=bool(self.bar.events))
 
-    def sing(self, words: str) -> None:
-        """Give a `w:` line's words to the notes since the last one, without their overlays."""
+    def sing(self, words: str, *, is_continued: bool = False) -> None:
+        """Give a `w:` line's words to the notes since the last one, without their overlays. If
+        there are none, it is a further verse."""
         if self._overlay and not self._overlay.is_bracketed:
             self.close_overlay()
         first, skipped = self._wordless
         while self._replaced:
             bar, stretch, own = self._replaced.pop()
             bar.events[stretch] = own
-        add_words(words, [*self.bars[first:], self.bar], skipped)
+        if (verses := Verses([*self.bars[first:], self.bar], skipped)).notes:
+            self._verses, is_continued = verses, False
+        if self._verses:
+            self._verses.add(words, is_continued=is_continued)
         self._wordless = len(self.bars), len(self.bar.events)
 
     def open_overlay(self) -> None:

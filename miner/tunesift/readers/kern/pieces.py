@@ -7,7 +7,8 @@ from dataclasses import replace
 from tunesift.errors import InputError, Message
 from tunesift.model.tune import Tune
 from tunesift.readers.kern.spines import Spines
-from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields
+from tunesift.readers.kern.tokens import microtone_signs
+from tunesift.readers.reading import Reading, ReadOptions, collect_fields
 from tunesift.readers.stated_keys import headed_tune
 from tunesift.readers.text import split_lines
 
@@ -55,14 +56,16 @@ def _segments(lines: list[str]) -> Iterator[list[Line]]:
 
 
 def _read_tune(lines: list[Line], options: ReadOptions, reading: Reading) -> Tune:
-    score = Spines(reading)
+    score = Spines(reading, microtone_signs(line for _, line in lines if line[:4] == "!!!R"))
     references, titles = [], []
     for number, line in lines:
         if reference := _REFERENCE.match(line):
             code = re.sub(r"@.*|\d+$", "", reference[1].strip().lower())
             references.append((_FIELD_NAMES.get(code, code), reference[2]))
-            if code.startswith("rdf") and re.search("quarter.?tone|microton", reference[2], re.I):
-                reading.warn(MICROTONE, number)
+            if code.startswith("rdf") and "microton" in line and not microtone_signs([line]):
+                reading.warn(
+                    "a microtone of no stated size is read as the nearest semitone", number
+                )
             elif code in _OTHER_TITLES:
                 titles.append(("title", reference[2]))
             elif code == "filter" and re.search(r"\b(transpose|myank)\b", reference[2]):

@@ -1,6 +1,7 @@
 """The records of a Humdrum score, gathered into the bars of its staves."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tunesift.errors import InputError, Message
@@ -8,14 +9,14 @@ from tunesift.model.melody.melody import Melody
 from tunesift.readers.kern import tokens as kern
 from tunesift.readers.kern.order import as_expanded, ending_labelled, in_playing_order
 from tunesift.readers.kern.staff import Staff, set_staff
-from tunesift.readers.leading_voice import choose_voice, is_syllable, top_layer
+from tunesift.readers.leading_voice import choose_voice, top_layer
 from tunesift.readers.marks import CODA, FERMATA, SEGNO, marks_in, placed
 from tunesift.readers.performance import perform
 from tunesift.readers.reading import Reading
 from tunesift.readers.score import (
     OPENINGS,
     OPENS_PHRASE,
-    SUNG,
+    STEMLESS,
     Bar,
     Event,
     flagged,
@@ -23,6 +24,7 @@ from tunesift.readers.score import (
     refuse_if_too_long,
     refuse_if_too_wide,
 )
+from tunesift.readers.underlay import sung, syllable
 
 _WORD_SPINES = ("**text", "**silbe", "**lyrics", "**lyric", "**syl")
 
@@ -37,11 +39,11 @@ class _Spine:
     has_fermata: bool = False  # On its last note.
     singer: Staff | None = None  # Of a spine of words.
 
-    def add(self, token: str, flags: int) -> None:
-        event, marks = kern.event(token), kern.phrase_marks(token)
+    def add(self, token: str, event: Event | None) -> None:
+        marks = kern.phrase_marks(token)
         if event:
             self.has_fermata = ";" in token or (self.has_fermata and event[0] is None)
-            marks, self.waiting_marks = marks | self.waiting_marks | flags, 0
+            marks, self.waiting_marks = marks | self.waiting_marks, 0
             self.events.append(flagged(event, marks) if marks else event)
         elif marks:
             # Whether a grace note begins a phrase or ends one, the next note begins one.
@@ -49,8 +51,10 @@ class _Spine:
 
 
 class Spines:
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+    def __init__(self, reading: Reading, microtones: Mapping[str, float]) -> None:
+        self._reading, self._microtones = reading, microtones
+        self._untimed: InputError | None = None  # For the first note with no length.
+        self._is_timed = False
         self._is_expanded = False
         self._spines: list[_Spine] = [_Spine(None)]
         self._staves: list[Staff] = []
@@ -75,14 +79,29 @@ class Spines:
         elif tokens[0].startswith("="):
             self._bar_line(next((token for spine, token in pairs if spine.staff), tokens[0]))
         else:
-            sung = {id(spine.singer) for spine, text in pairs if spine.singer and is_syllable(text)}
+            words = [(spine.singer, text) for spine, text in pairs if spine.singer]
             for spine, token in pairs:
                 if spine.staff and token != ".":
-                    spine.add(token, SUNG if id(spine.staff) in sung else 0)
+                    verses = [text for singer, text in words if singer is spine.staff]
+                    spine.add(token, self._event(token, verses, line))
                     if kern.is_doubtful(token):
                         self._reading.warn(
                             Message("{!r} has no pitch, and gives no note", token[:20]), line
                         )
+
+    def _event(self, token: str, verses: list[str], line: int) -> Event | None:
+        event = kern.event(token)
+        if not event or event[0] is None:
+            return event
+        if not event[3] & STEMLESS:
+            self._is_timed = True
+        elif not self._untimed:
+            self._untimed = InputError(f"the note {token[:20]!r} has no duration", line=line)
+        if self._microtones:
+            more = sum(semitones for sign, semitones in self._microtones.items() if sign in token)
+            event = event[0] + more, *event[1:]
+        own = [(verse, syllable(text)) for verse, text in enumerate(verses) if text != "."]
+        return sung(event, own) if own else event
 
     def comment(self, line: str) -> None:
         if marks := kern.comment_marks(line):
@@ -209,6 +228,8 @@ class Spines:
     def melody(self, wanted_voice: str | None) -> Melody:
         if not self._staves:
             raise InputError("has no **kern spine")
+        if self._untimed and self._is_timed:
+            raise self._untimed
         self._end_bar()
         bars = choose_voice([staff.voice for staff in self._staves], wanted_voice).bars
         for staff in self._staves:  # A tempo may stand in any one spine.

@@ -1,9 +1,9 @@
 """The notes, bar lines and comments of `**kern`."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-from tunesift.errors import InputError
 from tunesift.model.melody.pitch import LETTERS, MIDDLE_C_STEP, natural_pitch
 from tunesift.readers.marks import marks_in_lines
 from tunesift.readers.score import (
@@ -11,15 +11,21 @@ from tunesift.readers.score import (
     CLOSES_PHRASE,
     OPENS_ELIDED,
     OPENS_PHRASE,
+    QUARTER,
+    STEMLESS,
     TIED,
     WHOLE,
     Event,
     dotted,
     scaled,
+    silence,
 )
 
 _PITCH = re.compile(r"([A-Ga-g])\1*")
 _LENGTH = re.compile(r"(\d{1,6})(?:%(\d{1,6}))?", re.ASCII)
+_QUARTER_TONE = re.compile(
+    r"(?i)!!!RDF\*\*kern ?: *(\S) *=.*(?:quarter|half)[ -]?(?:tone|flat|sharp)"
+)
 _BRACE = re.compile(r"&?[{}]")
 _BRACE_FLAGS = {"{": OPENS_PHRASE, "}": CLOSES_PHRASE, "&{": OPENS_ELIDED, "&}": CLOSES_ELIDED}
 _BAR_LINES = {
@@ -66,23 +72,33 @@ def phrase_marks(token: str) -> int:
 
 @lru_cache(maxsize=8192)
 def event(token: str) -> Event | None:
-    """A token's top note or its rest. Later notes of a chord take the length of its first."""
+    """A token's top note or its rest. Later notes of a chord take the length of its first. One
+    with no length is stemless."""
     notes = [note for note in token.split() if "q" not in note.lower() and note != "."]
     length = next(filter(None, map(_LENGTH.search, notes)), None)
-    if length is None:
-        if any(_PITCH.search(note) for note in notes):
-            raise InputError(f"the note {token[:20]!r} has no duration")
+    if length is None and not any(map(_PITCH.search, notes)):
         return None
-    if int(length[1]):
-        ticks = scaled(WHOLE, int(length[2] or 1), int(length[1]))
-    else:
-        ticks = WHOLE * 2 ** len(length[1])
-    ticks = dotted(ticks, length.string.count("."))
-    sounding = []
+    ticks, flags = (_ticks(length), 0) if length else (QUARTER, STEMLESS)
+    sounding: list[Event] = []
     for note in notes:
         if (letters := _PITCH.search(note)) and "r" not in note:
             octaves = len(letters[0]) - 1 if letters[1].islower() else -len(letters[0])
             step = MIDDLE_C_STEP + LETTERS.index(letters[1].upper()) + 7 * octaves
             pitch = natural_pitch(step) + note.count("#") - note.count("-")
-            sounding.append((pitch, step, ticks, TIED if "[" in note or "_" in note else 0))
-    return max(sounding) if sounding else (None, 0, ticks, 0)
+            tie = TIED if "[" in note or "_" in note else 0
+            sounding.append((pitch, step, ticks, flags | tie, ()))
+    return max(sounding) if sounding else silence(ticks)
+
+
+def _ticks(length: re.Match[str]) -> int:
+    if int(length[1]):
+        ticks = scaled(WHOLE, int(length[2] or 1), int(length[1]))
+    else:
+        ticks = WHOLE * 2 ** len(length[1])
+    return dotted(ticks, length.string.count("."))
+
+
+def microtone_signs(lines: Iterable[str]) -> dict[str, float]:
+    """The signs that a file defines as a quarter tone up or down, with their semitones."""
+    found = filter(None, map(_QUARTER_TONE.match, lines))
+    return {own[1]: -0.5 if re.search("(?i)flat|low|down", own.string) else 0.5 for own in found}

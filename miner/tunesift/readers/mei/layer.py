@@ -1,5 +1,6 @@
 """What is written in an MEI layer, in order, with omitted lengths and octaves filled in."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -7,10 +8,18 @@ from xml.etree.ElementTree import Element
 
 from tunesift.errors import InputError, blaming
 from tunesift.model.melody.pitch import LETTERS, spelt_step
-from tunesift.readers.leading_voice import is_syllable
 from tunesift.readers.mei.document import Document, edited, identifier
 from tunesift.readers.mei.settings import SIGNS, Settings, redefined
-from tunesift.readers.score import QUARTER, SUNG, WHOLE, Event, dotted, refuse_if_too_long, scaled
+from tunesift.readers.score import (
+    QUARTER,
+    STEMLESS,
+    WHOLE,
+    Event,
+    dotted,
+    refuse_if_too_long,
+    scaled,
+)
+from tunesift.readers.underlay import syllable
 from tunesift.readers.xml.measures import SLASHES
 from tunesift.readers.xml.tree import line_of, number, text_of
 from tunesift.support import limits
@@ -51,6 +60,7 @@ class Item:
     onset: int = 0
     octaves: int = 0  # Of the line above or below it.
     flags: int = 0
+    syllables: list[tuple[int, str]] = field(default_factory=list)
     event: Event | None = None
 
     def scale(self, ratio: Fraction) -> None:
@@ -75,7 +85,7 @@ class _Within(NamedTuple):
     is_grace: bool = False
     is_cue: bool = False
     depth: int = 0
-    is_syllable: bool = False
+    syllables: list[tuple[int, str]] | None = None
 
 
 class Layer:
@@ -152,8 +162,11 @@ class Layer:
         # A tie or phrase on a note says nothing of its copies.
         names = [identifier(part) for part in ([element] if is_copy else element.iter())]
         item = Item(element, self.settings, names=tuple(filter(None, names)))
-        if within.is_syllable or _has_syllable(element):
-            item.flags = SUNG
+        item.syllables = [*_syllables(element)]
+        while within.syllables:  # They stand under a group's first note.
+            item.syllables.append(within.syllables.pop())
+        if element.tag == "nc" or _is_stemless(element):
+            item.flags = STEMLESS
         is_grace = within.is_grace or "grace" in element.attrib
         if not (is_grace or (members and all("grace" in note.attrib for note in members))):
             members = [note for note in members if "grace" not in note.attrib]
@@ -182,7 +195,7 @@ class Layer:
         length = self._value("dur", given)
         if not length and item.is_elastic:
             return
-        if not length and not self.settings.is_drum:
+        if not (length or self.settings.is_drum or item.flags & STEMLESS):
             self._document.warn("a note or rest with no length is read as a quarter note", element)
         plain = self._ticks(length or "4", element)
         item.ticks = dotted(plain, dots)
@@ -243,13 +256,22 @@ def _entered(within: _Within, group: Element) -> _Within:
         within.is_grace or group.tag == "graceGrp",
         within.is_cue or group.get("cue") == "true",
         within.depth + 1,
-        within.is_syllable or group.tag == "syllable",
+        [*_syllables(group)] if group.tag == "syllable" else within.syllables,
     )
 
 
-def _has_syllable(element: Element) -> bool:
-    texts = (text_of(part) if part.tag == "syl" else part.get("syl") for part in element.iter())
-    return any(is_syllable(text) for text in texts if text)
+def _syllables(element: Element) -> Iterator[tuple[int, str]]:
+    verses = [*element.iter("verse"), *element.iter("refrain")] or [element]
+    for place, verse in enumerate(verses, 1):
+        if parts := [*verse.iter("syl")]:
+            goes_on = parts[-1].get("wordpos") in ("i", "m") or parts[-1].get("con") == "d"
+            name, text = verse.get("n", "")[:3], " ".join(map(text_of, parts))
+            yield int(name) if name.isdecimal() else place, syllable(text, goes_on=goes_on)
+    yield from ((1, syllable(part.get("syl", ""))) for part in element.iter() if part.get("syl"))
+
+
+def _is_stemless(element: Element) -> bool:
+    return element.get("stem.visible") == "false" or element.get("stem.len") == "0"
 
 
 def _dots(element: Element) -> int:

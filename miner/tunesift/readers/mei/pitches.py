@@ -18,7 +18,7 @@ def sound_notes(cell: Cell, tied: Container[str], document: Document) -> None:
     if len(cell.layers) > 1:
         items.sort(key=lambda pair: (pair[1].onset, pair[1].ticks > 0))
     signature = cell.settings.alterations
-    accidentals: dict[tuple[str, int], int] = {}
+    accidentals: dict[tuple[str, int], float] = {}
     for layer, item in items:
         if item.element.tag == "barLine":
             accidentals = {}
@@ -40,10 +40,10 @@ def sound_notes(cell: Cell, tied: Container[str], document: Document) -> None:
             if written is None and sounding is None:
                 flags |= UNMARKED
             if pitch is not None and (item.event is None or pitch > (item.event[0] or 0)):
-                item.event = pitch, step, item.ticks, flags
+                item.event = pitch, step, item.ticks, flags, ()
 
 
-def _accidentals(note: Element, document: Document) -> tuple[int | None, int | None]:
+def _accidentals(note: Element, document: Document) -> tuple[float | None, float | None]:
     """The written alteration and the sounding one."""
     parts = [note, *(document.original(child) for child in edited(note) if child.tag == "accid")]
     written, sounding = (
@@ -53,7 +53,9 @@ def _accidentals(note: Element, document: Document) -> tuple[int | None, int | N
     return written, sounding
 
 
-def _pitch(note: Note, item: Item, written: int, sounding: int | None) -> tuple[int | None, int]:
+def _pitch(
+    note: Note, item: Item, written: float, sounding: float | None
+) -> tuple[float | None, int]:
     """A note's sounding pitch and step. Gestural values include octave lines and transposition."""
     element, semitones = note.element, item.settings.semitones
     letter = element.get("pname.ges", "").strip().upper()

@@ -15,19 +15,20 @@ from tunesift.model.melody.pitch import (
     signature_alterations,
     steps_spanned,
 )
+from tunesift.model.melody.tuning import COMMA
 from tunesift.readers.mei.document import Document, edited
-from tunesift.readers.reading import MICROTONE
-from tunesift.readers.score import WHOLE, bar_ticks, checked_metre, clef_name
-from tunesift.readers.xml.tree import line_of, number, text_of
+from tunesift.readers.score import WHOLE, bar_ticks, checked_metre, clef_name, nearest_semitone
+from tunesift.readers.xml.tree import number, text_of
 
 _SEMITONES = {
     "s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "xs": 3, "sx": 3, "ts": 3, "tf": -3, "n": 0,
     "nf": -1, "ns": 1,
 }  # fmt: skip
-# Microtones, with the semitone that each is rounded to. Any other unknown sign counts as natural.
-_MICROTONES = {
-    "su": 1, "3qs": 1, "fd": -1, "3qf": -1, "bms": 1, "kms": 1, "bs": 1, "bmf": -1, "kmf": -1,
-    "bf": -1, "xu": 2, "xd": 1, "ffu": -1, "ffd": -2,
+_COMMAS = {"bms": 8, "kms": 5, "bs": 4, "ks": 1, "kf": -1, "bf": -4, "kmf": -5, "bmf": -8}
+_MICROTONES = {sign: commas * COMMA for sign, commas in _COMMAS.items()} | {
+    "1qs": 0.5, "sd": 0.5, "nu": 0.5, "sori": 0.5, "su": 1.5, "3qs": 1.5, "xd": 1.5, "xu": 2.5,
+    "5qs": 2.5, "1qf": -0.5, "fu": -0.5, "nd": -0.5, "koron": -0.5, "fd": -1.5, "3qf": -1.5,
+    "ffu": -1.5, "ffd": -2.5, "5qf": -2.5,
 }  # fmt: skip
 SIGNS = {
     "keySig": "key", "meterSig": "meter", "meterSigGrp": "", "clef": "clef", "clefGrp": "",
@@ -41,7 +42,7 @@ OCTAVES = {"8": 1, "15": 2, "22": 3}
 class Settings:
     metre: Metre | None = None
     key: Key | None = None
-    alterations: tuple[int, ...] | None = None  # Of C to B, once a signature is given.
+    alterations: tuple[float, ...] | None = None  # Of C to B, once a signature is given.
     clef: str | None = None
     bottom_line: int = 37  # Its step, in this clef.
     semitones: int = 0
@@ -64,9 +65,9 @@ class Settings:
         return bar_ticks(self.metre)
 
 
-def alteration_of(sign: str, element: Element, document: Document) -> int:
-    if sign not in _SEMITONES:
-        document.reading.warn(MICROTONE, line_of(element))
+def alteration_of(sign: str, element: Element, document: Document) -> float:
+    if sign not in _SEMITONES and sign not in _MICROTONES:
+        document.warn(Message("an unknown accidental is read as a natural: {}", sign[:60]), element)
     return _SEMITONES.get(sign, _MICROTONES.get(sign, 0))
 
 
@@ -157,13 +158,14 @@ def _with_key(
             document.warn(Message("the key signature {!r} is not read", text[:20]), definition)
         return old
     signature = int(count[1]) * (-1 if count[2] == "f" else 1) if count else 0
-    alterations = signature_alterations(signature)
+    alterations: list[float] = [*signature_alterations(signature)]
     for letter, sign in listed:
         alterations[LETTERS.index(letter.upper())] = alteration_of(
             sign or "n", definition, document
         )
     # An unusual signature is stored as the usual one with the same balance of sharps and flats.
-    signature = _SIGNATURES.get(tuple(alterations), max(-7, min(sum(alterations), 7)))
+    whole = tuple(map(nearest_semitone, alterations))
+    signature = _SIGNATURES.get(whole, max(-7, min(sum(whole), 7)))
     return replace(old, key=_key(old, signature, said), alterations=tuple(alterations))
 
 

@@ -17,9 +17,13 @@ from tunesift.readers.score import (
     Bar,
     Event,
     Layers,
+    flagged,
+    lasting,
     refuse_if_too_long,
     rest,
+    silence,
 )
+from tunesift.readers.underlay import sung
 from tunesift.readers.xml.tree import line_of, number
 
 _BAR_REPEATS = ("mRpt", "mRpt2", "multiRpt")
@@ -160,7 +164,7 @@ class Staff:
 
     def _again(self, events: list[Event], layer: str) -> list[Event]:
         self._document.spend(1 + len(events))
-        copies = [(*event[:3], event[3] & ~PHRASE_MARKS) for event in events]
+        copies = [(*event[:3], event[3] & ~PHRASE_MARKS, event[4]) for event in events]
         self._heard[layer] += copies
         return copies
 
@@ -175,10 +179,10 @@ class Staff:
                 return self._again(events, layer)
             self._document.spend(len(self._heard[layer]))
             self._document.warn(_NOTHING_BEFORE, item.element)
-        pitch, step, _, flags = item.event or (None, 0, 0, 0)
-        flags |= item.flags | (OPENS_PHRASE if layer in self._opens_phrase else 0)
+        flags = item.flags | (OPENS_PHRASE if layer in self._opens_phrase else 0)
+        event = flagged(lasting(item.event or silence(0), item.ticks), flags)
         self._opens_phrase.discard(layer)
-        self._heard[layer].append((pitch, step, item.ticks, flags))
+        self._heard[layer].append(sung(event, item.syllables) if item.syllables else event)
         return self._heard[layer][-1:]
 
 
@@ -199,9 +203,9 @@ def _bars_meant(sign: Item) -> int:
 def _last(events: list[Event], ticks: int) -> list[Event]:
     """The events of the last so many ticks; none if there are too few."""
     found: list[Event] = []
-    for pitch, step, length, flags in reversed(events):
-        found.append((pitch, step, min(length, ticks), flags))
-        ticks -= length
+    for event in reversed(events):
+        found.append(lasting(event, min(event[2], ticks)))
+        ticks -= event[2]
         if ticks <= 0:
             return found[::-1]
     return []

@@ -96,13 +96,16 @@ class Barring:
         while bar_stop <= now:
             bar, bar_stop = next(empty_bars)
         bars = [bar]
-        for onset, length, pitch, _ in self._notes:
+        for onset, length, key, _, cents, text in self._notes:
+            # A quarter tone is kept nearer to its own key than to the next.
+            pitch = key + cents / 100.1 if abs(cents) == 50 else key + cents / 100 if cents else key
             for sounding, stop in ((None, onset), (pitch, onset + length)):
                 while now < stop:
                     if now == bar_stop:
                         bar, bar_stop = next(empty_bars)
                         bars.append(bar)
                     ticks = min(stop, bar_stop) - now
+                    words = ((1, text),) if text and now == onset else ()
                     now += ticks
-                    bar.events.append((sounding, 0, ticks, TIED if now < stop else 0))
+                    bar.events.append((sounding, 0, ticks, TIED if now < stop else 0, words))
         return bars

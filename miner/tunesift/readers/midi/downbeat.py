@@ -38,6 +38,8 @@ class Note(NamedTuple):
     length: int
     pitch: int
     velocity: int = 0
+    cents: int = 0
+    syllable: str = ""
 
 
 class Downbeat(NamedTuple):

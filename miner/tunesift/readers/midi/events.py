@@ -4,7 +4,7 @@ import io
 import re
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise, takewhile
 from typing import Any, NamedTuple
@@ -20,11 +20,12 @@ from tunesift.readers.score import checked_metre
 _TEXT, _TRACK_NAME, _INSTRUMENT, _LYRIC = 0x01, 0x03, 0x04, 0x05
 _PORT, _TEMPO, _METRE, _KEY = 0x21, 0x51, 0x58, 0x59
 _DRUM_CHANNEL = 9
-_AUDIBLE_BEND = 820  # A fifth of a semitone, at the usual range of two.
+_FULL_BEND, _USUAL_RANGE = 8192, 200  # The range is in cents.
 _META, _SYSTEM_EXCLUSIVE = 0xFF, (0xF0, 0xF7)
 _USUAL_TEMPO = 500_000
 _FINE_TICKS = 9600  # To a quarter note, for times that were counted in seconds.
-_DATA_ENTRY, _PARAMETER_CONTROLS = 6, range(98, 102)
+_DATA_ENTRY, _FINE_ENTRY, _PARAMETER_CONTROLS = 6, 38, range(98, 102)
+_BEND_RANGE = {101: 0, 100: 0}
 _COARSE_TUNING, _IN_TUNE = {101: 0, 100: 2}, 64
 # MuseScore does not sign its files, but opens each channel with these controls and then its port.
 _MUSESCORE_CONTROLS = [121, 7, 10, 91, 93]
@@ -37,8 +38,12 @@ class PlayedNote(NamedTuple):
     start: int
     stop: int
     pitch: int
-    is_bent: bool
     velocity: int
+
+
+class Bend(NamedTuple):
+    time: int
+    cents: float
 
 
 @dataclass(slots=True)
@@ -50,12 +55,13 @@ class Part:
     is_drum: bool
     notes: list[PlayedNote]
     is_retuned: bool = False
+    bends: Sequence[Bend] = ()
 
 
 @dataclass(slots=True)
 class Performance:
     """What a MIDI file holds. `resolution` is the file's finest step, in quarter notes. `tempos`
-    are in microseconds a quarter note. `syllables` are the times of the lyrics, by track. A file
+    are in microseconds a quarter note. `syllables` are the lyrics, by track and time. A file
     `is_from_score` if a notation program wrote it that keeps the score's bars."""
 
     ticks_per_quarter: int
@@ -65,7 +71,7 @@ class Performance:
     metres: dict[int, Metre] = field(default_factory=dict)
     keys: dict[int, Key] = field(default_factory=dict)
     tempos: dict[int, int] = field(default_factory=dict)
-    syllables: dict[int, list[int]] = field(default_factory=dict)
+    syllables: dict[int, dict[int, bytes]] = field(default_factory=dict)
     is_from_score: bool = False
 
 
@@ -107,8 +113,9 @@ def read_performance(data: bytes) -> Performance:
     return performance
 
 
-def _syllables(metas: _Timed, *, is_karaoke: bool) -> list[int]:
-    """The times of a track's words. Chord symbols and remarks come as the same kinds of event."""
+def _syllables(metas: _Timed, *, is_karaoke: bool) -> dict[int, bytes]:
+    """A track's words, by their times. Chord symbols and remarks come as the same kinds of
+    event."""
     for kind in (_LYRIC, _TEXT):
         texts = [(now, m.data.strip(b"\0 \t\r\n/\\")) for now, m in metas if m.kind == kind]
         words = {now: text for now, text in texts if text[:1] not in (b"", b"@", b"%")}
@@ -116,8 +123,11 @@ def _syllables(metas: _Timed, *, is_karaoke: bool) -> list[int]:
         short = sum(bool(_SYLLABLE.fullmatch(text)) for text in words.values())
         is_sung = kind == _LYRIC or is_karaoke or short >= max(_FEWEST_UNDECLARED, 0.8 * len(words))
         if is_sung and chords < 0.8 * len(words):
-            return list(words)
-    return []
+            typed = {
+                n: m.data for n, m in metas if m.kind == kind and m.data.strip(b"\0 \t\r\n/\\")
+            }
+            return {now: typed[now].replace(b"\0", b"") for now in words}
+    return {}
 
 
 def _is_by_musescore(track: _Timed) -> bool:
@@ -187,33 +197,38 @@ def _events(stream: io.BytesIO) -> Iterator[Any]:
 def _parts(messages: _Timed, track: int, names: tuple[bytes, ...]) -> list[Part]:
     sounding: dict[tuple[int, int], deque[PlayedNote]] = defaultdict(deque)
     notes: dict[int, list[PlayedNote]] = defaultdict(list)
-    bends: dict[int, int] = defaultdict(int)
+    bends: dict[int, list[Bend]] = defaultdict(list)
+    ranges: dict[int, int] = defaultdict(lambda: _USUAL_RANGE)
     parameters: dict[int, dict[int, int]] = defaultdict(dict)
     retuned = set()
     for now, message in messages:
         if message.type == "note_on" and message.velocity:
-            is_bent = abs(bends[message.channel]) >= _AUDIBLE_BEND
-            note = PlayedNote(now, -1, message.note, is_bent, message.velocity)
+            note = PlayedNote(now, -1, message.note, message.velocity)
             sounding[message.channel, message.note].append(note)
         elif message.type in ("note_on", "note_off"):
             if waiting := sounding[message.channel, message.note]:
                 start, _, *rest = waiting.popleft()
                 notes[message.channel].append(PlayedNote._make((start, now, *rest)))
         elif message.type == "pitchwheel":
-            bends[message.channel] = message.pitch
+            cents = message.pitch * ranges[message.channel] / _FULL_BEND
+            bends[message.channel].append(Bend(now, cents))
         elif message.type == "control_change":
             chosen = parameters[message.channel]
             if message.control in _COARSE_TUNING:
                 chosen[message.control] = message.value
             elif message.control in _PARAMETER_CONTROLS:
                 chosen.clear()
+            elif message.control == _DATA_ENTRY and chosen == _BEND_RANGE:
+                ranges[message.channel] = 100 * message.value
+            elif message.control == _FINE_ENTRY and chosen == _BEND_RANGE:
+                ranges[message.channel] += message.value - ranges[message.channel] % 100
             elif message.control == _DATA_ENTRY and chosen == _COARSE_TUNING:
                 retuned |= {message.channel} if message.value != _IN_TUNE else set()
     for (channel, _), waiting in sounding.items():
         # A note that is never released has no known length; it yields to the next.
         notes[channel] += waiting
     return [
-        Part(track, names, channel == _DRUM_CHANNEL, played, channel in retuned)
+        Part(track, names, channel == _DRUM_CHANNEL, played, channel in retuned, bends[channel])
         for channel in sorted(notes)
         if (played := sorted(note for note in notes[channel] if note.stop != note.start))
     ]

@@ -7,12 +7,15 @@ from tunesift.errors import InputError
 from tunesift.model.tune import Tune
 from tunesift.readers.leading_voice import choose_voice
 from tunesift.readers.midi.bars import Barring
+from tunesift.readers.midi.bends import microtones
 from tunesift.readers.midi.downbeat import Note
 from tunesift.readers.midi.events import Performance, PlayedNote, read_performance
 from tunesift.readers.midi.roles import likeliest_parts
+from tunesift.readers.midi.words import syllables_of
 from tunesift.readers.midi.written_times import written_lengths, written_onsets
+from tunesift.readers.no_rhythm import is_evenly_typed, without_rhythm
 from tunesift.readers.performance import perform
-from tunesift.readers.reading import MICROTONE, Reading, ReadOptions, collect_fields
+from tunesift.readers.reading import Reading, ReadOptions, collect_fields
 from tunesift.readers.score import Bar, Voice, refuse_if_too_long
 from tunesift.support import limits
 
@@ -26,9 +29,11 @@ def read_midi(data: bytes, options: ReadOptions) -> Reading:
     header = collect_fields(("title", _text(title, options)) for title in performance.titles)
     chosen = _melody_part(performance, lines, options)
     line = lines[chosen]
-    notes, on_the_beat = _written(line, performance)
-    if any(note.is_bent for note in line):
-        reading.warn(f"pitch bends are left out, so {MICROTONE}")
+    refuse_if_too_long(len(line))
+    cents = dict(zip(line, microtones(line, performance.parts[chosen].bends), strict=True))
+    notes, on_the_beat = _written(
+        cents, syllables_of(line, performance, options.decode), performance
+    )
     if performance.parts[chosen].is_retuned:
         reading.warn(
             "the channel's coarse tuning is left out, so the notes may sound in another key"
@@ -49,6 +54,8 @@ def read_midi(data: bytes, options: ReadOptions) -> Reading:
         lacks_downbeat=barring.upbeat is None,
         has_guessed_bars=barring.is_guessed,
     )
+    if not performance.metres and on_the_beat and is_evenly_typed(replace(melody, bar_starts=(0,))):
+        melody = without_rhythm(melody)
     reading.tunes.append(Tune(header.get("title", ("",))[0], melody, header))
     return reading
 
@@ -63,7 +70,7 @@ def _melody_part(
     voices = [
         Voice(
             tuple(_text(name, options) for name in reversed(part.names)),
-            [Bar(events=[(note.pitch, 0, max(note.stop - note.start, 1), 0) for note in line])],
+            [Bar(events=[(note.pitch, 0, max(note.stop - note.start, 1), 0, ()) for note in line])],
             part.is_drum,
         )
         for part, line in zip(performance.parts, lines, strict=True)
@@ -76,10 +83,11 @@ def _melody_part(
     return next(place for place, voice in enumerate(voices) if voice is chosen)
 
 
-def _written(line: list[PlayedNote], performance: Performance) -> tuple[list[Note], bool]:
+def _written(
+    cents: dict[PlayedNote, int], words: dict[PlayedNote, str], performance: Performance
+) -> tuple[list[Note], bool]:
     """A line's notes in written times, and whether the playing keeps to the beat."""
-    quarter, tick = performance.ticks_per_quarter, performance.resolution
-    refuse_if_too_long(len(line))
+    line, quarter, tick = [*cents], performance.ticks_per_quarter, performance.resolution
     if max(max(note.start, note.stop) for note in line) > limits.QUARTERS_PER_TUNE * quarter:
         raise InputError(f"the tune is longer than the limit of {limits.QUARTERS_PER_TUNE:,} beats")
     onsets, on_the_beat = written_onsets([note.start / quarter for note in line], tick)
@@ -88,7 +96,7 @@ def _written(line: list[PlayedNote], performance: Performance) -> tuple[list[Not
     held = [max(note.stop - note.start, 0) / quarter for note in by_onset.values()]
     lengths = written_lengths(list(by_onset), held, tick)
     return [
-        Note(onset, length, note.pitch, note.velocity)
+        Note(onset, length, note.pitch, note.velocity, cents[note], words.get(note, ""))
         for (onset, note), length in zip(by_onset.items(), lengths, strict=True)
     ], on_the_beat
 

@@ -7,20 +7,20 @@ from tunesift.readers.midi.events import Part, Performance, PlayedNote
 from tunesift.readers.part_names import name_weight
 
 _FEWEST_SYLLABLES = 4
-_SYLLABLE_SLACK = 0.13  # In quarter notes.
+SYLLABLE_SLACK = 0.13  # In quarter notes.
 _LEAST_SHARE = 0.1  # Of the time for which the fullest part sounds.
 _MOST_TEXTS = 16  # Tracks with words; each is tried on every part.
 _AS_GOOD = 0.9  # Of the best fit.
 
 
-def _lyric_fit(
+def lyric_fit(
     syllables: Sequence[int], line: Sequence[PlayedNote], quarter: int, *, is_own: bool
 ) -> float:
     """How well the syllables and the notes begin together; 0 unless most do. The syllables are a
     part's own if they lie in its track."""
     if len(syllables) < (2 if is_own else _FEWEST_SYLLABLES):
         return 0.0
-    slack = _SYLLABLE_SLACK * quarter
+    slack = SYLLABLE_SLACK * quarter
     # Often only the first verse has its words.
     starts = [n.start for n in line if syllables[0] - slack <= n.start <= syllables[-1] + slack]
     nearest = ((bisect_left(syllables, start - slack), start) for start in starts)
@@ -37,15 +37,17 @@ def _sung_parts(
     parts, quarter = performance.parts, performance.ticks_per_quarter
     most = max(map(len, performance.syllables.values()), default=0)
     # A few words in a track are a chorus's, or a remark.
-    texts = [(track, own) for track, own in performance.syllables.items() if 2 * len(own) >= most]
+    texts = [
+        (track, [*own]) for track, own in performance.syllables.items() if 2 * len(own) >= most
+    ]
     sung: list[int] = []
     for track, syllables in texts[:_MOST_TEXTS]:
         own = [n for n in weights if parts[n].track == track]
-        fits = {n: _lyric_fit(syllables, lines[n], quarter, is_own=True) for n in own}
+        fits = {n: lyric_fit(syllables, lines[n], quarter, is_own=True) for n in own}
         # Programs also leave the words in the first track, whatever that plays.
         if not any(fits[n] and (_is_one_line(parts[n], lines[n]) or weights[n] > 0) for n in own):
             others = (n for n in weights if n not in fits and weights[n] >= 0)
-            fits |= {n: _lyric_fit(syllables, lines[n], quarter, is_own=False) for n in others}
+            fits |= {n: lyric_fit(syllables, lines[n], quarter, is_own=False) for n in others}
         best = max(fits.values(), default=0)
         sung += [n for n, fit in fits.items() if fit > _AS_GOOD * best or (fit and weights[n] > 0)]
     return sung

@@ -6,21 +6,23 @@ usual sharps and flats.
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Mapping
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from tunesift.errors import Message
 from tunesift.model.melody.pitch import natural_pitch, spelt_step
 from tunesift.readers.musescore.signs import far_end
-from tunesift.readers.reading import MICROTONE, Reading
-from tunesift.readers.score import TIED, UNMARKED, Event, nearest_semitone
+from tunesift.readers.reading import Reading
+from tunesift.readers.score import TIED, UNMARKED, Event, as_number
 from tunesift.readers.xml.accidentals import semitones_of
-from tunesift.readers.xml.tree import line_of, text_of, whole_number
+from tunesift.readers.xml.tree import line_of, number, text_of, whole_number
 
 _TPC_OF_C = 14  # A "tonal pitch class" counts fifths.
 _OTTAVAS = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
 _OTTAVAS |= {str(place): octaves for place, octaves in enumerate(_OTTAVAS.values())}
-_MOST_CENTS_OF_A_TEMPERAMENT = 25
+_MOST_CENTS_OF_A_TEMPERAMENT = 20
+_TOP_LINE = 3  # F.
 
 
 class Ottavas:
@@ -49,8 +51,15 @@ class Ottavas:
         return self._changes[bisect_right(self._changes, tick, key=lambda c: c[0]) - 1][2]
 
 
-def event_of(note: Element, ticks: int, in_bar: dict[int, Fraction], doubts: Reading) -> Event:
-    """A note as it sounds. Updates `in_bar`, what the bar's unusual accidentals add to steps."""
+def event_of(
+    note: Element,
+    ticks: int,
+    in_bar: dict[int, Fraction],
+    in_key: Mapping[int, Fraction],
+    doubts: Reading,
+) -> Event:
+    """A note as it sounds. Updates `in_bar`, what the bar's unusual accidentals add to steps.
+    `in_key` has what those of the signature add to letters."""
     pitch = whole_number(note, "pitch", None)
     step = _step(pitch, whole_number(note, "tpc", -99) - _TPC_OF_C)
     flags = TIED if _is_tied_on(note) else 0
@@ -66,10 +75,26 @@ def event_of(note: Element, ticks: int, in_bar: dict[int, Fraction], doubts: Rea
         in_bar[step] = shown if shown and -1 <= written <= 5 else Fraction(0)
     elif note.find("Spanner[@type='Tie']/prev") is not None:
         flags |= UNMARKED
-    extra = in_bar.get(step) or _detuning(note)
-    if extra.denominator != 1:
-        doubts.warn(MICROTONE, line_of(note))
-    return pitch + (nearest_semitone(extra) if extra else 0), step, ticks, flags
+    extra = in_bar.get(step, in_key.get(step % 7) if pitch == natural_pitch(step) else None)
+    # Arab music writes a quarter tone with a sign that means four commas in Turkey.
+    if abs(tuning := _detuning(note)) == Fraction(1, 2) or not extra:
+        extra = tuning
+    return pitch + as_number(extra), step, ticks, flags, ()
+
+
+def key_microtones(key: Element, signature: int) -> dict[int, Fraction]:
+    """What a custom key signature's unusual signs add to each letter, C being 0. MuseScore 4 gives
+    a sign's degree in the key, and earlier versions its height on a treble staff."""
+    found = {}
+    for sign in (*key.findall("CustDef"), *key.findall("KeySym")):
+        shown, place = semitones_of(text_of(sign.find("sym"))), sign.find("def")
+        if place is not None:
+            letter = int(number(place.get("degree"), place, 0)) + 4 * signature
+        elif (place := sign.find("pos")) is not None:
+            letter = _TOP_LINE - round(2 * number(place.get("y"), place, 0))
+        if place is not None and shown and shown.denominator > 1:
+            found[letter % 7] = shown
+    return found
 
 
 def _step(pitch: int, fifths: int) -> int:

@@ -8,15 +8,13 @@ from xml.etree.ElementTree import Element
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Metre
 from tunesift.model.melody.pitch import Key, steps_spanned
-from tunesift.readers.leading_voice import is_syllable
-from tunesift.readers.musescore.pitch import Ottavas, event_of
+from tunesift.readers.musescore.pitch import Ottavas, event_of, key_microtones
 from tunesift.readers.musescore.signs import TEXTS, VOLTAS, ticks_in
 from tunesift.readers.score import (
     BREATH,
     QUARTER,
-    SUNG,
+    STEMLESS,
     WHOLE,
-    Event,
     Layers,
     bar_ticks,
     checked_metre,
@@ -26,10 +24,12 @@ from tunesift.readers.score import (
     refuse_if_too_wide,
     rest,
     scaled,
+    silence,
     sounds,
     ticks_of,
     transposed,
 )
+from tunesift.readers.underlay import sung, syllable
 from tunesift.readers.xml.measures import (
     SLASHES,
     VALUE_TICKS,
@@ -47,9 +47,6 @@ _GRACES = frozenset(("acciaccatura", "appoggiatura", "grace4", "grace16", "grace
 }
 _OTTAVAS = ("Ottava", "endOttava")
 _BAR_REPEATS = ("RepeatMeasure", "MeasureRepeat")
-_USUAL_IN_KEYS = {
-    f"accidental{x}" for x in ("Sharp", "Flat", "Natural", "DoubleSharp", "DoubleFlat")
-}
 # The elements that leave the melody as it is. A name in lower case is a mere setting.
 _HARMLESS_NAMES = (
     "Ambitus Beam Capo Dynamic Fermata FiguredBass FretDiagram HarpPedalDiagram Harmony Image"
@@ -89,7 +86,11 @@ class StaffReader:
         self._shift = _transposition(part.find("Instrument"))
         self._key = self._sounding(Key(0))
         self._clef = _clef(_first_clef(part, place, definition))
+        self._in_key: dict[int, Fraction] = {}
         self._metre: Metre | None = None
+        self._is_stemless = definition.findtext("StaffType/stemless") == "1" and (
+            definition.find("StaffType[@group='pitched']") is not None
+        )
         self._stretch = Fraction(1)  # Of a staff with a metre of its own.
         self._coming_metre: Element | None = None
         self._start = 0  # Of the measure, in ticks from the score's start.
@@ -245,9 +246,7 @@ class StaffReader:
         signature = whole_number(element, "concertKey" if is_concert else "accidental")
         key = Key.of_mode(max(-7, min(7, signature)), text_of(element.find("mode")))
         self._key = key if is_concert else self._sounding(key)
-        if not {text_of(sign) for sign in element.iter("sym")} <= _USUAL_IN_KEYS:
-            message = "a key signature's microtones are not applied to its notes"
-            self.staff.doubts.warn(message, line_of(element))
+        self._in_key = key_microtones(element, signature)
 
     def _sounding(self, key: Key) -> Key:
         if self._has_concert_keys:
@@ -261,18 +260,22 @@ class StaffReader:
         stops: dict[str, int] = {}
         shown = set()
         in_bar: dict[int, Fraction] = {}
+        syllables: list[tuple[int, str]] = []
         for one in sorted(struck, key=lambda one: one.start):
             notes = self._played_notes(one.element)
-            heard = [event_of(note, one.ticks, in_bar, self.staff.doubts) for note in notes]
-            if not one.ticks:
+            heard = [event_of(n, one.ticks, in_bar, self._in_key, self.staff.doubts) for n in notes]
+            syllables += map(_syllable, one.element.findall("Lyrics"))
+            if not one.ticks:  # A grace note's syllable passes to the main note.
                 continue
-            event: Event = max(heard, default=(None, 0, one.ticks, 0))
+            event = max(heard, default=silence(one.ticks))
             if octaves := self._ottavas.at(one.start):
                 event = transposed(event, 12 * octaves, 7 * octaves)
             if any(note.findtext("visible") != "0" for note in notes):
                 shown.add(one.voice)
-            if any(is_syllable(text_of(text)) for text in one.element.iterfind("Lyrics/text")):
-                event = flagged(event, SUNG)
+            if syllables:
+                event, syllables = sung(event, syllables), []
+            if one.element.findtext("noStem") == "1" or self._is_stemless:
+                event = flagged(event, STEMLESS)
             events = layers.setdefault(one.voice, [])
             events += rest(one.start - stops.get(one.voice, 0))
             events.append(flagged(event, BREATH) if one.has_breath else event)
@@ -295,6 +298,11 @@ class StaffReader:
             elif not (is_small and is_silent):
                 notes.append(note)
         return notes
+
+
+def _syllable(lyrics: Element) -> tuple[int, str]:
+    goes_on = text_of(lyrics.find("syllabic")) in ("begin", "middle")
+    return whole_number(lyrics, "no"), syllable(text_of(lyrics.find("text")), goes_on=goes_on)
 
 
 def _closing_fermatas(voice: Element) -> dict[Element, bool]:

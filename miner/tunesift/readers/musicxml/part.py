@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Metre
-from tunesift.readers.leading_voice import is_syllable
 from tunesift.readers.musicxml.pitch import Pitches, Spelling
 from tunesift.readers.musicxml.shorthand import Shorthand
 from tunesift.readers.musicxml.voices import Note, Voices
@@ -17,7 +16,6 @@ from tunesift.readers.reading import Reading
 from tunesift.readers.score import (
     BREATH,
     QUARTER,
-    SUNG,
     Event,
     bar_ticks,
     checked_metre,
@@ -26,7 +24,9 @@ from tunesift.readers.score import (
     refuse_if_too_wide,
     rest,
     scaled,
+    silence,
 )
+from tunesift.readers.underlay import NOT_SUNG, sung, syllable
 from tunesift.readers.xml.measures import SLASHES, VALUE_TICKS, Measure, Sign, Staff, unread
 from tunesift.readers.xml.tree import line_of, number, text_of, whole_number
 
@@ -69,6 +69,7 @@ class Part:
         self._doubts = Reading()
         self._divisions = Fraction(1)
         self._now = self._changes = 0
+        self._on_grace: list[tuple[int, str]] = []  # Syllables that pass to the main note.
         self._common = _Settings(Pitches(spelling))  # For a staff that has yet to appear.
         self._settings: dict[str, _Settings] = {}
         self._staves: dict[str, Staff] = {}
@@ -231,6 +232,7 @@ class Part:
         staff = (note.findtext("staff") or "1").strip()
         own = self._on(staff)
         if "grace" in tags:
+            self._on_grace = self._on_grace or [*_syllables(note)]
             if "accidental" in tags and (pitch := note.find("pitch")) is not None:
                 own.pitches.event(note, pitch, 0, Reading())  # Its accidental holds for the bar.
             return
@@ -252,20 +254,34 @@ class Part:
             self._doubts.warn("a note with no length is left out", line_of(note))
         if tags & {"notations", "lyric"} and any(part.tag in _BREATHS for part in note.iter()):
             voices.flag_latest(BREATH)
-        if "lyric" in tags and any(is_syllable(text_of(t)) for t in note.iterfind("lyric/text")):
-            voices.flag_latest(SUNG)
+        if ("lyric" in tags or self._on_grace) and voices.latest:
+            syllables, self._on_grace = [*self._on_grace, *_syllables(note)], []
+            voices.latest.event = sung(voices.latest.event, syllables)
 
     def _event(self, note: Element, own: _Settings, ticks: int) -> Event:
         pitch = note.find("pitch")
         if pitch is None or note.find("cue") is not None or note.findtext("notehead") == "slash":
-            return None, 0, ticks, 0
+            return silence(ticks)
         if own.is_slashed:
             self._doubts.warn(SLASHES, line_of(note))
-            return None, 0, ticks, 0
+            return silence(ticks)
         if note.get("time-only"):
             self._doubts.warn("a note for some passes only is played in all", line_of(note))
         pitch[:] = self._children(pitch, "pitch")
         return own.pitches.event(note, pitch, ticks, self._doubts)
+
+
+def _syllables(note: Element) -> Iterator[tuple[int, str]]:
+    for place, lyric in enumerate(note.findall("lyric"), 1):
+        text = " ".join(map(text_of, lyric.findall("text")))
+        verse = re.search(r"\d{1,3}$", lyric.get("number", ""), re.ASCII)
+        goes_on = any(text_of(own) in ("begin", "middle") for own in lyric.findall("syllabic")[-1:])
+        # Makam scores put the names of their instrumental sections among the words.
+        is_name = text.isupper() and text[2:] and lyric.get("name", "").strip() == text
+        yield (
+            int(verse[0]) if verse else place,
+            NOT_SUNG if is_name else syllable(text, goes_on=goes_on),
+        )
 
 
 def _written_ticks(note: Element) -> int:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
+from itertools import islice
 from xml.etree.ElementTree import Element
 
 from tunesift.errors import InputError, Message
@@ -13,8 +14,16 @@ from tunesift.model.melody.pitch import (
     signature_alterations,
     steps_spanned,
 )
-from tunesift.readers.reading import MICROTONE, Reading
-from tunesift.readers.score import TIED, UNMARKED, Event, nearest_semitone, transposed
+from tunesift.readers.reading import Reading
+from tunesift.readers.score import (
+    STEMLESS,
+    TIED,
+    UNMARKED,
+    Event,
+    as_number,
+    nearest_semitone,
+    transposed,
+)
 from tunesift.readers.xml.accidentals import semitones_of
 from tunesift.readers.xml.tree import line_of, number, text_of, whole_number
 
@@ -64,7 +73,7 @@ class Pitches:
                 # The sign comes last and wins, since makam scores give <key-alter> in commas.
                 by_key[letter] = _shown(element) or by_key[letter]
         if letter is not None:
-            signature = _SIGNATURES.get(tuple(nearest_semitone(Fraction(a)) for a in by_key), 0)
+            signature = _SIGNATURES.get(tuple(nearest_semitone(a) for a in by_key), 0)
         self.written_key = Key.of_mode(signature, text_of(key.find("mode")).lower())
         self.by_key = tuple(by_key)
 
@@ -83,7 +92,7 @@ class Pitches:
         flags = TIED if ties & {"start", "continue"} else 0
         alteration: Fraction | int = 0
         if alter := pitch.findtext("alter", "").strip():
-            alteration = number(alter, pitch)
+            alteration = self._by_sign(note, step, number(alter, pitch))
         elif (sign := note.find("accidental")) is not None:
             if (shown := _shown(sign)) is None and text_of(sign):
                 name = sign.get("smufl", text_of(sign))[:60]
@@ -99,10 +108,28 @@ class Pitches:
         elif self.spelling is Spelling.DOUBTFUL and self.in_bar.get(step, self.by_key[letter]):
             doubts.warn("no note has an <alter>, so the key signature alters none", line_of(note))
             self.spelling = Spelling.NATURAL
-        if alteration.denominator != 1:
-            doubts.warn(MICROTONE, line_of(note))
-            alteration = nearest_semitone(Fraction(alteration))
-        return transposed((natural_pitch(step) + int(alteration), step, ticks, flags), *self.shift)
+        flags |= STEMLESS if note.findtext("stem") == "none" else 0
+        sounding = natural_pitch(step) + as_number(alteration)
+        return transposed((sounding, step, ticks, flags, ()), *self.shift)
+
+    def _by_sign(self, note: Element, step: int, alter: Fraction) -> Fraction | int:
+        """An <alter>, or else the microtone that is printed, if a program has rounded it."""
+        if (sign := note.find("accidental")) is not None:
+            self.in_bar[step] = _shown(sign) or 0
+        shown = self.in_bar.get(step, self.by_key[step % 7])
+        is_rounded = shown.denominator > 1 and alter.denominator == 1
+        return shown if is_rounded and nearest_semitone(shown) == alter else alter
+
+
+def is_turkish(root: Element) -> bool:
+    """Whether a score names its makam, or has a signature that counts commas."""
+    signs = zip(root.iter("key-alter"), root.iter("key-accidental"), strict=False)
+    return any(
+        text_of(words).startswith("Makam:") for words in islice(root.iter("words"), 9)
+    ) or any(
+        (shown := _shown(sign)) and abs(number(alter.text, alter, 0)) >= 2 * abs(shown)
+        for alter, sign in signs
+    )
 
 
 def _shown(accidental: Element) -> Fraction | None:

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from tunesift.model.origin import Fields
 from tunesift.readers.jumps import play_repeats_and_jumps
 from tunesift.readers.musicxml.part import Part
-from tunesift.readers.musicxml.pitch import Spelling
+from tunesift.readers.musicxml.pitch import Spelling, is_turkish
 from tunesift.readers.musicxml.signs import frames_of
 from tunesift.readers.performance import perform
 from tunesift.readers.reading import Reading, ReadOptions
@@ -33,7 +33,7 @@ def read_musicxml(root: Element, options: ReadOptions) -> Reading:
     staves = [staff for part in parts for staff in part.staves]
     bars, staff = frames.melody_bars(staves, range(count), options.voice)
     reading.warnings += staff.doubts.warnings
-    melody = perform(play_repeats_and_jumps(bars, reading.warn))
+    melody = perform(play_repeats_and_jumps(bars, reading.warn), is_turkish=is_turkish(root))
     reading.tunes.append(headed_tune(melody, _header(root), reading))
     return reading
 

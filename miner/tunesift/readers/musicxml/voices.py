@@ -15,6 +15,7 @@ from tunesift.readers.score import (
     Event,
     Layers,
     flagged,
+    lasting,
     refuse_if_too_wide,
     rest,
     ticks_of,
@@ -55,7 +56,8 @@ class Voices:
 
     def add_to_chord(self, event: Event) -> None:
         if self.latest and (event[0] or 0) > ((old := self.latest.event)[0] or 0):
-            self.latest.event = (event[0], event[1], old[2], event[3] | old[3] & (BREATH | SUNG))
+            flags = event[3] | old[3] & (BREATH | SUNG)
+            self.latest.event = event[0], event[1], old[2], flags, old[4]
 
     def flag_latest(self, flags: int) -> None:
         if self.latest:
@@ -102,8 +104,7 @@ def _line(notes: list[Note], full: int) -> list[Event]:
     stop = 0
     for note in notes:
         gap = rest(note.start - stop) if note.start - stop > _NEAR else []
-        pitch, step, _, flags = note.event
         events += [*gap, note.event]
-        by_shape += [*gap, (pitch, step, note.by_shape, flags)]
+        by_shape += [*gap, lasting(note.event, note.by_shape)]
         stop = note.stop
     return by_shape if ticks_of(events) != full == ticks_of(by_shape) else events

@@ -213,7 +213,7 @@ def _goes_with(main: _Table, table: _Table) -> bool:
 
 def _counts(tab: Tab, table: _Table) -> bool:
     """Whether a tab's rows are named only by ids, and those are mostly bare numbers."""
-    if {*table.keys} - {"id", None}:
+    if {*table.keys} - {None} != {"id"}:
         return False
     place = table.keys.index("id")
     return 2 * sum(cells[place].strip().isdecimal() for _, cells in tab.rows) >= len(tab.rows)

@@ -1,0 +1,42 @@
+"""A melody's words: the units that they part its notes into, and how two texts are compared."""
+
+import re
+from collections.abc import Iterable, Sequence
+from textwrap import shorten
+
+from tunesift.model.melody.perdes import bare_letters
+
+# The largest unit that begins at a note. An unsung one belongs to no syllable.
+UNSUNG, WITHIN, NEUME, SYLLABLE, WORD = range(-1, 4)
+BOUNDARY_NAMES = ("within", "neume", "syllable", "word", "unsung")
+GOES_ON = "-"  # Ends a syllable that is not its word's last.
+_FIRST_LINE = 60  # Characters.
+_ALIKE = str.maketrans({"j": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
+
+
+def units(boundaries: Sequence[int], size: int) -> list[range]:
+    """The notes of each neume, syllable or word."""
+    starts = [note for note, own in enumerate(boundaries) if own >= size or own == UNSUNG]
+    pairs = zip(starts, [*starts[1:], len(boundaries)], strict=False)
+    return [range(start, stop) for start, stop in pairs if boundaries[start] != UNSUNG]
+
+
+def verse_text(syllables: Iterable[str]) -> str:
+    parts = (own[:-1] if own.endswith(GOES_ON) else f"{own} " for own in syllables if own)
+    return "".join(parts).strip()
+
+
+def first_line(text: str) -> str:
+    line = text.partition("\n")[0]
+    return shorten(line[: 2 * _FIRST_LINE], _FIRST_LINE, placeholder=" …")
+
+
+def plain_words(text: str) -> list[str]:
+    """The words in the form in which they are compared: without case, accents or punctuation, and
+    with the spellings of Latin made alike, so that Allelúja is alleluia."""
+    return re.findall(r"[^\W_]+", bare_letters(text).translate(_ALIKE))
+
+
+def has_words(text: str, wanted: str) -> bool:
+    """Whether a text has these words in a row. The last may be only the beginning of one."""
+    return f" {' '.join(plain_words(wanted))}" in f" {' '.join(plain_words(text))}"

@@ -1,0 +1,1 @@
+"""Plainchant, as GABC and as Volpiano in a sheet."""
