@@ -22,11 +22,14 @@ _Top = Annotated[int, typer.Option(metavar="N", help="List this many tunes.")]
 def search(
     kb: Kb,
     notes: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
-            metavar="NOTES|FILE", help="ABC, kern, names or intervals; a file or recording."
+            metavar="[NOTES|FILE]", help="ABC, kern, names or intervals; a file or recording."
         ),
-    ],
+    ] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Search the tunes' words instead.")
+    ] = None,
     top: _Top = 10,
     propose: Annotated[
         Path | None,
@@ -38,8 +41,14 @@ def search(
     output: OutputFormat = Format.table,
 ) -> None:
     """Find the tunes that hold a typed or sung fragment, in any key and with a few wrong notes."""
+    notes = notes or []
     if unknown := [word for word in notes if word.startswith("--")]:
         raise typer.BadParameter(f"there is no option {unknown[0]}")
+    if text is not None:  # Words may be typed without quotes too.
+        _search_text(kb, " ".join([text, *notes]), top, output)
+        return
+    if not notes:
+        raise typer.BadParameter("give some notes or a file, or words with --text")
     if propose:
         _propose(kb, notes, propose, output, force=force)
         return
@@ -67,6 +76,15 @@ def search(
         tell("None fits well. The tune may not be in this collection, or more of it is needed.")
     elif hits[top - 1 :] and top > 1 and not several and hits[0].score == hits[-1].score:
         tell("These all fit equally well, and more may. Give more notes, or a larger --top.")
+
+
+def _search_text(kb: Path, text: str, top: int, output: Format) -> None:
+    hits = tunesift.search(kb, text=text, top=top)
+    print_records(output, list(map(asdict, hits)), ("score", "id", "title", "bar", "passage"))
+    if not hits:
+        tell("No tune has these words, or any that are much like them.")
+    elif hits[top - 1 :] and hits[-1].score == 1:
+        tell("More tunes may have these words. A larger --top lists them.")
 
 
 def _propose(kb: Path, paths: list[str], sheet: Path, output: Format, *, force: bool) -> None:

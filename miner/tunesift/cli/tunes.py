@@ -53,7 +53,8 @@ def suspects(kb: Kb, options: Options, output: OutputFormat = Format.table) -> N
             f"{rank}. {suspect.title} ({suspect.id}): labelled {suspect.label}, perhaps "
             f"{suspect.proposed.label}; chance {percent(suspect.chance)}, score {suspect.score:.1f}"
         )
-        print_lines(suspect.evidence)
+        words = [f"Its words begin: {suspect.first_line}"] if suspect.first_line else []
+        print_lines([*words, *suspect.evidence])
     tell(accuracy_sentence(found.accuracy))
     tell(
         "The chances allow for that accuracy. Each is a reason to look, not a proof: a tune may be "

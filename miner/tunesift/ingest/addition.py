@@ -29,7 +29,7 @@ from tunesift.support.progress import Progress
 
 # What a melody shows besides its notes. Its tonic follows from the sheet.
 _UNCOMPARED = attrgetter(
-    *(f.name for f in fields(Melody) if not f.compare and f.name != "given_tonic")
+    *(f.name for f in fields(Melody) if f.init and not f.compare and f.name != "given_tonic")
 )
 
 

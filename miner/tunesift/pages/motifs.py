@@ -7,12 +7,13 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from tunesift.model.labels.dimension import Dimension
-from tunesift.model.melody.examples import note_name, note_values
+from tunesift.model.melody.examples import note_name, note_values, perde_names
 from tunesift.model.melody.matcher import FeaturesIn, Matcher
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.mixed_words import short_words
 from tunesift.model.melody.own_forms import OwnForms, free_notes, shows, tonic_of
 from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.tuning import pitch_at
 from tunesift.model.melody.viewpoints import metric_position
 from tunesift.model.results.finding import Finding
 from tunesift.pages.notation.bars import (
@@ -20,6 +21,7 @@ from tunesift.pages.notation.bars import (
     played_bars,
     signatures,
     with_accidentals,
+    worded,
 )
 from tunesift.pages.notation.drawing import Drawing, together
 from tunesift.pages.notation.engraver import engraved, in_worker
@@ -81,16 +83,12 @@ class Example:
             bars = [whole[0]._replace(symbols=symbols, signs=frozenset([CUT]))]
         line = [with_accidentals(bar._replace(number=0)) for bar in bars]
         laid = zip(self.notes[self.pattern.notes_before :], self.pattern.steps, strict=True)
+        # Without brackets, one note's words would run into the next one's.
+        words = {n: [f"({own})" for own in short_words(s)] for n, s in laid if self.pattern.mixed}
         return Sheet(
-            *([line], self.shows_pitch, self.shows_rhythm),
+            *([worded(line, words)], self.shows_pitch, self.shows_rhythm),
             bars_from=melody.bars_from,
             crossed=free_notes(self.pattern, self.notes),
-            # Otherwise one note's words would run into the next one's.
-            words={
-                note: [f"({words})" for words in short_words(step)]
-                for note, step in laid
-                if self.pattern.mixed
-            },
         )
 
     @property
@@ -99,9 +97,12 @@ class Example:
         melody, parts = self.melody, []
         if self.shows_pitch:
             steps = [s.step for bar in cut_to(pitch_bars(melody), self.notes) for s in bar.symbols]
-            names = map(note_name, melody.pitches[self.notes.start :], steps)
+            grid, places = melody.tuning
+            spelt = zip(places[self.notes.start :], steps, strict=False)
+            names = " ".join(note_name(pitch_at(own, grid), step, grid) for own, step in spelt)
+            names += perde_names(melody, self.notes)
             tonic = tonic_of(self.pattern, melody, self.notes)
-            parts.append(" ".join(names) + (tonic and f", where the tonic is {tonic}"))
+            parts.append(names + (tonic and f", where the tonic is {tonic}"))
         if self.shows_rhythm:
             metre = melody.each_bar(melody.metres)[melody.bar_index(self.notes[0])]
             beats = metric_position(melody)

@@ -1,6 +1,7 @@
 """A tune's score, or a few bars of it, with what the browser needs to play and mark it."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate, chain
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.runs import runs_of
-from tunesift.pages.notation.bars import Bar, pitch_bars, played_bars, with_accidentals
+from tunesift.pages.notation.bars import Bar, pitch_bars, played_bars, with_accidentals, worded
 from tunesift.pages.notation.drawing import Drawing, inline_svg, together
 from tunesift.pages.notation.engraver import engraved, in_worker
 from tunesift.pages.notation.halves import halves
@@ -22,6 +23,7 @@ from tunesift.pages.notation.values import NotEngravableError
 Words = Mapping[int, Sequence[str]]  # The lines that stand under some notes.
 _PIXELS_TO_A_SPACE, _IN_AN_EXCERPT = 9, 8
 _EXCERPT_NOTES, _LONGEST_EXCERPT = 18, 72
+_MOST_VERSES = 6
 _CLOSING = {REPEAT_END, "double", "final"}
 
 
@@ -56,7 +58,9 @@ def whole_score(
         "sound": sound_of(melody),
         "isTempoGuessed": is_tempo_guessed(melody),
         "features": {view.name: ",".join(own) for view, own in views.items() if own},
+        "lacksRhythm": melody.lacks_rhythm,
         "phrases": melody.phrases,
+        "words": [[own.start, own.stop] for own in melody.word_notes()],
         "ofPhrases": [view.name for view in views if view.is_per_phrase],
         "marked": runs_of(marked),
     }
@@ -110,14 +114,13 @@ def _whole_sheet(melody: Melody, words: Words) -> tuple[Sheet, list[Bar], Folded
     bars, starts = _with_sections(melody, score)
     shown = _without_stray_bars(bars)
     bars[shown[-1]] = _closed(bars[shown[-1]], "final", unless={REPEAT_END})
+    under = {written: words[note] for note, written in _as_written(played, score) if note in words}
+    bars = worded(bars, under or _verses(melody, played, score))
     lines = lines_of(
         [with_accidentals(bars[place]) for place in shown], {s - shown.start for s in starts}
     )
-    breaths = _breaths(melody, played, score)
-    under = {written: words[note] for note, written in _as_written(played, score) if note in words}
-    sheet = Sheet(
-        lines, shows_rhythm=has_rhythm, breaths=breaths, bars_from=melody.bars_from, words=under
-    )
+    breaths = set() if melody.lacks_rhythm else _breaths(melody, played, score)
+    sheet = Sheet(lines, shows_rhythm=has_rhythm, breaths=breaths, bars_from=melody.bars_from)
     return sheet, played, score
 
 
@@ -158,6 +161,25 @@ def _as_written(played: Sequence[Bar], score: Folded) -> Iterator[tuple[int, int
         )
 
 
+def _verses(melody: Melody, played: Sequence[Bar], score: Folded) -> Words:
+    """Under each written note, a line for each pass of each verse. One that repeats another stays
+    empty."""
+    passes: dict[int, list[Bar]] = defaultdict(list)
+    for bar, place in zip(played, score.order, strict=True) if melody.verses else ():
+        passes[place].append(bar)
+    words: dict[int, Sequence[str]] = {}
+    for place, bars in passes.items():
+        lines = [
+            ["" if own.is_held else verse[own.note] for own in bar.notes]
+            for verse in melody.verses[:_MOST_VERSES]
+            for bar in bars[:_MOST_VERSES]
+        ]
+        lines = [own if own not in lines[:n] else [""] * len(own) for n, own in enumerate(lines)]
+        columns = zip(score.bars[place].notes, zip(*lines[:_MOST_VERSES], strict=True), strict=True)
+        words |= {written.note: own for written, own in columns if any(own)}
+    return words
+
+
 def _breaths(melody: Melody, played: Sequence[Bar], score: Folded) -> set[int]:
     """The written notes that end a phrase at any pass, but not at a double line."""
     ends = {first - 1 for first in melody.phrases[1:]}
@@ -178,8 +200,16 @@ def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
     while first and counts[stop] - counts[first] < _EXCERPT_NOTES * 2 // 3:
         first -= 1
     bars = [bar._replace(signs=bar.signs & {"double", "final"}) for bar in played[first:stop]]
-    if counts[stop] - counts[first] > _LONGEST_EXCERPT * 2:
-        bars = cut_to(bars, range(wanted[0], min(wanted[-1] + _EXCERPT_NOTES, len(melody))))
+    # A chant may have no bar line at all.
+    if (
+        counts[stop] - counts[first]
+        > (_EXCERPT_NOTES if melody.lacks_rhythm else _LONGEST_EXCERPT) * 2
+    ):
+        start = max(own.start for own in (range(0), *melody.word_notes()) if own.start <= wanted[0])
+        start = max(start if melody.boundaries else wanted[0], wanted[0] - _EXCERPT_NOTES)
+        bars = cut_to(played, range(start, min(wanted[-1] + _EXCERPT_NOTES, len(melody))))
+    sung = {note: [own] for verse in melody.verses[:1] for note, own in enumerate(verse) if own}
+    bars = worded(bars, sung)
     bars = [with_accidentals(bar, opens_excerpt=not n) for n, bar in enumerate(bars)]
     struck = [symbol.note for bar in bars for symbol in bar.notes]
     notes = range(struck[0], struck[-1] + 1)

@@ -22,7 +22,9 @@ class SuspectPages:
         durations = self._music.melodies[tune].durations
         for own in suspect.evidence:
             motif = Pattern.of(own.viewpoint, own.pattern)
-            places = findings.occurrences(tune, motif) if own.viewpoint not in ("", TRAIT) else []
+            places = (
+                findings.occurrences(tune, motif) if own.pattern and own.viewpoint != TRAIT else []
+            )
             words = evidence_words(own, [durations[note] for notes in places[:1] for note in notes])
             # A metre or a key lies in no particular notes.
             if places and {*motif.view.bare_name.split("+")} - {"metre", "key"}:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from tunesift.model.melody.examples import note_values
 from tunesift.model.melody.pattern import Pattern
-from tunesift.model.results.suspects import TRAIT, Evidence
+from tunesift.model.results.suspects import SHARED_WORDS, TRAIT, Evidence
 from tunesift.prose.words import percent
 
 
@@ -24,6 +24,8 @@ def _motif(evidence: Evidence) -> str:
 def evidence_sentence(evidence: Evidence) -> str:
     """A piece of evidence with its viewpoint and notation, as the terminal and JSON have it."""
     labels = "; ".join(evidence.classes) or "no label"
+    if evidence.viewpoint == SHARED_WORDS:
+        return f"Shares its words with {evidence.title} ({evidence.tune}): {labels}."
     if evidence.tune:
         return f"Is {evidence.similarity:.0%} like {evidence.title} ({evidence.tune}): {labels}."
     if not evidence.counts:
@@ -43,6 +45,8 @@ def _share(count: int, size: int) -> str:
 def evidence_words(evidence: Evidence, durations: Sequence[Fraction]) -> str:
     """A piece of evidence for a reader who knows no viewpoints, given its motif's `durations`."""
     labels = "; ".join(evidence.classes) or "no label"
+    if evidence.viewpoint == SHARED_WORDS:
+        return f"It shares its words with {evidence.title}, labelled {labels}."
     if evidence.tune:
         return f"It is {evidence.similarity:.0%} like {evidence.title}, labelled {labels}."
     if not evidence.counts:

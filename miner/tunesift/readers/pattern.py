@@ -6,7 +6,6 @@ from fractions import Fraction
 from math import isfinite
 
 from tunesift.errors import UsageError
-from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.steps import step_text
 from tunesift.model.melody.viewpoint import MIXED, FeatureRun, Viewpoint
@@ -18,7 +17,7 @@ from tunesift.readers.typed.features import (
     typed_steps,
     typed_words,
 )
-from tunesift.readers.typed.interpretation import ABC, KERN, OCTAVES, TypedReading
+from tunesift.readers.typed.interpretation import ABC, KERN, OCTAVES, TURKISH, TypedReading
 from tunesift.readers.typed.notation import FIELD
 from tunesift.readers.typed.notes import typed_notes
 from tunesift.support import limits
@@ -78,7 +77,7 @@ def _as_notes(readings: list[TypedReading], viewpoint: Viewpoint) -> FeatureRun:
     if viewpoint.name in _OF_PITCHES:
         # A digit after each name is its octave, however odd: scripts rely on that.
         reading, *others = sorted(readings, key=lambda own: own.way != OCTAVES)
-    elif notated := [own for own in readings if own.melody]:
+    elif notated := [own for own in readings if own.melody or own.way == TURKISH]:
         reading, *others = notated
     else:
         raise UsageError(f"for {viewpoint.name}, type the notes as ABC, as in 'K:G G2 FG A2 d2'")
@@ -95,9 +94,7 @@ def _as_notes(readings: list[TypedReading], viewpoint: Viewpoint) -> FeatureRun:
         shown = rival if rival.fragment.has_octaves else rival.with_nearest_octaves()
         remedy = "begin with K:C or its key" if rival.way == ABC else "type those names"
         notices.append(f"If you mean {shown}, {remedy}.")
-    pitches = reading.fragment.pitches
-    melody = reading.melody or Melody(pitches, tuple(range(len(pitches))), (1,) * len(pitches), 1)
-    if (features := viewpoint.features(melody)) is None:
+    if (features := viewpoint.features(reading.as_melody())) is None:
         needs = " and ".join(viewpoint.needs)
         start = "kern as in '*M6/8 *G:'" if reading.way == KERN else "ABC as in 'M:6/8 K:G'"
         raise UsageError(f"{viewpoint.name} needs {needs}; begin the {start}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from tunesift.errors import InputError, Message, UsageError
 from tunesift.ingest.outside_tunes import is_outside
 from tunesift.kb import Snapshot
-from tunesift.model.melody.examples import note_name
+from tunesift.model.melody.examples import spelt_names
 from tunesift.model.melody.fragment import Fragment
 from tunesift.model.transcription import MACHINE
 from tunesift.model.tune import Tune
@@ -34,7 +34,7 @@ class Hit:
     query's `query_size` that they match. `bar` is the first one's, if the bars are known. `passage`
     names the tune's notes from there to the last, with those that match nothing in brackets. A
     recording's hit has a `confidence` that this tune, or a close variant of it, is the one
-    performed.
+    performed. For words, `passage` has them with their neighbours.
     """
 
     query: str
@@ -63,8 +63,9 @@ class SearchResult(Rows[Hit]):
 
 def search(
     kb: PathLike,
-    notes: Music | Iterable[int | str],
+    notes: Music | Iterable[int | str] = (),
     *,
+    text: str | None = None,
     top: int = 10,
     voice: str | None = None,
     encoding: str | None = None,
@@ -75,12 +76,17 @@ def search(
     `notes` are typed as ABC, kern, note names or intervals, or are a list of intervals, names or
     MIDI pitches. They may also be a file, a folder or a music21 stream, whose every tune is a
     query; `voice` and `encoding` are then those of `add`. A recording is searched for as it is
-    sung, hummed or played, and so is each in a folder that holds no tune files.
+    sung, hummed or played, and so is each in a folder that holds no tune files. With `text` in
+    their place, the hits are the tunes that have those words, or nearly.
 
         tunesift.search("kb.ttl", "BGG DGG BGB dcB", top=3).to_dataframe()
     """
     if top < 1:
         raise UsageError(f"--top is 1 or more, not {top}")
+    if text is not None:
+        if notes not in ((), "", []):
+            raise UsageError(Message("search either for notes or, with {--text}, for words"))
+        return _text_search(_with_tunes(kb), text, top)
     if not isinstance(notes, str | os.PathLike | Stream):
         return _typed_search(kb, " ".join(map(str, notes)), top)
     if not is_outside(notes):
@@ -92,6 +98,17 @@ def search(
     return SearchResult(
         hit for tune in _tunes_asked(notes, voice, encoding) for hit in _hits(snapshot, tune, top)
     )
+
+
+def _text_search(snapshot: Snapshot, text: str, top: int) -> SearchResult:
+    from tunesift.tasks.text_search import text_fits
+
+    hits = []
+    for tune, score, notes, passage in text_fits(snapshot, text, top):
+        listed, sung = snapshot.listing[tune], [note + 1 for note in notes]
+        bar = snapshot.melodies[tune].bar_number(notes[0]) if notes else None
+        hits.append(Hit(text, tune, listed.file, listed.title, score, bar, sung, [], 0, passage))
+    return SearchResult(hits)
 
 
 def _with_tunes(kb: PathLike) -> Snapshot:
@@ -108,7 +125,7 @@ def _index(snapshot: Snapshot) -> PitchIndex:
 def _hits(snapshot: Snapshot, query: Tune, top: int) -> list[Hit]:
     melody = query.melody
     if not query.heard:
-        forms = _forms(Fragment(melody.pitches, () if melody.is_off_beat else melody.onsets))
+        forms = _forms(Fragment(melody.exact_pitches, () if melody.is_off_beat else melody.onsets))
         fits = best_fits(_index(snapshot), snapshot.melodies, forms, top)
         return [_typed_hit(snapshot, query.title, fit) for fit in fits]
     from tunesift.patterns.alignment.sung_search import best_heard_fits, note_index
@@ -171,7 +188,7 @@ def _forms(fragment: Fragment) -> list[Fragment]:
             pitches=tuple(pitches[n] for n in kept),
             onsets=onsets and tuple(onsets[n] for n in kept),
         )
-        for kept in (played, unrepeated_notes([pitch % 256 for pitch in pitches]))
+        for kept in (played, unrepeated_notes([round(pitch) % 256 for pitch in pitches]))
     )
     return list(dict.fromkeys(forms))
 
@@ -185,12 +202,8 @@ def _hit(
 ) -> Hit:
     melody, listed = snapshot.melodies[tune], snapshot.listing[tune]
     asked, notes = zip(*pairs, strict=True)
-    names = (
-        ("{}" if note in notes else "({})").format(
-            note_name(melody.pitches[note], melody.steps[note] if melody.steps else None)
-        )
-        for note in range(notes[0], notes[-1] + 1)
-    )
+    spelt = enumerate(spelt_names(melody, notes[-1] + 1, notes[0]), notes[0])
+    names = (name if note in notes else f"({name})" for note, name in spelt)
     return Hit(
         query=query,
         id=tune,

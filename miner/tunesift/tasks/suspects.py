@@ -13,7 +13,7 @@ from tunesift.model.melody.matcher import Matcher
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
 from tunesift.model.questions.keywords import with_keywords
 from tunesift.model.questions.tunes import ANTIPATTERN, MotifQuestion, SuspectQuestion
-from tunesift.model.results.analysis import DECIDED_FAMILIES, PHRASES, TONIC
+from tunesift.model.results.analysis import DECIDED_FAMILIES, LYRICS, PHRASES, TONIC, UNDERLAY
 from tunesift.model.results.finding import AVOIDS, Finding
 from tunesift.model.results.suspects import WORTH_A_LOOK, Suspect, Suspects
 from tunesift.patterns.classify.classifier import WITH_METRE
@@ -53,7 +53,10 @@ def suspects(kb: PathLike, question: SuspectQuestion, *, progress: Progress = si
             store.name,
             (_stored_form(suspect, iris) for suspect in doubted),
             settings=doubted.accuracy._asdict()
-            | {"readings": [PHRASES, TONIC, DECIDED_FAMILIES], "rivals": [r.name for r in rivals]},
+            | {
+                "readings": [PHRASES, TONIC, DECIDED_FAMILIES, UNDERLAY, LYRICS],
+                "rivals": [r.name for r in rivals],
+            },
         )
         workspace.sweep()
     return ranked if question.top else doubted
@@ -92,6 +95,7 @@ def find_suspects(workspace: Workspace, name: str, top: int, rivals: Sequence[Ri
         ),
         targets=targets,
         rivals=[numbered(map(rival.groups.get, targets.tunes)) for rival in rivals],
+        texts=workspace.texts(),
     )
     rules = confident_rules(dict(_exceptions(workspace, name, targets.tunes)))
     return rank_suspects(collection, rules, top=top, seed=0)

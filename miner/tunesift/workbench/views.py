@@ -120,11 +120,19 @@ def ask(visit: Visit) -> Values:
 @_view
 def search(visit: Visit) -> Values:
     notes, top = visit["notes"], min(max(visit.number("top", _USUAL_HITS), 1), _MOST_HITS)
-    call = Call("", "search", [notes], {"top": None if top == _USUAL_HITS else top})
-    values: Values = {"notes": notes, "top": top, "command": call.command(visit.kb)}
+    text = visit["text"] or None
+    options = {"text": text, "top": None if top == _USUAL_HITS else top}
+    call = Call("", "search", [] if text else [notes], options)
+    values: Values = {
+        "notes": notes,
+        "text": text or "",
+        "top": top,
+        "command": call.command(visit.kb),
+    }
     try:
         # As a list, it cannot be taken for the name of a file.
-        hits = tunesift.search(visit.kb, notes.split(), top=top) if notes else None
+        asked = [] if text else notes.split()
+        hits = tunesift.search(visit.kb, asked, text=text, top=top) if asked or text else None
     except TunesiftError as error:
         return values | {"hits": None, "error": in_workbench(error.message)}
     return values | {"hits": hits, "error": "", "has_more": top < _MOST_HITS}

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import TS, Anonymous, Literal, Term, anonymous, literal
 from tunesift.model.melody.viewpoints import pattern_text, stored_pattern
-from tunesift.model.results.suspects import Evidence
+from tunesift.model.results.suspects import SHARED_WORDS, Evidence
 
 _COUNTS = (TS.inClass, TS.classSize, TS.inBackground, TS.backgroundSize)
 
@@ -17,6 +17,7 @@ def evidence_node(evidence: Evidence, tunes: Mapping[str, str]) -> Term:
     if evidence.tune:
         facts.append((TS.citedTune, tunes[evidence.tune]))
         facts.append((TS.similarity, literal(float(evidence.similarity))))
+        facts += [(TS.citedViewpoint, Literal(evidence.viewpoint))] if evidence.viewpoint else []
     else:
         facts.append((TS.citedViewpoint, Literal(evidence.viewpoint)))
         facts.append((TS.citedMotif, Literal(pattern_text(evidence.pattern))))
@@ -27,7 +28,14 @@ def evidence_node(evidence: Evidence, tunes: Mapping[str, str]) -> Term:
 def stored_evidence(terms: Sequence[Term], graph: Graph) -> list[Evidence]:
     """Rules, then motifs, then close tunes, with classes as IRIs. Raises ValueError if damaged."""
     found = [_read(term, graph) for term in terms if isinstance(term, Anonymous)]
-    found.sort(key=lambda own: (bool(own.tune), bool(own.rival), -own.similarity))
+    found.sort(
+        key=lambda own: (
+            bool(own.tune),
+            bool(own.rival),
+            own.viewpoint == SHARED_WORDS,
+            -own.similarity,
+        )
+    )
     return found + [Evidence(remark=term.text) for term in terms if isinstance(term, Literal)]
 
 
@@ -39,7 +47,8 @@ def _read(node: Anonymous, graph: Graph) -> Evidence:
     if tune := own.iri("", TS.citedTune):
         names = graph.text(tune, TS.id), graph.text(tune, TS.title)
         similarity = float(own.text("", TS.similarity))
-        return Evidence(classes, tune=names[0], title=names[1], similarity=similarity)
+        kind = own.text("", TS.citedViewpoint)
+        return Evidence(classes, kind, tune=names[0], title=names[1], similarity=similarity)
     counts = tuple(int(own.text("", predicate)) for predicate in _COUNTS)
     motif = own.text("", TS.citedViewpoint), stored_pattern(own.text("", TS.citedMotif))
     return Evidence(classes, *motif, counts, own.iri("", TS.rivalClass))

@@ -66,9 +66,9 @@ def typed_bounds(role: str, text: str) -> Iterator[Bound]:
     """The bounds in `text~love`, `year<1920`, `1900<=year<1920` or `year=1900..1919`. Any other
     text has none."""
     if asked := re.fullmatch(rf"(?is)\s*(?:text|lyrics|words)\s*{HAS}(.*)", text):
-        if not (words := plain_words(asked[1])):
+        if not plain_words(asked[1]):
             raise UsageError(f"give some words after {HAS}, as in text{HAS}alleluia")
-        yield Bound(role, " ".join(words), 0, HAS, TEXT)
+        yield Bound(role, " ".join(asked[1].lower().split()).strip("\"'"), 0, HAS, TEXT)
         return
     if (span := _SPAN.fullmatch(text.strip())) and float(span[2]) <= float(span[3]):
         text = f"{span[2]}<={span[1]}<={span[3]}"

@@ -11,7 +11,7 @@ UNSUNG, WITHIN, NEUME, SYLLABLE, WORD = range(-1, 4)
 BOUNDARY_NAMES = ("within", "neume", "syllable", "word", "unsung")
 GOES_ON = "-"  # Ends a syllable that is not its word's last.
 _FIRST_LINE = 60  # Characters.
-_ALIKE = str.maketrans({"j": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
+_ALIKE = str.maketrans({"j": "i", "æ": "e", "œ": "e", "'": "", "’": ""})
 
 
 def units(boundaries: Sequence[int], size: int) -> list[range]:
@@ -33,8 +33,9 @@ def first_line(text: str) -> str:
 
 def plain_words(text: str) -> list[str]:
     """The words in the form in which they are compared: without case, accents or punctuation, and
-    with the spellings of Latin made alike, so that Allelúja is alleluia."""
-    return re.findall(r"[^\W_]+", bare_letters(text).translate(_ALIKE))
+    with the spellings of Latin made alike, so that Allelúja is alleluia and cæli is celi."""
+    bare = bare_letters(text).translate(_ALIKE).replace("ae", "e").replace("oe", "e")
+    return re.findall(r"[^\W_]+", bare)
 
 
 def has_words(text: str, wanted: str) -> bool:

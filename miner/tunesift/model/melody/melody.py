@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from tunesift.model.melody.lyrics import WORD, units
+from tunesift.model.melody.lyrics import WORD, first_line, units
 from tunesift.model.melody.pitch import Key, nearest_fifths
 from tunesift.model.melody.tuning import SEMITONES, Tuning, tuning_of
 
@@ -77,6 +77,7 @@ class Melody:
     bar_signs: tuple[tuple[int, tuple[str, ...]], ...] = field(default=(), compare=False)
     has_guessed_bars: bool = field(default=False, compare=False)
     has_guessed_tempo: bool = field(default=False, compare=False)
+    _tuning: list[Tuning] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.pitches)
@@ -92,10 +93,16 @@ class Melody:
         return "absent" if self.lacks_rhythm else "free" if self.is_off_beat else "measured"
 
     @property
+    def first_line(self) -> str:
+        return first_line(self.text)
+
+    @property
     def tuning(self) -> Tuning:
         if not self.cents:
             return Tuning(SEMITONES, self.pitches)
-        return tuning_of(self.pitches, self.cents, self.steps)
+        if not self._tuning:
+            self._tuning.append(tuning_of(self.pitches, self.cents, self.steps))
+        return self._tuning[0]
 
     @property
     def exact_pitches(self) -> tuple[float, ...]:

@@ -11,6 +11,7 @@ from music21 import articulations, clef, duration, key, metadata, meter, note, p
 from music21.bar import Barline
 from music21.expressions import TextExpression
 
+from tunesift.model.melody.lyrics import GOES_ON, SYLLABLE
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.melody.pitch import (
     LETTERS,
@@ -51,7 +52,7 @@ def score_of(melody: Melody, title: str) -> stream.Score:
         for place, (bar, value) in enumerate(pieces):
             written: note.GeneralNote = note.Rest(duration=value)
             if sound:
-                written = note.Note(_pitch(*sound), duration=value)
+                written = _note(melody, *sound, value, is_struck=not place)
                 kind = _TIES.get((place > 0, place < len(pieces) - 1))
                 written.tie = tie.Tie(kind) if kind else None
             if stop in phrase_ends and place == len(pieces) - 1:
@@ -105,7 +106,7 @@ def _between(cuts: Sequence[Fraction], start: Fraction, stop: Fraction) -> Seque
 def _spans(
     melody: Melody, end: Fraction
 ) -> Iterator[tuple[Fraction, Fraction, tuple[int, int] | None]]:
-    """Where each note and rest starts and stops, and a note's pitch and step."""
+    """Where each note and rest starts and stops, and a note's place and step."""
     keys, now = melody.each_bar(melody.keys), Fraction(0)
     for place, (midi, length) in enumerate(zip(melody.pitches, melody.durations, strict=True)):
         start = Fraction(melody.onsets[place], melody.ticks_per_quarter)
@@ -113,16 +114,33 @@ def _spans(
             yield now, start, None
         signature = (keys[melody.bar_index(place)] or Key(0)).signature
         step = melody.steps[place] if melody.steps else spelt_step(midi, signature)
-        yield start, (now := start + length), (midi, step)
+        yield start, (now := start + length), (place, step)
     if end > now:
         yield now, end, None
 
 
-def _pitch(midi: int, step: int) -> pitch.Pitch:
-    spelt = pitch.Pitch(LETTERS[step % 7], octave=step // 7 - 1)
-    if alteration := midi - natural_pitch(step):
+def _note(
+    melody: Melody, place: int, step: int, value: duration.Duration, *, is_struck: bool
+) -> note.Note:
+    spelt, cents = (
+        pitch.Pitch(LETTERS[step % 7], octave=step // 7 - 1),
+        melody.cents[place : place + 1],
+    )
+    alteration: float = melody.pitches[place] - natural_pitch(step)
+    if cents in ((50,), (-50,)) and abs(alteration) < 2:
+        alteration += cents[0] / 100
+    elif cents:
+        spelt.microtone = pitch.Microtone(cents[0])
+    if alteration:
         spelt.accidental = pitch.Accidental(alteration)
-    return spelt
+    written = note.Note(spelt, duration=value)
+    if melody.lacks_rhythm:
+        written.stemDirection = "noStem"
+    for number, verse in enumerate(melody.verses if is_struck else (), 1):
+        if text := verse[place]:
+            goes_on = number == 1 and melody.boundaries[place] == SYLLABLE
+            written.addLyric(GOES_ON + text if goes_on else text, number)
+    return written
 
 
 def _written_values(quarters: Fraction) -> Iterator[duration.Duration]:

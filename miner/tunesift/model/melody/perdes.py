@@ -24,7 +24,7 @@ STEP_NAMES = {1: "koma", 5: "küçük mücennep", 8: "büyük mücennep", 12: "a
 def bare_letters(text: str) -> str:
     """A text in small letters without accents, as someone with another keyboard types it."""
     parted = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
-    return "".join(sign for sign in parted if not unicodedata.combining(sign))
+    return re.sub("[\u0300-\u036f]", "", parted)
 
 
 _BY_NAME = {bare_letters(name).replace(" ", ""): commas for commas, name in PERDES.items()}

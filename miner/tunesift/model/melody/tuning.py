@@ -8,7 +8,7 @@ has 200 cents or nine commas. Other steps are named as `+1.5` (semitones) or `+8
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from math import ceil
 from typing import NamedTuple
 
@@ -58,7 +58,6 @@ def usual_step(pitch: float) -> int:
     return spelt_step(round(pitch), 0)
 
 
-@lru_cache(maxsize=64)
 def tuning_of(pitches: tuple[int, ...], cents: tuple[int, ...], steps: tuple[int, ...]) -> Tuning:
     notes = list(zip(pitches, cents or [0] * len(pitches), strict=True))
     exact = {note: (note[0] - _A4 + note[1] / 100) / COMMA for note in {*notes}}

@@ -10,9 +10,11 @@ from tunesift.model.results.finding import Finding
 from tunesift.support.tables import Rows, dataframe
 
 TRAIT = "trait"  # Stands for a viewpoint where the evidence is a trait.
+SHARED_WORDS = "words"  # Likewise, where it is a tune with much the same words.
 WORTH_A_LOOK = 0.1  # The least chance of another label that makes a tune a suspect.
 _COLUMNS = (
-    "id", "title", "dimension", "label", "proposed", "score", "chance", "model_accuracy", "evidence"
+    "id", "title", "dimension", "label", "proposed", "score", "chance", "model_accuracy",
+    "evidence", "first_line",
 )  # fmt: skip
 
 
@@ -111,6 +113,7 @@ class Suspect:
     neighbours: tuple[Neighbour, ...]
     evidence: list[str]
     cited: tuple[Evidence, ...] = ()
+    first_line: str | None = None
 
     def as_record(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in _COLUMNS} | {"proposed": self.proposed.label}

@@ -46,7 +46,8 @@ function occurrences(data, name, motif) {
   const steps = stepsOf(viewpoint, motif, [...features.keys()]);
   if (!steps.flat().length || !steps.flat().every(([own]) => features.has(own))) return [];
   const phraseEdges = [...(data.phrases ?? [0]), data.sound[3].length];
-  const edges = at.startsWith("phrase") ? phraseEdges : [0, phraseEdges.at(-1)];
+  const phrases = phraseEdges.slice(1).map((stop, n) => [phraseEdges[n], stop]);
+  const stretches = { phrase: phrases, word: data.words ?? [] }[at.split("-")[0]] ?? [[0, phraseEdges.at(-1)]];
   const isOfPhrases = data.ofPhrases?.includes(steps.flat()[0][0]);
   const count = isOfPhrases ? phraseEdges.length - 1 : phraseEdges.at(-1);
   // Features line up at their ends: the first note has no interval.
@@ -55,8 +56,8 @@ function occurrences(data, name, motif) {
   return spread([[before, count - steps.length]]).flatMap((start) => {
     if (!steps.every((step, n) => step.every(([own, feature]) => features.get(own)[start + n - lacking(own)] === feature))) return [];
     const [first, stop] = [start - before, start + steps.length].map((place) => (isOfPhrases ? phraseEdges[place] : place));
-    const spansTwo = edges.some((edge) => first < edge && edge < stop);
-    return at && (spansTwo || !edges.includes(at.endsWith("start") ? first : stop)) ? [] : [[first, stop - 1]];
+    const isPlaced = ([from, to]) => from <= first && stop <= to && (at.endsWith("start") ? first === from : stop === to);
+    return at && !stretches.some(isPlaced) ? [] : [[first, stop - 1]];
   });
 }
 

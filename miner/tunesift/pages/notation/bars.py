@@ -1,13 +1,15 @@
 """A melody's bars as they are played, each with the symbols that write it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from statistics import median_low
 from typing import NamedTuple
 
+from tunesift.model.melody.lyrics import NEUME, units
 from tunesift.model.melody.melody import Melody, Metre
 from tunesift.model.melody.pitch import natural_pitch, signature_alterations, spelt_step
+from tunesift.model.melody.tuning import COMMA, COMMAS, natural_commas, pitch_at, usual_step
 from tunesift.pages.notation.values import beat_groups, is_uneven, shapes
 
 REST = -1
@@ -16,11 +18,12 @@ _LOWEST_IN_TREBLE = 57
 
 class Symbol(NamedTuple):
     """A written note or rest. `note` is its position in the melody, or `REST`. It `is_held` from
-    the symbol before, and `is_tied` to the next."""
+    the symbol before, and `is_tied` to the next. `alteration` is in semitones, the notes of one
+    `neume` share its number, and `words` are the lines that stand under it."""
 
     note: int
     step: int = 0
-    alteration: int = 0
+    alteration: float = 0
     value: int = 4
     dots: int = 0
     beam: int = 0
@@ -29,10 +32,13 @@ class Symbol(NamedTuple):
     is_held: bool = False
     is_tied: bool = False
     shows_accidental: bool = False
+    neume: int = 0
+    words: tuple[str, ...] = ()
 
 
 class Bar(NamedTuple):
-    """A bar's symbols, with its `signs` from `Melody.bar_signs`. If it `is_silent`, it rests."""
+    """A bar's symbols, with its `signs` from `Melody.bar_signs`. If it `is_silent`, it rests. A
+    signature with microtones has its `own_key`, the alteration of each letter from C."""
 
     number: int
     signature: int
@@ -41,6 +47,7 @@ class Bar(NamedTuple):
     symbols: tuple[Symbol, ...]
     signs: frozenset[str] = frozenset()
     is_silent: bool = False
+    own_key: tuple[float, ...] = ()
 
     @property
     def notes(self) -> list[Symbol]:
@@ -60,13 +67,39 @@ def usual_clef(pitches: Sequence[int]) -> str:
     return "F4" if median_low(pitches) < _LOWEST_IN_TREBLE else "G2"
 
 
-def spelling(melody: Melody, note: int, signature: int) -> tuple[int, int]:
+def spelling(melody: Melody, note: int, signature: int) -> tuple[int, float]:
     """A note's step on the staff, and its alteration in semitones."""
     pitch = melody.pitches[note]
     step = melody.steps[note] if melody.steps else None
-    if step is None or abs(pitch - natural_pitch(step)) > 2:
-        step = spelt_step(pitch, signature)
-    return step, pitch - natural_pitch(step)
+    if step is not None and abs(pitch - natural_pitch(step)) > 2:
+        step = None
+    if not melody.cents:
+        step = spelt_step(pitch, signature) if step is None else step
+        return step, pitch - natural_pitch(step)
+    grid, place = melody.tuning.grid, melody.tuning.places[note]
+    step = usual_step(pitch_at(place, grid)) if step is None else step
+    if grid == COMMAS:
+        return step, (place - natural_commas(step)) * COMMA
+    return step, pitch_at(place, grid) - natural_pitch(step)
+
+
+def _own_key(melody: Melody) -> tuple[float, ...]:
+    """The signature under which a melody with microtones needs the fewest accidentals."""
+    spelt = Counter(spelling(melody, note, 0) for note in range(len(melody.cents)))
+    usual = {step % 7: alteration for (step, alteration), _ in reversed(spelt.most_common())}
+    return tuple(usual.get(letter, 0) for letter in range(7)) if usual else ()
+
+
+def worded(bars: Iterable[Bar], words: Mapping[int, Sequence[str]]) -> list[Bar]:
+    """The bars with these lines under their notes."""
+
+    def under(symbol: Symbol) -> Symbol:
+        own = () if symbol.is_held else words.get(symbol.note, ())
+        return symbol._replace(words=tuple(own)) if own else symbol
+
+    return (
+        [bar._replace(symbols=tuple(map(under, bar.symbols))) for bar in bars] if words else [*bars]
+    )
 
 
 def signatures(melody: Melody) -> list[int]:
@@ -75,9 +108,14 @@ def signatures(melody: Melody) -> list[int]:
 
 def pitch_bars(melody: Melody) -> list[Bar]:
     """The melody's bars with their notes' pitches alone, and no rhythm."""
+    groups = enumerate(units(melody.boundaries if melody.lacks_rhythm else (), NEUME), 1)
+    neumes = {note: number for number, notes in groups for note in notes}
     return [
         bar._replace(
-            symbols=tuple(Symbol(note, *spelling(melody, note, bar.signature)) for note in notes),
+            symbols=tuple(
+                Symbol(n, *spelling(melody, n, bar.signature), neume=neumes.get(n, 0))
+                for n in notes
+            ),
             is_silent=not notes,
         )
         for bar, notes in zip(_empty_bars(melody), melody.bar_notes(), strict=True)
@@ -87,12 +125,15 @@ def pitch_bars(melody: Melody) -> list[Bar]:
 def _empty_bars(melody: Melody) -> list[Bar]:
     signs, unnamed_clef = dict(melody.bar_signs), usual_clef(melody.pitches)
     settings = signatures(melody), melody.each_bar(melody.metres), melody.each_bar(melody.clefs)
-    return [
+    bars = [
         Bar(
             melody.bar_numbers[n], key, metre, clef or unnamed_clef, (), frozenset(signs.get(n, ()))
         )
         for n, (key, metre, clef) in enumerate(zip(*settings, strict=True))
     ]
+    if own := _own_key(melody):
+        return [bar._replace(signature=sum(map(bool, own)), own_key=own) for bar in bars]
+    return bars
 
 
 def played_bars(melody: Melody) -> list[Bar]:
@@ -182,8 +223,8 @@ _alterations = cache(signature_alterations)
 
 def with_accidentals(bar: Bar, *, opens_excerpt: bool = False) -> Bar:
     """The bar with its accidentals shown. A held note needs none, unless it opens an excerpt."""
-    in_key, symbols = _alterations(bar.signature), []
-    altered: dict[int, int] = {}
+    in_key, symbols = bar.own_key or _alterations(bar.signature), []
+    altered: dict[int, float] = {}
     for place, symbol in enumerate(bar.symbols):
         is_struck = symbol.note != REST and (not symbol.is_held or (opens_excerpt and not place))
         if is_struck and symbol.alteration != altered.get(symbol.step, in_key[symbol.step % 7]):

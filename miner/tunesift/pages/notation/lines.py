@@ -8,13 +8,14 @@ from tunesift.pages.notation.bars import Bar, Symbol
 
 CUT = "cut"  # The sign of a bar that goes on, with no bar line, on the next line.
 # In staff spaces. A line must still be legible when it is as wide as a phone.
-_LONGEST, _SHORTEST, _BAR_LINE = 76, 44, 1.6
+_LONGEST, _SHORTEST, _BAR_LINE, _LETTER = 76, 44, 1.6, 0.95
 
 
 def _room(symbol: Symbol) -> float:
     by_value = 1.75 if symbol.value > 8 else 1.9 if symbol.value == 8 else 2.6
     flag = 0.7 if symbol.value >= 8 and not symbol.beam else 0
-    return by_value + flag + 0.6 * symbol.dots + symbol.shows_accidental + 0.8 * symbol.is_tied
+    room = by_value + flag + 0.6 * symbol.dots + symbol.shows_accidental + 0.8 * symbol.is_tied
+    return max(room, 0.8 + _LETTER * max(map(len, symbol.words))) if symbol.words else room
 
 
 def _width(bar: Bar) -> float:
@@ -53,6 +54,7 @@ def _parts(bar: Bar) -> Iterator[Bar]:
     for place, (last, symbol) in enumerate(pairwise(bar.symbols), 1):
         used += _room(last)
         is_joined = 0 < last.beam == symbol.beam or 0 < last.group == symbol.group
+        is_joined = is_joined or (0 < last.neume == symbol.neume and used < _LONGEST / 2)
         if used > _LONGEST / 6 and not is_joined:
             signs = frozenset([CUT, *(() if first else opening)])
             yield bar._replace(symbols=bar.symbols[first:place], signs=signs)

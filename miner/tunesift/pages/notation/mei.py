@@ -1,16 +1,39 @@
 """Lines of bars as MEI, which is what verovio engraves from."""
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from html import escape
 from itertools import groupby
 
+from tunesift.model.melody.tuning import COMMA
 from tunesift.pages.notation.bars import REST, Bar, Symbol
 from tunesift.pages.notation.lines import CUT
 from tunesift.pages.notation.repeats import AFTER, REPEAT_END, REPEAT_START, endings_of
 
-_ACCIDENTALS = {-2: "ff", -1: "f", 0: "n", 1: "s", 2: "x"}
+_ACCIDENTALS = {
+    -2: "ff",
+    -1.5: "3qf",
+    -1: "f",
+    -0.5: "1qf",
+    0: "n",
+    0.5: "1qs",
+    1: "s",
+    1.5: "3qs",
+    2: "x",
+}
+_OF_COMMAS = {
+    -9: "ff",
+    -8: "bmf",
+    -5: "kmf",
+    -4: "bf",
+    -1: "kf",
+    1: "ks",
+    4: "bs",
+    5: "kms",
+    8: "bms",
+    9: "x",
+}
 _BAR_LINES = {
     REPEAT_END: "rptend",
     "final": "end",
@@ -19,6 +42,7 @@ _BAR_LINES = {
     "invisible": "invis",
     CUT: "invis",
 }
+_PART_LINES = {"short": ' bar.len="4" bar.place="2"', "tick": ' bar.len="2" bar.place="7"'}
 _WORDS = {
     "fine": "Fine",
     "tocoda": "To Coda",
@@ -34,7 +58,7 @@ class Sheet:
     """Music to engrave, and how. Without its pitch it stands on one line, and without its rhythm it
     has no stems. A breath mark follows each of the notes in `breaths`. `bars_from` is the melody's:
     bar lines that are not the file's are dashed, and unknown bars have no numbers. Some notes
-    are `crossed`, and some have lines of `words` under them."""
+    are `crossed`."""
 
     lines: Sequence[Sequence[Bar]]
     shows_pitch: bool = True
@@ -42,7 +66,6 @@ class Sheet:
     breaths: Container[int] = ()
     bars_from: str = "file"
     crossed: Container[int] = ()
-    words: Mapping[int, Sequence[str]] = field(default_factory=dict)
 
     @property
     def bars(self) -> list[Bar]:
@@ -59,7 +82,7 @@ def mei_of(sheet: Sheet) -> str:
     return (
         '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><meiHead/><music><body>'
         f"<mdiv><score><scoreDef {_signatures(sheet, first, None)}><staffGrp>"
-        f'<staffDef n="1" {staff}/></staffGrp></scoreDef>'
+        f'<staffDef n="1" {staff}>{_own_key(sheet, first)}</staffDef></staffGrp></scoreDef>'
         f"<section>{''.join(_measures(sheet, bars))}</section></score></mdiv></body></music></mei>"
     )
 
@@ -72,10 +95,33 @@ def _clef(name: str, prefix: str = "") -> str:
     return " ".join(f'{prefix}{key}="{value}"' for key, value in values.items())
 
 
+def _accidental(alteration: float) -> str:
+    """The sign of an alteration, or the nearest that there is."""
+    signs, size = (
+        (_OF_COMMAS, alteration / COMMA) if alteration % 0.5 else (_ACCIDENTALS, alteration)
+    )
+    return min(signs.items(), key=lambda sign: abs(sign[0] - size))[1]
+
+
+def _own_key(sheet: Sheet, bar: Bar) -> str:
+    """A signature with microtones: the flats, and then the sharps."""
+    signs = "".join(
+        f'<keyAccid pname="{letter}" accid="{_accidental(own)}"/>'
+        for way, letters in ((-1, "beadgcf"), (1, "fcgdaeb"))
+        for letter in (letters if sheet.shows_pitch and bar.own_key else "")
+        if way * (own := bar.own_key["cdefgab".index(letter)]) > 0
+    )
+    return signs and f"<keySig>{signs}</keySig>"
+
+
 def _signatures(sheet: Sheet, bar: Bar, before: Bar | None) -> str:
     """The attributes for the key and time signatures that differ from those of the bar before."""
     words = []
-    if sheet.shows_pitch and bar.signature != (before.signature if before else 0):
+    if (
+        sheet.shows_pitch
+        and not bar.own_key
+        and bar.signature != (before.signature if before else 0)
+    ):
         kind = "s" if bar.signature > 0 else "f" if bar.signature < 0 else ""
         words.append(f'keysig="{abs(bar.signature)}{kind}"')
     if sheet.shows_rhythm and bar.metre and bar.metre != (before and before.metre):
@@ -149,6 +195,10 @@ def _measure(
             controls.append(f'<tie startid="#{name}" tstamp2="0m+{end}"/>')
         if symbol.note in sheet.breaths and not symbol.is_tied:
             controls.append(f'<breath staff="1" startid="#{name}" ho="2.5"/>')
+    for neume, run in groupby(enumerate(bar.symbols), lambda pair: pair[1].neume):
+        if neume and (numbers := [number for number, _ in run])[1:]:
+            ends = f'startid="#n{place}_{numbers[0]}" endid="#n{place}_{numbers[-1]}"'
+            controls.append(f'<slur curvedir="above" {ends}/>')
     last = f'startid="#n{place}_{len(bar.symbols) - 1}"' if bar.symbols else 'tstamp="1"'
     controls += [
         f'<repeatMark staff="1" place="above" {at} func="{sign}"/>'
@@ -165,12 +215,13 @@ def _measure(
     clef = f"<clef {_clef(following.clef)}/>" if is_changing else ""
     plain = "single" if sheet.bars_from == "file" else "dashed"
     right = next((form for sign, form in _BAR_LINES.items() if sign in bar.signs), plain)
+    part = next((form for sign, form in _PART_LINES.items() if sign in bar.signs), "")
     numbered = "" if sheet.bars_from == "unknown" else f' n="{bar.number}"'
     left = ' left="rptstart"' if REPEAT_START in bar.signs else ""
     silence = "<mRest/>" if sheet.shows_rhythm else "<mSpace/>"
     content = silence if bar.is_silent else _grouped(elements)
     return (
-        f'<measure{numbered}{left} right="{right}" metcon="false"><staff n="1"><layer n="1">'
+        f'<measure{numbered}{left} right="{right}"{part} metcon="false"><staff n="1"><layer n="1">'
         f"{content}{clef}</layer></staff>{''.join(controls)}</measure>"
     )
 
@@ -183,10 +234,10 @@ def _symbol(sheet: Sheet, symbol: Symbol, name: str) -> str:
     place = 'loc="0" stem.dir="up"'
     if sheet.shows_pitch:
         place = f'pname="{"cdefgab"[symbol.step % 7]}" oct="{symbol.step // 7 - 1}"'
-        place += f' accid="{_ACCIDENTALS[symbol.alteration]}"' if symbol.shows_accidental else ""
+        place += f' accid="{_accidental(symbol.alteration)}"' if symbol.shows_accidental else ""
     stem = "" if sheet.shows_rhythm else ' stem.visible="false"'
     head = ' head.shape="x"' if symbol.note in sheet.crossed else ""
-    lines = enumerate(() if symbol.is_held else sheet.words.get(symbol.note, ()), 1)
+    lines = enumerate(symbol.words, 1)
     verses = "".join(
         f'<verse n="{n}"><syl>{escape(text)}</syl></verse>' for n, text in lines if text
     )

@@ -21,7 +21,7 @@ class Sound(NamedTuple):
     seconds: float
     beat: str
     tempo: int
-    pitches: tuple[int, ...]
+    pitches: tuple[float, ...]
     onsets: tuple[int, ...]
     lengths: tuple[int, ...]
 
@@ -42,7 +42,11 @@ def _quarters_a_minute(melody: Melody) -> float:
         is_counted = _CREDIBLE_BEATS[0] <= given / beat <= _CREDIBLE_BEATS[1] or melody.is_off_beat
         if is_counted and _CREDIBLE_NOTES[0] <= usual * 60 / given <= _CREDIBLE_NOTES[1]:
             return given
-    easy = 60 * usual / (_QUICK_NOTE if len(melody) > _FEW_NOTES else _SLOW_NOTE)
+    easy = (
+        60
+        * usual
+        / (_QUICK_NOTE if len(melody) > _FEW_NOTES and not melody.lacks_rhythm else _SLOW_NOTE)
+    )
     return float(min(max(easy / beat, _CHOSEN_BEATS[0]), _CHOSEN_BEATS[1]) * beat)
 
 
@@ -61,7 +65,7 @@ def sound_of(melody: Melody, notes: range | None = None) -> Sound:
         float(f"{60 / quarters / melody.ticks_per_quarter:.4g}"),
         _BEAT_NAMES[beat],
         round(quarters / beat),
-        melody.pitches[part],
+        melody.exact_pitches[part],
         tuple([onset - onsets[0] for onset in onsets]),
         melody.lengths[part],
     )

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tunesift.model.arrays import Floats, Ints
 from tunesift.patterns.alignment.affine import cell
 from tunesift.patterns.alignment.lines import (
+    FINE,
     HEIGHTS,
     LENGTH,
     PITCH,
@@ -31,7 +32,7 @@ Short = Any  # Numba widens every sum, and sixteen bits let it work on many lane
 Histograms = NDArray[np.uint8]
 
 UNRELATED = 0.15  # About the similarity of two tunes taken at random.
-_OTHER_PITCH, _SEMITONE = 11, 4
+_OTHER_PITCH, _MICROTONE = 11, 3  # Besides the distance; a comma or quarter tone costs less.
 OPENING, GAP, OUTER_GAP = 20, 11, 6  # An outer one is at the start or end of either tune.
 _WORST = -0.4  # Of the score of equal tunes. Few pairs fall below it.
 _NEVER = -20_000
@@ -47,8 +48,8 @@ def _apart(first: Short, second: Short) -> Short:
 
 @njit(cache=True, nogil=True)
 def _note_score(own: tuple[Short, ...], other: tuple[Short, ...]) -> Short:
-    semitones = _apart(own[PITCH], other[PITCH])
-    cost = int16(int16(_SEMITONE * semitones) + int16(_OTHER_PITCH * min(semitones, int16(1))))
+    distance = _apart(own[PITCH], other[PITCH])
+    cost = int16(distance + min(int16(_MICROTONE * distance), int16(_OTHER_PITCH)))
     context = int16(_apart(own[STRESS], other[STRESS]) + _apart(own[PLACE], other[PLACE]))
     context = int16(context + _apart(own[LENGTH], other[LENGTH]))
     is_in_run = (own[RUN_BEFORE] == other[RUN_BEFORE]) | (own[RUN_AFTER] == other[RUN_AFTER])
@@ -59,7 +60,7 @@ def _note_score(own: tuple[Short, ...], other: tuple[Short, ...]) -> Short:
 @njit(cache=True, nogil=True)
 def _note(notes: Shorts, place: int, shift: int) -> tuple[Short, ...]:
     return (
-        int16(notes[0, place] + shift), notes[1, place], notes[2, place],
+        int16(notes[0, place] + FINE * shift), notes[1, place], notes[2, place],
         notes[3, place], notes[4, place], notes[5, place],
     )  # fmt: skip
 
@@ -147,7 +148,7 @@ def _pair_scores(
         count = _shifts(histograms[tune], histograms[second[pair]], overlaps, shifts)
         for number in range(count):
             for row in range(6):
-                shift = shifts[number] if row == PITCH else 0
+                shift = FINE * shifts[number] if row == PITCH else 0
                 for place in range(stop - start):
                     others[place, row, lanes] = notes[row, start + place] + shift
             pairs[lanes], sizes[lanes], moved[lanes] = pair, stop - start, shifts[number] + 6

@@ -16,11 +16,12 @@ from tunesift.model.arrays import Floats, Ints
 from tunesift.model.melody.examples import note_name
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pitch import fitting_signature, spelt_step
+from tunesift.model.melody.tuning import pitch_at, size_of
 from tunesift.model.results.alignment import AlignedNote, AlignedTune, Alignment
 from tunesift.model.tune import Tune
 from tunesift.patterns.alignment.affine import cell
 from tunesift.patterns.alignment.best_alignment import GAP, OPENING, OUTER_GAP, aligned, note_scores
-from tunesift.patterns.alignment.lines import PITCH, Lines, lines_of
+from tunesift.patterns.alignment.lines import FINE, PITCH, Lines, lines_of
 from tunesift.support import limits
 
 _GUIDES = 16  # The tunes whose notes a column is scored by.
@@ -126,9 +127,8 @@ def _table(melodies: Sequence[Melody], ups: Ints, lines: Lines, firsts: Sequence
 
 def _levels(melodies: Sequence[Melody], lines: Lines) -> Ints:
     """The pitch from which each line counts."""
-    levels: Ints = (
-        np.array([m.pitches[0] for m in melodies]) - lines.notes[PITCH, lines.starts[:-1]]
-    )
+    firsts = np.array([melody.exact_pitches[0] for melody in melodies])
+    levels: Ints = (firsts - lines.notes[PITCH, lines.starts[:-1]] / FINE).round().astype(np.int64)
     return levels
 
 
@@ -175,9 +175,13 @@ def _notes(
     for note in np.setdiff1d(np.arange(len(melody)), row).tolist():
         repeats[firsts[note]].append(note + 1)
 
+    grid, places = melody.tuning
+    moved = size_of(up, grid)
+
     def shown(note: int) -> AlignedNote:
         pitch, bar = melody.pitches[note] + up, melody.bar_number(note)
-        return AlignedNote(note + 1, bar, pitch, note_name(pitch, steps[note]), (*repeats[note],))
+        name = note_name(pitch_at(places[note] + moved, grid), steps[note], grid)
+        return AlignedNote(note + 1, bar, pitch, name, (*repeats[note],))
 
     return tuple(None if note < 0 else shown(note) for note in row)
 

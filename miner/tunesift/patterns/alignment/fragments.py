@@ -14,12 +14,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tunesift.model.arrays import Floats, Ints
+from tunesift.model.arrays import Floats, Ints, Mask
 from tunesift.model.melody.fragment import Fragment
 from tunesift.model.melody.melody import Melody
 from tunesift.support.parallel import map_on_threads
 
 Scores = NDArray[np.int16]
+Pitches = NDArray[np.int8] | NDArray[np.int16]
 
 _MATCH = 8
 # What it costs to go so many notes on in the fragment and in the tune, to the next match.
@@ -29,6 +30,7 @@ _DOUBT = 2  # For a reading of the fragment that is not its plainest.
 _PADDING = 3
 _BLOCK = 1 << 16  # Notes, so that a row stays in the processor's cache.
 _TIES = 200
+_SAME_CENTS = 12  # Pure and tempered intervals differ by up to this, and commas by twice as much.
 
 
 class Fit(NamedTuple):
@@ -42,25 +44,43 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True)
 class PitchIndex:
-    """All tunes' pitches as played, end to end. Each is led by `_PADDING` times -1."""
+    """All tunes' pitches as played, end to end. Each is led by `_PADDING` times -1. They are in
+    cents if any tune has microtones, and else in semitones, which are quicker to compare."""
 
     ids: list[str]
-    pitches: NDArray[np.int8]
+    pitches: Pitches
     starts: Ints
 
     @classmethod
     def of(cls, melodies: Mapping[str, Melody]) -> "PitchIndex":
-        padded = [(-1,) * _PADDING + melody.pitches for melody in melodies.values()]
-        pitches = np.fromiter(chain.from_iterable(padded), np.int16).clip(-1, 127).astype(np.int8)
+        padded = [(-1,) * _PADDING + melody.exact_pitches for melody in melodies.values()]
+        exact = np.fromiter(chain.from_iterable(padded), np.float64).clip(-1, 127)
+        pitches = (
+            (100 * exact).round().astype(np.int16) if (exact % 1).any() else exact.astype(np.int8)
+        )
         return cls(list(melodies), pitches, np.cumsum([0, *map(len, padded)]))
 
 
-def _rows(pitches: NDArray[np.int8], fragment: Fragment) -> Iterator[Scores]:
+def _are_alike(spans: Pitches, semitones: float, *, has_octaves: bool) -> Mask:
+    """Which of some spans of an index are this interval. Without octaves, they are within one."""
+    if spans.dtype == np.int8:
+        if abs(semitones - (whole := round(semitones))) * 100 > _SAME_CENTS:
+            return np.zeros(spans.shape, np.bool_)
+        alike: Mask = spans == (whole if has_octaves else whole % 12)
+        return alike
+    off = spans - (round(100 * semitones) - _SAME_CENTS)
+    return (off if has_octaves else off % 1200).astype(np.uint16) <= 2 * _SAME_CENTS
+
+
+def _spans(pitches: Pitches, on: int, fragment: Fragment) -> Pitches:
+    spans: Pitches = pitches[on:] - pitches[:-on]
+    return spans if fragment.has_octaves or spans.dtype != np.int8 else spans % np.int8(12)
+
+
+def _rows(pitches: Pitches, fragment: Fragment) -> Iterator[Scores]:
     """For each note of the fragment, the best score that ends with it on each note of the tunes."""
     is_note, size, rows = pitches >= 0, len(pitches), list[Scores]()
-    spans = {on: pitches[on:] - pitches[:-on] for on in (1, 2, 3)}
-    if not fragment.has_octaves:
-        spans = {on: own % 12 for on, own in spans.items()}
+    spans = {on: _spans(pitches, on, fragment) for on in (1, 2, 3)}
     for note, pitch in enumerate(fragment.pitches):
         row = np.full(size, _MATCH, np.int16)
         if rows:
@@ -69,7 +89,7 @@ def _rows(pitches: NDArray[np.int8], fragment: Fragment) -> Iterator[Scores]:
             if back <= note:
                 span = pitch - fragment.pitches[note - back]
                 gains = rows[-back][:-on] + (_MATCH - cost)
-                gains *= spans[on] == (span if fragment.has_octaves else span % 12)
+                gains *= _are_alike(spans[on], span, has_octaves=fragment.has_octaves)
                 np.maximum(row[on:], gains, out=row[on:])
         row *= is_note
         rows = [*rows[-2:], row]
@@ -89,7 +109,7 @@ def _best_scores(index: PitchIndex, fragment: Fragment) -> Scores:
     return np.concatenate(found)
 
 
-def _pairs(pitches: NDArray[np.int8], fragment: Fragment) -> list[tuple[int, int]]:
+def _pairs(pitches: Pitches, fragment: Fragment) -> list[tuple[int, int]]:
     """The matched notes of the best fit in one tune, and of the first among equal fits."""
     table = np.array(list(_rows(pitches, fragment)))
     place, note = map(int, np.unravel_index(table.T.argmax(), table.T.shape))
@@ -101,8 +121,8 @@ def _pairs(pitches: NDArray[np.int8], fragment: Fragment) -> list[tuple[int, int
                 and table[note - back, place - on] + _MATCH - cost == table[note, place]
             ):
                 span = fragment.pitches[note] - fragment.pitches[note - back]
-                off = span - int(pitches[place]) + int(pitches[place - on])
-                if not (off if fragment.has_octaves else off % 12):
+                own = _spans(pitches[[place - on, place]], 1, fragment)
+                if _are_alike(own, span, has_octaves=fragment.has_octaves)[0]:
                     break
         else:
             back = on = 1

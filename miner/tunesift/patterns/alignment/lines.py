@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tunesift.model.arrays import Floats, Ints, Ints32
 from tunesift.model.melody.beats import has_beat, metred_bars
 from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.tuning import COMMA, COMMAS, pitch_at
 from tunesift.support import limits
 
 Shorts = NDArray[np.int16]
@@ -21,6 +22,7 @@ PITCH, STRESS, PLACE, LENGTH, RUN_BEFORE, RUN_AFTER = range(6)
 UNIT = 32
 _COSTS = 1.3, 1.8, 0.15  # For all the stress, a whole phrase, and twice the length.
 _RUN = 5  # Intervals.
+FINE = 4  # Pitches count in quarters of a semitone, each of which is about a comma.
 HEIGHTS = 64  # Semitones in a histogram, around the tune's mean.
 
 _SHORTEST_REPEAT = 8
@@ -103,12 +105,29 @@ def _stresses(melody: Melody) -> list[int]:
     return found
 
 
+def _detunings(melody: Melody) -> list[int]:
+    """How far each note lies from its semitone, in `FINE` units."""
+    grid, places = melody.tuning
+    notes = zip(places, melody.pitches, strict=True)
+    if grid == COMMAS:
+        return [place - round((pitch - 69) / COMMA) for place, pitch in notes]
+    return [round(FINE * (pitch_at(place, grid) - pitch)) for place, pitch in notes]
+
+
+def in_semitones(notes: Shorts) -> Ints:
+    heights: Ints = (notes[PITCH].astype(np.int64) + FINE // 2) // FINE
+    return heights
+
+
 def lines_of(
     melodies: Iterable[Melody], chosen: Callable[[Sequence[int]], Sequence[int]] = unrepeated_notes
 ) -> Lines:
     """The melodies as lines of the notes that are `chosen`, given a melody's pitches."""
     rows: list[list[Sequence[int]]] = [[], [], [], [], [], []]
+    detunings: list[tuple[int, list[int]]] = []
     for melody in melodies:
+        if melody.cents:
+            detunings.append((len(rows[0]), _detunings(melody)))
         last = melody.onsets[-1] + melody.lengths[-1]
         own = (
             chosen(melody.pitches),
@@ -142,7 +161,12 @@ def lines_of(
         np.round(UNIT * cost * own + 1e-6) for cost, own in zip(_COSTS, contexts, strict=True)
     )
     starts = np.append(0, np.cumsum(sizes))
-    notes = np.array([heights, *scaled, *_runs(heights, tune, starts)], np.int16)
+    fine = np.zeros(len(pitches), np.int64)
+    for row_number, own_detunings in detunings:
+        fine[firsts[row_number] :][: len(own_detunings)] = own_detunings
+    notes = np.array(
+        [FINE * heights + fine[kept], *scaled, *_runs(heights, tune, starts)], np.int16
+    )
     weights = 2 ** np.minimum(lengths, 1)
     cells = tune * HEIGHTS + np.clip(heights + HEIGHTS // 2, 0, HEIGHTS - 1)
     shares = np.bincount(cells, weights / mean(weights) / sizes[tune], len(sizes) * HEIGHTS)
@@ -159,7 +183,7 @@ def resized(lines: Lines, tunes: Ints, sizes: Ints, *, backwards: bool) -> Lines
     notes = np.ascontiguousarray(lines.notes[:, places])
     if backwards:
         notes[PLACE] = round(UNIT * _COSTS[1]) - notes[PLACE]
-    notes[[RUN_BEFORE, RUN_AFTER]] = _runs(notes[PITCH].astype(np.int64), tune, starts)
+    notes[[RUN_BEFORE, RUN_AFTER]] = _runs(in_semitones(notes), tune, starts)
     return Lines(notes, starts, lines.origins[places], lines.histograms[tunes])
 
 
@@ -169,7 +193,7 @@ def with_other_pitches(lines: Lines, turns: Ints) -> Lines:
     first, notes = lines.starts[tune], lines.notes.copy()
     steps = (turns[tune] - np.arange(len(tune)) + first) % lines.sizes[tune]
     notes[PITCH] = notes[PITCH, first + steps]
-    notes[[RUN_BEFORE, RUN_AFTER]] = _runs(notes[PITCH].astype(np.int64), tune, lines.starts)
+    notes[[RUN_BEFORE, RUN_AFTER]] = _runs(in_semitones(notes), tune, lines.starts)
     return replace(lines, notes=notes)
 
 

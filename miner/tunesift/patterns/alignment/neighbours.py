@@ -9,7 +9,7 @@ from tunesift.model.arrays import Floats, Ints
 from tunesift.model.melody.corpus import BREAK, Corpus
 from tunesift.patterns.alignment.best_alignment import similarities
 from tunesift.patterns.alignment.grams import sharing_runs
-from tunesift.patterns.alignment.lines import PITCH, Lines
+from tunesift.patterns.alignment.lines import Lines, in_semitones
 from tunesift.patterns.alignment.sketches import alike_in_outline, best_of_each
 
 NEIGHBOURS = 10
@@ -54,7 +54,7 @@ def neighbours_in(lines: Lines) -> Neighbours:
 
 
 def _intervals(lines: Lines) -> Corpus:
-    symbols = np.diff(lines.notes[PITCH], append=0) + 128
+    symbols = np.diff(in_semitones(lines.notes), append=0) + 128
     symbols[lines.starts[1:] - 1] = BREAK
     return Corpus([], symbols, lines.starts)
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from tunesift.model.arrays import Floats, Ints, Singles
-from tunesift.patterns.alignment.lines import LENGTH, PITCH, PLACE, Lines
+from tunesift.patterns.alignment.lines import FINE, LENGTH, PITCH, PLACE, Lines
 
 _POINTS, _EDGE_NOTES = 32, 24
-_WEIGHTS = {PITCH: 1.0, PLACE: 0.15, LENGTH: 0.3}
+_WEIGHTS = {PITCH: 1 / FINE, PLACE: 0.15, LENGTH: 0.3}
 _TREES, _LEAF, _NEAREST = 4, 1024, 12
 
 

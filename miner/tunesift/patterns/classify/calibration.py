@@ -25,7 +25,7 @@ _VOTE_WEIGHT = 4.0
 
 def true_class_chances(held_out: Floats, votes: Floats, targets: Targets, folds: Ints) -> Floats:
     """For each tune and class, the log of the chance that it is the tune's true one, given the
-    model's scores, the `votes` of close melodies, and the tune's own label."""
+    model's scores, the `votes` of close melodies and of like words, and the tune's own label."""
     known, own = targets.trainable, targets.own[targets.trainable]
     inputs = np.column_stack([held_out, np.ones(len(held_out))])
     beliefs = np.empty(held_out.shape)
@@ -38,7 +38,7 @@ def true_class_chances(held_out: Floats, votes: Floats, targets: Targets, folds:
         beliefs[folds % _PARTS == part] = inputs[folds % _PARTS == part] @ weights
     common = np.log(_shares(own))
     trust, weight, wrong = _trust(beliefs[known] - common, votes[known], own)
-    by_melody = log_softmax(common + trust * (beliefs - common) + weight * votes, axis=1)
+    by_melody = log_softmax(common + trust * (beliefs - common) + votes @ weight, axis=1)
     by_mistake = wrong * (targets.allowed @ _shares(own))[:, None]
     joint = by_melody + np.log((1 - wrong) * targets.allowed + by_mistake)
     chances: Floats = joint - logsumexp(joint, axis=1, keepdims=True)
@@ -78,25 +78,26 @@ def _likenesses(inputs: Floats, own: NDArray[np.bool_], shares: Floats) -> Float
     return weights
 
 
-def _trust(leads: Floats, votes: Floats, own: NDArray[np.bool_]) -> tuple[float, float, float]:
-    """The factors for beliefs and for votes, and the share of wrong labels, that fit best."""
+def _trust(leads: Floats, votes: Floats, own: NDArray[np.bool_]) -> tuple[float, Floats, float]:
+    """The factors for beliefs and for each kind of votes, and the share of wrong labels, that fit
+    best."""
     shares = _shares(own)
 
     def cost(values: Floats) -> tuple[float, Floats]:
-        trust, weight, log_wrong = values
+        trust, weight, log_wrong = values[0], values[1:-1], values[-1]
         wrong = np.exp(log_wrong)
-        logits = np.log(shares) + trust * leads + weight * votes
+        logits = np.log(shares) + trust * leads + votes @ weight
         likelihood, slopes, by_wrong = _fit(logits, own, shares, wrong)
         # Where the tunes say little, the factors stay near their plain values.
-        pulls = np.array([trust - 1, (weight - _VOTE_WEIGHT) / _VOTE_WEIGHT])
+        pulls = np.array([trust - 1, *(weight - _VOTE_WEIGHT) / _VOTE_WEIGHT])
         slope = [
             (slopes * leads).sum() - pulls[0],
-            (slopes * votes).sum() - pulls[1] / _VOTE_WEIGHT,
+            *np.tensordot(slopes, votes, 2) - pulls[1:] / _VOTE_WEIGHT,
             by_wrong * wrong,
         ]
         return (pulls**2).sum() / 2 - likelihood, -np.array(slope)
 
-    bounds = [(0, None), (0, None), np.log([_LEAST_WRONG, _MOST_WRONG])]
-    start = [1, _VOTE_WEIGHT, np.log(_LEAST_WRONG)]
-    trust, weight, log_wrong = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return trust, weight, np.exp(log_wrong)
+    bounds = [(0, None), (0, None), (0, None), np.log([_LEAST_WRONG, _MOST_WRONG])]
+    start = [1, _VOTE_WEIGHT, _VOTE_WEIGHT, np.log(_LEAST_WRONG)]
+    best = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return best[0], best[1:-1], np.exp(best[-1])

@@ -1,7 +1,7 @@
 """Ranking tunes by the evidence against their labels. No tune is evidence for itself."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -9,13 +9,23 @@ import numpy as np
 from scipy.special import logsumexp
 
 from tunesift.model.arrays import Floats, Ints, Mask
+from tunesift.model.melody.lyrics import first_line
 from tunesift.model.results.families import CLOSE, Relative
 from tunesift.model.results.finding import Finding
-from tunesift.model.results.suspects import Accuracy, Neighbour, RuleEvidence, Suspect, Suspects
+from tunesift.model.results.suspects import (
+    SHARED_WORDS,
+    Accuracy,
+    Evidence,
+    Neighbour,
+    RuleEvidence,
+    Suspect,
+    Suspects,
+)
 from tunesift.patterns.alignment.repertoire import Repertoire
 from tunesift.patterns.classify.calibration import true_class_chances
 from tunesift.patterns.classify.classifier import Model, TuneMotifs, fold_models
 from tunesift.patterns.classify.motif_counts import MotifCounts
+from tunesift.patterns.classify.shared_words import sharers
 from tunesift.patterns.classify.targets import FOLDS, Targets, deal_folds
 from tunesift.patterns.mining.sample import lacks_counterparts, numbered
 from tunesift.prose.evidence import evidence_sentence
@@ -23,6 +33,7 @@ from tunesift.support.parallel import map_on_threads
 
 _CONFIDENT = 0.9
 _CHANCE_SIMILARITY = 0.4  # Hardly any close tune is less similar.
+_WORDS_TO_A_MELODY = 0.25  # What equal words weigh, until the collection shows otherwise.
 _SHOWN = 3
 _MANY_TUNES, _FEW_FOLDS = 20_000, 4  # With so many, a model loses little by seeing fewer.
 _ROUNDS, _SHRINKAGE = 12, 3  # A small group is drawn towards no effect as by so many tunes.
@@ -44,6 +55,7 @@ class Judged:
     motifs: MotifCounts
     targets: Targets
     rivals: Sequence[Ints]
+    texts: Mapping[str, str]
 
 
 def confident_rules(exceptions: Mapping[Finding, Sequence[int]]) -> dict[int, list[RuleEvidence]]:
@@ -58,13 +70,12 @@ def confident_rules(exceptions: Mapping[Finding, Sequence[int]]) -> dict[int, li
     return {tune: sorted(own, key=lambda rule: -rule.rarity) for tune, own in rules.items()}
 
 
-def _neighbour_votes(relatives: Mapping[str, Sequence[Relative]], targets: Targets) -> Floats:
-    """For each tune and class, how far the closest other tune of that class is beyond chance."""
+def _votes(near: Callable[[str], Iterable[tuple[str, float]]], targets: Targets) -> Floats:
+    """For each tune and class, the greatest weight of a tune of that class that is `near` it."""
     votes, places = np.zeros(targets.own.shape), {t: n for n, t in enumerate(targets.tunes)}
     for tune, place in places.items():
-        for other in (other for other in relatives[tune] if other.id in places):
-            excess = other.similarity - _CHANCE_SIMILARITY
-            np.maximum(votes[place], excess * targets.own[places[other.id]], out=votes[place])
+        for other, weight in (pair for pair in near(tune) if pair[0] in places):
+            np.maximum(votes[place], weight * targets.own[places[other]], out=votes[place])
     return votes
 
 
@@ -104,7 +115,15 @@ def rank_suspects(
     models = list(fold_models(collection.motifs, targets, folds, _RIDGE))
     for tunes, model in models:
         held_out[tunes] = model.scores[tunes]
-    votes = _neighbour_votes(collection.relatives, targets)
+    places = {tune: place for place, tune in enumerate(targets.tunes)}
+    sharing = sharers({t: text for t, text in collection.texts.items() if t in places})
+    by_melody = _votes(
+        lambda t: ((o.id, o.similarity - _CHANCE_SIMILARITY) for o in collection.relatives[t]),
+        targets,
+    )
+    votes = np.stack(
+        [by_melody, _WORDS_TO_A_MELODY * _votes(lambda t: sharing.get(t, ()), targets)], axis=2
+    )
     chances = true_class_chances(_without_rivals(held_out, collection), votes, targets, folds)
     for_others = np.where(targets.allowed, -np.inf, chances)
     for_own = np.where(targets.allowed, chances, -np.inf)
@@ -131,6 +150,11 @@ def rank_suspects(
         neighbours = _neighbours(collection, tune)
         cited = [rule.cited() for rule in broken] + [motif.cited(*names) for motif in motifs]
         cited += [other.cited() for other in neighbours]
+        for other, share in sharing.get(targets.tunes[tune], ())[:_SHOWN]:
+            labels, title = collection.labels[places[other]], collection.titles[places[other]]
+            cited.append(
+                Evidence(tuple(labels), SHARED_WORDS, tune=other, title=title, similarity=share)
+            )
         suspects.append(
             Suspect(
                 id=targets.tunes[tune],
@@ -147,6 +171,7 @@ def rank_suspects(
                 neighbours=neighbours,
                 evidence=list(map(evidence_sentence, cited)),
                 cited=tuple(cited),
+                first_line=first_line(collection.texts.get(targets.tunes[tune], "")) or None,
             )
         )
     return suspects

@@ -160,6 +160,7 @@ class _Score:
     def differentia(self) -> int | None:
         """The first note of a closing E u o u a e."""
         starts = [*self.notes.syllables][-6:]
-        if "".join(plain_words("".join(map(self.notes.syllables.__getitem__, starts)))) == "euouae":
+        letters = "".join(map(self.notes.syllables.__getitem__, starts))
+        if plain_words(letters) == plain_words("euouae"):
             return starts[0] or None
         return self._euouae if self._euouae and starts and starts[0] <= self._euouae else None

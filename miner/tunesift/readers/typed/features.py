@@ -13,6 +13,7 @@ from tunesift.model.melody.steps import (
     step_of,
     widest_viewpoint,
 )
+from tunesift.model.melody.tuning import COMMAS, interval_name
 from tunesift.model.melody.viewpoint import MIXED, Viewpoint
 from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
 
@@ -25,6 +26,8 @@ _STEP = re.compile(r"\([^()]*\)|\{[^{}]*\}|[^\s,;(){}]+")
 def typed_feature(word: str, viewpoint: Viewpoint) -> str:
     """The usual spelling of a feature, or an empty text if the word is none."""
     spellings = [word.lower(), f"+{word.lower()}", word.upper()]
+    if re.fullmatch(r"[+-]?\d{1,3}[cC]", word, re.ASCII) and viewpoint.bare_name == "interval":
+        spellings.insert(0, interval_name(int(word[:-1]), COMMAS))
     if re.fullmatch(r"[+-]?[\d.:/]{1,20}", word, re.ASCII) and viewpoint.name != "metre":
         with suppress(ValueError, ZeroDivisionError):
             number = Fraction(word.replace(":", "/"))

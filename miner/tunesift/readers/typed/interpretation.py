@@ -11,7 +11,7 @@ from tunesift.model.melody.pitch import natural_pitch, signature_alterations
 from tunesift.prose.words import counted
 
 INTERVALS, MIDI, ABC, KERN = "intervals in semitones", "MIDI numbers", "ABC", "kern"
-NAMES, OCTAVES = "note names", "note names with octaves"
+NAMES, OCTAVES, TURKISH = "note names", "note names with octaves", "Turkish notes"
 _SIGNATURES = 1, 2, -1, 3, -2, -3, 4, -4, 5, -5  # Commonest first.
 _SHOWN = 24
 
@@ -27,16 +27,26 @@ class TypedReading(NamedTuple):
     lacks_key: bool = False
 
     @property
-    def intervals(self) -> list[int]:
+    def intervals(self) -> list[float]:
         """The semitones from note to note. Without octaves: the smallest, and a tritone down."""
         found = [after - before for before, after in pairwise(self.fragment.pitches)]
         return found if self.fragment.has_octaves else [(own + 6) % 12 - 6 for own in found]
+
+    def as_melody(self) -> Melody:
+        """The melody that was typed, or else its pitches in notes of one length."""
+        exact, count = self.fragment.pitches, len(self.fragment.pitches)
+        pitches = tuple(map(round, exact))
+        cents = tuple(round(100 * (own - round(own))) for own in exact)
+        own = Melody(
+            pitches, tuple(range(count)), (1,) * count, 1, cents=cents if any(cents) else ()
+        )
+        return self.melody or own
 
     def with_nearest_octaves(self) -> "TypedReading":
         written = self.fragment.pitches
         pitches = tuple(accumulate(self.intervals, initial=written[0]))
         moves = zip(self.steps, pitches, written, strict=True)
-        steps = tuple(step + 7 * (new - old) // 12 for step, new, old in moves)
+        steps = tuple(step + 7 * round(new - old) // 12 for step, new, old in moves)
         return self._replace(fragment=Fragment(pitches), steps=steps)
 
     def without_octaves(self) -> "TypedReading":
@@ -61,9 +71,10 @@ class TypedReading(NamedTuple):
     def __str__(self) -> str:
         pitches, _, has_octaves = self.fragment
         if self.way == INTERVALS:
-            words = [f"{own:+}" if own else "0" for own in self.intervals]
+            words = [f"{round(own, 2):+g}" if own else "0" for own in self.intervals]
         else:
-            words = list(map(note_name, pitches, self.steps or [None] * len(pitches)))
+            steps, grid = self.steps or [None] * len(pitches), self.as_melody().tuning.grid
+            words = [note_name(*own, grid) for own in zip(pitches, steps, strict=True)]
         if not has_octaves:
             words = [word.rstrip("-0123456789") for word in words]
         shown = " ".join(words[:_SHOWN]) + (" …" if words[_SHOWN:] else "")

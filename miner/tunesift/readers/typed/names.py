@@ -9,14 +9,16 @@ from tunesift.readers.typed.interpretation import NAMES, OCTAVES, TypedReading
 
 SYLLABLES = ("do", "re", "mi", "fa", "sol", "la", "si")
 _LETTER_OF = dict(zip([*SYLLABLES, "ut", "ré", "so", "ti"], "CDEFGABCDGB", strict=True))
-_CHANGES = {
+_CHANGES: dict[str, float] = {
     **dict.fromkeys(["#", "is"], 1),
     **dict.fromkeys(["b", "♭", "-", "es", "s"], -1),
     **dict.fromkeys(["##", "𝄪"], 2),
     **dict.fromkeys(["bb", "♭♭", "--", "𝄫"], -2),
     **dict.fromkeys(["", "♮", "n"], 0),
+    **dict.fromkeys(["½♭", "½b", "𝄳"], -0.5),
+    **dict.fromkeys(["½#", "𝄲"], 0.5),
 }
-_SIGN = "#{1,2}|♭{1,2}|-{1,2}|[♮𝄪𝄫]"
+_SIGN = "#{1,2}|♭{1,2}|-{1,2}|[♮𝄪𝄫𝄲𝄳]|½[♭b#]"
 _OCTAVE = "(?:([0-9])|('+|,+))?"
 _NAME = re.compile(
     rf"(?i:({'|'.join(_LETTER_OF)}|[a-h]))({_SIGN}|b{{1,2}}|n|is|es|(?<=[aeAE])s)?{_OCTAVE}"

@@ -71,5 +71,5 @@ def _first_tune(way: str, read: "Reading") -> TypedReading:
         raise UsageError(f"that cannot be read as {way}: {cause}")
     melody = read.tunes[0].melody
     # Equal lengths may only mean that none were typed.
-    fragment = Fragment(melody.pitches, melody.onsets if len(set(melody.lengths)) > 1 else ())
+    fragment = Fragment(melody.exact_pitches, melody.onsets if len(set(melody.lengths)) > 1 else ())
     return TypedReading(way, fragment, melody.steps, melody)

@@ -6,9 +6,11 @@ from itertools import accumulate
 
 from tunesift.errors import UsageError
 from tunesift.model.melody.fragment import Fragment
+from tunesift.model.melody.tuning import COMMAS, is_microtonal, semitones_in, size_named
 from tunesift.readers.typed.interpretation import ABC, INTERVALS, MIDI, NAMES, OCTAVES, TypedReading
 from tunesift.readers.typed.names import SYLLABLES, are_apart, is_list, name_readings
 from tunesift.readers.typed.notation import abc_reading, kern_reading
+from tunesift.readers.typed.turkish import turkish_reading
 from tunesift.support import limits
 
 WAYS = "ABC (GFGA AAAd), note names (G F# G A, or G4 F#4 G4 A4) or intervals (-1 +1 +2)"
@@ -22,7 +24,7 @@ def typed_notes(given: str) -> list[TypedReading]:
     if len(given) > 20 * limits.ALIGNED_NOTES:
         raise UsageError(f"type at most {limits.ALIGNED_NOTES:,} notes")
     text = given.translate(_SIGNS).strip()
-    if only := _numbers(text) or kern_reading(text):
+    if only := _numbers(text) or turkish_reading(text) or kern_reading(text):
         return [only]
     names = name_readings(text)
     abc = None if names and _cannot_be_abc(text, names[0]) else abc_reading(text)
@@ -77,11 +79,18 @@ def _is_rather_abc(text: str, names: TypedReading) -> bool:
 
 def _numbers(text: str) -> TypedReading | None:
     words = re.findall(r"[^\s,;|]+", text.removeprefix("[").removesuffix("]"))
-    if not words or not all(re.fullmatch(r"[+-]?[0-9]{1,3}", word) for word in words):
+    if not words or not all(re.fullmatch(r"[+-]?[0-9]{1,3}(?:\.5|c)?", word) for word in words):
         return None
-    numbers = list(map(int, words))
+    if any(word.endswith("c") for word in words):
+        if not all(word[0] in "+-0" for word in words):
+            return None  # As in 4c 8c, which is kern.
+        numbers = [size_named(word, COMMAS) * 12 / COMMAS for word in words]
+    else:
+        numbers = [semitones_in(word) if is_microtonal(word) else int(word) for word in words]
     are_pitches = all(word.isdigit() for word in words) and min(numbers) >= _LOWEST_NUMBER
-    pitches = numbers if are_pitches else list(accumulate(numbers, initial=67))
+    pitches = (
+        numbers if are_pitches else list(accumulate(numbers, initial=69 if "c" in text else 67))
+    )
     if max(pitches) - min(pitches) > 100:
         raise UsageError("those intervals span more than a keyboard; they are in semitones")
     return TypedReading(MIDI if are_pitches else INTERVALS, Fragment(tuple(pitches)))

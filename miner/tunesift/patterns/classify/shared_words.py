@@ -1,0 +1,32 @@
+"""Which tunes have much the same words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from tunesift.model.melody.lyrics import plain_words
+
+_RUN = 4  # Words.
+_MOST_WORDS = 200
+_COMMONPLACE = (
+    40  # Tunes. A run in more is a formula, such as a doxology or a refrain of syllables.
+)
+_LEAST_SHARE, _MOST_SHARERS = 0.5, 10
+
+
+def sharers(texts: Mapping[str, str]) -> dict[str, list[tuple[str, float]]]:
+    """For each tune, the others that have at least half of the shorter text's runs of words, with
+    that share. The closest come first."""
+    runs, having = {}, defaultdict(list)
+    for tune, text in texts.items():
+        words = plain_words(text)[:_MOST_WORDS]
+        runs[tune] = {tuple(words[n : n + _RUN]) for n in range(len(words) - _RUN + 1)}
+        for run in runs[tune]:
+            having[run].append(tune)
+    found = {}
+    for tune, own in runs.items():
+        lists = (having[run] for run in own if len(having[run]) <= _COMMONPLACE)
+        counts = Counter(other for tunes in lists for other in tunes if other != tune)
+        shares = ((other, n / min(len(own), len(runs[other]))) for other, n in counts.items())
+        close = sorted((p for p in shares if p[1] >= _LEAST_SHARE), key=lambda p: (-p[1], p[0]))
+        found[tune] = close[:_MOST_SHARERS]
+    return found
