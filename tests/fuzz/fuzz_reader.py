@@ -18,9 +18,13 @@ from xml_mutations import mutated
 
 with atheris.instrument_imports(include=["tunesift", "xlrd"]):
     from tunesift.errors import InputError
+    from tunesift.kb.collection.columns import melody_values, parsed_melody
     from tunesift.kb.rdf.parser import parse_rdf
+    from tunesift.model.melody.traits import TRAITS
     from tunesift.model.melody.viewpoints import VIEWPOINTS
     from tunesift.readers.abc.tunebook import read_abc
+    from tunesift.readers.chant.gabc import read_gabc
+    from tunesift.readers.chant.sheet import read_chant_sheet
     from tunesift.readers.esac import read_esac
     from tunesift.readers.kern import read_kern
     from tunesift.readers.midi.melody import read_midi
@@ -31,6 +35,7 @@ with atheris.instrument_imports(include=["tunesift", "xlrd"]):
     from tunesift.readers.sheets.sheet import parse_sheet
     from tunesift.readers.sheets.tabs import joined_rows
     from tunesift.readers.sound import opened_sound
+    from tunesift.readers.symbtr import read_symbtr
     from tunesift.readers.text import Decoder, split_lines
     from tunesift.readers.xml_scores import read_xml
 
@@ -39,6 +44,9 @@ READERS = {
     "midi": read_midi,
     "kern": read_kern,
     "esac": read_esac,
+    "gabc": read_gabc,
+    "volpiano": read_chant_sheet,
+    "symbtr": read_symbtr,
     "musicxml": read_xml,
     "mei": read_xml,
     "musescore": read_xml,
@@ -74,6 +82,13 @@ def one_input(data):
                 assert list(tune.melody.onsets) == sorted(set(tune.melody.onsets))
                 for viewpoint in VIEWPOINTS.values():
                     viewpoint.features(tune.melody)
+                for trait in TRAITS.values():
+                    trait.value(tune.melody)
+                texts = {
+                    name: str(own).lower() if own is True else str(own)
+                    for name, own in melody_values(tune.melody).items()
+                }
+                assert parsed_melody(texts.get).verses == tune.melody.verses
 
 
 is_xml = READERS.get(FORMAT) is read_xml or FORMAT in ("xlsx", "ods", "owl-xml")

@@ -1,8 +1,10 @@
 import random
+import re
 
 import pytest
 
 from tunesift.model.melody.lineages import lineages
+from tunesift.model.melody.lyrics import SYLLABLE, UNSUNG, WITHIN, WORD
 from tunesift.model.melody.matcher import Matcher
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
@@ -11,6 +13,14 @@ from tunesift.model.melody.viewpoints import viewpoint_named
 
 OF_NOTES = ("interval", "contour", "duration", "scale-degree", "interval+duration", "pitch")
 OF_PHRASES = ("phrase-length", "phrase-degree", "phrase-contour")
+
+
+def random_boundaries(rng, size):
+    last = UNSUNG
+    for _ in range(size):
+        yield (
+            last := rng.choice([UNSUNG, WORD, *([] if last == UNSUNG else [WITHIN, SYLLABLE] * 2)])
+        )
 
 
 def random_melody(rng):
@@ -24,6 +34,7 @@ def random_melody(rng):
         is_off_beat=rng.random() < 0.2,
         phrases=(0, *(note for note in range(1, size) if rng.random() < 0.3)),
         given_tonic=rng.choice([0, 0, 0, None]),
+        boundaries=tuple(random_boundaries(rng, size)) if rng.random() < 0.8 else (),
     )
 
 
@@ -55,6 +66,9 @@ def random_pattern(rng, melodies, names):
 def brute_force(pattern, melody, names):
     events = events_of(melody, names)
     stretches = melody.phrase_notes() if "phrase" in pattern.at else [range(len(melody))]
+    if "word" in pattern.at:
+        signs = "".join({WORD: "w", UNSUNG: " "}.get(own, "-") for own in melody.boundaries)
+        stretches = [range(*word.span()) for word in re.finditer("w-*", signs)]
     for start in range(len(events) - len(pattern) + 1):
         laid = list(zip(events[start:], pattern.steps, strict=False))
         if all(has >= set(step) for (_, has), step in laid):
@@ -64,7 +78,7 @@ def brute_force(pattern, melody, names):
             for stretch in stretches:
                 touches = {"": True, "start": first == stretch.start, "end": stop == stretch.stop}
                 is_inside = stretch.start <= first and stop <= stretch.stop
-                if is_inside and touches[pattern.at.removeprefix("phrase-")]:
+                if is_inside and touches[pattern.at.split("-")[-1]]:
                     yield range(first, stop)
 
 

@@ -93,7 +93,13 @@ def test_traits_of_real_tunes(source):
         assert {name: TRAITS[name].value(tune.melody) for name in expected} == pytest.approx(
             expected, abs=6e-5
         )
-    assert TRAITS.keys() - expected.keys() == {"last-degree", "syncopation", "metre-changes"}
+    assert TRAITS.keys() - expected.keys() == {
+        "last-degree",
+        "syncopation",
+        "metre-changes",
+        "final",
+        "notes-per-syllable",
+    }
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def melody(body, header="M:6/8\nL:1/8\nK:Edor"):
     return read_abc(f"X:1\n{header}\n{body}\n".encode(), ReadOptions()).tunes[0].melody
 
 
-TUNE = replace(melody("B,|E2G z^A/B/B|[K:A]e6|]"), phrases=(0, 3))
+TUNE = replace(melody("B,|E2G z^A/B/B|[K:A]e6|]\nw:a ho-ly night_ di-vine"), phrases=(0, 3))
 EXPECTED = {
     "interval": "+5 +3 +3 +1 0 +5",
     "duration-ratio": "2:1 1:2 1:2 1:1 2:1 6:1",
@@ -31,6 +31,8 @@ EXPECTED = {
     "duration-contour": "longer shorter shorter equal longer longer",
     "beat-strength": "off strong off off off off strong",
     "phrase-place": "first inner last first inner inner last",
+    "notes-per-syllable": "1 1 1 2 2 1 1",
+    "boundary": "word word syllable word within word syllable",
     "phrase-degree": "b3 5",
     "phrase-contour": "rising rising",
     "phrase-length": "3 4",
@@ -65,6 +67,8 @@ def test_what_a_file_lacks_is_not_guessed():
         "phrase-bar",
         "beat-strength",
         "phrase-degree",
+        "notes-per-syllable",
+        "boundary",
     }
     assert viewpoint_named("interval+metre").features(bare) is None
 
@@ -86,7 +90,7 @@ def test_patterns_as_people_type_them(text, name, pattern):
     assert typed_pattern(text, None) == (viewpoint_named(name), pattern)
 
 
-@pytest.mark.parametrize("text", ["", "[]", "up,down", "1.5", "3:0", "(1)"])
+@pytest.mark.parametrize("text", ["", "[]", "up,down", "1.2", "3:0", "(1)"])
 def test_what_is_no_pattern_is_refused(text):
     with pytest.raises(UsageError):
         typed_pattern(text, None)

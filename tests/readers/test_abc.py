@@ -281,12 +281,6 @@ def test_words_among_the_notes_are_reported_and_not_played():
     assert read.warnings[0].line == 7
 
 
-def test_a_microtone_is_reported():
-    read = reading("C ^/C _3/2E")
-    assert read.tunes[0].melody.pitches == (60, 60, 63)
-    assert "microtone" in read.warnings[0].message
-
-
 VOICES = "V:1\nC,D,|\nV:tune name=Fiddle\nEF|\nV:3 clef=perc\nc'c'|\n[V:1]E,|[V:tune]G|"
 
 

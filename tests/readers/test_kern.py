@@ -111,7 +111,7 @@ def test_a_section_that_the_list_omits_is_reported(tmp_path):
     ("text", "message"),
     [
         ("**kern, **kern / 4c", "line 2: the line has 1 columns"),
-        ("**kern / c", "line 2: .* no duration"),
+        ("**kern / c / 4d", "line 2: .* no duration"),
         ("**text / a", "no \\*\\*kern"),
     ],
 )

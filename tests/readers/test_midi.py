@@ -247,9 +247,55 @@ def test_signatures_are_read_and_not_guessed():
     assert (bare.metre, bare.key) == (None, None)
 
 
-def test_a_bent_note_is_reported():
-    bent = track(TUNE, [mido.Message("pitchwheel", pitch=2048)])
-    assert "microtone" in read_midi(file_of(bent), ReadOptions()).warnings[0].message
+def bent(*changes):
+    """The cents of four quarter notes, under bends that are given as (quarter, cents)."""
+    events = [(at, 1, mido.Message("pitchwheel", pitch=round(40.96 * c))) for at, c in changes]
+    for at, pitch in enumerate((69, 71, 72, 71)):
+        events += [
+            (at, 2, mido.Message("note_on", note=pitch)),
+            (at + 1, 0, mido.Message("note_off", note=pitch)),
+        ]
+    events.sort(key=lambda event: event[:2])
+    times = [round(TICKS * event[0]) for event in [(0,), *events]]
+    own = melody(
+        mido.MidiTrack(
+            e[2].copy(time=b - a) for e, a, b in zip(events, times, times[1:], strict=False)
+        )
+    )
+    assert own.pitches == (69, 71, 72, 71)
+    return own.cents
+
+
+def test_a_steady_bend_is_a_microtone_but_no_slide_vibrato_or_tuning_is():
+    assert bent((1, -50), (2, 0), (3, -50)) == (0, -50, 0, -50)
+    vibrato = [(1 + n / 8, (0, 30, 0, -30)[n % 4]) for n in range(9)]
+    assert bent(*vibrato) == ()
+    assert bent(*((at, cents - 50) for at, cents in vibrato), (2.01, 0)) == (0, -50, 0, 0)
+    assert bent(*((1 + n / 16, -60 + 15 * n) for n in range(5))) == ()
+    assert bent(*((1 + n / 10, 12 * n) for n in range(10)), (2, 0)) == ()
+    assert bent((0, -32)) == ()
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Hal-", "le-", "lu-", "jah", "A-", "men"),
+        ("\\Hal", "le", "lu", "jah", " A", "men"),
+        ("Hal", "le", "lu", "jah ", "A", "men\r"),
+    ],
+)
+def test_lyrics_stand_under_their_notes(texts):
+    messages = (
+        own
+        for pitch, text in enumerate(texts, 60)
+        for own in (
+            mido.MetaMessage("lyrics", text=text),
+            mido.Message("note_on", note=pitch),
+            mido.Message("note_off", note=pitch, time=TICKS),
+        )
+    )
+    sung = melody(mido.MidiTrack(messages))
+    assert (sung.text, sung.verses[0][2:4]) == ("Hallelujah Amen", ("lu-", "jah"))
 
 
 def test_an_unknown_meta_event_keeps_its_time():

@@ -83,7 +83,9 @@ READ_RIGHTLY = {
     "slashes": (bar(TWO_FOUR + C + chord(note("G", "<head>slash</head><play>0</play>"))), "C4"),
     "a cue": (bar(TWO_FOUR + chord("<small>1</small>", note("G", "<play>0</play>")) + chord(note("C", "<play>0</play>"))), "C4"),
     "a dynamic within a note": (bar(TWO_FOUR + C + move("-1/8") + "<Dynamic/>" + move("1/8") + D), "C4 D4"),
-    "a Turkish flat": (bar(TWO_FOUR + chord(note("E", accidental("BakiyeFlat"))) + E) + bar(E + E), "E♭4 E♭4 E4 E4"),
+    "a Turkish flat": (bar(TWO_FOUR + chord(note("E", accidental("BakiyeFlat"))) + E) + bar(E + E), "E4♭4 E4♭4 E4 E4"),
+    "quarter tones": (bar(TWO_FOUR + chord(note("D", accidental("Koron"))) + chord(note("E", "<tuning>-50.5</tuning>"))), "D½♭4 E½♭4"),
+    "a quarter tone in the key": (bar(TWO_FOUR + tag("KeySig", tag("CustDef", '<def degree="2"/>', sym="accidentalKoron")) + D + E), "D4 E½♭4"),
     "an ottava": (bar(TWO_FOUR + C + D, move("1/4") + line("Ottava", 1, subtype="8va")) + bar(E + F), "C4 D5 E5 F4"),
     "a bar repeat of version 3": (bar(ONE_FOUR + C) + bar("<RepeatMeasure/>") * 2 + bar(D), "C4 C4 C4 D4"),
     "a repeat of four bars": (
@@ -216,10 +218,7 @@ def test_clefs_tempos_bar_lines_breaths_and_sections_are_kept(read):
     [
         (bar("<Cadenza/>" + D), "is not read: <Cadenza>"),
         (bar(D, signs=chord("E")), "is not read: <Chord>"),
-        (bar(chord(note("D", accidental("Koron")))), "microtone"),
-        (bar(chord(note("D", "<tuning>-50.5</tuning>"))), "microtone"),
         (bar(chord(note("D", accidental("Sagittal5CommaUp")))), "unknown accidental"),
-        (bar(tag("KeySig", tag("CustDef", sym="accidentalKoron")) + D), "key signature"),
         (bar(chord(note("D", "<head>slash</head>"))), "read as rests"),
     ],
 )

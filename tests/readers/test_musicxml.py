@@ -64,16 +64,16 @@ def repeat_bars(count):
 READ_RIGHTLY = {
     "signs hold to the bar's end": ([signed("C", "sharp") + C + note("C", octave=5), C], "C♯4 C♯4 C5 C4"),
     "and so does the key": ([ONE_SHARP + signed("B", "flat") + F + signed("F", "natural") + F, F], "B♭4 F♯4 F4 F4 F♯4"),
-    "but not beside an alter": ([ONE_SHARP + signed("B", "slash-flat") + note("B") + F + note("C", alter=1)], "B♭4 B4 F4 C♯4"),
+    "but not beside an alter": ([ONE_SHARP + signed("B", "slash-flat") + note("B") + F + note("C", alter=1)], "B4♭4 B4 F4 C4♯4"),
     "alter wins over the sign": ([note("C", extra="<accidental>flat</accidental>", alter=0)], "C4"),
-    "an empty sign is a natural": ([signed("E", "slash-flat") + signed("E", "")], "E♭4 E4"),
+    "an empty sign is a natural": ([signed("E", "slash-flat") + signed("E", "")], "E4♭4 E4"),
     "a grace note's sign holds": ([note("C", 0, "<grace/><accidental>sharp</accidental>") + C], "C♯4"),
-    "a tie keeps a sign": ([note("C", alter=1) + signed("B", "slash-flat", TIE), note("B", extra=TIED)], "C♯4 B♭4:2"),
+    "a tie keeps a sign": ([note("C", alter=1) + signed("B", "slash-flat", TIE), note("B", extra=TIED)], "C4♯4 B4♭4:2"),
     "a key in commas": (
         [attributes("<key><key-step>E</key-step><key-alter>-4</key-alter><key-accidental>slash-flat</key-accidental><key-step>F</key-step><key-alter>1</key-alter></key>") + E + F],
-        "E♭4 F♯4",
+        "E4♭4 F4♯4",
     ),
-    "a sign named in SMuFL": ([note("E", extra='<accidental smufl="accidentalBakiyeFlat">other</accidental>')], "E♭4"),
+    "a sign named in SMuFL": ([note("E", extra='<accidental smufl="accidentalBakiyeFlat">other</accidental>')], "E4♭4"),
     "durations that are cut short": (
         [TWO_FOUR + C + note("D", 1, "<type>eighth</type><dot/>") + note("E", 0, "<type>16th</type>")],
         "C4 D4:3/4 E4:1/4",
@@ -154,10 +154,11 @@ def test_notes(read, name):
         ("flat-flat-down", -2),
     ],
 )
-def test_a_microtone_is_rounded_with_a_warning(read, sign, semitones):
+def test_a_microtone_is_the_nearest_semitone_and_its_cents(read, sign, semitones):
     reading = read(score(signed("D", sign)))
     assert reading.tunes[0].melody.pitches == (62 + semitones,)
-    assert "microtone" in reading.warnings[0].message
+    assert 0 < abs(reading.tunes[0].melody.cents[0]) <= 50
+    assert not reading.warnings
 
 
 @pytest.mark.parametrize(
@@ -186,7 +187,7 @@ def test_only_a_repeat_that_asks_for_it_is_played_after_a_jump(read):
 
 
 def test_a_doubt_about_another_part_is_not_reported(read):
-    bass = f'<part id="P2"><measure>{note("C", 1, alter=0.5, octave=2)}</measure></part>'
+    bass = f'<part id="P2"><measure>{note("C", 1, "<cadenza/>", octave=2)}</measure></part>'
     text = score(G).replace("</part>", f"</part>{bass}")
     assert not read(text).warnings
     assert read(text, "P2").warnings

@@ -34,7 +34,7 @@ def test_warnings_of_one_kind_take_one_line(tmp_path):
 
 def test_a_folders_files_of_other_formats_are_counted_with_how_to_convert_them(tmp_path):
     (folder := tmp_path / "scores").mkdir()
-    for name in ("a.ly", "b.SIB", "c.musx", "d.gabc", *(f"{n}.pdf" for n in range(9)), "e.docx"):
+    for name in ("a.ly", "b.SIB", "c.musx", "d.mu2", *(f"{n}.pdf" for n in range(9)), "e.docx"):
         (folder / name).write_text("x")
     with pytest.raises(tunesift.InputError, match="Sibelius and export MusicXML"):
         tunesift.notes(folder)

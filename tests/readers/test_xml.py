@@ -149,7 +149,7 @@ def test_a_compressed_score_with_its_labels(tmp_path):
     result = read_one(tmp_path, "a.mxl", archive(**members))
     (record,) = result.as_records()
     assert (record["title"], record["labels"]) == ("Ré", {"genre": ["waltz"], "artist": ["Anon"]})
-    assert "microtone" in result.warnings[0].message
+    assert record["cents"] == [50]
 
 
 def mei(*measures, section=None):
@@ -234,7 +234,7 @@ def test_mei_labels_and_microtones(tmp_path):
     (record,) = result.as_records()
     assert (record["title"], record["key"], record["metre"]) == ("Nana", "E minor", "2/4")
     assert record["labels"] == {"genre": ["Lullaby"], "place": ["Cataluña > Vic"]}
-    assert "microtone" in result.warnings[0].message
+    assert record["cents"] == [50]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A collection as the analyses see it, wherever it is stored."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -112,11 +113,18 @@ class TuneCollection(ABC):
 
     def has_rhythm(self) -> bool:
         """Whether at least half of the tunes are written with one."""
+        return 2 * self._kinds()["lacks_rhythm"] <= len(self.listing)
 
-        def lacking() -> int:
-            return sum(melody.lacks_rhythm for melody in self.melodies.values())
+    def is_modal(self) -> bool:
+        """Whether most tunes are chant or makam."""
+        return 2 * self._kinds()["is_modal"] > len(self.listing)
 
-        return 2 * self.derived("lacking-rhythm", lacking) <= len(self.listing)
+    def _kinds(self) -> Counter[str]:
+        names = "lacks_rhythm", "is_modal"
+        return self.derived(
+            "kinds",
+            lambda: Counter(n for m in self.melodies.values() for n in names if getattr(m, n)),
+        )
 
     def label_dimension(self, name: str, *, recordings: bool = False) -> Dimension:
         """A dimension without the classes that a user has defined."""

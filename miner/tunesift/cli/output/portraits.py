@@ -50,7 +50,9 @@ def _precedence(portrait: Portrait) -> tuple[bool, int]:
 def _print_run(run: PortraitRun, portraits: Sequence[Portrait]) -> None:
     print_heading(f"\n{words.portraits_title(run)}")
     for portrait in portraits:
-        named = f"\n{portrait.class_label}, {counted(portrait.class_size, 'tune')}"
+        label = portrait.class_label
+        label = f"{run.dimension.capitalize()} {label}" if label.isdecimal() else label
+        named = f"\n{label}, {counted(portrait.class_size, 'tune')}"
         if not portrait.entries:
             print_heading(named)
             print_lines([words.blank_sentence(portrait)])

@@ -1,5 +1,6 @@
 """One concrete instance of a pattern, in note names or note values."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
@@ -92,6 +93,10 @@ def note_name(pitch: float, step: int | None = None, grid: int = QUARTER_TONES) 
     if quarters % 2:
         return f"{letter}{abs(quarters) // 2 or ''}½{sign}{octave}"
     return f"{letter}{sign * (abs(quarters) // 2)}{octave}"
+
+
+def without_octave(name: str) -> str:
+    return re.sub(r"-?\d+(?!½)", "", name, count=1)
 
 
 def pitch_name(feature: str) -> str:

@@ -110,13 +110,18 @@ class Melody:
         pairs = zip(self.pitches, self.cents, strict=False)
         return tuple([round(pitch + cents / 100, 2) for pitch, cents in pairs]) or self.pitches
 
+    @property
+    def is_modal(self) -> bool:
+        """Whether it is chant, or has the microtones of a makam."""
+        return self.lacks_rhythm or bool(self.cents)
+
     def tonics(self) -> list[int | None]:
         """Each played bar's tonic, in fifths. Chant and makam have no keys, and count from their
         final."""
         if self.given_tonic is not None:
             return [self.given_tonic] * len(self.bar_starts)
         final = None
-        if self.lacks_rhythm or self.cents:
+        if self.is_modal:
             final = nearest_fifths(self.pitches[-1], self.key.signature if self.key else 0)
         return [
             key.tonic if key and key.tonic is not None else final

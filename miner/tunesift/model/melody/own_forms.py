@@ -1,6 +1,5 @@
 """The notes in which some tunes most often have a motif."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -9,7 +8,13 @@ import numpy as np
 
 from tunesift.model.arrays import Ints
 from tunesift.model.melody.corpus import Corpus
-from tunesift.model.melody.examples import note_name, note_values, perde_names, spelt_names
+from tunesift.model.melody.examples import (
+    note_name,
+    note_values,
+    perde_names,
+    spelt_names,
+    without_octave,
+)
 from tunesift.model.melody.matcher import FeaturesIn
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
@@ -78,7 +83,7 @@ def tonic_of(pattern: Pattern, melody: Melody, notes: range) -> str:
         pitch = melody.exact_pitches[note] - semitones_above_tonic(degree)
         key, grid = keys[melody.bar_index(note)], melody.tuning.grid
         step = spelt_step(round(pitch), key.signature if key else 0)
-        tonics.append(re.sub(r"-?\d+", "", note_name(pitch, step, grid), count=1))
+        tonics.append(without_octave(note_name(pitch, step, grid)))
     return " and then ".join(dict.fromkeys(tonics))
 
 

@@ -14,6 +14,7 @@ from operator import eq, sub
 from typing import TypeAlias
 
 from tunesift.model.melody.beats import has_beat, metred_bars
+from tunesift.model.melody.examples import perde_names, spelt_names, without_octave
 from tunesift.model.melody.lyrics import SYLLABLE, UNSUNG
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.phrase_shapes import arch_of, form_letters, phrase_pitches
@@ -119,6 +120,15 @@ def last_degree(melody: Melody) -> str | None:
         return None
     tuning = melody.tuning
     return degree_name(tuning.places[-1] - tonic_place(tuning, melody.pitches, tonic), tuning.grid)
+
+
+@_trait("ends on {}")
+def final(melody: Melody) -> str | None:
+    """The last note of a chant or makam, whose written pitch belongs to its mode."""
+    if not melody.is_modal:
+        return None
+    perde = perde_names(melody, range(len(melody) - 1, len(melody))).strip(" ()")
+    return perde or without_octave(spelt_names(melody, len(melody), len(melody) - 1)[0])
 
 
 @_trait("more fall from first note to last", "less fall from first note to last", "{} semitones")

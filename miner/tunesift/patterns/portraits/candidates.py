@@ -11,6 +11,7 @@ from tunesift.model.arrays import Ints, Mask
 from tunesift.model.melody.mixed_space import IN_PORTRAITS, PORTRAIT_SHARE, searched_viewpoints
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.trait_words import TraitRange
+from tunesift.model.melody.tuning import is_microtonal
 from tunesift.model.results.rates import Group
 from tunesift.patterns.conjunctions.general import Leads, judged_rows
 from tunesift.patterns.conjunctions.mixed_search import MixedMotifs
@@ -82,6 +83,14 @@ class Candidate(NamedTuple):
             and (len(short) > 1 or short.at == long.at)
             and any(long.steps[n : n + len(short)] == short.steps for n in range(len(long)))
         )
+
+    @property
+    def is_defining(self) -> bool:
+        """Whether it is what theory knows a mode or makam by: its final, or a microtonal degree."""
+        if isinstance(self.mark, TraitRange):
+            return self.way > 0 and self.mark.trait == "final"
+        is_note = self.mark.viewpoint == "scale-degree" and len(self.mark) == 1
+        return self.way > 0 and is_note and is_microtonal(self.mark.features[0])
 
     @property
     def ease(self) -> float:

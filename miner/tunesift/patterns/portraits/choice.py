@@ -13,6 +13,7 @@ MOST_ENTRIES, _FOLDS = 5, 5
 _CLEAR = 2.0  # The deviate that a further entry must add.
 _WORTH_SAYING = 0.01  # That deviate's square, as a share of the units.
 _PLAIN_SHARE = 0.05  # Of what a candidate tells by itself, in what it adds.
+_ENOUGH_TO_LEAD = 0.2
 _NEARLY_SAME, _NEARLY_AS_GOOD = 0.8, 0.8
 
 # For a row, the rows that mark some of the very same notes. No two such are both entries.
@@ -24,7 +25,8 @@ class Pool(NamedTuple):
     is 1 if the class has it more often, else -1. It passes the test if its `lead`, its deviate over
     the threshold, is above 1; that is infinite if it is inherited. It `is_plain` if its two rates
     differ visibly. Its `ease` of naming is at most 1, and of two that mark nearly the same tunes,
-    the one with more `wholeness` is shown."""
+    the one with more `wholeness` is shown. One that `is_defining` comes first, unless it tells far
+    less than the best."""
 
     has: Singles
     way: Ints
@@ -33,6 +35,7 @@ class Pool(NamedTuple):
     is_plain: Mask
     ease: Floats
     wholeness: Floats
+    is_defining: Mask
 
 
 def _alone(pool: Pool, units: Units) -> Floats:
@@ -59,6 +62,8 @@ def _chosen(
         if not wanted.any():
             break
         worth = np.where(wanted, (adds**2 + _PLAIN_SHARE * alone**2) * pool.ease + 1e-9, 0)
+        if not chosen and (worth * pool.is_defining).max() >= _ENOUGH_TO_LEAD * worth.max():
+            worth *= pool.is_defining
         near = np.flatnonzero(worth >= _NEARLY_AS_GOOD * worth.max())
         best = int(worth.argmax())
         alike = correlations(pool.has[[best]] > 0, pool.has[near] > 0)[0] >= _NEARLY_SAME

@@ -191,6 +191,7 @@ class _Painter:
             is_plain=ways * (own - other) >= _PLAIN_GAP,
             ease=np.array([c.ease for c in candidates]),
             wholeness=np.array([c.wholeness for c in candidates]),
+            is_defining=np.array([c.is_defining for c in candidates]) & (2 * own > 1),
         )
         overlapping = cache(lambda row: np.array([c.overlaps(candidates[row]) for c in candidates]))
         chosen = choose(pool, inside[used], self._whole.strata[used], overlapping)

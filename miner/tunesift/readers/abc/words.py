@@ -8,7 +8,7 @@ from tunesift.readers.score import Bar
 from tunesift.readers.underlay import sung, syllable
 
 # A bar line, a sign that passes a note, or a syllable with the hyphen that ends it.
-_PIECE = re.compile(r"[|*_-]|(?:\\-|[^\s|*_-])+(?:-|(?=_* *-)())?")
+_PIECE = re.compile(r"_-?|[|*-]|(?:\\-|[^\s|*_-])+(?:-|(?=_* *-)())?")
 
 
 class Verses:

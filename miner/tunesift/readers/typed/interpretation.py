@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from tunesift.model.melody.examples import note_name
+from tunesift.model.melody.examples import note_name, without_octave
 from tunesift.model.melody.fragment import Fragment
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pitch import natural_pitch, signature_alterations
@@ -76,6 +76,6 @@ class TypedReading(NamedTuple):
             steps, grid = self.steps or [None] * len(pitches), self.as_melody().tuning.grid
             words = [note_name(*own, grid) for own in zip(pitches, steps, strict=True)]
         if not has_octaves:
-            words = [word.rstrip("-0123456789") for word in words]
+            words = list(map(without_octave, words))
         shown = " ".join(words[:_SHOWN]) + (" …" if words[_SHOWN:] else "")
         return f"{shown} ({self.way}{'' if has_octaves else ', in any octave'})"
