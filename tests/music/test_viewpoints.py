@@ -31,6 +31,7 @@ EXPECTED = {
     "duration-contour": "longer shorter shorter equal longer longer",
     "beat-strength": "off strong off off off off strong",
     "phrase-place": "first inner last first inner inner last",
+    "tune-place": "opening middle middle middle middle middle close",
     "notes-per-syllable": "1 1 1 2 2 1 1",
     "boundary": "word word syllable word within word syllable",
     "phrase-degree": "b3 5",

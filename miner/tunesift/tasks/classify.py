@@ -17,10 +17,9 @@ from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.model.tune import Tune
 from tunesift.patterns.classify.classifier import (
-    WITH_METRE,
-    WITHOUT_METRE,
     fit_each,
     fold_models,
+    learnt_from,
     probabilities,
     sharpness,
 )
@@ -90,10 +89,10 @@ def classify(
     """
     read = notes(paths, voice=voice, encoding=encoding, strict=strict, progress=progress)
     progress("Learning from the stored tunes", 0, 0)
-    _, collection, targets, folds = _prepared(kb, by, largest, 0)
+    dimension, collection, targets, folds = _prepared(kb, by, largest, 0)
     # A model must not expect what a tune's file cannot give, such as a key.
     groups: dict[tuple[tuple[str, ...], ...], list[int]] = {}
-    longest = WITH_METRE if metre else WITHOUT_METRE
+    longest, ridge = learnt_from(collection, dimension, metre=metre)
     for place, tune in enumerate(read.tunes):
         usable = (name for name in longest if _has(tune, name))
         traits = (n for n in classifier_traits(metre=metre) if _has_trait(tune, TRAITS[n]))
@@ -102,7 +101,13 @@ def classify(
     for (names, measured), places in groups.items():
         new = [read.tunes[place] for place in places]
         found = _predicted(
-            collection, targets, folds, {name: longest[name] for name in names}, measured, new
+            collection,
+            targets,
+            folds,
+            {name: longest[name] for name in names},
+            measured,
+            new,
+            ridge,
         )
         predictions.update(zip(places, found, strict=True))
     return ClassifyResult(
@@ -131,6 +136,7 @@ def _predicted(
     longest: dict[str, int],
     traits: Iterable[str],
     new: list[Tune],
+    ridge: float,
 ) -> list[Prediction]:
     def corpus_in(view: Viewpoint) -> Corpus:
         stored = collection.features(view).corpus_of(targets.tunes)
@@ -142,7 +148,7 @@ def _predicted(
     )
     known = targets.trainable
     is_held = folds[known] < FOLDS // 4
-    trial, model = fit_each(motifs, targets, [known[~is_held], known])
+    trial, model = fit_each(motifs, targets, [known[~is_held], known], ridge)
     factor = sharpness(trial.scores[known[is_held]], targets.own[known[is_held]])
     rows = np.arange(len(new)) + len(targets.tunes)
     names = [tune_class.label for tune_class in targets.classes]
@@ -177,13 +183,14 @@ def evaluate_classifier(
     """Ten-fold cross-validation of `classify`, with each tune family kept in one fold."""
     name, collection, targets, folds = _prepared(kb, by, largest, seed)
     progress("Counting motifs", 0, 0)
+    longest, ridge = learnt_from(collection, name, metre=metre)
     motifs = count_motifs(
         lambda view: collection.features(view).corpus_of(targets.tunes),
-        WITH_METRE if metre else WITHOUT_METRE,
+        longest,
         trait_corpus(collection.traits(), targets.tunes, classifier_traits(metre=metre)),
     )
     guesses = np.zeros(len(folds), np.int64)
-    for done, (tunes, model) in enumerate(fold_models(motifs, targets, folds), 1):
+    for done, (tunes, model) in enumerate(fold_models(motifs, targets, folds, ridge), 1):
         guesses[tunes] = model.scores[tunes].argmax(axis=1)
         progress("Cross-validating", done, FOLDS)
     known = targets.trainable

@@ -16,7 +16,7 @@ from tunesift.model.questions.tunes import ANTIPATTERN, MotifQuestion, SuspectQu
 from tunesift.model.results.analysis import DECIDED_FAMILIES, LYRICS, PHRASES, TONIC, UNDERLAY
 from tunesift.model.results.finding import AVOIDS, Finding
 from tunesift.model.results.suspects import WORTH_A_LOOK, Suspect, Suspects
-from tunesift.patterns.classify.classifier import WITH_METRE
+from tunesift.patterns.classify.classifier import learnt_from
 from tunesift.patterns.classify.motif_counts import count_motifs
 from tunesift.patterns.classify.suspects import Judged, confident_rules, rank_suspects
 from tunesift.patterns.classify.targets import choose_targets
@@ -90,7 +90,7 @@ def find_suspects(workspace: Workspace, name: str, top: int, rivals: Sequence[Ri
         family=families_of(workspace).family,
         motifs=count_motifs(
             lambda view: workspace.features(view).corpus_of(targets.tunes),
-            WITH_METRE,
+            learnt_from(workspace, name, metre=True)[0],
             trait_corpus(workspace.traits(), targets.tunes, classifier_traits(metre=True)),
         ),
         targets=targets,

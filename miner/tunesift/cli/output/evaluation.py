@@ -16,7 +16,7 @@ def print_evaluation(evaluation: Evaluation, output: Format) -> None:
         print_records(output, [record], ())
         return
     print_heading(evaluation_sentence(evaluation))
-    tell(evaluation.method)
+    tell(f"{evaluation.method} The weighted F score is {evaluation.weighted_f:.3f}.")
     columns, rows = ("class", "tested", "right", "taken for"), []
     for label, guesses in evaluation.confusion.items():
         wrong = sorted((n for n in guesses if n != label and guesses[n]), key=lambda n: -guesses[n])

@@ -219,6 +219,7 @@ _WORDS: dict[str, Callable[[FeatureRun], str]] = {
     "notes-per-syllable": _named(
         "a note of a syllable with {} in all", "notes of syllables with {} in all"
     ),
+    "tune-place": _named("a note in the tune's {}", "notes in the tune's {}"),
     "boundary": _named("a note {}", "notes {}", _BOUNDARIES.__getitem__),
     "phrase-contour": _named("a phrase of the shape {}", "phrases of the shapes {}"),
     "phrase-length": _named("a phrase of {} notes", "phrases of {} notes"),

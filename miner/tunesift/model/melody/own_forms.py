@@ -31,7 +31,7 @@ _OF_PITCH = {
     "key",
     "pitch",
 }
-_OF_PLACE = {"phrase-place", "notes-per-syllable", "boundary"}
+_OF_PLACE = {"phrase-place", "tune-place", "notes-per-syllable", "boundary"}
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 

@@ -18,6 +18,7 @@ from tunesift.model.melody.examples import perde_names, spelt_names, without_oct
 from tunesift.model.melody.lyrics import SYLLABLE, UNSUNG
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.phrase_shapes import arch_of, form_letters, phrase_pitches
+from tunesift.model.melody.pitch import name_of_fifths
 from tunesift.model.melody.tuning import degree_name, is_microtonal, tonic_place
 from tunesift.model.melody.viewpoints import interval
 
@@ -127,6 +128,8 @@ def final(melody: Melody) -> str | None:
     """The last note of a chant or makam, whose written pitch belongs to its mode."""
     if not melody.is_modal:
         return None
+    if melody.lacks_rhythm and (tonic := melody.tonics()[-1]) is not None:
+        return name_of_fifths(tonic, sharp="♯", flat="♭")  # A psalm verse may follow it.
     perde = perde_names(melody, range(len(melody) - 1, len(melody))).strip(" ()")
     return perde or without_octave(spelt_names(melody, len(melody), len(melody) - 1)[0])
 

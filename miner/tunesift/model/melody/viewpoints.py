@@ -263,6 +263,13 @@ def phrase_place(melody: Melody) -> list[str]:
     return places
 
 
+@_viewpoint("opening|middle|close", ", ".join)
+def tune_place(melody: Melody) -> list[str]:
+    """Whether it is in the first quarter of the tune's notes, the last quarter or the middle."""
+    quarter = len(melody) // 4
+    return ["opening"] * quarter + ["middle"] * (len(melody) - 2 * quarter) + ["close"] * quarter
+
+
 @_viewpoint(r"\d{1,5}", ", ".join, needs=[WORDS_UNDER])
 def notes_per_syllable(melody: Melody) -> list[str] | None:
     """How many notes its syllable has, or 0 if it is not sung."""

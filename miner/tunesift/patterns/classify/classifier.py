@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
 from tunesift.model.arrays import Floats, Ints, Singles
+from tunesift.model.collection import TuneCollection
+from tunesift.model.labels.fields import OF_CHANT, OF_MAKAM
 from tunesift.model.results.suspects import MotifEvidence
 from tunesift.patterns.classify.motif_counts import MotifCounts
 from tunesift.patterns.classify.products import (
@@ -58,8 +60,34 @@ WITH_METRE = WITHOUT_METRE | {
     "phrase-length": 2,
     "phrase-form": 4,
 }
-_RIDGE = 0.1
+# Chant and makam are written at the pitch of their mode, and their rhythm says nothing of it.
+OF_MODES = {
+    "pitch": 6,
+    "scale-degree": 4,
+    "interval": 4,
+    "scale-degree+pitch": 2,
+    "pitch at start": 4,
+    "pitch at end": 4,
+    "scale-degree at start": 3,
+    "scale-degree at end": 4,
+    "pitch+tune-place": 2,
+    "scale-degree+tune-place": 2,
+    "scale-degree+pitch+tune-place": 1,
+    "pitch at word-end": 5,
+    "scale-degree at word-end": 3,
+}
+_RIDGE, _RIDGE_OF_MODES = 0.1, 0.5
 _SMALL_CLASS_BOOST = 0.15  # Regression shrinks a small class's scores more than a large one's.
+
+
+def learnt_from(
+    collection: TuneCollection, dimension: str, *, metre: bool
+) -> tuple[dict[str, int], float]:
+    """The viewpoints that a dimension is learnt in, and the stiffness of the regression."""
+    usual = WITH_METRE if metre else WITHOUT_METRE
+    if not collection.is_modal():
+        return usual, _RIDGE
+    return (OF_MODES if dimension in (*OF_CHANT, *OF_MAKAM) else usual | OF_MODES), _RIDGE_OF_MODES
 
 
 @dataclass(frozen=True)
