@@ -112,7 +112,8 @@ def spelt_names(melody: Melody, stop: int, start: int = 0) -> list[str]:
     """The names of a melody's notes up to `stop`, as it spells them or else as its key suggests."""
     signature, (grid, places) = melody.key.signature if melody.key else 0, melody.tuning
     pitches = melody.pitches[start:stop]
-    steps = melody.steps[start:stop] or [spelt_step(pitch, signature) for pitch in pitches]
+    unspelt = [None if melody.cents else spelt_step(pitch, signature) for pitch in pitches]
+    steps = melody.steps[start:stop] or unspelt
     notes = zip(places[start:stop], steps, strict=True)
     return [note_name(pitch_at(place, grid), step, grid) for place, step in notes]
 

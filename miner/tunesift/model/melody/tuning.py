@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import count
 from math import ceil
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ INTERVAL_FORM = r"0|[+-](?:[1-9]\d{0,2}(?:\.5|c)?|0\.5)"
 # The commas in each number of semitones, as pure fifths give them.
 _PURE = (0, 4, 9, 13, 18, 22, 27, 31, 35, 40, 44, 49)
 _NATURALS = (0, 9, 13, 22, 31, 35, 44)  # A to G.
+_WITH_SHARPS = (14, 17, 36, 39, 40)
 _SLACK = 0.12  # Of a comma, since cents are whole numbers.
 _OF_A_COMMA = range(15, 35)  # Cents. Fewer are a temperament's, and more a quarter tone's.
 
@@ -55,6 +57,11 @@ def usual_step(pitch: float) -> int:
     half-flat or half-sharp."""
     if pitch % 1 == 0.5:
         return spelt_step(ceil(pitch) - (ceil(pitch) % 12 in (1, 3, 6, 8, 10)), 0)
+    if pitch % 1:  # Turkish music has flats, except on F and in Hicaz's C sharp.
+        commas = round((pitch - _A4) / COMMA)
+        steps = count(spelt_step(round(pitch), 0) - 1)
+        above = next(step for step in steps if natural_commas(step) >= commas)
+        return above - (commas % COMMAS in _WITH_SHARPS)
     return spelt_step(round(pitch), 0)
 
 
