@@ -75,6 +75,8 @@ class Candidate(NamedTuple):
         """Whether one of two motifs is a run inside the other, wherever each must stand. A single
         feature lies inside too much else, and counts only at the same position."""
         first, second = self.mark, other.mark
+        if isinstance(first, TraitRange) and isinstance(second, TraitRange):
+            return first.trait == second.trait == "final"
         if isinstance(first, TraitRange) or isinstance(second, TraitRange):
             return False
         short, long = (first, second) if len(first) < len(second) else (second, first)
