@@ -117,3 +117,26 @@ def test_a_melody_typed_with_no_rhythm_has_none_and_its_final_for_a_tonic(
 ):
     (record,) = read_one(tmp_path, name, content).as_records()
     assert (record["rhythm"], record["tonic"]) == (rhythm, "D" if rhythm == "absent" else "C")
+
+
+def test_a_last_section_with_its_own_words_is_no_differentia(tmp_path):
+    kyrie = "1---h--h--h---g--f--gh--h---4---k--k---j--h--g--h---4---h--g--f---e--f--e--d---4"
+    sheet = tmp_path / "chants.csv"
+    sheet.write_text(
+        f"Incipit,Melodie,Full text (MS spelling)\nKyrie,{kyrie},Kyrie eleison Christe eleison Kyrie eleison"
+    )
+    tunesift.add(kb := tmp_path / "kb.ttl", sheet)
+    (hit,) = tunesift.search(kb, text="christe eleison kyrie")
+    assert hit.score == 1
+    assert tunesift.search(kb, "1-h-g-f-e-f-e-d")[0].id == hit.id
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "S{ae}(h)cu(h)ló(g)rum.(f) A(gh)men.(g) (::)",
+        "E(h) u(h) o(g) u(h) a(f) e.(e) (::) vel: E(h) u(h) o(g) u(h) a(f) e.(ef) (::)",
+    ],
+)
+def test_every_psalm_ending_is_taken_off(tmp_path, ending):
+    assert names(gabc(tmp_path, f"(c4) Di(d)xit(f) (::) {ending}")) == "D4 F4"

@@ -115,3 +115,19 @@ def test_every_step_has_its_own_name_words_and_iri(grid):
 )
 def test_turkish_notes_are_typed_in_commas_or_by_name(text):
     assert typed_pattern(text, None)[1] == ("-5c", "-8c", "-2")
+
+
+def test_a_makam_survives_being_written_as_musicxml(tmp_path):
+    (tmp_path / "hicaz.txt").write_text(symbtr(HICAZ))
+    tunesift.add(kb := tmp_path / "kb.ttl", tmp_path / "hicaz.txt")
+    tunesift.scores(kb, out := tmp_path / "out.musicxml", tune="hicaz")
+    melody = read_one(tmp_path, "back.musicxml", out.read_text("utf-8")).tunes[0].melody
+    assert spelt_names(melody, 9) == [n.replace("b", "♭").replace("#", "♯") for n in HICAZ]
+    assert "slash-flat" in out.read_text("utf-8")
+    assert typed_pattern("segah", None)[0].name == "pitch"
+
+
+@pytest.mark.parametrize("key", ["F _/E", "C exp _B _/E"])
+def test_a_maqam_counts_from_its_final_whatever_key_its_signature_is_typed_as(tmp_path, key):
+    melody = read_one(tmp_path, "a.abc", f"X:1\nL:1/8\nK:{key}\nD2 EF G2 FE|D8|]").tunes[0].melody
+    assert scale_degree(melody)[-1] == "1"

@@ -70,6 +70,8 @@ def typed_pattern(
             if viewpoint.name == "interval" or FIELD.search(text):
                 raise
             raise error from None
+        if not viewpoint_name and len(readings[0].fragment.pitches) == 1:
+            viewpoint = viewpoint_named("pitch")
         return viewpoint, _as_notes(readings, viewpoint)
 
 

@@ -89,14 +89,15 @@ def print_alignment(alignment: Alignment, output: str) -> None:
     tunes = [tune._asdict() for tune in alignment.tunes]
     print_table(("id", "title", "similarity", "transposition"), tunes)
     width = min(max(len("agreement"), *(len(tune.id) for tune in alignment.tunes)), _NAME_WIDTH)
-    most = max((shutil.get_terminal_size((120, 0)).columns - width - 6) // 4, 8)
+    cell = max(3, *(len(note.name) for tune in alignment.tunes for note in tune.notes if note))
+    most = max((shutil.get_terminal_size((120, 0)).columns - width - 6) // (cell + 1), 8)
     for number, columns in enumerate(alignment.phrases, 1):
         bar = next(note.bar for n in columns if (note := alignment.tunes[0].notes[n]))
         start_words = "" if bar is None else f", from bar {bar}"
         print_heading(f"\nPhrase {number}{start_words}: {phrase_agreement(alignment, columns)}")
         size = ceil(len(columns) / ceil(len(columns) / most))
         for start in range(0, len(columns), size):
-            rows = _rows(alignment, columns[start : start + size], width)
+            rows = _rows(alignment, columns[start : start + size], width, cell)
             print_lines(["", *rows] if start else rows)
     tell(
         "\nAll are in the key of the first. A repeat is shown only where another tune writes it "
@@ -105,7 +106,7 @@ def print_alignment(alignment: Alignment, output: str) -> None:
     )
 
 
-def _rows(alignment: Alignment, columns: range, width: int) -> list[str]:
+def _rows(alignment: Alignment, columns: range, width: int, cell: int) -> list[str]:
     first, rows = alignment.tunes[0], []
     for tune in alignment.tunes:
         cells = []
@@ -115,9 +116,9 @@ def _rows(alignment: Alignment, columns: range, width: int) -> list[str]:
         rows.append((tune.id, cells))
     least = 1 / len(alignment.tunes)
     heights = ((alignment.agreement[n] - least) / (1 - least) for n in columns)
-    rows.append(("agreement", [_BARS[int(7 * height)] * 3 for height in heights]))
+    rows.append(("agreement", [_BARS[int(7 * height)] * cell for height in heights]))
     return [
         f"{name if len(name) <= width else f'{name[: width - 7]}…{name[-6:]}':{width}}  "
-        + " ".join(f"{cell:3}" for cell in cells).rstrip()
+        + " ".join(f"{own:{cell}}" for own in cells).rstrip()
         for name, cells in rows
     ]

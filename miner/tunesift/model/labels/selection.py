@@ -67,6 +67,8 @@ def _named_subset(collection: TuneCollection, question: Comparison) -> Subset:
 def _refuse_as_bound(collection: TuneCollection, text: str) -> None:
     """Say what is wrong with NAME=VALUE, if the name is a trait's or a column's."""
     name, sign, value = (part.strip() for part in text.partition("="))
+    if sign and fold(name) == TEXT and not dimension_named(collection.dimension_names, name):
+        raise UsageError(f"for the tunes that have some words, write text~{value}") from None
     is_known = dimension_named([*TRAITS, *collection.field_names], name)
     if sign and is_known and not dimension_named(collection.dimension_names, name):
         raise UsageError(

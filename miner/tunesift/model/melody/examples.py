@@ -141,7 +141,7 @@ def of_intervals(pattern: Sequence[str]) -> str:
     naturals = [size_of(semitones, grid) for semitones in (0, -2, 2, 3, 5, 7, -4)]
     plain = {own % grid for own in naturals}
     usual = plain | {own % grid for own in (PERDES if grid == COMMAS else (3, 13))}
-    starts = (natural - offset for natural in naturals for offset in shape)
+    starts = (natural - offset for natural in naturals for offset in reversed(shape))
     start = min(
         starts,
         key=lambda own: sum(

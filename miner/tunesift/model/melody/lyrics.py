@@ -12,6 +12,8 @@ BOUNDARY_NAMES = ("within", "neume", "syllable", "word", "unsung")
 GOES_ON = "-"  # Ends a syllable that is not its word's last.
 _FIRST_LINE = 60  # Characters.
 _ALIKE = str.maketrans({"j": "i", "æ": "e", "œ": "e", "'": "", "’": ""})
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each sign counts as a word.
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
 def units(boundaries: Sequence[int], size: int) -> list[range]:
@@ -35,7 +37,7 @@ def plain_words(text: str) -> list[str]:
     """The words in the form in which they are compared: without case, accents or punctuation, and
     with the spellings of Latin made alike, so that Allelúja is alleluia and cæli is celi."""
     bare = bare_letters(text).translate(_ALIKE).replace("ae", "e").replace("oe", "e")
-    return re.findall(r"[^\W_]+", bare)
+    return _WORD.findall(bare)
 
 
 def has_words(text: str, wanted: str) -> bool:

@@ -21,8 +21,14 @@ from tunesift.model.melody.pitch import (
     natural_pitch,
     spelt_step,
 )
+from tunesift.model.melody.tuning import COMMA, COMMAS, pitch_at, turkish_pitch
 
 _LONGEST_VALUE = 8
+_TURKISH_SIGNS = {
+    -9: "double-flat", -8: "double-slash-flat", -5: "flat", -4: "slash-flat", -3: "flat-3",
+    -2: "flat-2", -1: "half-flat", 1: "half-sharp", 2: "sharp-2", 3: "sharp-3", 4: "sharp",
+    5: "slash-quarter-sharp", 8: "slash-sharp", 9: "double-sharp",
+}  # fmt: skip
 _TIES = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
 
 
@@ -122,17 +128,12 @@ def _spans(
 def _note(
     melody: Melody, place: int, step: int, value: duration.Duration, *, is_struck: bool
 ) -> note.Note:
-    spelt, cents = (
-        pitch.Pitch(LETTERS[step % 7], octave=step // 7 - 1),
-        melody.cents[place : place + 1],
-    )
-    alteration: float = melody.pitches[place] - natural_pitch(step)
-    if cents in ((50,), (-50,)) and abs(alteration) < 2:
-        alteration += cents[0] / 100
-    elif cents:
-        spelt.microtone = pitch.Microtone(cents[0])
-    if alteration:
-        spelt.accidental = pitch.Accidental(alteration)
+    spelt, (grid, places) = pitch.Pitch(LETTERS[step % 7], octave=step // 7 - 1), melody.tuning
+    sounding = pitch_at(places[place], grid)
+    if grid == COMMAS:
+        spelt.accidental = _turkish_sign(round((sounding - turkish_pitch(step, 0)) / COMMA))
+    elif alteration := sounding - natural_pitch(step):
+        spelt.accidental = pitch.Accidental(alteration if abs(alteration) < 2 else int(alteration))
     written = note.Note(spelt, duration=value)
     if melody.lacks_rhythm:
         written.stemDirection = "noStem"
@@ -141,6 +142,17 @@ def _note(
             goes_on = number == 1 and melody.boundaries[place] == SYLLABLE
             written.addLyric(GOES_ON + text if goes_on else text, number)
     return written
+
+
+def _turkish_sign(commas: int) -> pitch.Accidental | None:
+    """MusicXML takes an accidental's own alteration, and leaves a `Microtone` out."""
+    if not commas:
+        return None
+    sign = pitch.Accidental()
+    name = _TURKISH_SIGNS[min(_TURKISH_SIGNS, key=lambda own: abs(own - commas))]
+    sign.setAttributeIndependently("name", name)
+    sign.setAttributeIndependently("alter", commas * COMMA)
+    return sign
 
 
 def _written_values(quarters: Fraction) -> Iterator[duration.Duration]:

@@ -327,7 +327,10 @@ def link(sequences: Sequence[Sequence[str] | None]) -> list[str] | None:
 def _linked(parts: tuple[Viewpoint, ...]) -> Viewpoint:
     def example(pattern: FeatureRun) -> str:
         columns = zip(*(feature[1:-1].split() for feature in pattern), strict=True)
-        return "; ".join(part.example(column) for part, column in zip(parts, columns, strict=True))
+        shown = {part.name: part.example(own) for part, own in zip(parts, columns, strict=True)}
+        if "pitch" in shown:  # Degrees would be shown in another key.
+            shown.pop("scale-degree", None)
+        return "; ".join(shown.values())
 
     if len({part.is_per_phrase for part in parts}) > 1:
         whole = next(part.name for part in parts if part.is_per_phrase)

@@ -135,7 +135,12 @@ class TuneMotifs(NamedTuple):
         found: dict[str, MotifEvidence] = {}
         for place in np.argsort(-pull)[:50]:
             viewpoint, pattern = self.motifs.motif(self.rows[place])
-            if pull[place] > 0 and self.sizes[other] and len(found) < most and viewpoint not in found:
+            if (
+                pull[place] > 0
+                and self.sizes[other]
+                and len(found) < most
+                and viewpoint not in found
+            ):
                 counts = self.has[place]
                 figures = (counts[wanted], self.sizes[wanted], counts[other], self.sizes[other])
                 found[viewpoint] = MotifEvidence(viewpoint, pattern, *map(int, figures))

@@ -19,7 +19,8 @@ def sharers(texts: Mapping[str, str]) -> dict[str, list[tuple[str, float]]]:
     runs, having = {}, defaultdict(list)
     for tune, text in texts.items():
         words = plain_words(text)[:_MOST_WORDS]
-        runs[tune] = {tuple(words[n : n + _RUN]) for n in range(len(words) - _RUN + 1)}
+        every = (tuple(words[n : n + _RUN]) for n in range(len(words) - _RUN + 1))
+        runs[tune] = {run for run in every if len({*run}) > 2}  # Not just alleluias.
         for run in runs[tune]:
             having[run].append(tune)
     found = {}

@@ -84,6 +84,9 @@ def parse_key(text: str) -> Staff:
         key = Key(
             max(-7, min(7, sum(map(nearest_semitone, alterations)))), key.tonic if key else None
         )
+    # A maqam's signature is typed as the nearest major key's, whose tonic is not its own.
+    if key and key.mode in ("", "major") and any(own % 1 for own in alterations):
+        key = Key(key.signature)
     words = [word for word in rest.split() if word[0] not in "^_=" and word.lower() != "exp"]
     return replace(
         parse_staff(" ".join(words)),

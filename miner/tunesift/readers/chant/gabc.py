@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import islice
 
 from tunesift.errors import InputError
-from tunesift.model.melody.lyrics import NEUME, SYLLABLE, WITHIN, WORD, plain_words
+from tunesift.model.melody.lyrics import NEUME, SYLLABLE, WITHIN, WORD
 from tunesift.model.melody.pitch import natural_pitch
 from tunesift.model.tune import Tune
-from tunesift.readers.chant.notes import DIFFERENTIA, ChantNotes
+from tunesift.readers.chant.notes import DIFFERENTIA, ChantNotes, is_psalm_ending
 from tunesift.readers.reading import Reading, ReadOptions, collect_fields
 from tunesift.readers.score import refuse_if_too_long
 from tunesift.readers.text import split_lines
@@ -45,6 +46,7 @@ _LIGATURES = {
     "AE": "Æ",
     "OE": "Œ",
 }
+_ENDINGS = 12  # That an antiphon may offer to choose from.
 _PSALM = re.compile(r"\bPs\.")
 
 
@@ -66,8 +68,8 @@ def read_gabc(data: bytes, options: ReadOptions) -> Reading:
         except InputError as error:
             line = first + 1 + body.count("\n", 0, found.start(2))
             raise InputError(error.message, line=line) from None
-    if (differentia := score.differentia()) is not None:
-        fields.append((DIFFERENTIA, score.notes.cut_differentia(differentia)))
+    endings = [*map(score.notes.cut_differentia, islice(iter(score.differentia, None), _ENDINGS))]
+    fields += [(DIFFERENTIA, own) for own in reversed(endings)]
     header, final = collect_fields(fields), min(score.psalm or 0, len(score.notes.pitches)) - 1
     reading.tunes.append(Tune(header.get("title", ("",))[0], score.notes.melody("", final), header))
     return reading
@@ -158,9 +160,13 @@ class _Score:
         return self._bottom + _PLACES[letter.lower()]
 
     def differentia(self) -> int | None:
-        """The first note of a closing E u o u a e."""
+        """The first note of a closing E u o u a e, or of those words in full after a double bar."""
         starts = [*self.notes.syllables][-6:]
         letters = "".join(map(self.notes.syllables.__getitem__, starts))
-        if plain_words(letters) == plain_words("euouae"):
+        if is_psalm_ending(letters) and (
+            "rum" not in letters.lower() or self.notes.lines.get(starts[0]) == "double"
+        ):
+            self._euouae = None
             return starts[0] or None
-        return self._euouae if self._euouae and starts and starts[0] <= self._euouae else None
+        marked, self._euouae = self._euouae, None
+        return marked if marked and starts and starts[0] <= marked else None

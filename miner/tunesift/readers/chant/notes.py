@@ -3,12 +3,17 @@
 from dataclasses import dataclass, field
 
 from tunesift.errors import InputError
-from tunesift.model.melody.lyrics import GOES_ON, SYLLABLE, WORD, verse_text
+from tunesift.model.melody.lyrics import GOES_ON, SYLLABLE, WORD, plain_words, verse_text
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pitch import LETTERS, Key, nearest_fifths
 from tunesift.readers.score import refuse_if_too_long
 
 DIFFERENTIA = "differentia"
+
+
+def is_psalm_ending(letters: str) -> bool:
+    """Whether some words end in "saeculorum amen" or its vowels."""
+    return "".join(plain_words(letters)).endswith(("euoue", "seculorumamen"))
 
 
 @dataclass(slots=True)

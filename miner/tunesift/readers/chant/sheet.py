@@ -1,5 +1,6 @@
 """A sheet of chants: one in each row, with its melody in Volpiano."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -15,14 +16,9 @@ from tunesift.readers.sheets.sheet import parse_sheet
 
 # The manuscript's spelling comes first, since the melody's hyphens follow it.
 _TEXTS = (
-    "fulltextmanuscript",
-    "fulltextms",
-    "manuscriptfulltext",
+    "text.*(manuscript|ms)|(manuscript|ms).*text",
     "fulltext",
-    "fulltextstandardized",
-    "text",
-    "lyrics",
-    "words",
+    "(?<!con)text[eo]?$|lyrics|words",
 )
 
 
@@ -35,8 +31,9 @@ def read_chant_sheet(data: bytes, options: ReadOptions) -> Reading:
         raise InputError(
             "has no column of Volpiano; a melody there begins with its clef, as 1--- does"
         )
-    by_letters = {"".join(filter(str.isalpha, fold(name))): name for name in sheet.columns}
-    column, texts = found[0][0], [by_letters[name] for name in _TEXTS if name in by_letters]
+    letters = {name: "".join(filter(str.isalpha, fold(name))) for name in sheet.columns}
+    column = found[0][0]
+    texts = [name for form in _TEXTS for name, own in letters.items() if re.search(form, own)]
     rows = [row for row in sheet.rows if column in row.fields]
     for row in rows:
         with reading.attempt(row.line):

@@ -2,6 +2,7 @@
 two between syllables and three between words."""
 
 import re
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from tunesift.errors import InputError
@@ -9,7 +10,7 @@ from tunesift.model.melody.lyrics import NEUME, SYLLABLE, WITHIN, WORD
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pitch import LETTERS, natural_pitch
 from tunesift.readers.chant.latin import syllables
-from tunesift.readers.chant.notes import ChantNotes
+from tunesift.readers.chant.notes import ChantNotes, is_psalm_ending
 from tunesift.readers.score import refuse_if_too_long
 
 _F3 = 31
@@ -35,18 +36,29 @@ def volpiano_melody(volpiano: str, text: str) -> tuple[Melody, str]:
     notes."""
     refuse_if_too_long(len(volpiano) // 4)
     notes = _notes("".join(volpiano.replace("—", "---").replace("–", "--").split()))
-    closes = [note for note, line in notes.lines.items() if line and 0 < note < len(notes.steps)]
-    is_short = (
-        closes
-        and sum(b >= SYLLABLE for b in notes.boundaries[closes[-1] :]) <= _MOST_OF_A_DIFFERENTIA
-    )
-    differentia = notes.cut_differentia(closes[-1]) if is_short else ""
-    words = [
-        w for w in _UNALIGNED.sub("", text).replace("|", " ").split() if any(map(str.isalpha, w))
-    ]
-    words = [word for word in words if not _EUOUAE.fullmatch(word)]
+    typed = _UNALIGNED.sub("", text).replace("|", " ").split()
+    typed = [word for word in typed if any(map(str.isalpha, word))]
+    words = [word for word in typed if not _EUOUAE.fullmatch(word)]
+    # Cantus puts a psalm's opening, or a cue, after a single stroke.
+    first = _psalm_ending(notes, [] if text.count("|") == 1 else typed)
+    differentia = notes.cut_differentia(first) if first else ""
     _lay_under(notes, words)
-    return notes.melody(" ".join(words)), differentia
+    melody = notes.melody(" ".join(words))
+    if words[1:] and max(melody.boundaries[1:], default=0) < SYLLABLE:
+        melody = replace(melody, boundaries=(), verses=())  # Its hyphens part nothing but notes.
+    return melody, differentia
+
+
+def _psalm_ending(notes: ChantNotes, words: list[str]) -> int | None:
+    """The first note of a short last section, unless the chant's own words go on under it."""
+    closes = [note for note, line in notes.lines.items() if line and 0 < note < len(notes.steps)]
+    tail = notes.boundaries[closes[-1] :] if closes else []
+    if not 0 < sum(own >= SYLLABLE for own in tail) <= _MOST_OF_A_DIFFERENTIA:
+        return None
+    if any(map(_EUOUAE.fullmatch, words[-3:])) or is_psalm_ending("".join(words[-6:])):
+        return closes[-1]
+    all_words = 1 + notes.boundaries[1:].count(WORD)
+    return None if tail.count(WORD) > 1 and len(words) == all_words else closes[-1]
 
 
 def _notes(volpiano: str) -> ChantNotes:

@@ -14,7 +14,7 @@ from tunesift.readers.mix_ups import A_HIERARCHY, SHEET, is_indented, refuse_unl
 from tunesift.readers.reading import collect_fields, plain_line
 from tunesift.readers.sheets.delimited import SEPARATORS, text_rows
 from tunesift.readers.sheets.grid import UNCALCULATED, Cells, Spanned
-from tunesift.readers.sheets.header import header_rank, key_of
+from tunesift.readers.sheets.header import VOLPIANO, header_rank, key_of
 from tunesift.readers.sheets.workbook import Tab, is_workbook, tabs_of
 from tunesift.readers.text import Decoder, read_bytes, split_lines
 from tunesift.support.arguments import WORKBOOK_ENDINGS
@@ -131,6 +131,9 @@ def parse_sheet(
 def _table(top: Sequence[Cells], rest: Iterable[Cells]) -> _Table | None:
     """The table under the likeliest header among the `top` rows, if any may be one."""
     ranks = [header_rank(cells) for _, cells in top]
+    chants = (n for n, (_, cells) in enumerate(top) if any(map(VOLPIANO.match, cells)))
+    if (first := next(chants, 0)) and not any(map(any, ranks)):
+        ranks[first - 1] = 1, len(top[first - 1][1])
     if not any(best := max(ranks, default=(0, 0))):
         return None
     place = ranks.index(best)

@@ -7,6 +7,8 @@ from itertools import accumulate
 from tunesift.errors import UsageError
 from tunesift.model.melody.fragment import Fragment
 from tunesift.model.melody.tuning import COMMAS, is_microtonal, semitones_in, size_named
+from tunesift.readers.chant.volpiano import volpiano_melody
+from tunesift.readers.sheets.header import VOLPIANO
 from tunesift.readers.typed.interpretation import ABC, INTERVALS, MIDI, NAMES, OCTAVES, TypedReading
 from tunesift.readers.typed.names import SYLLABLES, are_apart, is_list, name_readings
 from tunesift.readers.typed.notation import abc_reading, kern_reading
@@ -24,7 +26,12 @@ def typed_notes(given: str) -> list[TypedReading]:
     if len(given) > 20 * limits.ALIGNED_NOTES:
         raise UsageError(f"type at most {limits.ALIGNED_NOTES:,} notes")
     text = given.translate(_SIGNS).strip()
-    if only := _numbers(text) or turkish_reading(text) or kern_reading(text):
+    if (
+        only := _volpiano(given.strip())
+        or _numbers(text)
+        or turkish_reading(text)
+        or kern_reading(text)
+    ):
         return [only]
     names = name_readings(text)
     abc = None if names and _cannot_be_abc(text, names[0]) else abc_reading(text)
@@ -75,6 +82,14 @@ def _is_rather_abc(text: str, names: TypedReading) -> bool:
         leap = max(map(abs, names.intervals), default=0)
         return text not in (text.lower(), text.upper()) or (leap > 19 and len(names.steps) > 2)
     return names.fragment.has_octaves and "-" not in text and not is_list(text)
+
+
+def _volpiano(text: str) -> TypedReading | None:
+    """Volpiano is known by its clef."""
+    if not VOLPIANO.match(f"{text}-") or not re.search("[a-s]", text):
+        return None
+    melody = volpiano_melody(text, "")[0]
+    return TypedReading("Volpiano", Fragment(melody.pitches), melody.steps, melody)
 
 
 def _numbers(text: str) -> TypedReading | None:

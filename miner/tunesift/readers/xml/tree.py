@@ -15,7 +15,7 @@ _DECLARED = re.compile(
     rb"<\?xml[^>]{0,100}encoding=[\"']((?:iso-8859|windows)-\d+|shift_jis|euc-\w\w|gb\w+|big5)",
     re.I,
 )
-_NUMBER = re.compile(r"\s*[+-]?(\d{1,9}\.?\d{0,12}|\.\d{1,12})\s*", re.ASCII)
+_NUMBER = re.compile(r"\s*[+-]?(\d{1,9}\.?\d{0,20}|\.\d{1,20})\s*", re.ASCII)
 
 
 def parse_xml(data: bytes, decode: Decoder) -> Element:
