@@ -17,7 +17,7 @@ LEVELS = {
     "workbench": 6,
     "tasks": 5,
     "serving": 4,
-    "ingest": 3,
+    **dict.fromkeys(("ingest", "manuscript", "deposit"), 3),
     **dict.fromkeys(("readers", "kb", "patterns", "linking", "pages", "audio"), 2),
     "prose": 1,
     "model": 0,

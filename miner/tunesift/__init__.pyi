@@ -26,6 +26,7 @@ from .tasks.mine import mine as mine
 from .tasks.motifs import motifs as motifs
 from .tasks.notes import notes as notes
 from .tasks.outliers import outliers as outliers
+from .tasks.paper import paper as paper
 from .tasks.portrait import portrait as portrait
 from .tasks.practice import practice as practice
 from .tasks.propose import propose_performances as propose_performances

@@ -1,10 +1,11 @@
 """Commands that show the knowledge base to others."""
 
 import shlex
+import sys
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,10 +22,80 @@ Review = Annotated[Path | None, typer.Option(metavar="SHEET", help="Where doubtf
 Keep = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="NAME|ids|all",
-        help="Also publish this dimension, column or header field; or the words of file names.",
+        metavar="NAME|ids|lyrics|all",
+        help="Also publish this dimension, column or header field; file names' words; or lyrics.",
     ),
 ]
+Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The collection's. Remembered.")]
+Author = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Once for each. Remembered.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace OUT, whatever it holds.")]
+
+
+def _asked_once(kb: Path, **given: Any) -> dict[str, Any]:
+    """These options, with any that a user at a terminal gives while no author is known."""
+    from tunesift.tasks.description import stored_description
+
+    if not (sys.stdin.isatty() and sys.stderr.isatty()) or given["author"]:
+        return given
+    stored = stored_description(kb)
+    lacking = {
+        "title": not stored.title and "The collection's title",
+        "author": "Its authors, with semicolons between them",
+        "license": not stored.licence and "Its licence, as an address or in words",
+    }
+    for name in () if stored.authors else given:
+        if lacking[name] and not given[name]:
+            text = f"{lacking[name]} (Enter for none)"
+            given[name] = typer.prompt(text, "", show_default=False, err=True) or None
+    return given
+
+
+@app.command(rich_help_panel=_PANEL)
+def paper(
+    kb: Kb,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="Ends in .docx or .tex.")],
+    question: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="As `info` lists it. Default: portraits.")
+    ] = None,
+    finding: Annotated[
+        list[str] | None, typer.Option(metavar="CONCEPT", help="One finding, by its concept.")
+    ] = None,
+    classes: Annotated[
+        list[str] | None,
+        typer.Option("--class", metavar="NAME", help="Default: the twelve broadest."),
+    ] = None,
+    top: Annotated[
+        int, typer.Option(metavar="N", help="Findings of each kind for each class.")
+    ] = 5,
+    title: Title = None,
+    author: Author = None,
+    keep: Keep = None,
+    force: Force = False,
+) -> None:
+    """Write a paper in Word or LaTeX, with tables, notation, figures and a methods section."""
+    from tunesift.tasks.paper import figures_folder
+
+    about = _asked_once(kb, title=title, author=author)
+    with progress_display() as progress:
+        tunesift.paper(
+            kb,
+            out,
+            question=question,
+            finding=finding,
+            classes=classes,
+            top=top,
+            keep=keep,
+            force=force,
+            progress=progress,
+            **about,
+        )
+    folder = figures_folder(out)
+    tell(
+        f"Wrote {out}."
+        + f" Its pictures are in {folder} too, as SVG, PDF and PNG." * folder.exists()
+    )
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -84,7 +155,7 @@ def scores(
 def export(
     kb: Kb,
     out: Annotated[
-        Path, typer.Argument(metavar="OUT", help="Ends in .ttl, .rdf, .owl, .nt or .jsonld.")
+        Path, typer.Argument(metavar="OUT", help="Ends in .ttl, .rdf, .owl, .nt, .jsonld or .zip.")
     ],
     inferred: Annotated[bool, typer.Option("--inferred", help="Add what `query` infers.")] = False,
     notes: Annotated[
@@ -93,6 +164,8 @@ def export(
     base: Annotated[
         str | None, typer.Option(metavar="IRI", help="Publish under this base IRI.")
     ] = None,
+    title: Title = None,
+    author: Author = None,
     licence: Licence = None,
     classes: Annotated[
         list[str] | None,
@@ -103,22 +176,27 @@ def export(
         typer.Option("--finding", metavar="CONCEPT", help="Only this finding and its tunes."),
     ] = None,
     keep: Keep = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace OUT, whatever it holds.")] = False,
+    force: Force = False,
 ) -> None:
-    """Write what is meant to be published, as Turtle, RDF/XML, N-Triples or JSON-LD."""
-    path = tunesift.export(
-        kb,
-        out,
-        inferred=inferred,
-        notes=notes,
-        base=base,
-        license=licence,
-        classes=classes,
-        findings=findings,
-        keep=keep,
-        force=force,
-    )
-    tell(f"Wrote {path}.")
+    """Write what is meant to be published: as RDF, or as a deposit (.zip) for a repository."""
+    about = _asked_once(kb, title=title, author=author, license=licence)
+    with progress_display() as progress:
+        tunesift.export(
+            kb,
+            out,
+            inferred=inferred,
+            notes=notes,
+            base=base,
+            classes=classes,
+            findings=findings,
+            keep=keep,
+            force=force,
+            progress=progress,
+            **about,
+        )
+    tell(f"Wrote {out}.")
+    if out.suffix.lower() == ".zip":
+        tell(f"To check it as a referee would: tunesift rerun {shlex.quote(str(out))} --check")
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -17,6 +17,7 @@ from tunesift.cli.options import (
     Strict,
     Voice,
 )
+from tunesift.cli.output.check import print_check
 from tunesift.cli.output.terminal import (
     print_heading,
     print_lines,
@@ -153,11 +154,18 @@ def rerun(
     drop: Annotated[
         bool, typer.Option("--drop", help="Forget the outdated analyses instead.")
     ] = False,
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="Repeat all in a copy, and compare. KB may be a deposit."),
+    ] = False,
     output: OutputFormat = Format.table,
 ) -> None:
     """Repeat every outdated analysis with its own settings."""
     with progress_display() as progress:
-        repeated = tunesift.rerun(kb, drop=drop, progress=progress)
+        repeated = tunesift.rerun(kb, drop=drop, check=check, progress=progress)
+    if check:
+        print_check(repeated, output)
+        raise typer.Exit(not all(one.is_same for one in repeated))
     if output != Format.table:
         print_records(output, list(map(asdict, repeated)), ("analysis", "settings", "came", "went"))
     for one in repeated:

@@ -3,6 +3,7 @@
 from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass, fields, replace
 from operator import attrgetter
+from pathlib import Path
 
 from tunesift.errors import InputError, Message, Notice
 from tunesift.ingest.add_result import AddResult, KeptOut
@@ -17,7 +18,7 @@ from tunesift.ingest.recordings.transcriptions import (
     transcribed,
 )
 from tunesift.ingest.sources import Sources
-from tunesift.kb import Workspace
+from tunesift.kb import Workspace, count_unread
 from tunesift.model.melody.melody import Melody
 from tunesift.model.recording import Item, Recording
 from tunesift.model.transcription import ID_ENDING, transcription_id
@@ -136,6 +137,13 @@ class Addition:
                 if _bookkeeping(item) == _bookkeeping(stored):
                     continue
             inventory.put(item)
+
+    def count_unread(self, stored: list[Item]) -> None:
+        name_of, readings = self.disk.name_of, self.sources.readings
+        counts = {name_of(file): len(own.skipped) for file, own in readings.items()}
+        counts |= {name_of(Path(own.file)): 1 for own in self.result.not_read if own.file}
+        is_all = bool(readings) and all(item.file in counts for item in stored)
+        count_unread(self.workspace.document, counts, self.disk.is_gone, is_all=is_all)
 
     def decide(self, sheet: Sheet, stored: list[Item]) -> None:
         """Follow the decisions that a user has filled into a sheet of suspects."""

@@ -1,12 +1,15 @@
 from .collection.encodings import Encodings as Encodings
+from .collection.identity import keep_identity as keep_identity
 from .collection.labels import DimensionStore as DimensionStore
 from .collection.taxonomy_files import (
     RDF_ENDINGS as RDF_ENDINGS,
     RdfTaxonomy as RdfTaxonomy,
     read_rdf_taxonomy as read_rdf_taxonomy,
 )
+from .collection.unread import count_unread as count_unread
 from .document import is_iri as is_iri
-from .file.formats import is_untouched_export as is_untouched_export
+from .file.formats import format_of as format_of
+from .file.index import Index as Index
 from .file.shapes import Violation as Violation
 from .file.validation import problems_in as problems_in
 from .history.edits import editing as editing
@@ -20,11 +23,16 @@ from .history.steps import (
     listed_steps as listed_steps,
     take_back as take_back,
 )
-from .public.publication import Publication as Publication
-from .public.view import PublicView as PublicView, names_to_publish as names_to_publish
+from .public.publication import export_of as export_of
+from .public.view import (
+    Choice as Choice,
+    PublicView as PublicView,
+    names_to_publish as names_to_publish,
+)
 from .reasoning.check import all_memberships as all_memberships
 from .reasoning.hermit import SECONDS as SECONDS
 from .results.motif_names import tune_class_name as tune_class_name
+from .results.outcomes import Outcomes as Outcomes, stored_outcomes as stored_outcomes
 from .snapshot import Snapshot as Snapshot
 from .sparql.answers import answer as answer
 from .sparql.endpoint import Answer as Answer, Endpoint as Endpoint, Question as Question

@@ -109,7 +109,14 @@ class KnowledgeBase:
         licence = self.graph.iri(self.ontology, DCTERMS.license)
         return self.graph.text(self.ontology, DCTERMS.rights) or (licence and f"Licence: {licence}")
 
-    def describe(self, title: str | None, licence: str | None) -> None:
+    @property
+    def authors(self) -> list[str]:
+        names = self.graph.text(self.ontology, DCTERMS.creator).split(";")
+        return [name.strip() for name in names if name.strip()]
+
+    def describe(self, title: str | None, licence: str | None, authors: Sequence[str] = ()) -> None:
+        if authors:  # One text, since statements have no order.
+            self.graph.set_values(self.ontology, {DCTERMS.creator: "; ".join(authors)})
         if title is not None:
             self.graph.set_values(self.ontology, {DCTERMS.title: title})
         if licence is not None:

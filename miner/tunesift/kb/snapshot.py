@@ -41,6 +41,9 @@ class Summary(NamedTuple):
     has outdated."""
 
     base: str
+    title: str
+    terms: str
+    authors: list[str]
     prefixes: dict[str, str]
     dimension_names: list[str]
     musical_dimensions: list[str]
@@ -135,6 +138,9 @@ class Snapshot(TuneCollection):
         workspace, graph = self.workspace, self.workspace.document.graph
         return Summary(
             base=workspace.base,
+            title=workspace.title,
+            terms=workspace.terms,
+            authors=workspace.authors,
             prefixes=graph.prefixes,
             dimension_names=workspace.dimension_names,
             musical_dimensions=workspace.musical_dimensions,

@@ -89,6 +89,10 @@ class Workspace(TuneCollection):
         return self.document.title
 
     @property
+    def authors(self) -> list[str]:
+        return self.document.authors
+
+    @property
     def terms(self) -> str:
         return self.document.terms
 
@@ -117,8 +121,8 @@ class Workspace(TuneCollection):
         tunes = [tune for tune in tune_ids if tune in iris]
         own.state_matches({iris[t]: partial(self.tunes.melody, t) for t in tunes})
 
-    def describe(self, title: str | None, licence: str | None) -> None:
-        self.document.describe(title, licence)
+    def describe(self, title: str | None, licence: str | None, authors: Sequence[str] = ()) -> None:
+        self.document.describe(title, licence, authors)
 
     @property
     def dimension_names(self) -> list[str]:

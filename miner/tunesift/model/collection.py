@@ -24,12 +24,14 @@ Derived = TypeVar("Derived")
 
 
 class ListedTune(NamedTuple):
-    """A tune without its notes. `source` is its file's format."""
+    """A tune without its notes. `source` is its file's format. A deposit has no `file`, but a
+    `book` that stands for it."""
 
     iri: str
     title: str
     source: str
     file: str
+    book: str
 
 
 class TuneCollection(ABC):

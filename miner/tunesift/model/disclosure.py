@@ -11,7 +11,9 @@ ALL, IDS, LYRICS = "all", "ids", "lyrics"
 class Disclosure:
     """`classes` lists what is published by name in each dimension, the largest class first, and
     `numbered` how many of its classes have a number in their place. `renamed` counts the items
-    whose id or title had private words, and the fields `with_paths` held a local path."""
+    whose id or title had private words, and the fields `with_paths` held a local path. A deposit
+    has `stand_ins` for some private things. `unread` counts the entries that could not be read, if
+    that is known, and `removed` those that a user took out."""
 
     tunes: int = 0
     recordings: int = 0
@@ -27,3 +29,7 @@ class Disclosure:
     sheet_left_out: Sequence[str] = ()
     with_paths: Sequence[str] = ()
     absent: Sequence[str] = ()
+    stand_ins: Sequence[str] = ()
+    unread: int | None = None
+    removed: int = 0
+    own_base: str = ""

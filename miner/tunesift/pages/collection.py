@@ -110,6 +110,7 @@ class Collection:
 
     title: str = "Tunes"
     terms: str = ""
+    authors: Sequence[str] = ()
     tunes: Mapping[str, ShownTune] = field(default_factory=dict)
     fields: Mapping[str, Fields] = field(default_factory=dict)
     dimensions: Sequence[Dimension] = ()

@@ -1,14 +1,15 @@
-"""Writing a site into a folder, in place of an earlier one and of nothing else."""
+"""Writing a site or figures into a folder, in place of earlier ones and of nothing else."""
 
 import json
 import shutil
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Melody
 from tunesift.pages.scores import whole_score
-from tunesift.pages.site import Files, Site
+from tunesift.pages.site import Site
 from tunesift.support.atomic import HELD_OPEN, name_for_edited
 from tunesift.support.parallel import map_on_threads
 from tunesift.support.progress import Progress, log
@@ -18,26 +19,47 @@ _PLAINEST_TUNE = Melody((60, 62, 64, 65), (0, 1, 2, 3), (1, 1, 1, 1), 1)
 
 
 def write_site(site: Site, folder: Path, progress: Progress) -> None:
-    """Write a site's files into a folder. An earlier site stays whole until the new one is."""
-    if site.collection.tunes and not whole_score(_PLAINEST_TUNE, ()).svg:
+    write_folder(folder, made_files(site, progress))
+
+
+def made_files(site: Site, progress: Progress) -> Iterator[tuple[str, bytes]]:
+    """Each file of a site, by its name."""
+    if site.collection.tunes:
+        require_engraver()
+    site.prepare()
+    files = site.all_files()
+    # Each thread keeps an engraver at work.
+    made = map_on_threads(lambda name: encoded(name, files[name]()), list(files))
+    for done, (name, data) in enumerate(zip(files, made, strict=True), 1):
+        yield name, data
+        progress("Writing the report", done, len(files))
+
+
+def require_engraver() -> None:
+    if not whole_score(_PLAINEST_TUNE, ()).svg:
         raise InputError(
             "verovio engraves no music here, so no report was written; "
             "run `pip install --upgrade verovio`, which must be 5.3 or later"
         )
-    site.prepare()
-    files, draft = site.all_files(), folder / _DRAFT
+
+
+def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Write files into a folder. Those that were written before stay whole until the new are."""
+    draft, digests = folder / _DRAFT, {}
     try:
         earlier = _earlier_files(folder)
-        for name in files.keys() - earlier.keys():
-            if (folder / name).exists():
+        for name, data in files:
+            if name not in earlier and (folder / name).exists():
                 raise InputError(
                     "is not part of an earlier report; choose another --out", folder / name
                 )
-        digests = _written(files, draft, progress)
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(data)
+            digests[name] = _digest(data)
         _clear_away({folder / name: digest for name, digest in earlier.items()}, draft)
         (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
-        _make_folders(folder, files)
-        for name in files:
+        for name in digests:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(folder / name)
     except OSError as error:
         raise InputError(
@@ -49,27 +71,6 @@ def write_site(site: Site, folder: Path, progress: Progress) -> None:
 
 def holds_report(folder: Path) -> bool:
     return (folder / _MANIFEST).is_file()
-
-
-def _make_folders(top: Path, files: Files) -> None:
-    for folder in {name.rpartition("/")[0] for name in files}:
-        (top / folder).mkdir(parents=True, exist_ok=True)
-
-
-def _written(files: Files, folder: Path, progress: Progress) -> dict[str, str]:
-    """Write the files into a folder, and return each one's digest."""
-
-    def write(name: str) -> str:
-        (folder / name).write_bytes(data := encoded(name, files[name]()))
-        return _digest(data)
-
-    _make_folders(folder, files)
-    digests: dict[str, str] = {}
-    # Each thread keeps an engraver at work.
-    for name, digest in zip(files, map_on_threads(write, list(files)), strict=True):
-        digests[name] = digest
-        progress("Writing the report", len(digests), len(files))
-    return digests
 
 
 def encoded(name: str, text: str) -> bytes:

@@ -1,9 +1,10 @@
 """A map of the classes that have coordinates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import count
 from math import cos, radians, sqrt
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ WIDTH, _TALLEST, _LOWEST = 720, 640, 360
 _LEAST_DEGREES, _MARGIN = 2.0, 1.35
 _LARGEST, _SMALLEST = 22, 4  # Radii.
 _LETTER, _LINE = 6.6, 14
+_WAYS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
 
 
 class Place(NamedTuple):
@@ -30,13 +32,15 @@ class Place(NamedTuple):
 
 
 class Spot(NamedTuple):
-    """A place's circle on the map. `label` is where its name stands, if there is room for it."""
+    """A place's circle on the map. `label` is where its name stands or, if there is no room for
+    that, its `number` in the key."""
 
     place: Place
     x: int
     y: int
     radius: float
-    label: tuple[int, int] | None
+    label: tuple[int, int]
+    number: int
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ def place_map(places: Sequence[Place]) -> PlaceMap:
 
     rings = (projected(ring + np.array([turn, 0])) for ring in _coasts() for turn in (-360, 0, 360))
     land = "".join(_outline(ring, size) for ring in rings)
-    return PlaceMap(int(size[1]), land, list(_spots(places, projected(points))))
+    return PlaceMap(int(size[1]), land, list(_spots(places, projected(points), int(size[1]))))
 
 
 def _outline(ring: Floats, size: Floats) -> str:
@@ -94,20 +98,29 @@ def _outline(ring: Floats, size: Floats) -> str:
     return "M{} {}l{}z".format(*points[0], moves.replace(" -", "-"))
 
 
-def _spots(places: Sequence[Place], points: Floats) -> Iterator[Spot]:
-    """A circle for each place, whose area shows its tunes. The largest get their names first."""
+def _spots(places: Sequence[Place], points: Floats, height: int) -> Iterator[Spot]:
+    """A circle for each place, whose area shows its tunes. The largest get their names first, and
+    the others a number for the key, as near as there is room."""
     radii = [round(max(_LARGEST * sqrt(p.tunes / places[0].tunes), _SMALLEST), 1) for p in places]
     circles = list(zip(points.astype(int).tolist(), radii, strict=True))
-    taken = [(x - r, y - r, x + r, y + r) for (x, y), r in circles]
+    taken, numbers = np.array([(x - r, y - r, x + r, y + r) for (x, y), r in circles]), count(1)
+
+    def room_for(text: str, x: int, y: int, distances: Iterable[float]) -> tuple[int, int] | None:
+        nonlocal taken
+        half = np.array([_LETTER * len(f"{text} "), _LINE]) / 2
+        for distance in distances:
+            middles = (x, y) + _WAYS * (distance + half)
+            boxes = np.hstack([middles - half, middles + half])
+            apart = (taken[:, :2] > boxes[:, None, 2:]) | (boxes[:, None, :2] > taken[:, 2:])
+            is_inside = ((boxes >= 0) & (boxes <= (WIDTH, height) * 2)).all(axis=1)
+            for box in boxes[np.all(apart.any(axis=2), axis=1) & is_inside][:1]:
+                taken = np.vstack([taken, box])
+                return round(box[0] + _LETTER / 2), round(box[3]) - 3
+        return None
+
     for place, ((x, y), r) in zip(places, circles, strict=True):
-        length, label = _LETTER * len(f"{place.words} "), None
-        beside = ((left, y - _LINE / 2) for left in (x + r + 3, x - r - 2 - length))
-        upright = ((x - length / 2, top) for top in (y - r - 1 - _LINE, y + r + 1))
-        for left, top in (*beside, *upright):
-            right, bottom = left + length, top + _LINE
-            is_free = all(a > right or left > c or b > bottom or top > d for a, b, c, d in taken)
-            if is_free and left >= 0 and right <= WIDTH:
-                taken.append((left, top, right, bottom))
-                label = round(left), round(bottom) - 3
-                break
-        yield Spot(place, x, y, r, label)
+        label, number = room_for(place.words, x, y, [r + 1]), 0
+        if not label:
+            number = next(numbers)
+            label = room_for(str(number), x, y, np.arange(r + 1, WIDTH, _LINE)) or (x, y)
+        yield Spot(place, x, y, r, label, number)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol, TypeVar
 
 from tunesift.model.labels.natural_order import in_natural_order
 from tunesift.model.questions.tunes import PATTERN
@@ -74,6 +75,26 @@ class ShownPortrait:
     entries: list[ShownEntry]
 
 
+class _OfClass(Protocol):
+    @property
+    def tune_class(self) -> ClassEntry: ...
+
+
+OfClass = TypeVar("OfClass", bound=_OfClass)
+
+
+def broadest(answers: list[OfClass]) -> list[OfClass]:
+    """Answers about classes, the broadest first, without those that would say the same again."""
+    classes = {own.tune_class for own in answers}
+
+    def is_repeated(c: ClassEntry) -> bool:
+        return any(above in classes and c.size >= _NEARLY_ALL * above.size for above in c.parents)
+
+    kept = [own for own in answers if not is_repeated(own.tune_class)]
+    kept = in_natural_order(kept, lambda own: own.tune_class.name)
+    return sorted(kept, key=lambda own: own.tune_class.depth)
+
+
 class PortraitPages:
     """`of_class` has each class's latest portraits, and `of_run` those of every run, by
     position."""
@@ -100,16 +121,8 @@ class PortraitPages:
         return (entry for _, shown in self.of_run for own in shown for entry in own.entries)
 
     def leading(self, shown: list[ShownPortrait]) -> list[ShownPortrait]:
-        """The few of a run's portraits that open the site: the broadest, and none twice over."""
-        drawn = {own.tune_class for own in shown if own.entries}
-
-        def is_repeated(c: ClassEntry) -> bool:
-            return any(above in drawn and c.size >= _NEARLY_ALL * above.size for above in c.parents)
-
-        kept = [own for own in shown if not is_repeated(own.tune_class)]
-        kept = in_natural_order(kept, lambda own: own.tune_class.name)
-        kept.sort(key=lambda own: (not own.entries, own.tune_class.depth))
-        return [own for own in kept if own.entries or not drawn][:_ON_THE_FIRST_PAGE]
+        """The few of a run's portraits that open the site."""
+        return broadest([own for own in shown if own.entries] or shown)[:_ON_THE_FIRST_PAGE]
 
     def nearest(self, tune_class: ClassEntry) -> ShownPortrait | None:
         """The portrait of the narrowest wider class that has one."""

@@ -11,7 +11,7 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.runs import runs_of
 from tunesift.pages.notation.bars import Bar, pitch_bars, played_bars, with_accidentals, worded
-from tunesift.pages.notation.drawing import Drawing, inline_svg, together
+from tunesift.pages.notation.drawing import Drawing, inline_svg, shade_under, together
 from tunesift.pages.notation.engraver import engraved, in_worker
 from tunesift.pages.notation.halves import halves
 from tunesift.pages.notation.lines import CUT, lines_of
@@ -192,6 +192,30 @@ def _breaths(melody: Melody, played: Sequence[Bar], score: Folded) -> set[int]:
 
 
 def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
+    sheet, bars = _excerpt_sheet(melody, around)
+    struck = [symbol.note for bar in bars for symbol in bar.notes]
+    notes = range(struck[0], struck[-1] + 1)
+    shown = (place for place, note in enumerate(notes) if note in marked)
+    data = _heads(bars, accumulate((len(bar.notes) for bar in bars), initial=0))
+    data |= {"sound": sound_of(melody, notes), "marked": runs_of(shown)}
+    return _score(sheet, _IN_AN_EXCERPT, data)
+
+
+def shaded_excerpt(melody: Melody, around: range) -> tuple[Drawing, str, range] | None:
+    """The bars around some notes, to print: the music, a shade for those, and all its notes."""
+    return in_worker(_shaded, melody, around)
+
+
+def _shaded(melody: Melody, around: range) -> tuple[Drawing, str, range]:
+    sheet, bars = _excerpt_sheet(melody, around)
+    systems, struck = engraved(sheet), [symbol.note for bar in bars for symbol in bar.notes]
+    notes = iter(struck)
+    lines = ([h for h, n in zip(own.heads, notes, strict=False) if n in around] for own in systems)
+    shade = "".join(shade_under(heads) for heads in lines if heads)
+    return together(systems), shade, range(struck[0], struck[-1] + 1)
+
+
+def _excerpt_sheet(melody: Melody, around: range) -> tuple[Sheet, list[Bar]]:
     played, has_rhythm = _bars(melody)
     wanted = around[:_LONGEST_EXCERPT]
     first, stop = melody.bar_index(wanted[0]), melody.bar_index(wanted[-1]) + 1
@@ -211,13 +235,7 @@ def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
     sung = {note: [own] for verse in melody.verses[:1] for note, own in enumerate(verse) if own}
     bars = worded(bars, sung)
     bars = [with_accidentals(bar, opens_excerpt=not n) for n, bar in enumerate(bars)]
-    struck = [symbol.note for bar in bars for symbol in bar.notes]
-    notes = range(struck[0], struck[-1] + 1)
-    shown = (place for place, note in enumerate(notes) if note in marked)
-    data = _heads(bars, accumulate((len(bar.notes) for bar in bars), initial=0))
-    data |= {"sound": sound_of(melody, notes), "marked": runs_of(shown)}
-    sheet = Sheet(lines_of(bars), shows_rhythm=has_rhythm, bars_from=melody.bars_from)
-    return _score(sheet, _IN_AN_EXCERPT, data)
+    return Sheet(lines_of(bars), shows_rhythm=has_rhythm, bars_from=melody.bars_from), bars
 
 
 def cut_to(played: Sequence[Bar], notes: range) -> list[Bar]:

@@ -1,6 +1,6 @@
 """What was published and what was held back, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from tunesift.errors import Message
 from tunesift.model.disclosure import Disclosure
@@ -36,6 +36,12 @@ def disclosure_notices(told: Disclosure, *, has_own_statements: bool) -> Iterato
     for dimension, count in told.numbered.items():
         classes = counted(count, "class")
         yield Disclosed("Numbered in place of their names: {} of {}.", classes, dimension)
+    if told.stand_ins:
+        text = "Numbered, so that the analyses can be repeated: {}."
+        yield Disclosed(text, "; ".join(told.stand_ins))
+    if told.own_base and has_own_statements:
+        text = "Its IRIs begin with {}, which is this collection's own. {--base} chooses another."
+        yield Disclosed(text, told.own_base)
     if told.renamed:
         yield Disclosed(
             "Words of file names are left out of {}, and of titles that were made from them. "
@@ -55,4 +61,16 @@ def disclosure_notices(told: Disclosure, *, has_own_statements: bool) -> Iterato
     if told.numbered or told.dimensions_left_out or told.header_left_out or told.sheet_left_out:
         yield Disclosed(
             "{--keep:NAME or --keep all} publishes those. File paths are never published."
+        )
+
+
+def paper_notices(told: Disclosure, dimensions: Container[str]) -> Iterator[str]:
+    """What a paper that compares these dimensions holds back."""
+    for dimension, count in told.numbered.items():
+        if dimension in dimensions:
+            text = "Numbered in place of their names: {} of {}. {--keep:{}} names them."
+            yield Disclosed(text, counted(count, "class"), dimension, dimension)
+    if told.lyrics_left_out:
+        yield Disclosed(
+            "The words may be in copyright. {--keep:lyrics} prints them under the notes."
         )

@@ -16,7 +16,8 @@ _ESCAPES = {
     "%": r"\%", "_": r"\_", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "♯": r"$\sharp$",
     "♭": r"$\flat$", "×": r"$\times$", "≤": r"$\le$", "≥": r"$\ge$", "–": "--", "“": "``",
-    "”": "''", "\n": " ", "\r": " ",
+    "”": "''", "−": "$-$", "♮": r"$\natural$", "→": r"$\to$",
+    "\n": " ", "\r": " ",
 }  # fmt: skip
 _PREAMBLE = (
     "% For the notation, put in the preamble: \\usepackage{tikz}\\usetikzlibrary{svg.path}\n"

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from tunesift.ingest.source_checks import checked
-from tunesift.kb import Snapshot, Workspace
+from tunesift.kb import PublicView, Snapshot, Workspace
 from tunesift.model.collection import TuneCollection
 from tunesift.model.form import section_labels
 from tunesift.model.labels.links import TUNE
@@ -23,11 +23,13 @@ from tunesift.model.results.alignment import Alignment
 from tunesift.model.results.evaluation import Evaluation
 from tunesift.model.results.families import Families, Relative
 from tunesift.model.results.finding import Run
+from tunesift.model.results.portrait import PortraitRun
 from tunesift.model.results.suspects import Accuracy, StoredSuspect
 from tunesift.model.results.trait_finding import TraitRun
 from tunesift.model.results.verdict import Verdict
 from tunesift.model.tune import Tune
 from tunesift.pages.collection import Collection, Decided, Prediction, ShownRecording, ShownTune
+from tunesift.pages.site import Site
 from tunesift.patterns.kinship import close_relatives, families_of
 
 _NEIGHBOURS = 3
@@ -46,6 +48,11 @@ def collection_of(snapshot: Snapshot, fields: Sequence[str] = ()) -> Collection:
         analyses=snapshot.summary.analyses,
         joined=snapshot.decided_families.keys(),
     )
+
+
+def public_site(view: PublicView) -> Site:
+    collection = collection_of(view, view.disclosure.fields)
+    return Site(collection, StoredMusic(view, collection.trait_runs))
 
 
 def reviewed(workspace: Workspace) -> list[StoredSuspect]:
@@ -73,6 +80,7 @@ def _described(workspace: Workspace, fields: Sequence[str]) -> Collection:
         title=workspace.title
         or f"Collection of {'tunes' if workspace.tunes.iris else 'recordings'}",
         terms=workspace.terms,
+        authors=workspace.authors,
         tunes={tune.id: tune for tune in _tunes(workspace)},
         fields={
             item.id: {name: own[name] for name in fields if name in own}
@@ -162,7 +170,7 @@ def _verdicts(workspace: Workspace) -> Iterator[Verdict]:
 class StoredMusic:
     """The `Music` of a site."""
 
-    def __init__(self, snapshot: Snapshot, trait_runs: Sequence[TraitRun]) -> None:
+    def __init__(self, snapshot: Snapshot, trait_runs: Sequence[TraitRun | PortraitRun]) -> None:
         self._snapshot, self._trait_runs = snapshot, trait_runs
         self._lack = cache(self._lacking)
 

@@ -15,6 +15,7 @@ ALIGNED_TUNES = 1000  # Note for note, in one table.
 LEARNT_PAIRS = 5_000_000  # Tunes times classes, where a classifier must learn over 30 classes.
 MATRIX_TUNES = 10_000
 UPLOAD_BYTES = 16 * 2**30  # Of one file that is given to the workbench.
+DEPOSIT_BYTES = 32 * 2**30  # Unpacked.
 FORM_BYTES = 16 * 2**20
 QUERY_CHARACTERS = 100_000
 QUERIED_NOTES = 20_000_000  # Notes, or occurrences, as resources for a query.

@@ -22,7 +22,7 @@ from tunesift.ingest.recordings.transcriptions import (
     pairs_in,
 )
 from tunesift.ingest.sources import Sources
-from tunesift.kb import editing
+from tunesift.kb import editing, keep_identity
 from tunesift.model.transcription import RELIABLE
 from tunesift.readers.files import AUDIO_ENDINGS, READERS, sheets_in, unread_files
 from tunesift.readers.reading import ReadOptions, plain_line
@@ -130,6 +130,7 @@ def add(
     progress("Storing tunes", 0, 0)
     with editing(path, create=True, base=base) as workspace:
         workspace.describe(title and plain_line(title), license and plain_line(license))
+        keep_identity(workspace.document, workspace.items)
         disk = Disk(path)
         with workspace.encodings() as encodings:
             result = AddResult(
@@ -142,11 +143,13 @@ def add(
             workspace, sources, disk, Removals(workspace, as_names(restore)), result
         )
         addition.store(least, progress)
+        keep_identity(workspace.document, workspace.items)
         workspace.items.tie_transcriptions(pairs_in(workspace))
         result.dimensions = label_tunes(workspace, named, sources.taxonomies)
         stored = workspace.items.described()
         if sources.sheet and is_decision_sheet(sources.sheet):
             addition.decide(sources.sheet, stored)
+        addition.count_unread(stored)
         if sheets := sheets_in(files):
             used = [*files, *sources.tables, *map(disk.path, stored_sheets(workspace))]
             result.unused_sheets = unused_sheets(sheets, used)

@@ -10,7 +10,7 @@ from tunesift.ingest.disk import Disk
 from tunesift.ingest.identity.removals import remember_removed
 from tunesift.ingest.labels.retraction import retract, stored_name, stored_sheets
 from tunesift.ingest.recordings.transcriptions import pairs_in
-from tunesift.kb import Workspace, editing
+from tunesift.kb import Workspace, editing, keep_identity
 from tunesift.model.labels.fields import field_texts, fold
 from tunesift.model.results.analysis import Analysis, by_question
 from tunesift.support.arguments import PathLike, as_names
@@ -59,6 +59,7 @@ def remove(
             "name the tunes to remove, or give --gone, --dimension, --sheet or --question"
         )
     with editing(kb) as workspace:
+        keep_identity(workspace.document, workspace.items)
         workspace.results.forget(_runs_of(workspace, as_names(question)))
         name = stored_name(Path(sheet), stored_sheets(workspace), Path(kb)) if sheet else None
         updated = retract(workspace, name) if name else []

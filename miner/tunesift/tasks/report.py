@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tunesift.ingest.source_checks import checked
-from tunesift.kb import PublicView, Snapshot
+from tunesift.kb import Choice, PublicView, Snapshot
 from tunesift.model.disclosure import Disclosure
 from tunesift.pages.folder import holds_report, write_site
-from tunesift.pages.site import Site
 from tunesift.prose.analyses import refuse_while_withdrawn
 from tunesift.prose.disclosure import disclosure_notices
-from tunesift.serving.site_data import StoredMusic, collection_of
+from tunesift.serving.site_data import public_site
 from tunesift.support.arguments import PathLike, as_names
 from tunesift.support.progress import Progress, silent, warn
 
@@ -28,7 +27,7 @@ def report(
     """Write the site into the folder `out`, and return the path of its first page.
 
     It holds titles, melodies, public dimensions, results and links. `keep` adds dimensions, header
-    fields, sheet columns, `"ids"` or `"all"`. What went out is logged.
+    fields, sheet columns, `"ids"`, `"lyrics"` or `"all"`. What went out is logged.
 
     The pages of an earlier report there are replaced or removed, or renamed if they have been
     edited. No other file is touched. While results are withdrawn, that needs `force`.
@@ -46,7 +45,6 @@ def write_report(
     if holds_report(folder) and not force:
         refuse_while_withdrawn(private.summary.analyses, private.path, folder)
     checked(private)
-    view = PublicView(private, keep)
-    collection = collection_of(view, view.disclosure.fields)
-    write_site(Site(collection, StoredMusic(view, collection.trait_runs)), folder, progress)
+    view = PublicView(private, Choice(keep))
+    write_site(public_site(view), folder, progress)
     return view.disclosure

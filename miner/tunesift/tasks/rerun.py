@@ -1,12 +1,16 @@
-"""`rerun`: every question whose answer is outdated, asked again."""
+"""`rerun`: every question whose answer is outdated, asked again; or all, as a check."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tunesift
-from tunesift.errors import TunesiftError
-from tunesift.kb import editing
+from tunesift.deposit.checking import copy_knowledge_base, is_deposit
+from tunesift.errors import InputError, Message, TunesiftError, UsageError
+from tunesift.kb import Index, Outcomes, editing, stored_outcomes
 from tunesift.model.questions.keywords import ANSWERS
+from tunesift.model.questions.recordings import TrainingQuestion
 from tunesift.model.questions.tunes import Comparison
 from tunesift.model.results.analysis import Analysis, by_question
 from tunesift.support.arguments import PathLike
@@ -18,7 +22,7 @@ from tunesift.support.tables import Rows
 @dataclass(frozen=True)
 class Repeated:
     """One run of a `question`. `came` and `went` name results. `error` is why it could not be run,
-    and stays outdated."""
+    and stays outdated. In a check, results that have `changed` stayed with other figures."""
 
     analysis: str
     settings: str
@@ -27,15 +31,33 @@ class Repeated:
     stayed: int
     error: str | None
     question: str
+    changed: list[str] = field(default_factory=list)
+
+    @property
+    def is_same(self) -> bool:
+        return not (self.came or self.went or self.changed or self.error)
 
 
-def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> Rows[Repeated]:
+def rerun(
+    kb: PathLike, *, drop: bool = False, check: bool = False, progress: Progress = silent
+) -> Rows[Repeated]:
     """Repeat each analysis that is outdated or needs a new run. With `drop`, forget those whose
     results are withdrawn instead.
 
         for repeated in tunesift.rerun("kb.ttl"):
             print(repeated.analysis, repeated.came, repeated.went)
+
+    With `check`, every analysis is repeated in a copy, and compared with the stored one. Nothing
+    is changed, and `kb` may be a deposit:
+
+        all(repeated.is_same for repeated in tunesift.rerun("deposit.zip", check=True))
     """
+    if check and drop:
+        raise UsageError(Message("--check changes nothing, so it does not go with --drop"))
+    if check:
+        return Rows(_checked(Path(kb), progress), Repeated)
+    if is_deposit(Path(kb)):
+        raise UsageError(Message("is a deposit; give --check, or unpack it to work in it"), kb)
     with editing(kb, is_quiet=True) as workspace:
         workspace.withdraw_stale()
         before = workspace.analyses()
@@ -56,6 +78,53 @@ def rerun(kb: PathLike, *, drop: bool = False, progress: Progress = silent) -> R
         after = {analysis.iri: analysis.results for analysis in workspace.results.analyses()}
     repeated = (analysis for analysis in before if analysis.question.id in errors)
     return Rows((_compared(a, after[a.iri], errors[a.question.id]) for a in repeated), Repeated)
+
+
+def _checked(path: Path, progress: Progress) -> list[Repeated]:
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "kb.ttl")
+        altered = copy_knowledge_base(path, copy)
+        try:
+            rows = _repeated_in(copy, progress)
+        except InputError as error:
+            raise InputError(error.message, path, error.line) from None
+        finally:
+            Index(copy).drop_all()
+    return [Repeated("files", "", [], [], 0, None, "", altered)] * bool(altered) + rows
+
+
+def _repeated_in(copy: Path, progress: Progress) -> list[Repeated]:
+    before = stored_outcomes(copy)
+    analyses = [own.analysis for own in before.values()]
+    if not analyses or any(analysis.is_excerpted for analysis in analyses):
+        lack = "is an excerpt, and lacks tunes that its analyses need"
+        raise InputError(lack if analyses else "has no analysis to check")
+    present_command().sweeps_last = True
+    errors = {
+        question: _asked_again(copy, runs, progress)
+        for question, runs in by_question(analyses).items()
+    }
+    after = stored_outcomes(copy)
+    return [
+        _judged(own, after.get(iri), errors[own.analysis.question.id])
+        for iri, own in before.items()
+    ]
+
+
+def _judged(before: Outcomes, after: Outcomes | None, error: str | None) -> Repeated:
+    run, old = before.analysis, before.results
+    # A deposit has no findings about private columns, although it repeats their tests.
+    found = after.results.items() if after else ()
+    new = {key: own for key, own in found if own.traits <= before.traits}
+    if isinstance(run.question, TrainingQuestion):  # Its predictions were asked for one by one.
+        old = new = {}
+    both = old.keys() & new.keys()
+    changed = sorted(old[key].name for key in both if not old[key].agrees_with(new[key]))
+    came, went = (sorted(own[key].name for key in own.keys() - both) for own in (new, old))
+    if run.is_withdrawn:
+        error = "its results are withdrawn, so there is nothing to compare"
+    stayed = sum(key != "" and old[key].agrees_with(new[key]) for key in both)
+    return Repeated(run.name, run.settings, came, went, stayed, error, run.question.id, changed)
 
 
 def _asked_again(kb: PathLike, runs: list[Analysis], progress: Progress) -> str | None:

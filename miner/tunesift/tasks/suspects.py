@@ -9,6 +9,7 @@ from tunesift.ingest.analysis_workspace import analysing
 from tunesift.kb import Workspace
 from tunesift.model.labels.dimension import specific_labels
 from tunesift.model.labels.rivals import Rival, rivals_of
+from tunesift.model.melody.lyrics import word_runs
 from tunesift.model.melody.matcher import Matcher
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, viewpoint_named
 from tunesift.model.questions.keywords import with_keywords
@@ -96,6 +97,8 @@ def find_suspects(workspace: Workspace, name: str, top: int, rivals: Sequence[Ri
         targets=targets,
         rivals=[numbered(map(rival.groups.get, targets.tunes)) for rival in rivals],
         texts=workspace.texts(),
+        word_runs=workspace.tunes.numbered_words()
+        | {tune: word_runs(text) for tune, text in workspace.texts().items()},
     )
     rules = confident_rules(dict(_exceptions(workspace, name, targets.tunes)))
     return rank_suspects(collection, rules, top=top, seed=0)

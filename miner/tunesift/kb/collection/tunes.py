@@ -1,7 +1,7 @@
 """Tunes as individuals."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -98,11 +98,16 @@ class TuneStore(ItemStore[Tune]):
     def listing(self) -> dict[str, ListedTune]:
         text = self._graph.text
         return {
-            tune: ListedTune(
-                iri, text(iri, TS.title), text(iri, TS.sourceFormat), text(iri, TS.sourceFile)
-            )
+            tune: ListedTune(iri, text(iri, TS.title), text(iri, TS.sourceFormat), file, book)
             for tune, iri in self.iris.items()
+            for file in [text(iri, TS.sourceFile)]
+            for book in [file or text(iri, TS.numberedFile)]
         }
+
+    def numbered_words(self) -> dict[str, set[Hashable]]:
+        """What a deposit has in place of each tune's runs of words."""
+        text, tunes = self._graph.text, self._graph.having(TS.numberedWords)
+        return {text(iri, TS.id): {*text(iri, TS.numberedWords).split()} for iri in tunes}
 
     def with_pitches_of(self, melodies: Iterable[Melody]) -> set[str]:
         """The ids of the tunes that have the pitches of any of these."""

@@ -1,7 +1,5 @@
 """Writing a graph in the usual RDF formats, with a seal that shows whether it has been changed."""
 
-import hashlib
-import re
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -9,6 +7,7 @@ import pyoxigraph as ox
 from tunesift.errors import UsageError
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.turtle import to_turtle
+from tunesift.support.seals import BLANK_SEAL, sealed
 
 _FORMATS = {
     ".ttl": ox.RdfFormat.TURTLE,
@@ -22,13 +21,14 @@ _FORMATS = {
 # None of these is a statement. JSON has no comments, so there it is a node with no properties.
 _SEAL_FORMS = {ox.RdfFormat.RDF_XML: b"\n<!-- %s -->\n", ox.RdfFormat.JSON_LD: b',{"@id":"%s"}]\n'}
 _COMMENT = b"\n# %s\n"
-_SEAL = b"urn:tunesift:export:"
-_UNSET = b"0" * 64
 
 
 def format_of(path: Path) -> ox.RdfFormat:
     if path.suffix.lower() not in _FORMATS:
-        raise UsageError(f"its ending chooses the format; use one of {', '.join(_FORMATS)}", path)
+        raise UsageError(
+            f"its ending chooses the format: {', '.join(_FORMATS)}, or .zip for a deposit",
+            path,
+        )
     return _FORMATS[path.suffix.lower()]
 
 
@@ -40,15 +40,4 @@ def serialised(graph: Graph, rdf_format: ox.RdfFormat) -> bytes:
         data = ox.serialize(triples, format=rdf_format, prefixes=prefixes) or b""
     if rdf_format == ox.RdfFormat.JSON_LD:
         data = data.rstrip().removesuffix(b"]")
-    seal = _SEAL_FORMS.get(rdf_format, _COMMENT)
-    return data + seal % (_SEAL + _digest(data + seal % (_SEAL + _UNSET)))
-
-
-def is_untouched_export(data: bytes) -> bool:
-    body, seal, end = data.rpartition(_SEAL)
-    digest = re.match(rb"[0-9a-f]{64}", end)
-    return bool(seal and digest and digest[0] == _digest(body + seal + _UNSET + end[64:]))
-
-
-def _digest(data: bytes) -> bytes:
-    return hashlib.sha256(data).hexdigest().encode()
+    return sealed(data + _SEAL_FORMS.get(rdf_format, _COMMENT) % BLANK_SEAL)

@@ -33,13 +33,13 @@ from tunesift.model.results.family_decisions import key_in
 
 _Said = Mapping[Statement, Term]
 _WITH_ONE_VALUE = {
-    *(DCTERMS.title, DCTERMS.license, DCTERMS.rights, OWL.equivalentClass),
+    *(DCTERMS.title, DCTERMS.license, DCTERMS.rights, DCTERMS.creator, OWL.equivalentClass),
     *(TS.fromField, TS.ranges, TS.musicBrainzId, TS.geoNamesId),
 }
 # Where both sides have changed these, nothing of a user's is at stake.
 _BOOKKEEPING = {
     *(TS.encodings, TS.beforeRegrouping, TS.earlierName, TS.setAside, TS.soundDigest),
-    *(TS.transcribedFrom, DCTERMS.description),
+    *(TS.transcribedFrom, DCTERMS.description, TS.collectionId, TS.unread),
 }
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from tunesift.errors import InputError, Message, UsageError
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.file import storage
-from tunesift.kb.file.formats import is_untouched_export
 from tunesift.kb.history import topics
 from tunesift.kb.history.claims import Claims
 from tunesift.kb.history.edits import Edit, changing
@@ -21,6 +20,7 @@ from tunesift.kb.rdf.terms import TS
 from tunesift.kb.results.adoption import RunChanges
 from tunesift.model.results.dispute import Dispute
 from tunesift.support.progress import warn
+from tunesift.support.seals import is_untouched
 
 _NO_BASE = (
     "{} shares no known revision with {}, so all that either has is kept. What only one of you has "
@@ -33,7 +33,7 @@ def merge_copies(path: Path, other: Path) -> tuple[str, list[Dispute]]:
     text = storage.read(other)
     if path.exists() and path.samefile(other):
         raise UsageError("give two different files: yours, and then the copy to join to it")
-    if is_untouched_export(text):
+    if is_untouched(text):
         cause = "is an export, which lacks what is private; ask for the knowledge base itself"
         raise InputError(cause, other)
     theirs = storage.parsed(text, other)

@@ -137,9 +137,9 @@ class _Summary:
         ]
         if own:
             yield f"changed your definition of {self._named(own, 'term')}"
-        described = {DCTERMS.title, DCTERMS.license, DCTERMS.rights}
+        described = {DCTERMS.title, DCTERMS.license, DCTERMS.rights, DCTERMS.creator}
         if any(described & patch.predicates(iri) for iri in graph.having(TS.formatVersion)):
-            yield "changed the collection's title or licence"
+            yield "changed the collection's title, authors or licence"
 
     def runs(self) -> Iterator[str]:
         found: dict[str, list[tuple[str, str]]] = defaultdict(list)

@@ -43,6 +43,8 @@ _BOOKKEEPING = (
     TS.givenLabel,
     TS.decidedBySheet,
     TS.encodings,
+    TS.collectionId,
+    TS.unread,
     TS.formerResults,
     TS.underReview,
     TS.unchecked,

@@ -30,10 +30,13 @@ _DIGEST = re.compile(r"[0-9a-f]{12}")
 
 class Renaming:
     """Maps private IRIs to public ones. `ids` has every item's public id, and `keys` a new key, as
-    in `genre_jig`, for some classes. An id or key that nothing has now becomes a number."""
+    in `genre_jig`, for some classes. An id or key that nothing has now becomes a number. All then
+    begin with the public `base`."""
 
-    def __init__(self, kb: KnowledgeBase, ids: Mapping[str, str], keys: Mapping[str, str]) -> None:
-        self._kb, self._ids, self._keys = kb, ids, keys
+    def __init__(
+        self, kb: KnowledgeBase, ids: Mapping[str, str], keys: Mapping[str, str], base: str
+    ) -> None:
+        self._kb, self._ids, self._keys, self._base = kb, ids, keys, base
         self._former = {*kb.graph.of_type(TS.FormerResult)}
         self._numbers: dict[str, str] = {}
         self._groups = {slug(f"label_{old}"): slug(f"label_{new}") for old, new in keys.items()}
@@ -85,7 +88,20 @@ class Renaming:
             _edit_json(graph, result, TS.confusionMembers, self._members)
         in_use = {key for own in graph.having(TS.inSubset) for key in graph.texts(own, TS.inSubset)}
         texts = {Literal(key): Literal(self._subset(key)) for key in sorted(in_use)}
-        return graph.renamed(self.iri, texts)
+        if self._base != self._kb.base:
+            graph.set_values(self._kb.ontology, {TS.baseIRI: self._base})
+        public = graph.renamed(cache(self._rebased), texts)
+        public.prefixes = {
+            name: self._base if iri == self._kb.base else iri
+            for name, iri in graph.prefixes.items()
+        }
+        return public
+
+    def _rebased(self, iri: str) -> str:
+        old, new = self._kb.base, self._base
+        if iri == self._kb.ontology and old != new:
+            return new.rstrip("#")
+        return new + self.iri(iri).removeprefix(old) if iri.startswith(old) else iri
 
     def _unname_withdrawn(self) -> None:
         """Give a blank name to what is kept only for a user's notes, since its own may tell."""

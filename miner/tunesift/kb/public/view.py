@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from tunesift.errors import InputError, unknown
+from tunesift.kb.collection.identity import public_base
 from tunesift.kb.collection.labels import prune_labels
-from tunesift.kb.document import KnowledgeBase
+from tunesift.kb.collection.unread import unread_entries
+from tunesift.kb.document import KnowledgeBase, checked_base
 from tunesift.kb.file.index import Index, without_collector
 from tunesift.kb.notes.written_notes import drop_other_tunes_notes
 from tunesift.kb.public.classes import Secrets, hide_names, remove_unless_needed, secrets_of
@@ -18,7 +21,8 @@ from tunesift.kb.public.fields import (
     hide_files_of_links,
 )
 from tunesift.kb.public.public_iris import Renaming
-from tunesift.kb.rdf.terms import PROV, TS, Literal
+from tunesift.kb.public.stand_ins import number_books, number_words, rank_columns, rival_names
+from tunesift.kb.rdf.terms import PROV, TS, Literal, local_name
 from tunesift.kb.results.repeated_names import refresh_titles
 from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.workspace import Workspace
@@ -37,37 +41,53 @@ from tunesift.model.results.analysis import Analysis
 _LISTED = 12  # Of the classes that files name in one dimension.
 
 
-class PublicView(Snapshot):
-    """A snapshot without what is private. It changes the `private` one, which cannot be used again.
-    `keep` names dimensions, fields, `ids`, `lyrics` or `all` to publish besides the usual. With
-    `classes` or `findings` it is an excerpt."""
+class Choice(NamedTuple):
+    """What is to be published. `keep` names dimensions, fields, `ids`, `lyrics` or `all` besides
+    the usual. With `classes` or `findings` it is an excerpt. One that `is_repeatable` has numbers
+    in place of all that is private and that its analyses need. `described` has a title, licence and
+    authors in place of the stored ones."""
 
-    def __init__(
-        self,
-        private: Snapshot,
-        keep: Sequence[str] = (),
-        classes: Sequence[str] = (),
-        findings: Sequence[str] = (),
-    ) -> None:
-        self._private, self._keep, self._excerpt = private, keep, (classes, findings)
-        self._begin(private.file, Index(private.path, view="public"), ascii([keep, self._excerpt]))
+    keep: Sequence[str] = ()
+    classes: Sequence[str] = ()
+    findings: Sequence[str] = ()
+    base: str | None = None
+    is_repeatable: bool = False
+    described: tuple[str | None, str | None, Sequence[str]] = None, None, ()
+
+    @property
+    def is_excerpt(self) -> bool:
+        return bool(self.classes or self.findings)
+
+
+class PublicView(Snapshot):
+    """A snapshot without what is private. It changes the `private` one, which cannot be used
+    again."""
+
+    def __init__(self, private: Snapshot, choice: Choice) -> None:
+        self._private, self._choice = private, choice
+        self._begin(private.file, Index(private.path, view="public"), ascii(choice))
 
     @property
     def workspace(self) -> Workspace:
         return self._made[0]
 
     def of_notes(self, name: str, derive: Callable[[], Derived]) -> Derived:
-        return (self if any(self._excerpt) else self._private).derived(name, derive)
+        return (self if self._choice.is_excerpt else self._private).derived(name, derive)
 
     @property
     def disclosure(self) -> Disclosure:
         return self.of_state("disclosure", lambda: self._made[1])
 
+    def public_name(self, concept: str) -> str:
+        """The end of a concept's public IRI, given its private IRI or the end of that."""
+        return local_name(self._made[2].iri(self._private.summary.base + local_name(concept)))
+
     @cached_property
-    def _made(self) -> tuple[Workspace, Disclosure]:
-        redaction = _Redaction(self._private.workspace, self._keep)
+    def _made(self) -> tuple[Workspace, Disclosure, Renaming]:
+        redaction = _Redaction(self._private.workspace, self._choice)
         with without_collector():
-            return redaction.public(self.index, *self._excerpt), redaction.told
+            public, renaming = redaction.public(self.index)
+        return public, redaction.told, renaming
 
 
 def names_to_publish(workspace: Workspace) -> dict[str, PublicName]:
@@ -80,9 +100,19 @@ def names_to_publish(workspace: Workspace) -> dict[str, PublicName]:
 class _Redaction:
     """Takes out what is private, as judged in the whole collection before an excerpt is cut."""
 
-    def __init__(self, workspace: Workspace, keep: Sequence[str]) -> None:
+    def __init__(self, workspace: Workspace, choice: Choice) -> None:
         self._workspace, self._graph = workspace, workspace.document.graph
-        self.told = Disclosure(absent=sorted(workspace.items.absent))
+        self._choice, keep, unread = choice, choice.keep, unread_entries(workspace.document)
+        self.told = Disclosure(
+            absent=sorted(workspace.items.absent),
+            unread=None if unread is None else sum(unread.values()),
+            removed=len(workspace.items.removed),
+        )
+        self._base = public_base(workspace.document, workspace.items)
+        if choice.base:
+            self._base = checked_base(choice.base)
+        elif self._base != workspace.base:
+            self.told.own_base = self._base
         self._fields, kept_dimensions, keeps_ids = _kept(workspace, keep)
         self._keeps_lyrics = not {ALL, LYRICS}.isdisjoint(map(field_name, keep))
         compared = {analysis.dimension for analysis in workspace.results.analyses()}
@@ -94,9 +124,10 @@ class _Redaction:
         }
         self._names = {} if keeps_ids else names_to_publish(workspace)
 
-    def public(self, index: Index, classes: Sequence[str], findings: Sequence[str]) -> Workspace:
-        workspace, document = self._workspace, self._workspace.document
-        excerpt = excerpt_named(workspace, classes, findings) if classes or findings else None
+    def public(self, index: Index) -> tuple[Workspace, Renaming]:
+        workspace, document, choice = self._workspace, self._workspace.document, self._choice
+        excerpt = choice.is_excerpt and excerpt_named(workspace, choice.classes, choice.findings)
+        workspace.describe(*choice.described)
         analyses = workspace.analyses()
         behind = {analysis.iri for analysis in analyses if analysis.is_behind}
         # A rival that is about to go could not be noticed again.
@@ -114,6 +145,7 @@ class _Redaction:
             workspace.changed()
         if excerpt:
             cut_out(workspace, excerpt)
+        needed, ranked = self._put_stand_ins() if choice.is_repeatable else (set(), [])
         if drop_private_traits(document, self._fields):
             workspace.sweep()
         if keys:
@@ -122,6 +154,7 @@ class _Redaction:
         self.told.dimensions_left_out = [
             name
             for name, store in [*workspace.stores.items()]
+            if name not in needed
             if self._secrets[name].is_whole and remove_unless_needed(workspace, store)
         ]
         if self._keeps_lyrics:
@@ -129,12 +162,24 @@ class _Redaction:
         else:
             self.told.lyrics_left_out = drop_lyrics(self._graph)
         ids = self._rename_items()
-        self._drop_fields()
-        graph = Renaming(document, ids, keys).applied()
-        public = Workspace(KnowledgeBase(graph, document.path), index)
+        self._drop_fields(ranked)
+        renaming = Renaming(document, ids, keys, self._base)
+        public = Workspace(KnowledgeBase(renaming.applied(), document.path), index)
         public.results.renew_digests(besides=behind)
         self._count(public)
-        return public
+        return public, renaming
+
+    def _put_stand_ins(self) -> tuple[set[str], list[str]]:
+        """Returns the dimensions that must stay as rivals, and the columns that now hold ranks."""
+        workspace, names = self._workspace, self._names
+        ids = {tune: names[tune].id if names else tune for tune in workspace.tunes.iris}
+        ranked = rank_columns(workspace, self._fields)
+        self.told.stand_ins = [
+            *["which tunes share a file or folder"] * number_books(workspace, ids),
+            *["which share words"] * (not self._keeps_lyrics and number_words(workspace, ids)),
+            *(f"the order of the numbers in {column}" for column in ranked),
+        ]
+        return rival_names(workspace), ranked
 
     def _state_bounds(self, analyses: Sequence[Analysis]) -> None:
         """Say which tunes meet the bounds of subsets, since their numbers may be about to go."""
@@ -181,13 +226,14 @@ class _Redaction:
         self.told.renamed = len(former)
         return ids
 
-    def _drop_fields(self) -> None:
+    def _drop_fields(self, ranked: Sequence[str]) -> None:
         """Remove private fields, and list those not published as dimensions, tonics or traits."""
         workspace, told = self._workspace, self.told
         elsewhere = {TONIC_COLUMN, *map(column_of, workspace.stored_traits)}
         for store in workspace.stores.values():
             elsewhere |= field_spellings(store.field())
-        header, sheet, told.with_paths = drop_private(workspace.document, {"title", *self._fields})
+        kept = {"title", *self._fields, *ranked}
+        header, sheet, told.with_paths = drop_private(workspace.document, kept)
         told.header_left_out = [name for name in header if name not in elsewhere]
         told.sheet_left_out = [name for name in sheet if name not in elsewhere]
         traits = {

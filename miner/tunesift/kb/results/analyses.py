@@ -60,6 +60,7 @@ def analysis_of(kb: KnowledgeBase, kind: ResultKind, run: str, *, is_behind: boo
             viewpoint=graph.text(run, TS.viewpoint),
             date=graph.text(run, PROV.endedAtTime)[:10],
             is_withdrawn=bool(graph.objects(run, TS.outdated)),
+            software=graph.text(run, TS.software),
             is_behind=is_behind,
             needs_new_run=bool(graph.objects(run, TS.needsNewRun)),
             new_rivals=tuple(sorted(graph.texts(run, TS.newRival))),

@@ -69,7 +69,7 @@ def _as_rival(other: Dimension, compared: Dimension) -> Rival:
 
 def _books(collection: TuneCollection, compared: Dimension) -> dict[str, str]:
     """For each tune its file or, if that has few of them, the nearest folder that has enough."""
-    files = {tune: collection.listing[tune].file.replace("\\", "/") for tune in compared.members}
+    files = {tune: collection.listing[tune].book.replace("\\", "/") for tune in compared.members}
     sizes: Counter[str] = Counter()
     for file, tunes in Counter(files.values()).items():
         for path in _paths(file):

@@ -1,7 +1,7 @@
 """A melody's words: the units that they part its notes into, and how two texts are compared."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from textwrap import shorten
 
 from tunesift.model.melody.perdes import bare_letters
@@ -11,6 +11,7 @@ UNSUNG, WITHIN, NEUME, SYLLABLE, WORD = range(-1, 4)
 BOUNDARY_NAMES = ("within", "neume", "syllable", "word", "unsung")
 GOES_ON = "-"  # Ends a syllable that is not its word's last.
 _FIRST_LINE = 60  # Characters.
+_RUN, _MOST_WORDS = 4, 200
 _ALIKE = str.maketrans({"j": "i", "æ": "e", "œ": "e", "'": "", "’": ""})
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each sign counts as a word.
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
@@ -38,6 +39,13 @@ def plain_words(text: str) -> list[str]:
     with the spellings of Latin made alike, so that Allelúja is alleluia and cæli is celi."""
     bare = bare_letters(text).translate(_ALIKE).replace("ae", "e").replace("oe", "e")
     return _WORD.findall(bare)
+
+
+def word_runs(text: str) -> set[Hashable]:
+    """The runs of four words by which texts are compared. Alleluias alone make none."""
+    words = plain_words(text)[:_MOST_WORDS]
+    every = (tuple(words[n : n + _RUN]) for n in range(len(words) - _RUN + 1))
+    return {run for run in every if len({*run}) > 2}
 
 
 def has_words(text: str, wanted: str) -> bool:

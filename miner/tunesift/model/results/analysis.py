@@ -37,6 +37,7 @@ class Analysis:
     is_excerpted: bool
     needs_new_run: bool
     new_rivals: tuple[str, ...] = ()
+    software: str = ""
 
     @property
     def is_outdated(self) -> bool:

@@ -15,6 +15,8 @@ from typing import NamedTuple
 SPACE = 20  # Units between two lines of the staff. y runs downwards.
 GLYPH_SCALE = 0.08
 CREDIT = "Outlines from Leipzig, the music font of verovio; SIL Open Font License 1.1."
+# Verovio leaves room for Times. The last comes with the converter of a paper's pictures.
+_FONTS = "Times New Roman, Times, Liberation Serif, Liberation Sans"
 _VEROVIO_UNITS, _VEROVIO_GLYPH_SCALE, _DOT_RADIUS = 9, 0.72, 4
 # In every page's script: clefs, digits, note heads, flags, accidentals, rests and a breath mark.
 _SHARED = frozenset(
@@ -238,10 +240,19 @@ def inline_svg(drawing: Drawing, pixels_to_a_space: float) -> str:
     return f'<svg role="img" aria-label="Score" {_frame(drawing, pixels_to_a_space)}>{inside}</svg>'
 
 
-def svg_file(drawing: Drawing) -> str:
+def shade_under(heads: Sequence[Glyph]) -> str:
+    """A grey box for some note heads of one line."""
+    left, top = min(own.x for own in heads) - SPACE // 2, min(own.y for own in heads) - 2 * SPACE
+    right, bottom = max(own.x for own in heads) + 2 * SPACE, max(own.y for own in heads) + 2 * SPACE
+    size = f'width="{right - left}" height="{bottom - top}"'
+    return f'<rect x="{left}" y="{top}" {size} rx="{SPACE // 2}" fill="#ccc"/>'
+
+
+def svg_file(drawing: Drawing, under: str = "") -> str:
     """A drawing as an SVG file of its own, on white so that it can be read on any page."""
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
-        f'{_frame(drawing, 9)} color="#000"><rect width="100%" height="100%" fill="#fff"/>'
-        f"{definitions(drawing.codes)}{shapes_of(drawing)}</svg>"
+        f'{_frame(drawing, 9)} color="#000" font-family="{_FONTS}">'
+        '<rect width="100%" height="100%" fill="#fff"/>'
+        f"{definitions(drawing.codes)}{under}{shapes_of(drawing)}</svg>"
     )

@@ -1,27 +1,18 @@
 """Which tunes have much the same words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Set
 
-from tunesift.model.melody.lyrics import plain_words
-
-_RUN = 4  # Words.
-_MOST_WORDS = 200
-_COMMONPLACE = (
-    40  # Tunes. A run in more is a formula, such as a doxology or a refrain of syllables.
-)
+_COMMONPLACE = 40  # Tunes. A run in more is a formula, such as a doxology.
 _LEAST_SHARE, _MOST_SHARERS = 0.5, 10
 
 
-def sharers(texts: Mapping[str, str]) -> dict[str, list[tuple[str, float]]]:
+def sharers(runs: Mapping[str, Set[Hashable]]) -> dict[str, list[tuple[str, float]]]:
     """For each tune, the others that have at least half of the shorter text's runs of words, with
     that share. The closest come first."""
-    runs, having = {}, defaultdict(list)
-    for tune, text in texts.items():
-        words = plain_words(text)[:_MOST_WORDS]
-        every = (tuple(words[n : n + _RUN]) for n in range(len(words) - _RUN + 1))
-        runs[tune] = {run for run in every if len({*run}) > 2}  # Not just alleluias.
-        for run in runs[tune]:
+    having = defaultdict(list)
+    for tune, own in runs.items():
+        for run in own:
             having[run].append(tune)
     found = {}
     for tune, own in runs.items():

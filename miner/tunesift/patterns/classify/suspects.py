@@ -1,7 +1,7 @@
 """Ranking tunes by the evidence against their labels. No tune is evidence for itself."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
 
@@ -56,6 +56,7 @@ class Judged:
     targets: Targets
     rivals: Sequence[Ints]
     texts: Mapping[str, str]
+    word_runs: Mapping[str, Set[Hashable]]
 
 
 def confident_rules(exceptions: Mapping[Finding, Sequence[int]]) -> dict[int, list[RuleEvidence]]:
@@ -116,7 +117,7 @@ def rank_suspects(
     for tunes, model in models:
         held_out[tunes] = model.scores[tunes]
     places = {tune: place for place, tune in enumerate(targets.tunes)}
-    sharing = sharers({t: text for t, text in collection.texts.items() if t in places})
+    sharing = sharers({t: own for t, own in collection.word_runs.items() if t in places})
     by_melody = _votes(
         lambda t: ((o.id, o.similarity - _CHANCE_SIMILARITY) for o in collection.relatives[t]),
         targets,
