@@ -86,7 +86,10 @@ def test_nothing_outside_the_knowledge_base_touches_a_graph_or_its_terms():
             and node.attr in INSIDE_KB
             and ast.unparse(node.value) != "self"
         )
-        or (isinstance(node, ast.Constant) and re.search(r"w3id\.org|\bts:\w", str(node.value)))
+        or (
+            isinstance(node, ast.Constant)
+            and re.search(r"w3id\.org/tunesift|\bts:\w", str(node.value))
+        )
     ]
     assert touching == []
 

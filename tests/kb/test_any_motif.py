@@ -8,9 +8,10 @@ import pytest
 
 import tunesift
 from support.running import column
+from support.viewpoints import WORDLESS
 from tunesift.kb.results.motif_names import motif_named
 from tunesift.model.melody.pattern import Pattern
-from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
+from tunesift.model.melody.viewpoints import viewpoint_named
 
 LINKED = ("interval+duration-ratio", "contour+key", "scale-degree+metric-position from final")
 PLACED = (
@@ -19,7 +20,7 @@ PLACED = (
     "contour at phrase-start",
     "scale-degree at phrase-end",
 )
-NAMES = (*VIEWPOINTS, *LINKED, *PLACED, "phrase-degree from final at end")
+NAMES = (*WORDLESS, *LINKED, *PLACED, "phrase-degree from final at end")
 WORKED = re.findall(
     r"```sparql\n(.*?)```",
     (Path(__file__).parents[2] / "docs/queries.md").read_text("utf-8"),

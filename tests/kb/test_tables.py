@@ -17,7 +17,7 @@ from tunesift.model.questions.question import Question, option
 
 
 def test_the_tables_cover_the_melody_and_use_only_the_schemas_terms():
-    assert [c.field for c in COLUMNS] == [field.name for field in fields(Melody)]
+    assert [c.field for c in COLUMNS] == [field.name for field in fields(Melody) if field.init]
     terms = {c.property for c in COLUMNS}
     for kind in KINDS:
         terms |= {kind.run.owl_class, kind.result.owl_class}

@@ -13,8 +13,9 @@ import pytest
 import tunesift
 from support.latex import assert_compiles
 from support.running import run
+from support.viewpoints import WORDLESS
 from tunesift.kb import Snapshot
-from tunesift.model.melody.viewpoints import VIEWPOINTS, viewpoint_named
+from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.pages.figures import Rate, shade_of
 from tunesift.pages.notation.mei import mei_of
 from tunesift.pages.site import Site
@@ -22,7 +23,7 @@ from tunesift.serving.site_data import StoredMusic, collection_of
 from tunesift.tasks.demo import corpus_folder
 
 NAMES = [
-    *VIEWPOINTS,
+    *WORDLESS,
     *("interval+duration", "contour+metric-position", "duration-ratio+scale-degree"),
     *("scale-degree from final at end", "duration-ratio at phrase-start"),
 ]

@@ -15,7 +15,7 @@ from tunesift.patterns.alignment import best_alignment, neighbours
 from tunesift.patterns.alignment.columns import alignment_of
 from tunesift.patterns.alignment.family_groups import grouped
 from tunesift.patterns.alignment.fragments import PitchIndex, best_fits
-from tunesift.patterns.alignment.lines import lines_of
+from tunesift.patterns.alignment.lines import FINE, lines_of
 from tunesift.patterns.alignment.repertoire import Repertoire
 from tunesift.tasks.demo import corpus_folder
 
@@ -26,7 +26,7 @@ def read(folder, texts):
 
 
 def note_score(one, other, shift):
-    semitones = abs(one[0] - other[0] - shift)
+    semitones = abs((one[0] - other[0]) // FINE - shift)
     context = sum(abs(a - b) for a, b in zip(one[1:4], other[1:4], strict=True))
     in_run = one[4] == other[4] or one[5] == other[5]
     return (

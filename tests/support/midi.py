@@ -2,7 +2,7 @@
 
 import mido
 
-from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.melody import Melody, Metre
 
 
 def write_midi(path, melody, timing=lambda quarters: quarters, metre=None):
@@ -25,5 +25,5 @@ def write_free_and_strict(folder):
     """One melody, played off the file's beat and on it."""
     melody = Melody(tuple(60 + n * 5 % 12 for n in range(60)), tuple(range(60)), (1,) * 60, 2)
     write_midi(folder / "free.mid", melody, lambda quarters: 0.774 * quarters)
-    write_midi(folder / "strict.mid", melody)
+    write_midi(folder / "strict.mid", melody, metre=Metre(4, 4))
     return folder / "free.mid", folder / "strict.mid"

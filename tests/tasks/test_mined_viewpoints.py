@@ -2,13 +2,13 @@ import pytest
 
 import tunesift
 from support.corpora import abc_tune
+from support.viewpoints import WORDLESS
 from tunesift import InputError
 
 
 def test_every_viewpoint_is_written_back_as_concepts(small):
-    from tunesift.model.melody.viewpoints import VIEWPOINTS
 
-    names = [*VIEWPOINTS, "interval+duration-ratio", "contour+scale-degree+metre"]
+    names = [*WORDLESS, "interval+duration-ratio", "contour+scale-degree+metre"]
     runs = tunesift.mine(
         small, by="genre", viewpoint=names, correction="none", alpha=1e-3, max_length=2
     ).runs

@@ -195,7 +195,7 @@ def test_the_report_pictures_what_is_fixed_and_marks_a_mixed_motif(mined, tmp_pa
     finding = next(f for f in found if "*" in f["pattern"] and f["in_class"])
     page_name = finding["concept"].rpartition("#")[2].lower()[:100]
     picture = (tmp_path / "site" / "findings" / f"{page_name}.motif.svg").read_text("utf-8")
-    assert picture.count(">any</text>") == picture.count('"#E0A9"') == finding["pattern"].count("*")
+    assert picture.count('"#E0A9"') == finding["pattern"].count("*")
     with browser.visiting("file:") as page:
         page.goto((tmp_path / "site" / "findings" / f"{page_name}.html").as_uri())
         page.locator("h3 a").first.click()

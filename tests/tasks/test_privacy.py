@@ -4,6 +4,7 @@ import csv
 import random
 import re
 import shutil
+import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -88,10 +89,20 @@ def archive(request, tmp_path_factory):
     return work_on(tmp_path_factory.mktemp("archive"), random.Random(request.param))
 
 
+def all_text(file):
+    if file.suffix in (".png", ".pdf"):
+        return ""  # Each is drawn from the SVG file beside it.
+    if file.suffix not in (".zip", ".docx"):
+        return file.read_text("utf-8")
+    with zipfile.ZipFile(file) as packed:
+        names = (name for name in packed.namelist() if not name.endswith((".png", ".jpeg")))
+        return " ".join(f"{name} {packed.read(name).decode()}" for name in names)
+
+
 def leaks(path):
     """Each marked word in a file or folder, or in their names, with the text around it."""
     files = [file for file in (path, *path.rglob("*")) if file.is_file()]
-    texts = [f"{file.relative_to(path.parent)} {file.read_text('utf-8')}" for file in files]
+    texts = [f"{file.relative_to(path.parent)} {all_text(file)}" for file in files]
     return [
         f"{file.name}: {text[max(found.start() - 70, 0) : found.end() + 20]}"
         for file, text in zip(files, texts, strict=True)
@@ -112,6 +123,22 @@ def test_a_report_has_no_marked_word(archive, tmp_path):
 )
 def test_an_export_has_no_marked_word(archive, tmp_path, options):
     assert leaks(tunesift.export(archive, tmp_path / "public.ttl", **options)) == []
+
+
+@pytest.mark.parametrize("name", ["paper.docx", "paper.tex"])
+def test_a_paper_has_no_marked_word(archive, tmp_path, name):
+    questions = [own.question.id for own in tunesift.info(archive).analyses]
+    tunesift.paper(archive, tmp_path / name, question=questions, top=1)
+    assert leaks(tmp_path) == []
+    assert "Song " in all_text(tmp_path / name)
+
+
+def test_a_deposit_has_no_marked_word_and_checks_as_the_same(archive, tmp_path):
+    deposit = tunesift.export(archive, tmp_path / "deposit.zip")
+    assert leaks(deposit) == []
+    repeated = tunesift.rerun(deposit, check=True)
+    assert [own for own in repeated if not own.is_same] == []
+    assert {own.analysis.split()[0] for own in repeated} >= {"findings", "traits", "suspects"}
 
 
 def test_an_export_keeps_its_results_and_what_they_rest_on(archive, tmp_path):
@@ -190,6 +217,13 @@ def test_recordings_and_their_results_have_no_marked_word(tmp_path):
     for own in (other, kb):
         assert leaks(tunesift.report(own, out=tmp_path / own.stem).parent) == []
         assert leaks(public := tunesift.export(own, tmp_path / f"{own.stem}.owl")) == []
+    asked = [own for own in tunesift.info(kb).analyses if own.kind != "style model"]
+    assert (
+        leaks(tunesift.paper(kb, tmp_path / "a.docx", question=[a.question.id for a in asked]))
+        == []
+    )
+    assert leaks(deposit := tunesift.export(kb, tmp_path / "deposit.zip")) == []
+    assert [own.is_same for own in tunesift.rerun(deposit, check=True)] == [True] * 3
     assert [p.label for p in tunesift.style_predict(public, by="genre").predictions] == ["folk"]
     assert tunesift.query(tmp_path / "sung.owl", "transcriptions").rows
 

@@ -126,6 +126,7 @@ def test_the_commands_print_tables(small):
     assert run_json("suspects", small, "--top", "2")[0].keys() == {
         "id",
         "title",
+        "first_line",
         "dimension",
         "label",
         "proposed",

@@ -35,7 +35,7 @@ Force = Annotated[bool, typer.Option("--force", help="Replace OUT, whatever it h
 
 def _asked_once(kb: Path, **given: Any) -> dict[str, Any]:
     """These options, with any that a user at a terminal gives while no author is known."""
-    from tunesift.tasks.description import stored_description
+    from tunesift.ingest.description import stored_description
 
     if not (sys.stdin.isatty() and sys.stderr.isatty()) or given["author"]:
         return given
@@ -75,7 +75,7 @@ def paper(
     force: Force = False,
 ) -> None:
     """Write a paper in Word or LaTeX, with tables, notation, figures and a methods section."""
-    from tunesift.tasks.paper import figures_folder
+    from tunesift.manuscript.parts import figures_folder
 
     about = _asked_once(kb, title=title, author=author)
     with progress_display() as progress:

@@ -143,7 +143,7 @@ class Addition:
         counts = {name_of(file): len(own.skipped) for file, own in readings.items()}
         counts |= {name_of(Path(own.file)): 1 for own in self.result.not_read if own.file}
         is_all = bool(readings) and all(item.file in counts for item in stored)
-        count_unread(self.workspace.document, counts, self.disk.is_gone, is_all=is_all)
+        count_unread(self.workspace, counts, self.disk.is_gone, is_all=is_all)
 
     def decide(self, sheet: Sheet, stored: list[Item]) -> None:
         """Follow the decisions that a user has filled into a sheet of suspects."""

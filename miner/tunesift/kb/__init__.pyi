@@ -1,12 +1,10 @@
 from .collection.encodings import Encodings as Encodings
-from .collection.identity import keep_identity as keep_identity
 from .collection.labels import DimensionStore as DimensionStore
 from .collection.taxonomy_files import (
     RDF_ENDINGS as RDF_ENDINGS,
     RdfTaxonomy as RdfTaxonomy,
     read_rdf_taxonomy as read_rdf_taxonomy,
 )
-from .collection.unread import count_unread as count_unread
 from .document import is_iri as is_iri
 from .file.formats import format_of as format_of
 from .file.index import Index as Index
@@ -23,7 +21,9 @@ from .history.steps import (
     listed_steps as listed_steps,
     take_back as take_back,
 )
+from .public.identity import keep_identity as keep_identity
 from .public.publication import export_of as export_of
+from .public.unread import count_unread as count_unread
 from .public.view import (
     Choice as Choice,
     PublicView as PublicView,

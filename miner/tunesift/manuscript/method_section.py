@@ -20,9 +20,8 @@ from tunesift.prose.portraits import portrait_method
 from tunesift.prose.trait_words import EFFECT, trait_method
 from tunesift.prose.words import counted, listed
 
-_NEW_PARAGRAPH = re.compile(
-    r"(?<=\.) (?=Each tune family|Every tune counted|The test cannot|Of th)"
-)
+_NEW_PARAGRAPH = re.compile(r"(?<=\.) (?=Each tune family|Every tune counted|Of th)")
+_NEW_SENTENCE, _LIMIT = r"(?<=\.) (?=[A-Z])", "The test cannot"
 _JNMR = "Journal of New Music Research"
 # Each is listed if the text has its key.
 _REFERENCES = {
@@ -67,12 +66,12 @@ def corpus(paper: Manuscript, site: Site, told: Disclosure) -> None:
     sources = listed([f"{name} ({n:,})" if formats[1:] else name for name, n in formats])
     counts = {"tune": len(collection.tunes), "recording": len(collection.recordings)}
     items = listed([counted(count, noun) for noun, count in counts.items() if count])
-    gone = {"could not be read": told.unread, "had been removed by hand": told.removed}
-    gone["had left their files"] = len(told.absent)
+    gone = {"could not be read": told.unread, "had left their files": len(told.absent)}
     left_out = listed([f"{count:,} that {why}" for why, count in gone.items() if count])
     paper.say(
         f"The corpus, “{collection.title}”, holds {items}{sources and f', read from {sources}'}.",
         f"Not counted are further entries or files: {left_out}." if left_out else "",
+        "Some were removed or replaced by hand." * told.has_removed,
         "Nothing in its files had to be skipped." * (told.unread == 0),
         "How much of its files had to be skipped was not recorded." * (told.unread is None),
         collection.machine_notice,
@@ -136,21 +135,38 @@ def methods(paper: Manuscript, site: Site, answers: Answers) -> None:
     if answers.comparisons:
         paper.heading("The search and its test", 2)
         paper.say(*_idea(answers.comparisons))
-    for text in dict.fromkeys(t for own in answers.comparisons for t in _method(own)):
-        for part in _NEW_PARAGRAPH.split(text):
-            paper.say(part)
+    _tests(paper, answers.comparisons)
     marks = (m for own in answers.comparisons for answer in own.classes for m in answer.marks)
     if traits := sorted({c.trait for own in marks for c in own.conditions} & TRAITS.keys()):
         meanings = (
             f"{name.replace('-', ' ').capitalize()}: {TRAITS[name].meaning}" for name in traits
         )
-        paper.say("The traits in the tables are defined as follows.", *meanings)
+        paper.heading("The traits in the tables", 2)
+        paper.say(*meanings)
     paper.heading("Software", 2)
     paper.say(*_software(site, answers))
     text = " ".join(part.text for part in paper.parts if isinstance(part, Paragraph))
     if cited := [own for name, own in _REFERENCES.items() if name in text]:
         paper.heading("References")
         paper.parts += cited
+
+
+def _tests(paper: Manuscript, comparisons: Sequence[Comparison]) -> None:
+    """Each comparison's method, without the sentences that an earlier one has."""
+    said: dict[str, None] = {}
+    for comparison in comparisons:
+        if comparisons[1:]:
+            paper.heading(comparison.title, 3)
+        text = " ".join(_method(comparison))
+        parts = [re.split(_NEW_SENTENCE, own) for own in _NEW_PARAGRAPH.split(text)]
+        is_like = any(own in said and not own.startswith(_LIMIT) for part in parts for own in part)
+        for part in parts:
+            paper.say(*(own for own in part if own not in said and not own.startswith(_LIMIT)))
+        paper.say("The rest was done as above." * is_like)
+        said |= dict.fromkeys(own for part in parts for own in part)
+    if limits := [own for own in said if own.startswith(_LIMIT)]:
+        paper.heading("What the test leaves open", 2)
+        paper.say(*limits, "A feature that is not listed may still differ, by too little to show.")
 
 
 def _reading(site: Site) -> Iterator[str]:

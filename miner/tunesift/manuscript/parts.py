@@ -1,9 +1,17 @@
 """The parts of a paper. Sizes are in millimetres."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from tunesift.model.names import slug
+
 TEXT_WIDTH, COLUMN_WIDTH = 160, 85
+
+
+def figures_folder(paper: Path) -> Path:
+    """LaTeX takes no spaces or signs in a path."""
+    return paper.with_name(f"{slug(paper.stem)}-figures")
 
 
 class Picture(NamedTuple):

@@ -1,9 +1,10 @@
 """What a paper says: its summary, its corpus, and its results."""
 
+import re
 from collections.abc import Sequence
 
 from tunesift.manuscript import method_section, other_results
-from tunesift.manuscript.marks import Mark
+from tunesift.manuscript.marks import ADJUSTED, Mark
 from tunesift.manuscript.parts import TEXT_WIDTH, Figure, Manuscript, Picture, Row, Table
 from tunesift.manuscript.pictures import excerpt_picture, motif_picture, rates_picture
 from tunesift.manuscript.selection import Answers, ClassAnswer, Comparison
@@ -15,17 +16,17 @@ from tunesift.model.results.trait_finding import TraitRun
 from tunesift.pages.motifs import Example
 from tunesift.pages.site import Site
 from tunesift.prose import portraits
+from tunesift.prose.cells import EFFECT_COLUMN
 from tunesift.prose.findings import compared_classes, rival_words
-from tunesift.prose.paper import traits_title
 from tunesift.prose.words import counted, listed
 
-_FIGURES_WIDTH, _P_WIDTH, _PADDING = 24, 16, 3
+_WIDTHS, _USUAL_WIDTH, _PADDING = {"p": 19, ADJUSTED: 19, EFFECT_COLUMN: 28}, 24, 3
 _NAMED = 8  # Classes, in a sentence.
 
 
 def manuscript_of(site: Site, answers: Answers, told: Disclosure) -> Manuscript:
     collection, comparisons = site.collection, answers.comparisons
-    topic = _title(comparisons[0]) if comparisons else answers.others[0].name.capitalize()
+    topic = comparisons[0].title if comparisons else answers.others[0].name.capitalize()
     paper = Manuscript(
         f"{collection.title}: {topic[0].lower()}{topic[1:]}", listed(collection.authors)
     )
@@ -45,14 +46,6 @@ def manuscript_of(site: Site, answers: Answers, told: Disclosure) -> Manuscript:
         other_results.results(paper, site, analysis)
     method_section.methods(paper, site, answers)
     return paper
-
-
-def _title(comparison: Comparison) -> str:
-    if isinstance(run := comparison.run, PortraitRun):
-        return portraits.portraits_title(run)
-    if isinstance(run, TraitRun):
-        return traits_title(run)
-    return in_subset(f"Motifs that {compared_classes(run)} favours or avoids", run.question.subset)
 
 
 def _among(text: str, comparison: Comparison) -> str:
@@ -96,7 +89,7 @@ def _results(paper: Manuscript, site: Site, comparison: Comparison) -> None:
     rivals = listed([f"each {rival_words(own)}" for own in (*run.controls, *run.rivals)])
     names = [*dict.fromkeys(own.class_label for one in comparison.runs for own in one.confounded)]
     untested = counted(len(names), "class") if names[_NAMED:] else listed(names)
-    paper.heading(_title(comparison), 2)
+    paper.heading(comparison.title, 2)
     paper.say(
         _outcome(comparison),
         f"Figure {paper.next_number(Figure)} sets the classes side by side." if grid else "",
@@ -141,7 +134,7 @@ def _of_class(paper: Manuscript, site: Site, comparison: Comparison, answer: Cla
         portraits.confounded_sentence(portrait) if portrait else "",
         f"It has {counted(more, 'further finding')}, weaker or variants of these." * bool(more),
     )
-    columns = {own: _P_WIDTH if own.endswith("p") else _FIGURES_WIDTH for own in marks[0].figures}
+    columns = {own: _WIDTHS.get(own, _USUAL_WIDTH) for own in marks[0].figures}
     first = max(TEXT_WIDTH - sum(columns.values()), TEXT_WIDTH // 2.5)
     heads = {"Feature": first} | {_head(own): width for own, width in columns.items()}
     room = TEXT_WIDTH * first / sum(heads.values()) - _PADDING
@@ -162,6 +155,12 @@ def _sentence(words: str) -> str:
     return words and f"{words[0].upper()}{words[1:].removesuffix('.')}."
 
 
+def _typeset(figure: str) -> str:
+    """A figure with true minus signs, and any interval on a line of its own."""
+    text = figure if "/" in figure else figure.replace(" (", "\n(")
+    return re.sub(r"(?<!e)-(?=\d)", "−", text)
+
+
 def _row(mark: Mark, example: Example | None, name: str, room: float) -> Row:
     picture, motif = motif_picture(example, name, room), mark.motif
     whose = "" if not example or example.is_inside else ", from another class"
@@ -170,7 +169,7 @@ def _row(mark: Mark, example: Example | None, name: str, room: float) -> Row:
         *mark.notes,
         f"code: {motif.name}" if motif else "",
     ]
-    cells = [_sentence(mark.words).removesuffix("."), *mark.figures.values()]
+    cells = [_sentence(mark.words).removesuffix("."), *map(_typeset, mark.figures.values())]
     return Row(cells, picture, " ".join(map(_sentence, filter(None, remarks))))
 
 

@@ -11,13 +11,18 @@ from tunesift.errors import InputError, Message, unknown
 from tunesift.manuscript.marks import Mark, of_entry, of_finding, of_trait
 from tunesift.model.labels.fields import fold
 from tunesift.model.labels.natural_order import in_natural_order
+from tunesift.model.labels.subset import in_subset
 from tunesift.model.results.analysis import FINDINGS, PORTRAITS, TRAITS, Analysis
 from tunesift.model.results.finding import ComparedDimension, Run
-from tunesift.model.results.portrait import Portrait
+from tunesift.model.results.portrait import Portrait, PortraitRun
+from tunesift.model.results.trait_finding import TraitRun
 from tunesift.pages.content import ClassEntry
 from tunesift.pages.portraits import broadest
 from tunesift.pages.site import Site
 from tunesift.prose.analyses import named_together
+from tunesift.prose.findings import compared_classes
+from tunesift.prose.paper import traits_title
+from tunesift.prose.portraits import portraits_title
 
 MOST_CLASSES = 12
 
@@ -51,6 +56,15 @@ class Comparison(NamedTuple):
     @property
     def run(self) -> ComparedDimension:
         return self.runs[0]
+
+    @property
+    def title(self) -> str:
+        if isinstance(run := self.run, PortraitRun):
+            return portraits_title(run)
+        if isinstance(run, TraitRun):
+            return traits_title(run)
+        motifs = f"Motifs that {compared_classes(run)} favours or avoids"
+        return in_subset(motifs, run.question.subset)
 
 
 class Answers(NamedTuple):

@@ -158,5 +158,5 @@ def _table(document: Any, table: Table, images: Images) -> None:
             _draw(cells[0].add_paragraph(style="Table Text"), row.picture, images)
         if row.remark:
             cells[0].add_paragraph(row.remark, "Table Remark")
-        if number < len(table.rows) <= _ROWS_KEPT_TOGETHER and not row.picture:
+        if number < len(table.rows) <= _ROWS_KEPT_TOGETHER and not row.remark:
             cells[0].paragraphs[0].paragraph_format.keep_with_next = True

@@ -25,13 +25,14 @@ Derived = TypeVar("Derived")
 
 class ListedTune(NamedTuple):
     """A tune without its notes. `source` is its file's format. A deposit has no `file`, but a
-    `book` that stands for it."""
+    `book` that stands for it, and a `turn` among tunes with the same notes."""
 
     iri: str
     title: str
     source: str
     file: str
     book: str
+    turn: str
 
 
 class TuneCollection(ABC):

@@ -13,7 +13,7 @@ class Disclosure:
     `numbered` how many of its classes have a number in their place. `renamed` counts the items
     whose id or title had private words, and the fields `with_paths` held a local path. A deposit
     has `stand_ins` for some private things. `unread` counts the entries that could not be read, if
-    that is known, and `removed` those that a user took out."""
+    that is known. A collection with the placeholder base is published under its `own_base`."""
 
     tunes: int = 0
     recordings: int = 0
@@ -31,5 +31,5 @@ class Disclosure:
     absent: Sequence[str] = ()
     stand_ins: Sequence[str] = ()
     unread: int | None = None
-    removed: int = 0
+    has_removed: bool = False
     own_base: str = ""

@@ -36,3 +36,8 @@ def first_free(wishes: Iterable[str], is_taken: Callable[[str], bool]) -> str:
     *preferred, last = wishes
     numbered = (f"{last}-{number}" for number in count(2))
     return next(name for name in chain(preferred, [last], numbered) if not is_taken(name))
+
+
+def lot_of(text: str) -> bytes:
+    """Eight bytes by which texts sort in an order that means nothing."""
+    return hashlib.blake2b(text.encode(), digest_size=8).digest()

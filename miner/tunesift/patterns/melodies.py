@@ -1,11 +1,11 @@
 """What a test needs to know of each melody. The collection remembers it."""
 
-from collections.abc import Mapping
-from hashlib import blake2b
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.melody import Melody
+from tunesift.model.names import lot_of
 from tunesift.patterns.alignment.texts import unrepeated_text
 
 
@@ -19,8 +19,7 @@ class Profile(NamedTuple):
 
 
 def _profile(tune: str, melody: Melody) -> Profile:
-    texts = f"{melody.pitches}{melody.lengths}", tune
-    lot = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts)
+    lot = lot_of(f"{melody.pitches}{melody.lengths}") + lot_of(tune)
     return Profile((len(melody), len(unrepeated_text(melody)) + 1), lot, melody.has_marked_phrases)
 
 
@@ -28,3 +27,14 @@ def profiles(collection: TuneCollection) -> Mapping[str, Profile]:
     return collection.derived(
         "profiles", lambda: {t: _profile(t, melody) for t, melody in collection.melodies.items()}
     )
+
+
+def lots(collection: TuneCollection, tunes: Iterable[str]) -> dict[str, bytes]:
+    """Equal melodies are told apart by their ids or, in a deposit, by the turns that those gave."""
+    known, listing = profiles(collection), collection.listing
+    return {
+        tune: known[tune].lot[:8] + turn.encode()
+        if (turn := listing[tune].turn)
+        else known[tune].lot
+        for tune in tunes
+    }

@@ -130,7 +130,7 @@ def add(
     progress("Storing tunes", 0, 0)
     with editing(path, create=True, base=base) as workspace:
         workspace.describe(title and plain_line(title), license and plain_line(license))
-        keep_identity(workspace.document, workspace.items)
+        keep_identity(workspace)
         disk = Disk(path)
         with workspace.encodings() as encodings:
             result = AddResult(
@@ -143,7 +143,7 @@ def add(
             workspace, sources, disk, Removals(workspace, as_names(restore)), result
         )
         addition.store(least, progress)
-        keep_identity(workspace.document, workspace.items)
+        keep_identity(workspace)
         workspace.items.tie_transcriptions(pairs_in(workspace))
         result.dimensions = label_tunes(workspace, named, sources.taxonomies)
         stored = workspace.items.described()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tunesift.deposit.checking import KB
 from tunesift.errors import InputError, Message, UsageError
+from tunesift.ingest.description import Description
 from tunesift.ingest.source_checks import checked
 from tunesift.kb import Choice, PublicView, Snapshot, export_of, format_of
 from tunesift.prose.analyses import named_together, refuse_while_withdrawn
@@ -14,7 +15,6 @@ from tunesift.support.arguments import PathLike, as_names
 from tunesift.support.atomic import replace_file
 from tunesift.support.progress import Progress, log, silent, warn
 from tunesift.support.seals import refuse_to_destroy
-from tunesift.tasks.description import Description
 
 _OTHER_COMMANDS = {
     **dict.fromkeys(

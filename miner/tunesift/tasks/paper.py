@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tunesift.errors import UsageError
+from tunesift.ingest.description import Description
 from tunesift.ingest.source_checks import checked
 from tunesift.kb import Choice, PublicView, Snapshot
 from tunesift.manuscript.images import Images
+from tunesift.manuscript.parts import figures_folder
 from tunesift.manuscript.sections import manuscript_of
 from tunesift.manuscript.selection import Wishes, selected
 from tunesift.manuscript.tex import tex_of
 from tunesift.manuscript.word import word_of
-from tunesift.model.names import slug
 from tunesift.pages.folder import require_engraver, write_folder
 from tunesift.pages.site import Site
 from tunesift.prose.disclosure import paper_notices
@@ -20,14 +21,8 @@ from tunesift.support.arguments import Names, PathLike, as_names
 from tunesift.support.atomic import replace_file
 from tunesift.support.progress import Progress, silent, warn
 from tunesift.support.seals import refuse_to_destroy
-from tunesift.tasks.description import Description
 
 _WRITERS = {".docx": word_of, ".tex": tex_of}
-
-
-def figures_folder(paper: Path) -> Path:
-    """LaTeX takes no spaces or signs in a path."""
-    return paper.with_name(f"{slug(paper.stem)}-figures")
 
 
 def paper(

@@ -59,7 +59,7 @@ def remove(
             "name the tunes to remove, or give --gone, --dimension, --sheet or --question"
         )
     with editing(kb) as workspace:
-        keep_identity(workspace.document, workspace.items)
+        keep_identity(workspace)
         workspace.results.forget(_runs_of(workspace, as_names(question)))
         name = stored_name(Path(sheet), stored_sheets(workspace), Path(kb)) if sheet else None
         updated = retract(workspace, name) if name else []

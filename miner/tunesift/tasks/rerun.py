@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from logging import LogRecord
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ from tunesift.model.questions.tunes import Comparison
 from tunesift.model.results.analysis import Analysis, by_question
 from tunesift.support.arguments import PathLike
 from tunesift.support.commands import present_command
-from tunesift.support.progress import Progress, silent
+from tunesift.support.progress import Progress, log, silent
 from tunesift.support.tables import Rows
 
 
@@ -84,13 +85,20 @@ def _checked(path: Path, progress: Progress) -> list[Repeated]:
     with TemporaryDirectory() as folder:
         copy = Path(folder, "kb.ttl")
         altered = copy_knowledge_base(path, copy)
+        log.addFilter(_is_logged)
         try:
             rows = _repeated_in(copy, progress)
         except InputError as error:
             raise InputError(error.message, path, error.line) from None
         finally:
+            log.removeFilter(_is_logged)
             Index(copy).drop_all()
     return [Repeated("files", "", [], [], 0, None, "", altered)] * bool(altered) + rows
+
+
+def _is_logged(_: LogRecord) -> bool:
+    """Nothing is, since what the analyses say would be about the copy."""
+    return False
 
 
 def _repeated_in(copy: Path, progress: Progress) -> list[Repeated]:

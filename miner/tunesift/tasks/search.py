@@ -101,7 +101,7 @@ def search(
 
 
 def _text_search(snapshot: Snapshot, text: str, top: int) -> SearchResult:
-    from tunesift.tasks.text_search import text_fits
+    from tunesift.patterns.text_search import text_fits
 
     hits = []
     for tune, score, notes, passage in text_fits(snapshot, text, top):

@@ -23,6 +23,7 @@ from tunesift.patterns.classify.suspects import Judged, confident_rules, rank_su
 from tunesift.patterns.classify.targets import choose_targets
 from tunesift.patterns.classify.trait_features import classifier_traits, trait_corpus
 from tunesift.patterns.kinship import close_relatives, families_of, repertoire_of
+from tunesift.patterns.melodies import lots
 from tunesift.patterns.mining.sample import numbered
 from tunesift.patterns.mining.searches import searches_of
 from tunesift.support.arguments import PathLike
@@ -75,7 +76,9 @@ def _stored_form(suspect: Suspect, iris: dict[str, str]) -> dict[str, object]:
 
 def find_suspects(workspace: Workspace, name: str, top: int, rivals: Sequence[Rival]) -> Suspects:
     dimension = workspace.label_dimension(name)
-    targets = choose_targets(dimension)
+    # In an order that no name has a part in, so that a deposit gives the same.
+    targets = choose_targets(dimension, order=lots(workspace, dimension.members).__getitem__)
+    firsts, family = dict[str, str](), families_of(workspace).family
     if unjudged := len(dimension.members) - len(targets.tunes):
         log.warning(
             "Tunes not judged, since their classes are too small to learn from: %d.", unjudged
@@ -88,7 +91,7 @@ def find_suspects(workspace: Workspace, name: str, top: int, rivals: Sequence[Ri
         labels=[specific_labels(dimension, tune) for tune in targets.tunes],
         repertoire=repertoire_of(workspace),
         relatives=close_relatives(workspace, _VOTERS),
-        family=families_of(workspace).family,
+        family={t: firsts.setdefault(family[t], f"{n:08}") for n, t in enumerate(targets.tunes)},
         motifs=count_motifs(
             lambda view: workspace.features(view).corpus_of(targets.tunes),
             learnt_from(workspace, name, metre=True)[0],

@@ -48,6 +48,9 @@ class TraitsResult:
         return traits_html(self.runs, self._dimensions, self.values)
 
 
+_OF_SOME_REPERTOIRES = ("final", "notes-per-syllable")  # Nobody misses them in dance tunes.
+
+
 @with_keywords
 def traits(kb: PathLike, question: TraitQuestion, *, progress: Progress = silent) -> TraitsResult:
     """Find the traits, such as range or scale type, in which each class differs from the rest, and
@@ -69,7 +72,8 @@ def traits(kb: PathLike, question: TraitQuestion, *, progress: Progress = silent
         for name in (name for name in values if name not in compared):
             if named:
                 raise InputError(f"none of the tunes to compare has a {name}", workspace.path)
-            log.warning("Not compared, since none of the tunes has it: %s.", name)
+            if name not in _OF_SOME_REPERTOIRES:
+                log.warning("Not compared, since none of the tunes has it: %s.", name)
         runs = compare_traits(workspace, dimensions, values, question, progress)
         progress("Storing findings", 0, 0)
         workspace.state_traits(values)

@@ -5,11 +5,13 @@ import shutil
 import wave
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from zipfile import ZipFile
 
 from starlette.responses import FileResponse, Response
 
 from tunesift.errors import InputError
 from tunesift.ingest.disk import Disk
+from tunesift.manuscript.parts import figures_folder
 from tunesift.pages.collection import ShownRecording
 from tunesift.readers.files import has_sound
 from tunesift.workbench.steps import DONE, NoSuchPageError, Step
@@ -54,13 +56,18 @@ def _decode(file: Path, target: Path) -> None:
     Path(draft.name).replace(target)
 
 
-def download_response(step: Step, inbox: Inbox) -> Response:
-    if step.state != DONE or step.call.function not in ("export", "report"):
+def download_response(step: Step, inbox: Inbox, *, with_figures: bool) -> Response:
+    if step.state != DONE or step.call.function not in ("export", "report", "paper"):
         raise NoSuchPageError("That step has made no file.")
     if not (file := Path(step.result)).is_file():
         raise InputError("has been moved or deleted since", file)
     if step.call.function == "report":
         stem = inbox.place("downloads", f"report{step.number}")
-        archive = shutil.make_archive(str(stem), "zip", file.parent.parent, file.parent.name)
-        return FileResponse(archive, filename="report.zip")
+        site = shutil.make_archive(str(stem), "zip", file.parent.parent, file.parent.name)
+        return FileResponse(site, filename="report.zip")
+    if step.call.function == "paper" and with_figures:
+        with ZipFile(archive := inbox.place("downloads", f"paper{step.number}.zip"), "w") as packed:
+            for own in (file, *figures_folder(file).glob("[!.]*")):
+                packed.write(own, own.relative_to(file.parent))
+        return FileResponse(archive, filename=f"{file.stem}.zip")
     return FileResponse(file, filename=file.name, media_type="application/octet-stream")

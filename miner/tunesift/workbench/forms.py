@@ -1,7 +1,7 @@
 """From a form that was filled in to the call that it asks for. Each form is one function."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -313,14 +313,29 @@ def report(form: Form) -> Asked:
     return Call("Writing the report", "report", options={"out": out, "keep": form.all("keep")})
 
 
+def _new_file(form: Form, name: str, endings: Collection[str]) -> str:
+    folder, ending = beside(form.kb, "exports"), form["ending"]
+    if ending not in endings:
+        raise UsageError("Choose a format.")
+    stem = first_free([f"{form.kb.stem}-{name}"], lambda own: (folder / f"{own}{ending}").exists())
+    return near(folder / f"{stem}{ending}")
+
+
+@_form
+def paper(form: Form) -> Asked:
+    options: dict[str, object] = {name: form[name] for name in ("title", "author")}
+    options |= {name: form.all(name) for name in ("question", "finding", "classes", "keep")}
+    return Call(
+        "Writing the paper", "paper", [_new_file(form, "paper", (".docx", ".tex"))], options
+    )
+
+
 @_form
 def export(form: Form) -> Asked:
-    folder, ending = beside(form.kb, "exports"), form["ending"]
-    if ending not in KB_ENDINGS:
-        raise UsageError("Choose a format.")
-    stem = first_free(
-        [f"{form.kb.stem}-public"], lambda stem: (folder / f"{stem}{ending}").exists()
+    out = _new_file(
+        form, "deposit" if form["ending"] == ".zip" else "public", (*KB_ENDINGS, ".zip")
     )
     options: dict[str, object] = {name: bool(form[name]) for name in ("inferred", "notes")}
-    options |= {"license": form["license"], "base": form["base"], "keep": form.all("keep")}
-    return Call("Exporting", "export", [near(folder / f"{stem}{ending}")], options)
+    options |= {name: form[name] for name in ("title", "author", "license", "base")}
+    options["keep"] = form.all("keep")
+    return Call("Exporting", "export", [out], options)

@@ -24,6 +24,8 @@ _PLACES = {
     "--license": "“Licence” (under Export)",
     "--contact": "“Your e-mail address” (under Links)",
     "--keep": "“Publish more than the usual” (under Export)",
+    "--base": "“The address under which it will be published” (under Export)",
+    "--question": "the questions to tick (under Export)",
     "--new": "“A new class”",
     "tunesift add": "the page Add",
     "tunesift rerun": "“Run the outdated ones again” (under Steps)",

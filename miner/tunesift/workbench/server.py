@@ -129,7 +129,9 @@ class Workbench:
     def _made(self, name: str, query: dict[str, list[str]]) -> Response:
         folder, _, rest = name.partition("/")
         if folder == "download" and rest != "kb":
-            return download_response(self._steps.numbered(rest), self._inbox)
+            return download_response(
+                self._steps.numbered(rest), self._inbox, with_figures="figures" in query
+            )
         version = self._version()
         if name == "download/kb" and isinstance(version, Stored):
             return FileResponse(self._kb, filename=self._kb.name, media_type="text/turtle")

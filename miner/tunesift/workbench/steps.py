@@ -26,7 +26,7 @@ from tunesift.workbench.versions import Stored
 
 WAITING, RUNNING, DONE, FAILED, CANCELLED = "waiting", "running", "done", "failed", "cancelled"
 _SECONDS_BETWEEN_REPORTS = 0.1
-_ONLY_READING = ("find", "search", "report", "export")
+_ONLY_READING = ("find", "search", "report")
 
 
 @dataclass

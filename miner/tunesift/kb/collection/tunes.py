@@ -97,11 +97,11 @@ class TuneStore(ItemStore[Tune]):
 
     def listing(self) -> dict[str, ListedTune]:
         text = self._graph.text
+        listed = TS.title, TS.sourceFormat, TS.sourceFile, TS.numberedFile, TS.turn
         return {
-            tune: ListedTune(iri, text(iri, TS.title), text(iri, TS.sourceFormat), file, book)
+            tune: ListedTune(iri, title, source, file, file or book, turn)
             for tune, iri in self.iris.items()
-            for file in [text(iri, TS.sourceFile)]
-            for book in [file or text(iri, TS.numberedFile)]
+            for title, source, file, book, turn in [[text(iri, own) for own in listed]]
         }
 
     def numbered_words(self) -> dict[str, set[Hashable]]:

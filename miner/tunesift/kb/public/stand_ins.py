@@ -1,5 +1,6 @@
 """Numbers in place of what is private, where a deposit's analyses cannot be repeated without it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
 from itertools import accumulate
 
@@ -8,6 +9,7 @@ from tunesift.kb.rdf.terms import TS
 from tunesift.kb.workspace import Workspace
 from tunesift.model.melody.lyrics import word_runs
 from tunesift.model.melody.traits import TRAITS, column_of
+from tunesift.model.names import lot_of
 from tunesift.model.questions.tunes import SOURCE, SOURCE_FILE, SuspectQuestion
 
 
@@ -29,6 +31,17 @@ def number_books(workspace: Workspace, public_ids: Mapping[str, str]) -> bool:
         book = "/".join(str(numbers.setdefault(path, len(numbers) + 1)) for path in paths)
         workspace.document.graph.set_values(listed.iri, {TS.numberedFile: book})
     return True
+
+
+def number_copies(workspace: Workspace) -> None:
+    """Keep the order that their private ids gave to tunes with the same pitches."""
+    graph, alike = workspace.document.graph, defaultdict[str, list[str]](list)
+    for tune in sorted(workspace.listing, key=lambda t: (workspace.listing[t].turn, lot_of(t))):
+        iri = workspace.tunes.iris[tune]
+        alike[graph.text(iri, TS.pitches)].append(iri)
+    for own in (own for own in alike.values() if own[1:]):
+        for turn, iri in enumerate(own, 1):
+            graph.set_values(iri, {TS.turn: f"{turn:06}"})
 
 
 def number_words(workspace: Workspace, public_ids: Mapping[str, str]) -> bool:

@@ -6,9 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tunesift.errors import InputError, unknown
-from tunesift.kb.collection.identity import public_base
 from tunesift.kb.collection.labels import prune_labels
-from tunesift.kb.collection.unread import unread_entries
 from tunesift.kb.document import KnowledgeBase, checked_base
 from tunesift.kb.file.index import Index, without_collector
 from tunesift.kb.notes.written_notes import drop_other_tunes_notes
@@ -20,8 +18,16 @@ from tunesift.kb.public.fields import (
     drop_private_traits,
     hide_files_of_links,
 )
+from tunesift.kb.public.identity import public_base
 from tunesift.kb.public.public_iris import Renaming
-from tunesift.kb.public.stand_ins import number_books, number_words, rank_columns, rival_names
+from tunesift.kb.public.stand_ins import (
+    number_books,
+    number_copies,
+    number_words,
+    rank_columns,
+    rival_names,
+)
+from tunesift.kb.public.unread import unread_entries
 from tunesift.kb.rdf.terms import PROV, TS, Literal, local_name
 from tunesift.kb.results.repeated_names import refresh_titles
 from tunesift.kb.snapshot import Snapshot
@@ -106,7 +112,7 @@ class _Redaction:
         self.told = Disclosure(
             absent=sorted(workspace.items.absent),
             unread=None if unread is None else sum(unread.values()),
-            removed=len(workspace.items.removed),
+            has_removed=bool(workspace.items.removed),
         )
         self._base = public_base(workspace.document, workspace.items)
         if choice.base:
@@ -173,6 +179,7 @@ class _Redaction:
         """Returns the dimensions that must stay as rivals, and the columns that now hold ranks."""
         workspace, names = self._workspace, self._names
         ids = {tune: names[tune].id if names else tune for tune in workspace.tunes.iris}
+        number_copies(workspace)
         ranked = rank_columns(workspace, self._fields)
         self.told.stand_ins = [
             *["which tunes share a file or folder"] * number_books(workspace, ids),

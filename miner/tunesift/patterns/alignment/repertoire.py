@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.results.families import Relative
 from tunesift.patterns.alignment.best_alignment import similarities
 from tunesift.patterns.alignment.chance import Chance, chance_among, chance_in
-from tunesift.patterns.alignment.lines import Lines, lines_of
+from tunesift.patterns.alignment.lines import FINE, PITCH, Lines, in_semitones, lines_of
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,14 @@ class Repertoire:
     @classmethod
     def of(cls, melodies: Mapping[str, Melody]) -> "Repertoire":
         every = lines_of(melodies.values())
+        coarse = np.vstack([in_semitones(every.notes), every.notes[1:]]).astype(np.int16)
+        microtones = every.notes[PITCH] - FINE * coarse[PITCH]
+        # Chances are learnt from a sample, so a line without microtones keeps its place in it.
         hashes = [
-            blake2b(every.notes_of(tune).tobytes(), digest_size=16).hexdigest()
-            for tune in range(len(every))
+            blake2b(
+                coarse[:, own].tobytes() + microtones[own].tobytes().rstrip(b"\0"), digest_size=16
+            ).hexdigest()
+            for own in starmap(slice, pairwise(every.starts))
         ]
         _, firsts, rows = np.unique(hashes, return_index=True, return_inverse=True)
         lines = every.of_tunes(firsts)

@@ -14,11 +14,13 @@ def sharers(runs: Mapping[str, Set[Hashable]]) -> dict[str, list[tuple[str, floa
     for tune, own in runs.items():
         for run in own:
             having[run].append(tune)
-    found = {}
+    found, places = {}, {tune: place for place, tune in enumerate(runs)}
     for tune, own in runs.items():
         lists = (having[run] for run in own if len(having[run]) <= _COMMONPLACE)
         counts = Counter(other for tunes in lists for other in tunes if other != tune)
         shares = ((other, n / min(len(own), len(runs[other]))) for other, n in counts.items())
-        close = sorted((p for p in shares if p[1] >= _LEAST_SHARE), key=lambda p: (-p[1], p[0]))
+        close = sorted(
+            (p for p in shares if p[1] >= _LEAST_SHARE), key=lambda p: (-p[1], places[p[0]])
+        )
         found[tune] = close[:_MOST_SHARERS]
     return found

@@ -117,7 +117,7 @@ def rank_suspects(
     for tunes, model in models:
         held_out[tunes] = model.scores[tunes]
     places = {tune: place for place, tune in enumerate(targets.tunes)}
-    sharing = sharers({t: own for t, own in collection.word_runs.items() if t in places})
+    sharing = sharers({t: collection.word_runs[t] for t in places if t in collection.word_runs})
     by_melody = _votes(
         lambda t: ((o.id, o.similarity - _CHANCE_SIMILARITY) for o in collection.relatives[t]),
         targets,

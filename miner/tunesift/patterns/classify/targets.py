@@ -1,8 +1,9 @@
 """Which classes a classifier tells apart, and how tunes are dealt into folds."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +36,9 @@ class Targets:
         return np.flatnonzero(self.own.any(axis=1))
 
 
-def choose_targets(dimension: Dimension, *, largest: int | None = None) -> Targets:
+def choose_targets(
+    dimension: Dimension, *, largest: int | None = None, order: Callable[[str], Any] = str
+) -> Targets:
     """The most specific classes with enough tunes; the tunes of a smaller one pass to its parent.
 
     Ten are enough, or three in a collection that has no two classes of ten. More are asked for
@@ -77,7 +80,8 @@ def choose_targets(dimension: Dimension, *, largest: int | None = None) -> Targe
         allowed = [number in labels or bool(specific & above[number]) for number in chosen]
         rows[labels] = own, allowed
     tunes = sorted(
-        t for t, labels in dimension.members.items() if any(rows[labels][largest is None])
+        (t for t, labels in dimension.members.items() if any(rows[labels][largest is None])),
+        key=order,
     )
     table = np.array([rows[dimension.members[tune]] for tune in tunes], np.bool_)
     return Targets(

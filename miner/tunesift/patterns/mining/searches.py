@@ -13,7 +13,7 @@ from tunesift.model.melody.mixed_space import searched_viewpoints
 from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.questions.tunes import MotifQuestion, TestedComparison
 from tunesift.patterns.kinship import counted_once, joined
-from tunesift.patterns.melodies import profiles
+from tunesift.patterns.melodies import lots, profiles
 from tunesift.patterns.mining.sample import Circumstances
 from tunesift.patterns.mining.search import Search
 from tunesift.support.progress import log
@@ -129,7 +129,7 @@ def _circumstances(
             family = joined(family, ((t, c) for t in own.members for c in specific_classes(own, t)))
     return Circumstances(
         family,
-        lot={tune: known[tune].lot for tune in tunes},
+        lot=lots(collection, tunes),
         length={tune: known[tune].lengths for tune in tunes},
         source={tune: listing[tune].source for tune in tunes},
         controls=controls,

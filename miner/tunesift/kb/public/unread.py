@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.terms import TS
+from tunesift.kb.workspace import Workspace
 
 
 def unread_entries(kb: KnowledgeBase) -> dict[str, int] | None:
@@ -17,9 +18,10 @@ def unread_entries(kb: KnowledgeBase) -> dict[str, int] | None:
 
 
 def count_unread(
-    kb: KnowledgeBase, counts: Mapping[str, int], is_gone: Callable[[str], bool], *, is_all: bool
+    workspace: Workspace, counts: Mapping[str, int], is_gone: Callable[[str], bool], *, is_all: bool
 ) -> None:
     """Store the counts of the files just read. Counting starts only if that `is_all` the files."""
+    kb = workspace.document
     if (known := unread_entries(kb)) is not None or is_all:
         every = {file: n for file, n in (known or {}).items() if not is_gone(file)} | {**counts}
         text = json.dumps({f: n for f, n in every.items() if n}, ensure_ascii=False, sort_keys=True)

@@ -5,6 +5,7 @@ import hashlib
 from tunesift.kb.collection.inventory import Inventory
 from tunesift.kb.document import DEFAULT_BASE, KnowledgeBase
 from tunesift.kb.rdf.terms import TS
+from tunesift.kb.workspace import Workspace
 
 _OWN_BASE = "https://w3id.org/tunesift/collection/{}#"
 
@@ -19,8 +20,9 @@ def _collection_id(kb: KnowledgeBase, items: Inventory) -> str:
     return digest.hexdigest()[:20]
 
 
-def keep_identity(kb: KnowledgeBase, items: Inventory) -> None:
+def keep_identity(workspace: Workspace) -> None:
     """Store the collection's id, so that it outlasts a change to the items."""
+    kb, items = workspace.document, workspace.items
     if kb.base == DEFAULT_BASE and items.iris:
         kb.graph.set_values(kb.ontology, {TS.collectionId: _collection_id(kb, items)})
 
