@@ -122,12 +122,13 @@ def speed():
     tunes = sorted(workspace.dimension("genre").members)
     features = workspace.features(viewpoint_named("interval"))
     peer = PrefixSpan([list(features[tune]) for tune in tunes])
-    peer.maxlen = 3
-    seconds = timed(lambda: peer.frequent(least_support(len(tunes))))
-    print(
-        f"prefixspan, to three intervals: {seconds:.1f} s, {seconds / costs['ryans'].seconds:.1f} times",
-        flush=True,
-    )
+    for peer.maxlen in (3, 4):  # A mixed motif has three features, and spans five notes.
+        seconds = timed(lambda: peer.frequent(least_support(len(tunes))))
+        times = seconds / costs["ryans"].seconds
+        print(
+            f"prefixspan, to {peer.maxlen} intervals: {seconds:.1f} s, {times:.1f} times",
+            flush=True,
+        )
     command("traits", kb, "--by", "genre", "--combine", 2, "--permutations", 20)
     ours = command("traits", kb, "--class", "Reel family", "--combine", 3).seconds
     genre = workspace.dimension("genre")

@@ -12,6 +12,10 @@ from tunesift.support.parallel import map_on_threads
 
 _DOTS_TO_AN_INCH, _POINTS_TO_AN_INCH, _MILLIMETRES_TO_AN_INCH = 600, 72, 25.4
 _WORDS_IN_A_NAME = 12
+# One sign that a font lacks would set its whole line in another.
+_SIGNS = re.compile("[♭♮♯]")
+_SIGN_FONTS = "DejaVu Sans, Segoe UI Symbol, Apple Symbols, Liberation Sans"
+_IN_OWN_FONT = rf'<tspan font-family="{_SIGN_FONTS}">\g<0></tspan>'
 
 
 class Images(NamedTuple):
@@ -33,7 +37,7 @@ def stem_of(picture: Picture) -> str:
 def _files(picture: Picture) -> dict[str, bytes]:
     stem, points = stem_of(picture), picture.width / _MILLIMETRES_TO_AN_INCH * _POINTS_TO_AN_INCH
     # The converter takes a unit with no name for a point.
-    in_points = _sized(picture.svg, points, "")
+    in_points = _SIGNS.sub(_IN_OWN_FONT, _sized(picture.svg, points, ""))
     return {
         f"{stem}.svg": _sized(picture.svg, picture.width, "mm").encode(),
         f"{stem}.pdf": vl_convert.svg_to_pdf(in_points),

@@ -38,6 +38,11 @@ _REFERENCES = {
         "Computer Music Journal",
         ", 32(1), 60–70.",
     ),
+    "Huron (1996)": Reference(
+        "Huron, D. (1996). The melodic arch in Western folksongs. ",
+        "Computing in Musicology",
+        ", 10, 3–23.",
+    ),
     "Mantel–Haenszel": Reference(
         "Mantel, N., and Haenszel, W. (1959). Statistical aspects of the analysis of data from "
         "retrospective studies of disease. ",
@@ -87,7 +92,7 @@ def _labels(site: Site) -> Iterator[str]:
     for dimension in (own for own in collection.dimensions if own.name in compared and own.members):
         name, lacking = dimension.name, len(collection.tunes) - len(dimension.members)
         roots = sorted(site.content.roots[name], key=lambda own: -own.size)
-        sizes = [f"{own.name} ({own.size:,})" for own in roots[:12]]
+        sizes = [f"{own.full_name} ({own.size:,})" for own in roots[:12]]
         sizes += [counted(len(roots) - 12, "smaller one")] * (len(roots) > 12)
         yield f"By {name}, its broadest classes are {listed(sizes)}."
         if lacking:

@@ -20,7 +20,7 @@ from tunesift.prose.words import percent
 _IN_A_TABLE, _IN_AN_EXCERPT = 1.55, 1.7  # Millimetres to a space of the staff.
 _GRID_ROWS, _GRID_CLASSES = 12, 12
 # The grid is drawn in points.
-_GRID_WIDTH, _WIDEST_CELL, _LETTER, _LINE, _CELL = 241, 60, 3.75, 8.5, 13
+_GRID_WIDTH, _LETTER, _LINE, _CELL = 241, 3.75, 8.5, 13
 
 
 def _notation(drawing: Drawing, space: float, room: float) -> float:
@@ -64,7 +64,7 @@ def rates_picture(site: Site, comparison: Comparison) -> Picture | None:
     rows = sorted(islice(alike.values(), _GRID_ROWS), key=lambda m: classes.index(m[0].tune_class))
     if not (rows and classes[1:]):
         return None
-    cell = min(_GRID_WIDTH / len(classes), _WIDEST_CELL)
+    cell = _GRID_WIDTH / len(classes)
     names = [content.name_in(own, subset) for own in classes]
     is_level = max(len(word) for name in names for word in name.split()) * _LETTER * 1.1 < cell
     heads = [

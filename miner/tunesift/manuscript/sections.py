@@ -18,7 +18,7 @@ from tunesift.pages.site import Site
 from tunesift.prose import portraits
 from tunesift.prose.cells import EFFECT_COLUMN
 from tunesift.prose.findings import compared_classes, rival_words
-from tunesift.prose.words import counted, listed
+from tunesift.prose.words import capitalised, class_name, counted, listed
 
 _WIDTHS, _USUAL_WIDTH, _PADDING = {"p": 19, ADJUSTED: 19, EFFECT_COLUMN: 28}, 24, 3
 _NAMED = 8  # Classes, in a sentence.
@@ -56,7 +56,9 @@ def _among(text: str, comparison: Comparison) -> str:
 
 
 def _elsewhere(comparison: Comparison) -> str:
-    named = (own.label for own in comparison.run.question.subset.chosen(AGAINST))
+    named = (
+        class_name(c.dimension, c.label) for c in comparison.run.question.subset.chosen(AGAINST)
+    )
     return next(named, "all the others")
 
 
@@ -73,9 +75,11 @@ def _question(comparison: Comparison) -> str:
 def _finding_in_brief(answer: ClassAnswer) -> str:
     if not answer.marks:
         return ""
-    mark, name = answer.marks[0], answer.tune_class.name
+    mark, name = answer.marks[0], answer.tune_class.full_name
     shares = " against ".join(mark.figures[own].split(" (")[0] for own in ("in class", "elsewhere"))
-    return f"{name}: {mark.words}" + ("." if " against " in mark.words else f" ({shares}).")
+    return f"{capitalised(name)}: {mark.words}" + (
+        "." if " against " in mark.words else f" ({shares})."
+    )
 
 
 def _outcome(comparison: Comparison) -> str:
@@ -115,10 +119,10 @@ def _results(paper: Manuscript, site: Site, comparison: Comparison) -> None:
 
 def _of_class(paper: Manuscript, site: Site, comparison: Comparison, answer: ClassAnswer) -> None:
     tune_class, marks, portrait, more = answer
-    name, subset = tune_class.name, comparison.run.question.subset
+    name, subset = tune_class.full_name, comparison.run.question.subset
     size = len(site.collection.among(tune_class.tunes, subset))
-    within = listed([own.name for own in tune_class.parents])
-    paper.heading(name, 3)
+    within = listed([own.full_name for own in tune_class.parents])
+    paper.heading(capitalised(name), 3)
     opening = f"This class has {counted(size, 'tune')}{within and f', and lies within {within}'}."
     if portrait and not marks:
         paper.say(opening, portraits.blank_sentence(portrait))
@@ -148,11 +152,11 @@ def _of_class(paper: Manuscript, site: Site, comparison: Comparison, answer: Cla
 
 
 def _head(column: str) -> str:
-    return column if column == "p" else column[0].upper() + column[1:]
+    return column if column == "p" else capitalised(column)
 
 
 def _sentence(words: str) -> str:
-    return words and f"{words[0].upper()}{words[1:].removesuffix('.')}."
+    return words and f"{capitalised(words).removesuffix('.')}."
 
 
 def _typeset(figure: str) -> str:
@@ -181,7 +185,7 @@ def _excerpt(
         if not (mark.is_commoner and example and example.is_inside):
             continue
         tune, melody = site.collection.tunes[example.tune], example.melody
-        name = f"{mark.tune_class.name} excerpt from {tune.title}"
+        name = f"{mark.tune_class.full_name} excerpt from {tune.title}"
         if not (found := excerpt_picture(example, name)):
             continue
         picture, notes = found
@@ -192,7 +196,8 @@ def _excerpt(
         given = "".join(f"; {key}: {', '.join(texts)}" for key, texts in fields.items())
         paper.figure(
             picture,
-            f"{mark.tune_class.name}: “{tune.title}”, {place} ({site.collection.title}, "
+            f"{capitalised(mark.tune_class.full_name)}: “{tune.title}”, {place} "
+            f"({site.collection.title}, "
             f"{tune.id}{given}). The shaded notes are where it {mark.habit}.",
         )
         return

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from tunesift.errors import InputError, Message, unknown
 from tunesift.manuscript.marks import Mark, of_entry, of_finding, of_trait
-from tunesift.model.labels.fields import fold
 from tunesift.model.labels.natural_order import in_natural_order
 from tunesift.model.labels.subset import in_subset
+from tunesift.model.names import slug
 from tunesift.model.results.analysis import FINDINGS, PORTRAITS, TRAITS, Analysis
 from tunesift.model.results.finding import ComparedDimension, Run
 from tunesift.model.results.portrait import Portrait, PortraitRun
@@ -86,11 +86,15 @@ def selected(site: Site, wishes: Wishes, kb: Path) -> Answers:
     narrowed = (_narrowed(own, wishes, is_asked=own.run.question.id in ids) for own in every)
     comparisons = [own for own in narrowed if own]
     others = [own for own in asked if own.kind not in (FINDINGS, TRAITS, PORTRAITS)]
-    shown = {fold(own.tune_class.name) for answer in comparisons for own in answer.classes}
-    for name in (name for name in wishes.classes if fold(name) not in shown):
+    shown = {name for answer in comparisons for own in answer.classes for name in _names(own)}
+    for name in (name for name in wishes.classes if slug(name) not in shown):
         known = {c.name for own in every for c, *_ in own.classes if own.run.question.id in ids}
         raise unknown("class with an answer named", name, known, kb)
     return Answers(comparisons, others)
+
+
+def _names(answer: ClassAnswer) -> set[str]:
+    return {slug(answer.tune_class.name), slug(answer.tune_class.full_name)}
 
 
 def _stored(site: Site, name: str, kb: Path) -> list[Analysis]:
@@ -161,8 +165,8 @@ def _narrowed(whole: Comparison, wishes: Wishes, *, is_asked: bool) -> Compariso
     answers = {own.tune_class: own for own in picked if own.marks}
     every = [*map(partial(_strongest, top=wishes.top), whole.classes)] if is_asked else []
     every = [own for own in every if own.marks or own.portrait]
-    if names := {*map(fold, wishes.classes)}:
-        wanted = [own for own in every if fold(own.tune_class.name) in names]
+    if names := {*map(slug, wishes.classes)}:
+        wanted = [own for own in every if names & _names(own)]
     else:
         wanted = broadest([own for own in every if own.marks] or every)[:MOST_CLASSES]
     for own in wanted:

@@ -16,6 +16,7 @@ from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.names import file_stem, first_free, slug
 from tunesift.model.results.finding import Finding, Run
 from tunesift.pages.collection import Collection, Music
+from tunesift.prose.words import class_name
 
 
 @dataclass(eq=False)
@@ -33,6 +34,10 @@ class ClassEntry:
     @property
     def name(self) -> str:
         return self.dimension.classes[self.number].label
+
+    @property
+    def full_name(self) -> str:
+        return class_name(self.dimension.name, self.name)
 
     @property
     def iri(self) -> str:

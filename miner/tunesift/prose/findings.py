@@ -36,7 +36,7 @@ from tunesift.model.results.finding import (
     Finding,
     Run,
 )
-from tunesift.prose.words import listed, percent
+from tunesift.prose.words import class_name, listed, percent
 
 # Only findings that need a new run have the last two.
 _CAVEATS = {
@@ -118,7 +118,8 @@ def headline(finding: Finding) -> str:
 
 
 def compared_classes(run: ComparedDimension) -> str:
-    return next((c.label for c in run.question.subset.chosen(CLASS)), f"each {run.dimension}")
+    named = (class_name(run.dimension, c.label) for c in run.question.subset.chosen(CLASS))
+    return next(named, f"each {run.dimension}")
 
 
 def table_title(run: Run, verdict: str) -> str:

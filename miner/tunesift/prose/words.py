@@ -19,3 +19,12 @@ def at_the(position: str | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def class_name(dimension: str, label: str) -> str:
+    """A class's name, as in "Mode 5" if it is a bare number."""
+    return f"{dimension.capitalize()} {label}" if label.isdecimal() else label
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -6,7 +6,7 @@ from tunesift.cli.output.terminal import print_heading, print_lines, print_recor
 from tunesift.model.questions.tunes import PATTERN
 from tunesift.model.results.portrait import PORTRAIT_COLUMNS, Entry, Portrait, PortraitRun
 from tunesift.prose import portraits as words
-from tunesift.prose.words import counted, listed
+from tunesift.prose.words import class_name, counted, listed
 from tunesift.tasks.portrait import PortraitResult
 
 _MOST_SHOWN, _BROADEST_SHOWN, _MOST_NAMED = 30, 4, 8
@@ -51,7 +51,7 @@ def _print_run(run: PortraitRun, portraits: Sequence[Portrait]) -> None:
     print_heading(f"\n{words.portraits_title(run)}")
     for portrait in portraits:
         label = portrait.class_label
-        label = f"{run.dimension.capitalize()} {label}" if label.isdecimal() else label
+        label = class_name(run.dimension, label)
         named = f"\n{label}, {counted(portrait.class_size, 'tune')}"
         if not portrait.entries:
             print_heading(named)

@@ -40,7 +40,9 @@ def read_chant_sheet(data: bytes, options: ReadOptions) -> Reading:
             header = {name: own for name, own in row.fields.items() if name not in (column, *texts)}
             text = next((row.fields[name][0] for name in texts if name in row.fields), "")
             melody, differentia = volpiano_melody(row.fields[column][0].replace("; ", ""), text)
-            title = row.keys.get("title") or header.get("incipit", (first_line(melody.text),))[0]
+            title = row.keys.get("title") or header.get("incipit", ("",))[0]
+            header |= {"title": (title,)} if title else {}
+            title = title or first_line(melody.text)
             header = ({DIFFERENTIA: (differentia,)} if differentia else {}) | header
             number = row.keys.get("id", "")
             reading.tunes.append(Tune(title, melody, header, number=number, line=row.line))
