@@ -63,7 +63,9 @@ def test_every_export_format_holds_the_same_triples(small, tmp_path, ending, for
 def test_inferred_memberships_are_exported_only_on_request(small, tmp_path):
     dance = rdflib.URIRef("https://example.org/tunes#Tunes_genre_dance")
     for inferred, members in ((False, 0), (True, 70)):
-        out = tunesift.export(small, tmp_path / "out.ttl", inferred=inferred)
+        out = tunesift.export(
+            small, tmp_path / "out.ttl", inferred=inferred, base="https://example.org/tunes#"
+        )
         assert len(set(rdflib.Graph().parse(out).subjects(rdflib.RDF.type, dance))) == members
         assert "tunes.abc" not in out.read_text("utf-8")
     assert owl_api.dl_violations(out) == []

@@ -23,7 +23,7 @@ from tunesift.serving.site_data import StoredMusic, collection_of
 from tunesift.tasks.demo import corpus_folder
 
 NAMES = [
-    *WORDLESS,
+    *(name for name in WORDLESS if name != "tune-place"),  # Every tune has its three values.
     *("interval+duration", "contour+metric-position", "duration-ratio+scale-degree"),
     *("scale-degree from final at end", "duration-ratio at phrase-start"),
 ]

@@ -21,7 +21,13 @@ def reels(small):
 
 @pytest.mark.parametrize(("name", "inferred"), [("part.ttl", False), ("part.owl", True)])
 def test_an_excerpt_keeps_its_findings_and_says_whose_figures_they_have(small, name, inferred):
-    part = tunesift.export(small, small.with_name(name), classes="Reel", inferred=inferred)
+    part = tunesift.export(
+        small,
+        small.with_name(name),
+        classes="Reel",
+        inferred=inferred,
+        base="https://example.org/tunes#",
+    )
     whole = [replace(f, is_excerpted=True) for f in findings(small) if f.class_label == "Reel"]
     assert (findings(part), counts(part)) == (whole, {"Dance": 30, "Reel": 30})
     assert {row["note"] for row in tunesift.query(part, "patterns").rows} == {NOTE}

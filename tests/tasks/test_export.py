@@ -96,7 +96,7 @@ def test_no_text_carries_a_path_out(tmp_path, path):
 
 
 def test_an_export_can_be_worked_in(small, tmp_path):
-    out = tunesift.export(small, tmp_path / "out.ttl")
+    out = tunesift.export(small, tmp_path / "out.ttl", base="https://example.org/tunes#")
     tunesift.add(out, title="Mine now")
     assert (counts(out), tunesift.info(out).runs) == (counts(small), tunesift.info(small).runs)
 

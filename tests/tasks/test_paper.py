@@ -1,5 +1,6 @@
 """Papers, read back as Word reads them, against the commands' JSON."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -9,7 +10,6 @@ import pytest
 from PIL import Image
 
 import tunesift
-from support.running import run_json
 from tunesift import InputError
 
 NUMBER = r"(?<![\w.])[−+]?\d[\d,]*(?:\.\d+)?(?:e-\d+)?"
@@ -69,8 +69,8 @@ def tables_of(file):
 @pytest.fixture(scope="module")
 def demo(ryans, tmp_path_factory):
     kb = shutil.copy(ryans.kb, tmp_path_factory.mktemp("paper"))
-    found = {own: run_json(own, kb, "--by", "genre") for own in ("mine", "traits", "portrait")}
-    return kb, found
+    answers = {"mine": ryans.mined, "traits": ryans.traits, "portrait": ryans.portraits}
+    return kb, {name: json.loads(json.dumps(own.as_records())) for name, own in answers.items()}
 
 
 @pytest.mark.parametrize("command", ["portrait", "mine", "traits"])
