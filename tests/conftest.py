@@ -20,7 +20,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--data", type=Path, help="folder of real collections; see docs/development.md"
     )
-    parser.addoption("--slow", action="store_true", help="also run the long tests on real music")
+    parser.addoption("--slow", action="store_true", help="also run the long tests")
 
 
 def pytest_runtest_setup(item):

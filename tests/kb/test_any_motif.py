@@ -131,6 +131,7 @@ def test_a_trait_needs_no_run(songs):
     assert {row["id"]: row["range"] for row in rows} == ranges
 
 
+@pytest.mark.slow
 def test_the_manuals_queries_have_answers(ryans):
     assert len(WORKED) == 12
     answers = [tunesift.query(ryans.kb, text).rows for text in WORKED]

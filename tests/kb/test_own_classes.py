@@ -96,6 +96,7 @@ def test_each_way_of_defining_a_class_gives_its_true_members_and_hermit_agrees(s
     assert tunesift.reason(songs).differences == []
 
 
+@pytest.mark.slow
 def test_such_a_class_is_mined_kept_current_and_survives_the_owl_api(songs, tmp_path):
     def holds(melody):
         return steps(melody.pitches)[0] == 12 and max(melody.pitches) - min(melody.pitches) >= 19
@@ -164,6 +165,7 @@ def test_a_class_that_cannot_be_matched_is_named(songs, caplog, expression, caus
     assert cause in caplog.text
 
 
+@pytest.mark.slow
 def test_hermit_derives_the_same_from_single_facts_as_from_whole_tunes(songs, monkeypatch):
     define(
         songs,

@@ -53,6 +53,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(cluster, tmp_path):
     address, client, workers = cluster
     soundfile.write(tmp_path / "take.wav", music("Reel", 1234), RATE)

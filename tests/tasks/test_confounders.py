@@ -38,6 +38,7 @@ def mixed(tunes, tmp_path_factory):
     return meaningless.Relabelled(kb), original
 
 
+@pytest.mark.slow
 def test_labels_that_mean_nothing_seldom_give_a_finding(mixed):
     """The 200 runs together fail 91% of the time if the true rate is 10%, and 8% if it is the
     promised 5%. One case's 40 runs alone fail 84% of the time if its rate is 20%."""
@@ -89,6 +90,7 @@ def runs_with_findings(mixed, case):
     return runs_with_a_finding(40, settings), runs_with_a_finding(8, naive)
 
 
+@pytest.mark.slow
 def test_a_class_of_short_tunes_cannot_be_told_from_its_length(tmp_path, tunes, caplog):
     def of_cut(findings):
         return [f for f in findings if f.class_label == "cut"]
@@ -163,6 +165,7 @@ def test_the_users_own_families_count_once(tmp_path):
         tunesift.mine(kb, family="group", correction="none")
 
 
+@pytest.mark.slow
 def test_abc_against_its_own_midi_cannot_be_told_from_the_format(tmp_path, tunes):
     for tune in (some := tunes[:80]):
         write_midi(tmp_path / "midi" / f"{tune.id}.mid", tune.melody)
@@ -318,6 +321,7 @@ def test_a_class_that_is_a_controls_group_is_named(small, caplog):
     assert "Leave out --control metre" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_class_that_a_user_defines_makes_nothing_uneven(ryans, ryans_copy):
     def of_jigs(result):
         return {

@@ -28,6 +28,7 @@ def features(melody, viewpoint):
 
 
 @pytest.mark.parametrize("viewpoint", ["interval", "duration-ratio"])
+@pytest.mark.slow
 def test_the_papers_findings_in_the_demo_equal_those_of_brute_force(ryans_copy, viewpoint):
     (run,) = tunesift.mine(
         ryans_copy, by="genre", viewpoint=viewpoint, correction="none", alpha=1e-5

@@ -185,6 +185,7 @@ def test_dataframes_have_the_columns_of_the_json(small):
     assert pickle.loads(pickle.dumps(changes)).to_dataframe().equals(changes.to_dataframe())
 
 
+@pytest.mark.slow
 def test_dataframes_of_recordings_have_the_columns_of_the_json(tmp_path):
     kb, folder = tmp_path / "kb.ttl", write_archive(tmp_path / "archive")
     tunesift.add(kb, folder, labels=pandas.read_csv(folder / "labels.csv"))

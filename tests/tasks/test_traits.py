@@ -118,6 +118,7 @@ def test_what_is_no_trait_is_explained(songs):
             tunesift.traits(songs, trait=name)
 
 
+@pytest.mark.slow
 def test_labels_dealt_within_a_control_show_nothing_though_the_control_does(songs):
     collection, rng = Snapshot(songs), random.Random(0)
     genres = {tune: min(own) for tune, own in sorted(collection.dimension("genre").members.items())}

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 import rdflib
 import soundfile
 
@@ -253,6 +254,7 @@ def test_from_a_folder_and_a_sheet_to_a_published_result(tmp_path):
     assert held(tmp_path / "typed" / "kb.ttl") == held(home / "kb.ttl")
 
 
+@pytest.mark.slow
 def test_recordings_are_listed_played_tested_and_predicted(tmp_path):
     (folder := tmp_path / "tapes").mkdir()
     write_archive(folder, count=6)

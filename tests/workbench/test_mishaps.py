@@ -29,6 +29,7 @@ from support.workbench import (
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
 
 
+@pytest.mark.slow
 def test_a_second_tab_a_failed_step_and_a_change_from_outside(small):
     folder, expected = small.parent, [*REFUSED, "status of 503"]
     with started(folder) as (address, _), visiting(address, expected=expected) as page:
@@ -117,6 +118,7 @@ def test_a_renamed_class_keeps_its_tunes_and_all_its_parents(small):
     assert counts(small) == {"Dance": 50, "REEL": 30, "Gigue": 20, "Triple": 20}
 
 
+@pytest.mark.slow
 def test_a_step_shows_its_progress_and_is_cancelled_with_all_that_it_started(ryans_copy):
     before = ryans_copy.read_bytes()
     with started(ryans_copy.parent) as (address, server), visiting(address) as page:
