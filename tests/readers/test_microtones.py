@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -63,6 +64,8 @@ def test_a_makam_has_the_same_steps_as_text_musicxml_and_midi(tmp_path):
         ("a.xml", in_musicxml()),
         ("a.mid", midi_of(text, "a")),
         ("b.csv", symbtr(HICAZ).replace("\t", ";")),
+        ("quoted.txt", re.sub(r"[^\t\n]+", r'"\g<0>"', symbtr(HICAZ))),
+        ("floats.txt", re.sub(r"(?<=\t)\d+(?=\t)", r"\g<0>.0", symbtr(HICAZ))),
     ]
     for melody in (text, *(melody_in(tmp_path, *own) for own in others)):
         assert interval(melody) == ["-5c", "-12c", "-5c", "+8c", "-8c"]

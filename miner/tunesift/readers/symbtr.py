@@ -41,7 +41,7 @@ def read_symbtr(data: bytes, options: ReadOptions) -> Reading:
     # The corpus itself does not quote its cells, and has quotation marks in its words.
     rows = (
         enumerate((line.split("\t") for line in lines[top:]), 1)
-        if separator == "\t"
+        if separator == "\t" and '"' not in lines[top]
         else text_rows(lines[top:], separator)
     )
     names = [name.strip(' "').lower() for name in next(iter(rows))[1]]
@@ -51,13 +51,12 @@ def read_symbtr(data: bytes, options: ReadOptions) -> Reading:
     places = [names.index(name) if name in names else -1 for name in _COLUMNS]
     stretches = [Bar()]  # One for each usul, not yet parted into bars.
     for line, cells in rows:
-        code, name, commas, beats, unit, time, words = (
-            cells[n] if 0 <= n < len(cells) else "" for n in places
-        )
+        *figures, words = (cells[n] if 0 <= n < len(cells) else "" for n in places)
+        code, name, commas, beats, unit, time = (own.strip().removesuffix(".0") for own in figures)
         try:
-            if code.strip() == _USUL:
+            if code == _USUL:
                 stretches.append(Bar(checked_metre(int(beats), int(unit))))
-            elif code.strip() not in ("", _GRACE) and int(beats or 0) and int(unit or 0):
+            elif code not in ("", _GRACE) and int(beats or 0) and int(unit or 0):
                 _add(stretches[-1], _event(name, commas, beats, unit), time, words)
         except (ValueError, InputError):
             raise InputError(
@@ -75,7 +74,7 @@ def _add(stretch: Bar, event: Event, milliseconds: str, words: str) -> None:
     text = (
         NOT_SUNG
         if words.isupper() and words.strip()[2:]
-        else words and syllable(words, goes_on=not words.endswith(" "))
+        else words and syllable(words, goes_on=not words[-1].isspace())
     )
     stretch.events.append((*event[:4], ((1, text),)) if text else event)
 
