@@ -1,17 +1,25 @@
-"""The workbench's pages on the demo and on Essen, and the cost of their reports."""
+"""The workbench's pages on Essen, and a correction there, beside an earlier commit in the same run:
+pages.py [COMMIT]. With FOLDER in the environment, the collections are kept there."""
 
+import json
+import os
 import re
+import shutil
+import sys
 import tempfile
 import time
+from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from urllib.parse import urlencode
 
-import tunesift
-from support.timing import command
+from support.timing import command, installed
 from support.workbench import fetched, started
 
 NOTES = ("BGG+DGG+BGB+dcB", "C4+E4+G4+A4+G4+E4", "G+G+A+B+G+B+A+D")
 SEARCHES = [f"search.html?notes={own}" for own in NOTES]
+LISTS = ("index", "findings", "traits", "suspects", "ask", "add", "dimensions", "export")
 
 
 def seconds(address):
@@ -21,48 +29,75 @@ def seconds(address):
     return time.perf_counter() - start
 
 
-def first_visits(address):
-    """The median over five pages of a kind, none of which was seen before; and a tune's page."""
-    lists = {
-        name: seconds(f"{address}{name}.html") for name in ("index", "findings", "suspects", "ask")
-    }
-    lists["tunes"] = seconds(address + "tunes.html") + seconds(address + "assets/tune-index.js")
+def visits(address):
+    """The pages to ask for, by their kind. Of a kind with many there are nine."""
+    pages = {name: [f"{name}.html"] for name in LISTS}
     listed = b"".join(
         fetched(address + name)[1]
         for name in ("findings.html", "families.html", "assets/tune-index.js")
     )
     for kind in ("findings", "classes", "families", "tunes"):
         names = sorted({*re.findall(rf'"({kind}/[\w-]+)(?:\.html)?"', listed.decode())})
-        lists[f"one of the {kind}"] = median(
-            seconds(f"{address}{name}.html") for name in names[:: len(names) // 5][:5]
-        )
-    lists["search"] = median(seconds(address + own) for own in SEARCHES)
-    return lists, f"{names[0]}.html"
+        pages[f"one of the {kind}"] = [f"{name}.html" for name in names[:: len(names) // 9][:9]]
+    return pages | {"tunes": ["assets/tune-index.js"], "search": SEARCHES}
 
 
-def from_starting(kb, page):
+def correction(address, tune):
+    """From the click until the tune's page has the new label, as the browser goes about it."""
     start = time.perf_counter()
-    with started(kb.parent) as (address, _):
-        seconds(address + page)
-        return time.perf_counter() - start
+    fetched(
+        f"{address}do/label",
+        urlencode({"item": tune, "dimension": "genre", "label": "Tanz"}).encode(),
+    )
+    while json.loads(fetched(f"{address}state")[1])["unfinished"]:
+        time.sleep(0.05)
+    assert b"to Dance song" in fetched(f"{address}tunes/{tune}.html")[1]
+    return time.perf_counter() - start
 
 
-def main(folder):
-    for name in ("ryans", "essen"):
-        kb = tunesift.demo(name, out=folder / name, report=False).kb
-        tunesift.suspects(kb)
-        print(f"{name}, starting after a command: {from_starting(kb, 'index.html'):.2f} s")
-        with started(kb.parent) as (address, _):
-            time.sleep(10)
-            times, tune = first_visits(address)
-        print(*(f"  {page}: {1000 * s:.0f} ms" for page, s in times.items()), sep="\n")
-        for page in ("index.html", tune, SEARCHES[0]):
-            print(f"  from starting to {page}: {from_starting(kb, page):.2f} s")
-        cost = command("report", kb, "--out", out := kb.with_name("report"))
-        size = sum(file.stat().st_size for file in out.rglob("*.*")) / 1e6
-        print(f"{name}, report: {cost.seconds:.1f} s, {cost.gigabytes:.2f} GB, {size:.0f} MB")
+def prepared(folder, **environment):
+    """A folder to work in, its environment, and its pages."""
+    environment |= {"TUNESIFT_CACHE": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": ""}
+    if not (folder / "made").exists():
+        command("demo", "essen", "--out", folder / "made", "--no-report", **environment)
+        command("suspects", folder / "made" / "kb.ttl", **environment)
+    shutil.rmtree(home := folder / "work", ignore_errors=True)
+    shutil.copytree(folder / "made", home)
+    with started(home, env=os.environ | environment) as (address, _):
+        for names in (pages := visits(address)).values():
+            seconds(address + names[0])
+        time.sleep(10)
+    return home, os.environ | environment, pages
+
+
+def costs(sides):
+    """Both servers run at once and are asked in turn, so that the machine's moods hit both."""
+    times, addresses = [defaultdict(list) for _ in sides], []
+    with ExitStack() as stack:
+        for own, (home, environment, _) in zip(times, sides, strict=True):
+            start = time.perf_counter()
+            addresses.append(stack.enter_context(started(home, env=environment))[0])
+            seconds(addresses[-1] + "index.html")
+            own["from starting to the first page"].append(time.perf_counter() - start)
+            time.sleep(8)
+        for kind in sides[0][2]:
+            for names in zip(*(pages[kind] for _, _, pages in sides), strict=True):
+                for own, address, name in zip(times, addresses, names, strict=True):
+                    own[kind].append(seconds(address + name))
+        for number in range(1, 5):
+            for own, address in zip(times, addresses, strict=True):
+                kind = "a later correction" if number > 1 else "the first correction"
+                own[kind].append(correction(address, f"altdeu10-{number}"))
+                time.sleep(6)
+    return [{kind: median(each) for kind, each in own.items()} for own in times]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        top = Path(os.environ.get("FOLDER", scratch))
+        earlier = installed(sys.argv[1] if sys.argv[1:] else "e603f9b", Path(scratch))
+        now, then = costs([prepared(top / "now"), prepared(top / "then", PYTHONPATH=earlier)])
+    for job in sorted(now, key=lambda job: then[job] / now[job]):
+        print(
+            f"{job}: {now[job]:.3f} s, against {then[job]:.3f} s: {then[job] / now[job]:.1f} times"
+        )

@@ -71,4 +71,4 @@ def visiting(root, width=1100, *, options=(), expected=(), **settings):
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         yield page
         browser.close()
-    assert faults == []
+    assert faults == [], faults

@@ -52,41 +52,51 @@ def fetched(address, data=None, **headers):
         return error.code, error.read()
 
 
-def go(page, words):
-    choose(
-        page, page.get_by_role("navigation", name="The workbench").get_by_role("link", name=words)
-    )
+def go(page, place, tab=""):
+    """To a place of the menu, and to one of its pages."""
+    choose(page, page.locator("header").get_by_role("link", name=place, exact=True))
+    if tab:
+        choose(page, page.locator(".tabs").get_by_role("link", name=tab).first)
 
 
 def follow(page, words, **options):
-    choose(page, page.get_by_role("link", name=words, **options))
+    choose(page, page.get_by_role("link", name=words, **options).first)
 
 
-def press(page, words, outcome="done"):
-    """A button that begins a step. Returns the text of the step's page, once that has ended so."""
-    before = page.url
-    page.get_by_role("button", name=words, exact=True).first.click()
-    return ended(page, outcome, before)
+def stage(page, field, files):
+    """Choose a folder or files on the page Add files. Returns what the page says of them."""
+    with page.expect_response(
+        lambda response: "previews/files" in response.url and "batch" in response.url
+    ):
+        page.set_input_files(f"#{field}", files)
+    return previewed(page)
 
 
-def ended(page, outcome="done", before=""):
-    page.wait_for_url(lambda url: "step.html" in url and url != before)
-    heading = page.wait_for_selector("h1[data-state]:not([data-await])", timeout=120_000)
-    assert heading.get_attribute("data-state") == outcome, page.inner_text("main")
-    page.wait_for_load_state()
-    return page.inner_text("main")
+def previewed(page):
+    return page.wait_for_selector(".preview[aria-busy=false]:not(:empty)").inner_text()
 
 
-def choose(page, button):
-    """Click, and wait for a page to load. After a decision is saved, that is the same one."""
+def press(page, words, outcome="done", within=None):
+    """A button that begins a step. Returns the text of its result, once it has ended so."""
+    with page.expect_response(lambda response: "/do/" in response.url) as asked:
+        (within or page).get_by_role("button", name=words, exact=True).first.click()
+    assert asked.value.ok, asked.value.text()
+    return ended(page, outcome, asked.value.json()["step"])
+
+
+def ended(page, outcome="done", number=""):
+    box = f".result[data-state]:has([data-number='{number}'])" if number else ".result[data-state]"
+    result = page.wait_for_selector(box, timeout=120_000)
+    assert result.get_attribute("data-state") == outcome, result.inner_text()
+    return result.inner_text()
+
+
+def choose(page, link):
     with page.expect_event("load", timeout=60_000):
-        button.click()
+        link.click()
 
 
 def commands(page):
-    go(page, "Steps")
-    return [
-        step.locator("+ pre").inner_text()
-        for step in page.locator("h3").all()
-        if step.inner_text().endswith("done")
-    ]
+    go(page, "History")
+    steps = page.locator("#results li").all()
+    return [own.get_attribute("data-command") for own in steps if own.inner_text().endswith("done")]

@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import docx
 import numpy as np
 import pytest
 import rdflib
@@ -19,7 +20,19 @@ from support.performing import RATE, blown, timed
 from support.running import counts, run
 from support.sounds import music, write_archive
 from support.waiting import until
-from support.workbench import REFUSED, choose, commands, ended, fetched, follow, go, press, started
+from support.workbench import (
+    REFUSED,
+    choose,
+    commands,
+    ended,
+    fetched,
+    follow,
+    go,
+    press,
+    previewed,
+    stage,
+    started,
+)
 
 OUTSIDE = Path(__file__).parents[1] / "linking" / "outside.ttl"
 MISLABELLED = ("t1", "t2")
@@ -54,55 +67,63 @@ def write_collection(folder):
 
 def add_and_arrange(page, source):
     follow(page, "Add your files")
-    page.set_input_files("[name=folder]", source / "my tunes")
-    page.set_input_files("[name=sheet]", source / "sheet.csv")
+    stage(page, "folder", source / "my tunes")
+    matched = stage(page, "files", source / "sheet.csv")
+    assert ("62 of 62 tunes get a row" in matched, "line 64: no tune has" in matched) == (
+        True,
+        True,
+    )
+    assert serious_faults(page) == []
     told = press(page, "Add")
     assert "62 tunes added, 1 skipped" in told
     assert "broken.abc, line 1" in told
     assert "sheet.csv, line 64" in told
-    go(page, "Dimensions")
-    press(page, "Use informant")
-    go(page, "Dimensions")
-    page.get_by_text("Remove informant…").click()
-    press(page, "Remove informant")
-    go(page, "Dimensions")
-    press(page, "Use dance")
+    assert "such as Jigg beside jig" in press(page, "Use dance")
+    go(page, "Collect", "Labels")
+    assert page.get_by_role("region", name="Your columns").locator(
+        "tbody th"
+    ).all_inner_texts() == ["informant"]
+    press(page, "Merge Jigg into jig")
     follow(page, "Arrange the classes of dance")
-    for ticked, name, move in (
-        (["Jigg"], "jig", "Merge into it"),
-        (["jig", "slide"], "Triple, or = 6/8", "Put under it"),
-    ):
-        for label in ticked:
-            page.locator("#classes label").filter(has_text=label).first.click()
-        page.fill("#target", name)
-        page.get_by_role("button", name=move).click()
+    for label in ("jig", "slide"):
+        page.locator("#classes label").filter(has_text=label).first.click()
+    page.fill("#target", "Triple, or = 6/8")
+    page.get_by_role("button", name="Put under it").click()
     assert serious_faults(page) == []
     press(page, "Save")
 
 
 def ask(page):
     go(page, "Ask")
+    page.get_by_label("Compare by").select_option("dance")
+    assert "What sets each dance apart?" in (told := press(page, "Ask"))
+    assert "told apart" in told
     assert serious_faults(page) == []
-    page.get_by_role("checkbox", name="Each class of place").uncheck()
-    page.get_by_role("checkbox", name="Each class of dance").check()
-    assert "told apart" in press(page, "Ask")
+    page.get_by_label("Which motifs does each").check()
+    page.get_by_text("Rule out other causes").click()
+    assert not page.get_by_label("within each class of dance").is_visible()
+    page.get_by_label("within each class of place").check()
+    assert "reel ▲ favours: up an octave" in press(page, "Ask")
+    page.locator(".card", has_text="reel ▲ favours: up an octave").first.locator(".pick").click()
+    page.get_by_label("within each class of place").uncheck()
+    page.get_by_label("Do they differ in range").check()
+    page.locator("[name=class]:visible").select_option("reel")
+    page.locator("[name=against]:visible").select_option("slide")
+    assert "does reel differ from slide?" in press(page, "Ask")
+    page.get_by_label("Where does a motif occur").check()
+    for length in ("dotted quarter", "8th"):
+        page.get_by_role("button", name=length, exact=True).click()
+    page.locator(".preview", has_text="long–short").locator(".heads use").first.wait_for()
+    assert page.input_value("[name=pattern]") == "1:3"
+    for key in ("G4", "F sharp 4", "E4"):
+        page.get_by_role("button", name=key, exact=True).click()
+    page.locator(".preview", has_text="down a semitone, down a tone").wait_for()
+    page.get_by_label("Where in the tune").select_option("phrase-end")
+    assert "down a tone, at the end of a phrase\n" in press(page, "Ask")
     assert serious_faults(page) == []
-    go(page, "Ask")
-    page.get_by_label("Motifs that a class").check()
-    page.get_by_role("checkbox", name="Each class of place").uncheck()
-    page.get_by_role("checkbox", name="Each class of dance").check()
-    page.get_by_label("Control for place").check()
-    assert "reel ▲ favours: up an octave [+12]" in press(page, "Ask").replace("\u200b", "")
-    go(page, "Ask")
-    page.get_by_label("Traits of whole tunes").check()
-    page.select_option("[name=class]", "dance=reel")
-    page.select_option("[name=against]", "dance=slide")
-    assert "reel against slide" in press(page, "Ask")
-    go(page, "Ask")
-    page.get_by_label("One motif").check()
-    page.fill("[name=pattern]", "-1,-2")
-    page.get_by_label("At the end of a phrase").check()
-    assert "down a tone, at the end of a phrase) occurs" in press(page, "Ask")
+    go(page, "Read", "Side by side")
+    assert page.locator(".sides h2").count() == 2
+    assert serious_faults(page) == []
 
 
 COUNT_SOUND = """() => {
@@ -118,7 +139,7 @@ COUNT_SOUND = """() => {
 
 
 def search_and_align(page, melodies):
-    go(page, "Search")
+    go(page, "Browse", "Find a tune")
     page.fill("[name=notes]", " ".join(melodies[4][24:36]))
     choose(page, page.locator("button.main"))
     assert (
@@ -130,51 +151,53 @@ def search_and_align(page, melodies):
     page.get_by_role("button", name="Sing, hum or play").click()
     until(lambda: page.evaluate("window.secondsHeard") >= 6.5, pause=0.1)
     page.get_by_role("button", name="Stop and search").click()
-    ended(page)
-    assert page.locator(".hits h3 > a").first.inner_text() == "Tune 40"
-    go(page, "Align")
-    page.locator("[name=tune]").first.fill("tune 4")
+    assert "What was heard" in ended(page)
+    assert page.locator(".result .hits h3 > a").first.inner_text() == "Tune 40"
+    assert page.locator(".result .whole .heads use").count() > 15
+    assert fetched(page.locator(".result audio").evaluate("audio => audio.src"))[1][:4] == b"RIFF"
+    go(page, "Browse", "Align")
+    page.locator("[name=tune]").first.fill("the TUNE, 4")
     choose(page, page.locator("button.main"))
-    page.get_by_role("heading", name="Note for note").wait_for()
-    assert {page.locator("h2 > a").nth(n).inner_text() for n in (0, 1)} == {"Tune 4", "Tune 5"}
-    assert set(range(48)) - set(marked_heads(page)) <= {29, 30, 31, 32, 33}
-    assert 31 not in marked_heads(page)
+    assert {*page.locator(".aligned a").all_inner_texts()} == {"Tune 4", "Tune 5"}
+    assert 2 * 43 <= page.locator(".staves .in").count() <= 2 * 46
+    wide = page.locator(".staves > svg").count()
+    page.set_viewport_size({"width": 360, "height": 900})
+    until(lambda: page.locator(".staves > svg").count() > wide)
+    page.set_viewport_size({"width": 1100, "height": 900})
     assert serious_faults(page) == []
 
 
 def review(page):
-    go(page, "Review labels")
+    go(page, "Collect", "Doubtful labels")
     page.select_option("[name=by]", "dance")
     press(page, "Look for doubtful labels")
-    follow(page, "Go through them")
     first, second = (page.locator(f"[id='tunes/{tune}']") for tune in MISLABELLED)
     assert "up an octave" in first.inner_text()
     assert first.locator(".marked").count() >= 2
     assert serious_faults(page) == []
-    choose(page, first.get_by_role("button", name="Change to reel"))
-    choose(page, second.get_by_role("button", name="Change to reel"))
-    choose(page, second.get_by_role("button", name="Take back"))
-    choose(page, second.get_by_role("button", name="Keep jig"))
+    assert "is now reel" in press(page, "Change to reel", within=first)
+    assert first.locator(".result").get_by_role("button", name="Undo").is_visible()
+    for words in ("Change to reel", "Take back", "Keep jig"):
+        press(page, words, within=second)
     assert "Corrected from jig to reel" in first.inner_text()
     page.emulate_media(media="print")
     assert first.locator(".evidence svg").first.is_visible()
     page.emulate_media(media="screen")
-    assert "0 new, 0 gone, and 2 found again" in press(page, "Run the analyses again")
+    assert "0 new, 0 gone, and 2 found again" in press(page, "Run them again")
 
 
 def link(page):
-    go(page, "Links")
+    go(page, "Collect", "Links")
     page.get_by_label("In a file of RDF").check()
     page.set_input_files("[name=graph]", OUTSIDE)
     press(page, "Look for links")
-    follow(page, "Go through them")
     perth = page.locator("form", has_text="entity/Q26")
-    choose(page, perth.get_by_role("button", name="Accept"))
-    follow(page, "Places")
+    press(page, "Accept", within=perth)
+    go(page, "Browse", "Places")
     assert "Perth 31 tunes · -31.95, 115.86" in page.inner_text("main")
-    go(page, "Links")
-    choose(page, perth.get_by_role("button", name="Take back"))
-    choose(page, perth.get_by_role("button", name="Reject"))
+    go(page, "Collect", "Links")
+    press(page, "Take back", within=perth)
+    press(page, "Reject", within=perth)
     assert serious_faults(page) == []
 
 
@@ -184,20 +207,26 @@ def export(page):
             page.get_by_role("link", name=words).first.click()
         return saved.value.path()
 
-    go(page, "Export")
+    go(page, "Publish")
+    assert "Sheet columns left out: informant" in previewed(page)
+    assert serious_faults(page) == []
+    press(page, "Write the paper")
+    (table,) = docx.Document(downloaded("Download it")).tables
+    assert [row.cells[0].text.split("\n")[0] for row in table.rows[1:]] == ["Favours: up an octave"]
+    page.get_by_text("A report for the web").click()
     press(page, "Write the report")
     with zipfile.ZipFile(downloaded("Download it as a ZIP")) as report:
         assert b"private" not in b"".join(map(report.read, report.namelist()))
         assert b"data-do" not in report.read("report/suspects.html")
-    go(page, "Export")
-    press(page, "Export the knowledge base")
+    page.get_by_text("A deposit for a journal").click()
+    page.get_by_label("Format").select_option("Turtle")
+    press(page, "Export it")
     graph = rdflib.Graph().parse(downloaded("Download it"), format="turtle")
     assert len(graph.query("SELECT ?t { ?t a <https://w3id.org/tunesift#Tune> }")) == 62
-    go(page, "Export")
-    follow(page, "Tables for a paper")
-    assert b"<svg" in downloaded("Motifs by dance: interval").read_bytes()
+    go(page, "Publish", "Tables and figures")
+    assert b"<svg" in downloaded("Motifs by dance: intervals").read_bytes()
     assert "[+12]" in downloaded("findings.csv").read_text("utf-8")
-    follow(page, "Interval by dance", exact=True)
+    follow(page, "Intervals by dance", exact=True)
     assert r"\begin{tikzpicture}" in downloaded("LaTeX with notation").read_text("utf-8")
 
 
@@ -243,12 +272,11 @@ def test_from_a_folder_and_a_sheet_to_a_published_result(tmp_path):
     assert ("reel", "[+12]", 29) in findings
     assert ("findings by dance", "--viewpoint interval --control place", "current") in analyses
     assert [own for own in links if own[1] == "Q26"] == [("place/perth", "Q26", "rejected")]
-    assert "informant" not in tunesift.info(home / "kb.ttl").dimensions[-1].name
     assert not list(home.glob(".tunesift-*"))
 
     shutil.copytree(home / "kb-files", tmp_path / "typed" / "kb-files")
     for command in (shlex.split(line)[1:] for line in shown):
-        if command[0] not in ("search", "report"):
+        if command[0] not in ("search", "report", "paper"):
             done = run(*command, cwd=tmp_path / "typed")
             assert done.returncode == 0, (command, done.stderr)
     assert held(tmp_path / "typed" / "kb.ttl") == held(home / "kb.ttl")
@@ -266,7 +294,8 @@ def test_recordings_are_listed_played_tested_and_predicted(tmp_path):
         page.goto(address + "add.html")
         page.get_by_text("Read files where they are").click()
         page.fill("[name=paths]", f'"{folder}"')
-        page.fill("[name=sheet-path]", "tapes/labels.csv")
+        page.locator("[name=paths]").blur()
+        assert "12 of 13 recordings get a row" in previewed(page)
         assert "13 recordings added" in press(page, "Add")
         for words in (
             "Test how well style can be told",

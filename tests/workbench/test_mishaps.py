@@ -17,11 +17,11 @@ from support.running import counts
 from support.waiting import until
 from support.workbench import (
     REFUSED,
-    choose,
     ended,
     fetched,
     go,
     press,
+    stage,
     started,
     still_running,
 )
@@ -36,20 +36,19 @@ def test_a_second_tab_a_failed_step_and_a_change_from_outside(small):
         (other := page.context.new_page()).goto(address + "hierarchy.html?dimension=genre")
         page.goto(address + "tunes/tunes-1.html")
         page.get_by_label("Its genre").fill("Reell")
-        page.get_by_role("button", name="Save the genre").click()
-        page.get_by_text("did you mean Reel?").wait_for()
+        assert "did you mean Reel?" in press(page, "Save the genre", "failed")
         page.get_by_label("Its genre").fill("Reel")
-        choose(page, page.get_by_role("button", name="Save the genre"))
-        page.get_by_text("Saved. As a command: tunesift label kb.ttl tunes-1 genre=Reel").wait_for()
-        other.get_by_text("The knowledge base has changed").wait_for()
+        assert "tunesift label" not in press(page, "Save the genre")
+        assert page.text_content(".result pre") == "tunesift label kb.ttl tunes-1 genre=Reel"
+        other.get_by_text("The collection has changed").wait_for()
         other.get_by_role("button", name="Save").click()
         other.get_by_text("have changed since this page was opened").wait_for()
         other.close()
 
         before = small.read_bytes()
         (sheet := folder / "wrong.csv").write_text("file,genre\nnowhere.abc,Polka\n")
-        go(page, "Add")
-        page.set_input_files("[name=sheet]", sheet)
+        go(page, "Collect")
+        assert "0 of 70 tunes get a row" in stage(page, "files", sheet)
         told = press(page, "Add", "failed")
         assert ("no row matches a tune (line 2" in told, "Nothing was changed" in told) == (
             True,
@@ -59,7 +58,7 @@ def test_a_second_tab_a_failed_step_and_a_change_from_outside(small):
 
         tunesift.label(small, "tunes-2", {"genre": "Slide"})
         page.get_by_role("button", name="Reload").wait_for()
-        go(page, "Review labels")
+        go(page, "Collect", "Doubtful labels")
         assert "Corrected from Jig to Slide" in page.inner_text("main")
         sound = small.read_bytes()
         append_turtle(small, "this is no Turtle")
@@ -67,19 +66,21 @@ def test_a_second_tab_a_failed_step_and_a_change_from_outside(small):
         assert re.search(r"cannot be read\s+kb.ttl, line \d+", page.inner_text("main"))
         small.write_bytes(sound)
         page.reload()
-        choose(page, page.get_by_role("button", name="Take back").last)
+        press(page, "Take back", within=page.locator(".decided").last)
     assert (counts(small)["Reel"], counts(small)["Slide"]) == (31, 20)
 
 
 def test_another_file_of_the_same_name_is_asked_about_and_nothing_is_lost(tmp_path):
     def add(notes, answer):
-        go(page, "Add")
-        page.set_input_files(
-            "[name=files]",
+        go(page, "Collect")
+        stage(
+            page,
+            "files",
             {"name": "aux.abc", "mimeType": "", "buffer": abc_tune(1, notes, T=notes).encode()},
         )
         if answer:
             page.get_by_role("button", name="Add", exact=True).click()
+            page.get_by_role("button", name=answer).wait_for()
         return press(page, answer or "Add")
 
     with started(tmp_path) as (address, _), visiting(address, expected=REFUSED) as page:
@@ -124,10 +125,10 @@ def test_a_step_shows_its_progress_and_is_cancelled_with_all_that_it_started(rya
     with started(ryans_copy.parent) as (address, server), visiting(address) as page:
         page.goto(address + "ask.html?what=motifs")
         page.get_by_text("More kinds").click()
-        for box in page.locator("[name=viewpoint]").all():
+        for box in page.locator("[name=viewpoint]:visible").all():
             box.check()
         page.get_by_role("button", name="Ask", exact=True).click()
-        page.locator("#status", has_text="Mining: ").wait_for()
+        page.locator(".working", has_text="Looking for motifs: ").wait_for()
         workers = server.children(recursive=True)
         page.get_by_role("button", name="Cancel").click()
         assert "Nothing was changed" in ended(page, "cancelled")
@@ -137,9 +138,7 @@ def test_a_step_shows_its_progress_and_is_cancelled_with_all_that_it_started(rya
             if worker.is_running() and worker.status() != "zombie"
         )
         assert ryans_copy.read_bytes() == before
-        page.get_by_role("link", name="Go back").click()
-        page.wait_for_url("**/ask.html*")
-        page.get_by_label("One motif").check()
+        page.get_by_label("Where does a motif occur").check()
         page.fill("[name=pattern]", "+12")
         assert "occurs" in press(page, "Ask")
 
@@ -249,13 +248,12 @@ def test_steps_are_undone_and_a_colleagues_copy_is_joined(small, tmp_path_factor
     tunesift.label(small, "tunes-1", {"genre": "Reel"})
     tunesift.remove(small, "tunes-2")
     with started(small.parent) as (address, _), visiting(address) as page:
-        page.goto(address + "steps.html")
-        choose(page, page.get_by_role("button", name="Undo step 4"))
+        page.goto(address + "history.html")
+        press(page, "Undo step 4")
         page.set_input_files("[name=copy]", theirs)
         assert "Settle 1 disagreement" in press(page, "Join it to mine")
-        assert page.get_by_role("button", name="Undo this step").is_visible()
-        go(page, "Steps")
-        choose(page, page.get_by_role("button", name="Take the other"))
-        page.get_by_text("tunesift merge kb.ttl --take 1").first.wait_for()
+        assert page.get_by_role("button", name="Undo", exact=True).is_visible()
+        press(page, "Take the other")
+        assert page.text_content(".result pre") == "tunesift merge kb.ttl --take 1"
         page.goto("about:blank")
     assert counts(small) == {"Dance": 70, "Jig": 19, "Slide": 21, "Reel": 30}

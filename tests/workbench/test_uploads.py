@@ -11,7 +11,7 @@ import tunesift
 from support.browser import visiting
 from support.corpora import abc_tune, walk
 from support.waiting import until
-from support.workbench import REFUSED, choose, fetched, go, press, started
+from support.workbench import REFUSED, choose, fetched, go, press, stage, started
 
 NOTES = {f"t{n}.abc": " ".join(walk(random.Random(n), 48)) for n in range(5)}
 BATCHES = count()
@@ -25,11 +25,11 @@ def folder(top, **starts):
     return {f"{top}/{name}": tune(name, starts.get(name[:2], "")) for name in list(NOTES)[:4]}
 
 
-def upload(address, field, files, **values):
+def upload(address, files, **values):
     """The clashes, if the workbench asks; else nothing, once the step is done."""
     batch = f"b{next(BATCHES)}"
     for name, text in files.items():
-        place = urlencode({"batch": batch, "field": field, "name": name})
+        place = urlencode({"batch": batch, "field": "files", "name": name})
         assert fetched(f"{address}upload?{place}", text.encode())[0] == 200
     form = urlencode({"batch": batch, **values}).encode()
     answer = json.loads(fetched(f"{address}do/add", form)[1])
@@ -49,27 +49,27 @@ def lengths(kb):
 def test_an_edited_tune_takes_the_place_of_its_earlier_copy(tmp_path):
     kb, stored = tmp_path / "kb.ttl", dict.fromkeys(["t0", "t1", "t2", "t3"], 48)
     with started(tmp_path) as (address, _):
-        upload(address, "folder", folder("tunes"))
+        upload(address, folder("tunes"))
         tunesift.label(kb, "t1", {"genre": "polka"})
 
         single = {"t1 (1).abc": tune("t1.abc", "c'")}
-        assert upload(address, "files", single) == {"kb-files": ["tunes/t1.abc"]}
-        assert upload(address, "files", single, clash="kb-files") is None
+        assert upload(address, single) == {"kb-files": ["tunes/t1.abc"]}
+        assert upload(address, single, clash="kb-files") is None
         assert lengths(kb) == (stored := stored | {"t1": 49})
 
-        assert upload(address, "folder", folder("renamed", t1="c'", t2="c' d'")) is None
+        assert upload(address, folder("renamed", t1="c'", t2="c' d'")) is None
         assert lengths(kb) == (stored := stored | {"t2": 50})
         assert [row["id"] for row in tunesift.query(kb, "decisions").rows] == ["t1"]
 
         variant = {"t3.abc": tune("t3.abc", "g a b")}
-        assert upload(address, "files", variant) == {"kb-files": ["renamed/t3.abc"]}
-        assert upload(address, "files", variant, clash="both") is None
-        assert upload(address, "files", {"t0.abc": tune("t4.abc")}) is None
+        assert upload(address, variant) == {"kb-files": ["renamed/t3.abc"]}
+        assert upload(address, variant, clash="both") is None
+        assert upload(address, {"t0.abc": tune("t4.abc")}) is None
         assert sorted(lengths(kb).values()) == [48, 48, 48, 49, 50, 51]
 
-        assert upload(address, "folder", folder("other", t0="a", t1="a", t2="a", t3="a")) is None
+        assert upload(address, folder("other", t0="a", t1="a", t2="a", t3="a")) is None
         assert len(lengths(kb)) == 10
-        assert fetched(f"{address}step.html?n=6")[1].count(b"both count") == 4
+        assert fetched(f"{address}result.html?n=6")[1].count(b"both count") == 4
     assert len(list((tmp_path / "kb-files" / ".earlier").rglob("*.abc"))) == 5
 
 
@@ -84,30 +84,22 @@ def takes(tmp_path):
 
 def test_a_form_acts_only_on_what_is_shown(tmp_path, takes):
     def add(text):
-        page.set_input_files(
-            "[name=files]", {"name": "t.abc", "mimeType": "", "buffer": text.encode()}
-        )
+        stage(page, "files", {"name": "t.abc", "mimeType": "", "buffer": text.encode()})
 
     with started(tmp_path) as (address, _), visiting(address, expected=REFUSED) as page:
-        save = page.get_by_role("button", name="Save the genre")
-        page.goto(f"{address}recordings.html?id={takes[0]}")
-        assert save.is_visible()
-        page.get_by_role("button", name="Clear the filters").click()
-        assert not save.is_visible()
-        choose(page, page.get_by_role("link", name="Ash"))
-        page.get_by_label("Search").fill("Birch")
+        page.goto(f"{address}recordings.html")
+        page.get_by_label("Search").fill("Bircch")
         assert "Ash" not in page.inner_text("main")
-        assert not save.is_visible()
         choose(page, page.get_by_role("link", name="Birch"))
         page.get_by_label("Its genre").fill("reel")
-        choose(page, save)
+        press(page, "Save the genre")
         rows = tunesift.query(tmp_path / "kb.ttl", "decisions").rows
         assert [(row["title"], row["label"]) for row in rows] == [("Birch", "reel")]
 
-        go(page, "Add")
+        go(page, "Collect")
         add(tune("t0.abc"))
         press(page, "Add")
-        go(page, "Add")
+        go(page, "Collect")
         add(tune("t1.abc"))
         page.get_by_role("button", name="Add", exact=True).click()
         page.get_by_role("button", name="These are newer versions").wait_for()

@@ -54,6 +54,9 @@ def open_workbench(
     ] = Path("kb.ttl"),
     port: Annotated[int, typer.Option(metavar="N", help="Default: any free one.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open it in the browser.")] = True,
+    shortcut: Annotated[
+        bool, typer.Option("--shortcut", help="Leave a file on the desktop that starts it.")
+    ] = False,
 ) -> None:
     """Work in the browser: add files, ask questions, correct labels and export results."""
 
@@ -66,7 +69,9 @@ def open_workbench(
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], lambda *_: sys.exit())
     with suppress(KeyboardInterrupt):
-        tunesift.open_workbench(kb, port=port, browser=browser, on_ready=announce)
+        tunesift.open_workbench(
+            kb, port=port, browser=browser, shortcut=shortcut, on_ready=announce
+        )
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -122,6 +127,9 @@ def add(
     ] = None,
     labels: Sheet = None,
     tab: Tabs = None,
+    key: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The sheet's column that names the tunes.")
+    ] = None,
     label: LabelFields = None,
     taxonomy: Annotated[
         list[str] | None,
@@ -164,6 +172,7 @@ def add(
             paths or (),
             labels=labels,
             tab=tab,
+            key=key,
             label=label,
             taxonomy=pairs("--taxonomy", "NAME=FILE, as in genre=genres.txt", taxonomy),
             same=pairs("--same", "NEW=OLD, with two ids", same),

@@ -23,6 +23,7 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.recording import Item, Recording
 from tunesift.model.transcription import ID_ENDING, transcription_id
 from tunesift.model.tune import Tune
+from tunesift.readers.sheets.key_columns import with_key
 from tunesift.readers.sheets.row_matches import Lookup, without_tune
 from tunesift.readers.sheets.sheet import Sheet
 from tunesift.readers.sheets.tabs import joined_rows
@@ -93,6 +94,7 @@ class Addition:
             *{**{item.id: item for item in inventory.described()}, **items}.values()
         ]
         name, lookup = disk.name_of(sheet.path), self._lookup(meant, sheet)
+        sheet = with_key(sheet, lookup, self.sources.key)
         applied = apply_sheet(sheet, name, meant, inventory.all_absent(), lookup, disk.is_gone)
         match = applied.match
         # A sheet whose last row has been deleted is empty on purpose.
@@ -148,6 +150,7 @@ class Addition:
     def decide(self, sheet: Sheet, stored: list[Item]) -> None:
         """Follow the decisions that a user has filled into a sheet of suspects."""
         workspace, result, lookup = self.workspace, self.result, self._lookup(stored, sheet)
+        sheet = with_key(sheet, lookup, self.sources.key)
         workspace.changed()
         rows, disputes = joined_rows(sheet), lookup.disputes(sheet.rows)
         left_out = [sheet.notice(disputes[r.name].message, r) for r in rows if r.name in disputes]

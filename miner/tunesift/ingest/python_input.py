@@ -16,7 +16,7 @@ from tunesift.model.tune import Tune
 from tunesift.readers.files import printable_path
 from tunesift.readers.reading import ReadOptions
 from tunesift.readers.sheets.row_matches import Lookup
-from tunesift.readers.sheets.sheet import Sheet, read_sheet
+from tunesift.readers.sheets.sheet import Sheet, read_labels
 from tunesift.readers.sheets.tabs import joined_rows
 from tunesift.readers.text import Decoder
 from tunesift.support.arguments import DataFrame, PathLike, Stream
@@ -164,7 +164,7 @@ def _table(
         return _redirected(sheet_of(table), Path(), pieces, streams) or table
     if labels is None or not pieces:
         return None
-    sheet = read_sheet(Path(labels), Decoder(options.decode.encoding), options.tabs)
+    sheet = read_labels(Path(labels), Decoder(options.decode.encoding), options.tabs)
     if redirected := _redirected(sheet, sheet.path.parent, pieces, streams):
         warn(sheet.problems + sheet.doubts)
     return redirected

@@ -15,7 +15,7 @@ from tunesift.model.labels.fields import field_name
 from tunesift.model.transcription import Transcription
 from tunesift.readers.files import has_sound, printable_path
 from tunesift.readers.reading import Reading, ReadOptions
-from tunesift.readers.sheets.sheet import Sheet, read_sheet
+from tunesift.readers.sheets.sheet import Sheet, read_labels
 from tunesift.readers.text import Decoder, LegacyText
 from tunesift.support.progress import Progress
 
@@ -43,7 +43,9 @@ class Sources:
         *,
         strict: bool,
         progress: Progress,
+        key: str = "",
     ) -> None:
+        self.key = key
         self._sheet_path, self._taxonomy_paths = sheet, taxonomies
         encoding = options.decode.encoding
         self._options, self._encoding, self._progress = options, encoding, progress
@@ -58,7 +60,8 @@ class Sources:
 
     def _read_tables(self, wanted: Container[Path], encoding: str | None) -> None:
         if self._sheet_path and self._sheet_path in wanted:
-            sheet = read_sheet(self._sheet_path, decoder := Decoder(encoding), self._options.tabs)
+            decoder = Decoder(encoding)
+            sheet = read_labels(self._sheet_path, decoder, self._options.tabs, self.key)
             self.sheet = _of_one_kind(sheet)
             self._legacy[self._sheet_path] = decoder.legacy
         for name, path in self._taxonomy_paths.items():

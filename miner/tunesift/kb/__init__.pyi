@@ -7,7 +7,7 @@ from .collection.taxonomy_files import (
 )
 from .document import is_iri as is_iri
 from .file.formats import format_of as format_of
-from .file.index import Index as Index
+from .file.index import Index as Index, without_collector as without_collector
 from .file.shapes import Violation as Violation
 from .file.validation import problems_in as problems_in
 from .history.edits import editing as editing
@@ -31,7 +31,7 @@ from .public.view import (
 )
 from .reasoning.check import all_memberships as all_memberships
 from .reasoning.hermit import SECONDS as SECONDS
-from .results.motif_names import tune_class_name as tune_class_name
+from .results.motif_names import motif_named as motif_named, tune_class_name as tune_class_name
 from .results.outcomes import Outcomes as Outcomes, stored_outcomes as stored_outcomes
 from .snapshot import Snapshot as Snapshot
 from .sparql.answers import answer as answer

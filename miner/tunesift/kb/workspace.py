@@ -219,6 +219,12 @@ class Workspace(TuneCollection):
         """Forget what other copies claim of an item's label, which is now decided."""
         drop_claims(self.document.graph, Topic(self.items.iris[item_id], LABEL, store.name))
 
+    def decided_items(self) -> list[str]:
+        """The ids of the tunes and recordings with a label that a user has decided."""
+        graph = self.document.graph
+        ids = (graph.text(iri, TS.id) for iri in graph.having(TS.labelDecision))
+        return [item for item in ids if item in self.tunes.iris or item in self.recordings.iris]
+
     def links(self) -> LinkStore:
         return LinkStore(self.document)
 

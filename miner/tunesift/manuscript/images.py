@@ -12,9 +12,9 @@ from tunesift.support.parallel import map_on_threads
 
 _DOTS_TO_AN_INCH, _POINTS_TO_AN_INCH, _MILLIMETRES_TO_AN_INCH = 600, 72, 25.4
 _WORDS_IN_A_NAME = 12
-# One sign that a font lacks would set its whole line in another.
-_SIGNS = re.compile("[♭♮♯]")
-_SIGN_FONTS = "DejaVu Sans, Segoe UI Symbol, Apple Symbols, Liberation Sans"
+# One sign that a font lacks would set its whole line in any other, even an italic one.
+_SIGNS = re.compile("(?<=>)[^<>]*[♭♮♯][^<>]*(?=</t[es])")
+_SIGN_FONTS = "DejaVu Sans Condensed, DejaVu Sans, Segoe UI Symbol, Apple Symbols, Liberation Sans"
 _IN_OWN_FONT = rf'<tspan font-family="{_SIGN_FONTS}">\g<0></tspan>'
 
 

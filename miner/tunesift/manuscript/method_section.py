@@ -116,6 +116,7 @@ def key(paper: Manuscript, comparisons: Sequence[Comparison]) -> None:
         "that of the tunes with which they were compared. The counts are in brackets.",
         *(words for column, words in _COLUMNS.items() if column in columns),
     )
+    paper.say("A tune that lacks what a feature needs, such as a beat, is not counted in that row.")
     views = {p.bare_name for own in motifs for view in own.views for p in view.parts or [view]}
     if motifs:
         paper.say(
@@ -123,7 +124,8 @@ def key(paper: Manuscript, comparisons: Sequence[Comparison]) -> None:
             f"It counts in any key{', unless it names a pitch' * ('pitch' in views)}.",
             "A rhythm counts in any note values that have the same proportions."
             * ("duration-ratio" in views and "duration" not in views),
-            "A motif of pitch alone has no stems, and one of rhythm alone stands on a single line.",
+            "A motif of pitch alone has no stems, and one of rhythm alone is shaded within "
+            "its bars.",
             "Where a motif has gaps, only what stands in brackets under a note is fixed, and "
             "a cross "
             "is any note." * any(own.mixed for own in motifs),
@@ -194,7 +196,10 @@ def _reading(site: Site) -> Iterator[str]:
             "commas, of which the octave has 53. B4♭1 is the B above middle C, one comma flat."
         )
     if any(own.is_modal for own in melodies):
-        yield "Where such a tune names no tonic, its final stands for it."
+        yield (
+            "Where a chant or a makam names no tonic, degrees are counted from its final, the "
+            "last note."
+        )
     if count := sum(own.bars_from != "file" and not own.lacks_rhythm for own in melodies):
         yield (
             f"The bar lines of {counted(count, 'tune')} were not written, and had to be guessed "

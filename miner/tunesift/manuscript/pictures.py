@@ -37,9 +37,9 @@ def excerpt_picture(example: Example, name: str) -> tuple[Picture, range] | None
     """A few bars with the motif shaded, and the notes that they show."""
     if not (found := shaded_excerpt(example.melody, example.notes)):
         return None
-    drawing, shade, notes = found
+    drawing, notes = found
     width = _notation(drawing, _IN_AN_EXCERPT, TEXT_WIDTH)
-    return Picture(name, svg_file(drawing, shade), width, f"Shaded: {example.words}"), notes
+    return Picture(name, svg_file(drawing), width, f"Shaded: {example.words}"), notes
 
 
 class Cell(NamedTuple):

@@ -65,6 +65,7 @@ def _elsewhere(comparison: Comparison) -> str:
 def _question(comparison: Comparison) -> str:
     run = comparison.run
     sought = {PortraitRun: "motifs and traits", Run: "motifs", TraitRun: "traits"}[type(run)]
+    sought = "motifs" if isinstance(run, PortraitRun) and not run.traits else sought
     tunes = _among(f"{max(own.population for own in comparison.runs):,} tunes", comparison)
     return (
         f"Among {tunes}, {compared_classes(run)} was compared with {_elsewhere(comparison)}, to "
@@ -73,13 +74,14 @@ def _question(comparison: Comparison) -> str:
 
 
 def _finding_in_brief(answer: ClassAnswer) -> str:
-    if not answer.marks:
-        return ""
-    mark, name = answer.marks[0], answer.tune_class.full_name
-    shares = " against ".join(mark.figures[own].split(" (")[0] for own in ("in class", "elsewhere"))
-    return f"{capitalised(name)}: {mark.words}" + (
-        "." if " against " in mark.words else f" ({shares})."
-    )
+    """A class's first feature and, if that is a trait such as its final, its first motif too."""
+    marks = dict.fromkeys([*answer.marks[:1], *[own for own in answer.marks if own.motif][:1]])
+    said = []
+    for mark in marks:
+        shares = (mark.figures[own].split(" (")[0] for own in ("in class", "elsewhere"))
+        figures = "" if " against " in mark.words else f" ({' against '.join(shares)})"
+        said.append(mark.words.replace(": ", " ", 1) + figures)
+    return f"{capitalised(answer.tune_class.full_name)}: {'; '.join(said)}." if said else ""
 
 
 def _outcome(comparison: Comparison) -> str:

@@ -83,7 +83,20 @@ def selected(site: Site, wishes: Wishes, kb: Path) -> Answers:
         ids = _usual(collection.analyses, kb)
     _refuse_unknown(every, wishes, kb)
     every.sort(key=lambda own: [*ids, own.run.question.id].index(own.run.question.id))
-    narrowed = (_narrowed(own, wishes, is_asked=own.run.question.id in ids) for own in every)
+    # A portrait's entry may have the concept of a finding, which is then shown once.
+    listed = (c for own in every if not isinstance(own.run, PortraitRun) for c in own.classes)
+    found = {_name(m.concept) for own in listed for m in own.marks if not m.is_superseded}
+    rest = wishes._replace(
+        concepts={n: own for n, own in wishes.concepts.items() if n not in found}
+    )
+    narrowed = (
+        _narrowed(
+            own,
+            rest if isinstance(own.run, PortraitRun) else wishes,
+            is_asked=own.run.question.id in ids,
+        )
+        for own in every
+    )
     comparisons = [own for own in narrowed if own]
     others = [own for own in asked if own.kind not in (FINDINGS, TRAITS, PORTRAITS)]
     shown = {name for answer in comparisons for own in answer.classes for name in _names(own)}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from tunesift.errors import InputError, unknown
 from tunesift.model.labels.bounds import COLUMN, TEXT, TRAIT, Bound
 from tunesift.model.labels.dimension import Dimension, restricted, specific_labels
-from tunesift.model.labels.fields import OF_CHANT, OF_MAKAM, dimension_named, fold
+from tunesift.model.labels.fields import OF_CHANT, OF_MAKAM, dimension_named
 from tunesift.model.labels.natural_order import numbers_in
 from tunesift.model.labels.numbers import Measure, numbers_or_years
 from tunesift.model.melody.lyrics import has_words
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tunesift.model.melody.corpus import FeatureTable
 
 Derived = TypeVar("Derived")
+_SUGGESTED = 5
 
 
 class ListedTune(NamedTuple):
@@ -180,24 +181,37 @@ class TuneCollection(ABC):
             return stated
         return {tune for tune, number in self.numbers(bound).values.items() if bound.holds(number)}
 
-    def tune_id(self, name: str) -> str:
-        """The id of the tune that has this id, IRI or title."""
+    def tune_id(self, name: str, *, loosely: bool = False) -> str:
+        """The id of the tune that has this id, IRI or title. `loosely`, a part of the title will
+        do, or one with a slip, if it fits no other."""
         iris = {tune: listed.iri for tune, listed in self.listing.items()}
-        return self._id_among(iris, name, lambda tune: self.listing[tune].title)
+        return self._id_among(iris, name, lambda tune: self.listing[tune].title, loosely=loosely)
 
     def _id_among(
-        self, iris: Mapping[str, str], name: str, title_of: Callable[[str], str] | None
+        self,
+        iris: Mapping[str, str],
+        name: str,
+        title_of: Callable[[str], str] | None,
+        *,
+        loosely: bool = False,
     ) -> str:
         wanted = name.strip().lower()
         if wanted not in iris:
             wanted = next((item for item, iri in iris.items() if iri.lower() == wanted), wanted)
-        if title_of and wanted not in iris:
-            titled = [item for item in iris if fold(title_of(item)) == fold(name)]
-            if titled[1:]:
-                raise InputError(f"several tunes have that title; give one of {', '.join(titled)}")
-            wanted = titled[0] if titled else wanted
-        if wanted in self.absent and wanted not in iris:
+        if wanted in iris:
+            return wanted
+        from tunesift.model.titles import nearly_titled, titled
+
+        titles = {item: title_of(item) for item in iris} if title_of else {}
+        if (found := titled(titles, name))[1:]:
+            raise InputError(f"several tunes have that title; give one of {', '.join(found)}")
+        if not found and wanted in self.absent:
             raise InputError(f"{wanted} has left its file; add the file that has it now", self.path)
-        if wanted not in iris:
-            raise unknown("tune with the id", name, iris, self.path)
-        return wanted
+        near = found or nearly_titled(titles, name)
+        if found or (loosely and len(near) == 1):
+            return near[0]
+        if near:
+            some = " or ".join(f"{item} ({titles[item]})" for item in near[:_SUGGESTED])
+            more = f", or one of {len(near) - _SUGGESTED:,} more" if near[_SUGGESTED:] else ""
+            raise InputError(f"there is no tune {name!r}; did you mean {some}{more}?", self.path)
+        raise unknown("tune with the id", name, iris, self.path)

@@ -4,19 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from urllib.parse import quote
 
 from tunesift.model.labels.dimension import Dimension, class_sizes, specific_classes, tree_order
+from tunesift.model.labels.fields import OF_CHANT, OF_MAKAM
 from tunesift.model.labels.selection import cut_classes
 from tunesift.model.labels.subset import AGAINST, WHERE, Subset
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.viewpoint import Viewpoint
 from tunesift.model.names import file_stem, first_free, slug
 from tunesift.model.results.finding import Finding, Run
+from tunesift.model.results.rates import FEWEST_UNITS
 from tunesift.pages.collection import Collection, Music
 from tunesift.prose.words import class_name
+
+_A_FAIR_CLASS = 10
+_USUAL = (*OF_CHANT, *OF_MAKAM, "genre")
 
 
 @dataclass(eq=False)
@@ -94,6 +99,11 @@ class FindingEntry:
         return f"{self.page}.{'sharper' if is_sharper else 'motif'}"
 
 
+@lru_cache(maxsize=2**18)
+def _stem(wish: str) -> str:
+    return file_stem(wish if re.fullmatch(r"[a-z0-9_-]{1,120}", wish) else slug(wish))
+
+
 class FileNames:
     """Names that are safe in a link, and in a path on any system, whatever users have typed."""
 
@@ -101,8 +111,8 @@ class FileNames:
         self._taken: set[str] = set()
 
     def __call__(self, folder: str, wish: str) -> str:
-        plain = wish if re.fullmatch(r"[a-z0-9_-]{1,120}", wish) else slug(wish)
-        name = first_free([f"{folder}/{file_stem(plain)}"], self._taken.__contains__)
+        if (name := f"{folder}/{_stem(wish)}") in self._taken:
+            name = first_free([name], self._taken.__contains__)
         self._taken.add(name)
         return name
 
@@ -157,7 +167,7 @@ class Content:
             if not sizes[number]:
                 continue
             if number not in classes:
-                page = name("classes", slug(f"{dimension.name} {dimension.classes[number].label}"))
+                page = name("classes", f"{dimension.name} {dimension.classes[number].label}")
                 classes[number] = ClassEntry(dimension, number, page, sizes[number], depth)
             trail[depth:] = [classes[number]]
             classes[number].parents += trail[-2:-1]
@@ -204,6 +214,25 @@ class Content:
     def by_title(self) -> list[str]:
         tunes = self.collection.tunes
         return sorted(tunes, key=lambda tune: (tunes[tune].title.casefold().lstrip("\"'("), tune))
+
+    @cached_property
+    def comparable(self) -> list[str]:
+        """The dimensions that have two classes large enough to be tested, the likeliest first."""
+
+        def tested(dimension: Dimension, fewest: int) -> int:
+            """How many tunes lie in a class that has so many, and as many outside it."""
+            classes, size = self.classes[dimension.name], len(dimension.members)
+            large = {n for n, own in classes.items() if fewest <= own.size <= size - fewest}
+            sets = Counter(dimension.members.values())
+            return sum(count for own, count in sets.items() if not large.isdisjoint(own))
+
+        def promise(dimension: Dimension) -> tuple[bool, int]:
+            share = tested(dimension, _A_FAIR_CLASS) / len(self.collection.tunes)
+            usual = _USUAL.index(dimension.name) if dimension.name in _USUAL else len(_USUAL)
+            return share < 0.5, usual if share >= 0.5 else -round(100 * share)
+
+        usable = (own for own in self.collection.dimensions if tested(own, FEWEST_UNITS))
+        return [own.name for own in sorted(usable, key=promise)]
 
     def largest(self, dimension: str) -> list[int]:
         """A dimension's classes, from large to small."""

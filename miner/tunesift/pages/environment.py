@@ -17,11 +17,17 @@ from tunesift.model.results.trait_finding import HIGHER, TraitRun
 from tunesift.model.transcription import MACHINE
 from tunesift.pages import figures
 from tunesift.pages.distributions import axis_ticks
+from tunesift.pages.staves import staves_of
 from tunesift.prose import families, findings, methods, portraits, trait_words
 from tunesift.prose.accuracy import accuracy_sentence, evaluation_sentence
 from tunesift.prose.analyses import named_together, new_rival_state
 from tunesift.prose.outliers import CATEGORIES, category_words
-from tunesift.prose.questions import question_state, question_title
+from tunesift.prose.questions import (
+    plain_question,
+    question_details,
+    question_state,
+    viewpoint_title,
+)
 from tunesift.prose.words import at_the, counted, listed, percent
 
 
@@ -73,7 +79,10 @@ def templates(extension: str = "") -> Environment:
         "evaluated": evaluation_sentence,
         "agreeing": families.phrase_agreement,
         "unaligned": families.unaligned_sentences,
-        "titled": question_title,
+        "asked": plain_question,
+        "details": question_details,
+        "kind_of_motif": viewpoint_title,
+        "staves": staves_of,
         "state": question_state,
         "together": named_together,
         "methods": methods.method_paragraphs,

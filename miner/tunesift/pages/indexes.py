@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from tunesift.pages.content import Content, FindingEntry
 from tunesift.pages.recordings import RecordingPages
+from tunesift.pages.trait_pages import TraitPages
 from tunesift.prose.findings import verb
 from tunesift.prose.outliers import category_words
 
@@ -40,32 +41,41 @@ def tune_index(content: Content) -> str:
 
 def finding_title(entry: FindingEntry) -> str:
     f = entry.finding
-    return f"{f.class_label} {verb(f.verdict)}: {f.words} {f.notation}"
+    return f"{f.class_label} {verb(f.verdict)}: {f.words}"
 
 
 def finding_index(content: Content) -> str:
     """A script with each finding's page, title, subset and the fragment that marks its motif."""
-    rows = [[e.page, finding_title(e), e.finding.subset, e.marking] for e in content.findings]
+    rows = [
+        [e.page, finding_title(e), str(e.finding.subset or ""), e.marking] for e in content.findings
+    ]
     return _script(FINDINGS=rows)
 
 
-def link_index(content: Content) -> str:
+def link_index(content: Content, traits: TraitPages) -> str:
     """A script with the page for each thing that a query's answer may hold: an IRI, an id, a
     class's name, or a finding's class, viewpoint and pattern. A name that fits several has none."""
     collection, pages = content.collection, defaultdict(set)
     for tune in collection.tunes.values():
-        for name in (tune.iri, f"id {tune.id}"):
+        for name in (tune.iri, f"id {tune.id}", f"title {tune.title}"):
             pages[name].add(f"{content.tune_pages[tune.id]}.html")
     for own in collection.recordings.values():
-        for name in (own.iri, f"id {own.id}"):
+        for name in (own.iri, f"id {own.id}", f"title {own.title}"):
             pages[name].add(f"recordings.html?id={own.id}")
     for c in content.all_classes:
         for name in (c.iri, f"class {c.name}"):
             pages[name].add(f"{c.page}.html")
     for entry in content.findings:
         f = entry.finding
-        for name in (f.concept, f"motif {f.class_label} {f.viewpoint} {f.notation}"):
+        motifs = (own.notation for own in (f, f.sharper) if own)
+        for name in (f.concept, *(f"motif {f.class_label} {f.viewpoint} {own}" for own in motifs)):
             pages[name].add(f"{entry.page}.html")
+    for own_id in collection.questions:
+        pages[f"question {own_id}"].add(f"answers/{own_id}.html")
+    for trait in traits.entries:
+        t = trait.finding
+        for name in (t.concept, f"trait {t.class_label} {t.words}"):
+            pages[name].add(trait.link)
     pages |= {iri: pages[concept] for iri, concept in collection.concepts.items()}
     return _script(PAGES={name: min(own) for name, own in pages.items() if len(own) == 1})
 

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from tunesift.model.labels.dimension import Dimension
-from tunesift.model.melody.examples import note_name, note_values, perde_names
+from tunesift.model.melody.examples import beat_words, note_name, note_values, perde_names
 from tunesift.model.melody.matcher import FeaturesIn, Matcher
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.mixed_words import short_words
@@ -29,12 +29,13 @@ from tunesift.pages.notation.lines import CUT
 from tunesift.pages.notation.mei import Sheet
 from tunesift.pages.notation.sound import Sound, sound_of
 from tunesift.pages.notation.tikz import tikz_of
-from tunesift.pages.scores import cut_to
+from tunesift.pages.scores import cut_to, sheet_of
 from tunesift.prose.words import counted
 
 _DRUM_PITCH, _EVEN_SECONDS = 71, 0.4
 _SETTINGS_SAMPLE = 60  # Tunes.
 _KEPT_MELODIES = 20_000
+_MOST_CONTEXT = 32  # Notes.
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Example:
     """Some `notes` of a melody. Of the `among` tunes with the motif, `having` have this form. Those
     are of the class if it `is_inside`.
 
-    A motif of pitch is shown without stems, and one of rhythm on a single line. A mixed one has
-    what it fixes under each note, and a cross for a note that is free.
+    A motif of pitch is shown without stems, and one of rhythm on a single line, in whole bars. A
+    mixed one has what it fixes under each note, and a cross for a note that is free.
     """
 
     pattern: Pattern
@@ -62,6 +63,15 @@ class Example:
     def shows_rhythm(self) -> bool:
         return shows(self.pattern)[1]
 
+    @cached_property
+    def has_whole_bars(self) -> bool:
+        """Whether it is a rhythm that stands, shaded, in its bars. One in free metre has none."""
+        melody = self.melody
+        if self.shows_pitch or melody.bars_from == "unknown" or not melody.metre:
+            return False
+        first, last = (melody.bar_notes()[melody.bar_index(self.notes[end])] for end in (0, -1))
+        return last.stop - first.start - len(self.notes) <= _MOST_CONTEXT
+
     @property
     def sound(self) -> Sound:
         sound, count = sound_of(self.melody, self.notes), len(self.notes)
@@ -76,7 +86,7 @@ class Example:
     def sheet(self) -> Sheet:
         melody = self.melody
         if self.shows_rhythm:
-            bars = cut_to(played_bars(melody), self.notes)
+            bars = cut_to(played_bars(melody), self.notes, is_whole=self.has_whole_bars)
         else:
             whole = cut_to(pitch_bars(melody), self.notes)
             symbols = tuple(symbol for bar in whole for symbol in bar.symbols)
@@ -85,9 +95,12 @@ class Example:
         laid = zip(self.notes[self.pattern.notes_before :], self.pattern.steps, strict=True)
         # Without brackets, one note's words would run into the next one's.
         words = {n: [f"({own})" for own in short_words(s)] for n, s in laid if self.pattern.mixed}
-        return Sheet(
-            *([worded(line, words)], self.shows_pitch, self.shows_rhythm),
-            bars_from=melody.bars_from,
+        return replace(
+            sheet_of(melody, [worded(line, words)]),
+            shows_pitch=self.shows_pitch,
+            shows_rhythm=self.shows_rhythm,
+            slurs=(),
+            shaded=self.notes if self.has_whole_bars else (),
             crossed=free_notes(self.pattern, self.notes),
         )
 
@@ -106,7 +119,7 @@ class Example:
         if self.shows_rhythm:
             metre = melody.each_bar(melody.metres)[melody.bar_index(self.notes[0])]
             beats = metric_position(melody)
-            place = f", from beat {beats[self.notes[0]]} in {metre}" if beats else ""
+            place = f", from {beat_words(beats[self.notes[0]])} in {metre}" if beats else ""
             parts.append(note_values(melody.durations[self.notes.start : self.notes.stop]) + place)
         return "; ".join(parts)
 
@@ -121,6 +134,7 @@ class Example:
             if self.pattern.mixed
             else ""
         )
+        fixed += " The motif is shaded." if self.has_whole_bars else ""
         return f"Example: {self.words}. This is its commonest form in {where} ({share}).{fixed}"
 
 

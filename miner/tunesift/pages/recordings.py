@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from tunesift.model.form import form_of
@@ -15,6 +16,7 @@ from tunesift.pages.collection import Collection, ShownRecording
 # Light versions of Okabe and Ito's colours. Each section carries its label too.
 _COLOURS = ("#9fd3f2", "#f3c873", "#8fd6c2", "#e6bcd3", "#f7f1a0", "#f0b48c", "#c9ccd1")
 _NO_LABEL = "No label"
+_NAME = 34  # Letters.
 
 
 class Stripe(NamedTuple):
@@ -31,6 +33,10 @@ def stripes(recording: ShownRecording) -> list[Stripe]:
         Stripe(label, _COLOURS[number % len(_COLOURS)], (edges[place + 1] - edges[place]) / end)
         for place, (label, number) in enumerate(zip(labels, form_of(labels), strict=True))
     ]
+
+
+def _shared_words(titles: list[list[str]]) -> int:
+    return len([*takewhile(lambda words: len({*words}) == 1, zip(*titles, strict=False))])
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,17 @@ class Catalogue:
     @property
     def compared(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.score]
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each recording's name in the chart: its number in the list, and the words of its title
+        that not all the others have."""
+        titles = [verdict.title.split() for verdict in self.verdicts]
+        first, last = (_shared_words([own[::way] for own in titles]) for way in (1, -1))
+        parts = (" ".join(own[first : len(own) - last] or own) for own in titles)
+        short = (own if len(own) <= _NAME else f"{own[: _NAME - 13]}…{own[-12:]}" for own in parts)
+        named = enumerate(zip(self.verdicts, short, strict=True), 1)
+        return {verdict.id: f"{number}. {own}" for number, (verdict, own) in named}
 
 
 class RecordingPages:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import viewpoint_named
 from tunesift.model.runs import runs_of
 from tunesift.pages.notation.bars import Bar, pitch_bars, played_bars, with_accidentals, worded
-from tunesift.pages.notation.drawing import Drawing, inline_svg, shade_under, together
+from tunesift.pages.notation.drawing import Drawing, inline_svg, together
 from tunesift.pages.notation.engraver import engraved, in_worker
 from tunesift.pages.notation.halves import halves
 from tunesift.pages.notation.lines import CUT, lines_of
@@ -81,6 +82,21 @@ def excerpt(melody: Melody, around: range = range(1), marked: Iterable[int] = ()
     return score or Score("", {"sound": sound_of(melody)})
 
 
+def typed_score(melody: Melody, *, shows_pitch: bool = True) -> Score:
+    """A few notes that belong to no tune."""
+    return in_worker(_typed, melody, shows_pitch) or Score("", {"sound": sound_of(melody)})
+
+
+def _typed(melody: Melody, shows_pitch: bool) -> Score:
+    bars, has_rhythm = _bars(melody)
+    bars = [with_accidentals(bar._replace(number=0)) for bar in cut_to(bars, range(len(melody)))]
+    bars[-1] = bars[-1]._replace(signs=frozenset([CUT]))
+    sheet = Sheet(lines_of(bars), shows_pitch, has_rhythm)
+    data = _heads(bars, accumulate((len(bar.notes) for bar in bars), initial=0))
+    score = _score(sheet, _PIXELS_TO_A_SPACE, data | {"sound": sound_of(melody)})
+    return score._replace(data=score.data | {"halves": []})
+
+
 def _heads(played: Sequence[Bar], firsts: Iterable[int]) -> dict[str, object]:
     """Which note head is sounding, in turn, and the turns at which a note is only held. `firsts`
     has the first head of each played bar."""
@@ -120,8 +136,16 @@ def _whole_sheet(melody: Melody, words: Words) -> tuple[Sheet, list[Bar], Folded
         [with_accidentals(bars[place]) for place in shown], {s - shown.start for s in starts}
     )
     breaths = set() if melody.lacks_rhythm else _breaths(melody, played, score)
-    sheet = Sheet(lines, shows_rhythm=has_rhythm, breaths=breaths, bars_from=melody.bars_from)
-    return sheet, played, score
+    return replace(sheet_of(melody, lines), shows_rhythm=has_rhythm, breaths=breaths), played, score
+
+
+def sheet_of(melody: Melody, lines: Sequence[Sequence[Bar]]) -> Sheet:
+    return Sheet(
+        lines,
+        bars_from=melody.bars_from,
+        slurs=() if melody.lacks_rhythm and melody.boundaries else melody.slurs,
+        has_metre_signs=melody.has_metre_signs,
+    )
 
 
 def _score(sheet: Sheet, pixels_to_a_space: int, data: dict[str, object]) -> Score:
@@ -201,18 +225,15 @@ def _excerpt(melody: Melody, around: range, marked: set[int]) -> Score:
     return _score(sheet, _IN_AN_EXCERPT, data)
 
 
-def shaded_excerpt(melody: Melody, around: range) -> tuple[Drawing, str, range] | None:
-    """The bars around some notes, to print: the music, a shade for those, and all its notes."""
+def shaded_excerpt(melody: Melody, around: range) -> tuple[Drawing, range] | None:
+    """The bars around some notes, which are shaded, to print; and all the notes of those bars."""
     return in_worker(_shaded, melody, around)
 
 
-def _shaded(melody: Melody, around: range) -> tuple[Drawing, str, range]:
+def _shaded(melody: Melody, around: range) -> tuple[Drawing, range]:
     sheet, bars = _excerpt_sheet(melody, around)
-    systems, struck = engraved(sheet), [symbol.note for bar in bars for symbol in bar.notes]
-    notes = iter(struck)
-    lines = ([h for h, n in zip(own.heads, notes, strict=False) if n in around] for own in systems)
-    shade = "".join(shade_under(heads) for heads in lines if heads)
-    return together(systems), shade, range(struck[0], struck[-1] + 1)
+    struck = [symbol.note for bar in bars for symbol in bar.notes]
+    return together(engraved(replace(sheet, shaded=around))), range(struck[0], struck[-1] + 1)
 
 
 def _excerpt_sheet(melody: Melody, around: range) -> tuple[Sheet, list[Bar]]:
@@ -235,16 +256,18 @@ def _excerpt_sheet(melody: Melody, around: range) -> tuple[Sheet, list[Bar]]:
     sung = {note: [own] for verse in melody.verses[:1] for note, own in enumerate(verse) if own}
     bars = worded(bars, sung)
     bars = [with_accidentals(bar, opens_excerpt=not n) for n, bar in enumerate(bars)]
-    return Sheet(lines_of(bars), shows_rhythm=has_rhythm, bars_from=melody.bars_from), bars
+    return replace(sheet_of(melody, lines_of(bars)), shows_rhythm=has_rhythm), bars
 
 
-def cut_to(played: Sequence[Bar], notes: range) -> list[Bar]:
-    """The bars of these notes alone, with the rests and bar lines between them."""
+def cut_to(played: Sequence[Bar], notes: range, *, is_whole: bool = False) -> list[Bar]:
+    """The bars of these notes: whole, or only from the first of them to the last."""
     places = [
         (b, n) for b, bar in enumerate(played) for n, s in enumerate(bar.symbols) if s.note in notes
     ]
     (first, start), (last, end) = places[0], places[-1]
     bars = [bar._replace(signs=frozenset()) for bar in played[first : last + 1]]
+    if is_whole:
+        return bars
     if bars[-1].symbols[end + 1 :]:
         bars[-1] = bars[-1]._replace(symbols=bars[-1].symbols[: end + 1], signs=frozenset([CUT]))
     bars[0] = bars[0]._replace(symbols=bars[0].symbols[start:])

@@ -73,6 +73,7 @@ class Site:
         listings: dict[str, Callable[[], Files]] = {
             "": self._top_files,
             "assets": self._assets_files,
+            "answers": self._answers_files,
             "tables": self._tables_files,
             "figures": self._figures_files,
             "classes": self._classes_files,
@@ -96,12 +97,24 @@ class Site:
         """Work out all that pages share."""
         content = self.content
         _ = self.music.melodies, content.findings_of, content.family_pages, self.music.neighbours
-        _ = self.maps, self.portraits
+        _ = self.maps, self.portraits, self.traits, content.comparable
+
+    def compile(self) -> None:
+        """Compile the templates, which takes longer than to fill one."""
+        for name in self._templates.list_templates(filter_func=lambda own: "notebook" not in own):
+            self._templates.get_template(name)
 
     def render(self, template: str, root: str = "../", **values: object) -> str:
+        shared = {"site": self, "content": self.content, "collection": self.collection}
         return self._templates.get_template(template).render(
-            site=self, content=self.content, collection=self.collection, root=root, **values
+            shared, root=root, here=template, **values
         )
+
+    @cached_property
+    def menu(self) -> object:
+        """The places and their pages, as the template `menu.html` lists them."""
+        shared = {"site": self, "collection": self.collection}
+        return vars(self._templates.get_template("menu.html").make_module(shared))["places"]
 
     def _top_files(self) -> Files:
         names = list(_PAGES)
@@ -122,8 +135,16 @@ class Site:
             "assets/recording-index.js": partial(indexes.recording_index, content, self.recordings),
         }
         if self.queries:
-            return found | {"assets/link-index.js": partial(indexes.link_index, content)}
+            return found | {
+                "assets/link-index.js": lambda: indexes.link_index(content, self.traits)
+            }
         return {name: make for name, make in found.items() if name != "assets/query.js"}
+
+    def _answers_files(self) -> Files:
+        return {
+            f"answers/{own}.html": partial(self.render, "answer.html", id=own)
+            for own in self.collection.questions
+        }
 
     def _tables_files(self) -> Files:
         found: Files = {

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from tunesift.errors import UsageError
+from tunesift.errors import Message, UsageError
 from tunesift.model.collection import TuneCollection
 from tunesift.model.results.families import groups_of
 from tunesift.model.results.family_decisions import (
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 def joining(collection: TuneCollection, tunes: Sequence[str]) -> Outcome:
     if not tunes[1:]:
-        raise UsageError("--join needs two tunes or more, one of each family")
+        raise UsageError(Message("{--join} needs two tunes or more, one of each family"))
     families, found = families_of(collection), found_families(collection)
     if len({families.family[tune] for tune in tunes}) == 1:
         return Outcome({}, [f"{listed(tunes)} are already in one family, so nothing has changed."])

@@ -72,5 +72,6 @@ def paper_notices(told: Disclosure, dimensions: Container[str]) -> Iterator[str]
             yield Disclosed(text, counted(count, "class"), dimension, dimension)
     if told.lyrics_left_out:
         yield Disclosed(
-            "The words may be in copyright. {--keep:lyrics} prints them under the notes."
+            "The tunes' words are left out, since they may be in copyright. "
+            "{--keep:lyrics} prints them."
         )

@@ -44,7 +44,8 @@ _LINE_CHARACTERS = 88
 
 
 def escaped(text: str) -> str:
-    return "".join(_ESCAPES.get(character, character) for character in text)
+    # Two hyphens would become a dash.
+    return re.sub("-(?=-)", "-{}", "".join(_ESCAPES.get(own, own) for own in text))
 
 
 def _cell(column: str, text: str) -> str:

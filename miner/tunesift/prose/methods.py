@@ -77,8 +77,9 @@ def _method(run: Run, viewpoints: Sequence[str]) -> str:
 def mixed_sentence(max_length: int, names: Iterable[str], how_many: str) -> str:
     return (
         f"A mixed motif fixes up to {MOST_CONDITIONS} features among {min(max_length, MOST_NOTES)} "
-        f"consecutive notes, from {listed([*names])}; all that {how_many} of the counted tunes "
-        "have were tested."
+        f"consecutive notes, from {listed([*names])}. Each was tested if {how_many} of the "
+        "counted tunes "
+        "have it."
     )
 
 
@@ -124,7 +125,7 @@ def shuffle_sentences(
         f"{'those' if run.rivals[1:] else 'that'}; a finding had to pass there too, unless "
         "its class could not be told from that, which is then said."
     )
-    mirrors = " One that lies mainly against a single other class was set aside."
+    mirrors = " A difference that lies mainly against a single other class was set aside."
     return (
         f"{counted}, and labels were shuffled {question.permutations:,} times (seed "
         f"{question.seed}) {among}.{phrases if reads_phrases else ''} {promise}"

@@ -8,10 +8,32 @@ from tunesift.model.labels.dimension import Dimension, class_sizes, restricted, 
 from tunesift.model.labels.fields import PLACE, fold
 from tunesift.model.labels.taxonomy import Taxonomy
 
+_LINE = r"( *{})(?: = (.*))?  # \d+"
+
 
 def _quoted(name: str) -> str:
     is_plain = not re.search(r'[=,;"]|(^|\s)#|^[-*•–]\s', name)
     return name if is_plain else '"' + name.replace('"', '""') + '"'
+
+
+def with_synonym(outline: str, name: str, heir: str) -> str | None:
+    """The outline with a label that has none under it made another spelling of `heir`. None unless
+    each has one line."""
+    lines = outline.splitlines()
+    old, new = (
+        [
+            found
+            for line in lines
+            if (found := re.fullmatch(_LINE.format(re.escape(_quoted(own))), line))
+        ]
+        for own in (name, heir)
+    )
+    if not len(old) == len(new) == 1:
+        return None
+    others = ", ".join(filter(None, [new[0][2], _quoted(name), old[0][2]]))
+    lines[lines.index(new[0][0])] = f"{new[0][1]} = {others}  # 0"
+    lines.remove(old[0][0])
+    return "\n".join(lines) + "\n"
 
 
 def outline_text(dimension: Dimension, taxonomy: Taxonomy, keys: Mapping[str, str]) -> str:

@@ -103,16 +103,18 @@ def unread_files(paths: Iterable[Path]) -> list[Notice]:
 def sheets_in(paths: Iterable[Path]) -> list[Path]:
     """The sheets in these folders, without the files with which Excel marks one as open."""
     files = (file for path in paths if path.is_dir() for file in _walk(path, _TABLE_ENDINGS))
-    sheets = (f for f in dict.fromkeys(files) if not f.name.startswith("~$") and _is_sheet(f))
+    sheets = (f for f in dict.fromkeys(files) if not f.name.startswith("~$") and is_sheet(f))
     return [file for file in sheets if not table_reader(file)]
 
 
-def _is_sheet(file: Path) -> bool:
+def is_sheet(file: Path) -> bool:
     """Spreadsheets save cells with tabs between them as .txt, but so do many other programs."""
     if file.suffix.lower() in SHEET_ENDINGS:
-        return True
+        return not file.name.startswith("~$")
     with suppress(OSError), file.open("rb") as stream:
-        return any(header_rank(split_lines(Decoder()(stream.read(1024)))[0].split("\t")))
+        return file.suffix.lower() == ".txt" and any(
+            header_rank(split_lines(Decoder()(stream.read(1024)))[0].split("\t"))
+        )
     return False
 
 

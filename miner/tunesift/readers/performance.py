@@ -7,25 +7,29 @@ from math import gcd
 from typing import cast
 
 from tunesift.errors import InputError
-from tunesift.model.melody.melody import Melody, Setting
+from tunesift.model.melody.melody import Melody, Metre, Setting
 from tunesift.readers.bar_signs import bar_signs
 from tunesift.readers.microtones import pitches_and_cents
 from tunesift.readers.no_rhythm import is_evenly_typed, without_rhythm
 from tunesift.readers.phrase_marks import PlayedMark, marked_phrases
 from tunesift.readers.score import (
+    CLOSES_SLUR,
+    OPENS_SLUR,
     PHRASE_MARKS,
     QUARTER,
+    SLURS,
     STEMLESS,
     TIED,
     UNMARKED,
     Bar,
+    MetreSign,
     refuse_if_too_long,
 )
 from tunesift.readers.sections import section_bars
 from tunesift.readers.underlay import Sung, with_underlay
 from tunesift.support import limits
 
-_RARE = PHRASE_MARKS | STEMLESS
+_RARE = PHRASE_MARKS | STEMLESS | SLURS
 _MOSTLY = 0.9
 
 
@@ -40,6 +44,7 @@ def perform(played: Sequence[Bar], *, spelt: bool = True, is_turkish: bool = Fal
     starts: list[int] = []
     marks: list[PlayedMark] = []
     under: list[Sung] = []
+    slurred: list[tuple[int, int]] = []
     now = tied = stemless = 0
     filled = [bar for bar in played if bar.events]
     for bar in filled:
@@ -60,6 +65,9 @@ def perform(played: Sequence[Bar], *, spelt: bool = True, is_turkish: bool = Fal
                 stemless += bool(flags & STEMLESS)
                 if flags & PHRASE_MARKS:
                     marks.append((now, now + ticks, flags))
+                if flags & SLURS:
+                    is_ahead = pitch is None and not flags & CLOSES_SLUR
+                    slurred.append((len(pitches) - 1 + is_ahead, flags))
             if words and pitch is not None:
                 under.append((len(pitches) - 1, len(starts) - 1, words))
             now += ticks
@@ -74,6 +82,7 @@ def perform(played: Sequence[Bar], *, spelt: bool = True, is_turkish: bool = Fal
     whole, cents = cast(tuple[int, ...], tuple(pitches)), tuple[int, ...]()
     if is_turkish or isinstance(sum(pitches), float):
         whole, cents = pitches_and_cents(pitches, steps if spelt else (), is_turkish=is_turkish)
+    metres = _changes([bar.metre for bar in filled])
     melody = Melody(
         pitches=whole,
         cents=cents,
@@ -83,7 +92,7 @@ def perform(played: Sequence[Bar], *, spelt: bool = True, is_turkish: bool = Fal
         steps=tuple(steps) if spelt else (),
         bar_starts=tuple([start // tick for start in starts]),
         bar_numbers=tuple([bar.number or 0 for bar in filled]),
-        metres=_changes([bar.metre for bar in filled]),
+        metres=tuple([(at, own and Metre(*own)) for at, own in metres]),
         keys=_changes([bar.key for bar in filled]),
         phrases=phrases,
         has_marked_phrases=has_marked_phrases,
@@ -91,10 +100,26 @@ def perform(played: Sequence[Bar], *, spelt: bool = True, is_turkish: bool = Fal
         clefs=tuple((at, clef) for at, clef in _changes([bar.clef for bar in filled]) if clef),
         tempos=tuple((at, rate) for at, rate in _changes([bar.tempo for bar in filled]) if rate),
         bar_signs=bar_signs(played),
+        has_metre_signs=any(isinstance(own, MetreSign) for _, own in metres),
+        slurs=_slurs(slurred),
     )
     if stemless >= _MOSTLY * len(melody) or (spelt and is_evenly_typed(melody)):
         melody = without_rhythm(melody)
     return with_underlay(melody, under, filled) if under else melody
+
+
+def _slurs(slurred: Sequence[tuple[int, int]]) -> tuple[int, ...]:
+    """The first and last note of each slur in turn, from the notes that have its flags."""
+    opened: list[int] = []
+    ends: list[int] = []
+    for note, flags in slurred:
+        if flags & CLOSES_SLUR and opened:
+            ends += (first, note) if (first := opened.pop()) < note else ()
+        elif flags & CLOSES_SLUR:
+            continue
+        if flags & OPENS_SLUR:
+            opened.append(note)
+    return tuple(ends)
 
 
 def _changes(settings: Sequence[Setting | None]) -> tuple[tuple[int, Setting | None], ...]:

@@ -30,11 +30,21 @@ OPENINGS = OPENS_PHRASE | OPENS_ELIDED
 PHRASE_MARKS = OPENINGS | CLOSES_PHRASE | CLOSES_ELIDED | BREATH
 SUNG = 128  # A syllable begins.
 STEMLESS = 256
+OPENS_SLUR = 512
+CLOSES_SLUR = 1024
+SLURS = OPENS_SLUR | CLOSES_SLUR
 
 Syllables = tuple[tuple[int, str], ...]  # Each after the number of its verse.
 # Pitch (None for a rest, and a fraction for a microtone), staff step, ticks, flags and words.
 Event = tuple[float | None, int, int, int, Syllables]
 Layers = dict[str, list[Event]]  # The voices that share a staff in one bar, by name.
+
+
+class MetreSign(Metre):
+    """A metre that is written as C or ¢. It equals the one in figures."""
+
+
+COMMON_TIME, CUT_TIME = MetreSign(4, 4), MetreSign(2, 2)
 
 
 @dataclass(slots=True)
@@ -113,7 +123,9 @@ def as_number(alteration: Fraction | int) -> float:
     return int(alteration) if alteration.denominator == 1 else float(alteration)
 
 
-def checked_metre(beats: int, unit: int) -> Metre | None:
+def checked_metre(beats: int, unit: int, *, is_sign: bool = False) -> Metre | None:
+    if is_sign and (beats, unit) in (COMMON_TIME, CUT_TIME):
+        return MetreSign(beats, unit)
     return Metre(beats, unit) if 0 < beats < 1000 and 0 < unit < 1000 else None
 
 

@@ -9,10 +9,12 @@ from typing import Generic, Protocol, TypeVar
 
 from tunesift.errors import TunesiftError
 from tunesift.ingest.source_checks import checked
-from tunesift.kb import Endpoint, Snapshot, shipped_queries
+from tunesift.kb import Endpoint, Snapshot, shipped_queries, without_collector
 from tunesift.pages.site import Site
 from tunesift.serving.site_data import StoredMusic, collection_of
 from tunesift.support.atomic import file_stamp
+
+_PAUSE = 2  # Seconds after a change, in which the page that shows it has the server to itself.
 
 
 class Version:
@@ -26,9 +28,10 @@ class Version:
 
     @cached_property
     def site(self) -> Site:
-        collection = collection_of(self.snapshot)
-        music = StoredMusic(self.snapshot, collection.trait_runs)
-        return Site(collection, music, local_queries(), self.extension, self._stamp)
+        with without_collector():
+            collection = collection_of(self.snapshot)
+            music = StoredMusic(self.snapshot, collection.trait_runs)
+            return Site(collection, music, local_queries(), self.extension, self._stamp)
 
     @cached_property
     def endpoint(self) -> Endpoint:
@@ -63,17 +66,24 @@ class Follower(Generic[Followed]):
         self._path, self._version_of = path, version_of
         self._lock = threading.Lock()
         self.stamp = file_stamp(path)
-        self.version = self._opened()
+        self.version = self._opened(0)
 
-    def _opened(self) -> Followed:
+    def _opened(self, pause: float) -> Followed:
         version = self._version_of(self._path)
-        threading.Thread(target=version.prepare, daemon=True).start()
+
+        def prepare() -> None:
+            if not pause or self.version is version:
+                version.prepare()
+
+        timer = threading.Timer(pause, prepare)
+        timer.daemon = True
+        timer.start()
         return version
 
     def current(self) -> Followed:
         with self._lock:
             if (stamp := file_stamp(self._path)) != self.stamp:
-                former, self.version = self.version, self._opened()
+                former, self.version = self.version, self._opened(_PAUSE)
                 self.stamp = stamp
                 threading.Thread(target=former.close, daemon=True).start()
             return self.version

@@ -38,11 +38,16 @@ _ALIGNED = 60  # Of a family, on its page.
 
 def collection_of(snapshot: Snapshot, fields: Sequence[str] = ()) -> Collection:
     """`fields` names the header fields and sheet columns that tunes' pages are to show."""
-    names = snapshot.dimension_names
+    dimensions = [*map(snapshot.dimension, snapshot.dimension_names)]
     return replace(
         snapshot.of_state("pages", lambda: _described(snapshot.workspace, fields)),
-        dimensions=[snapshot.dimension(name) for name in names],
-        recording_dimensions=[snapshot.dimension(name, recordings=True) for name in names],
+        dimensions=dimensions,
+        recording_dimensions=[
+            snapshot.dimension(own.name, recordings=True)
+            if snapshot.summary.recordings
+            else replace(own, members={})
+            for own in dimensions
+        ],
         runs=snapshot.findings(),
         earlier_runs=snapshot.findings(superseded=True),
         analyses=snapshot.summary.analyses,
@@ -71,6 +76,8 @@ def _described(workspace: Workspace, fields: Sequence[str]) -> Collection:
     linkable = {tune: (iri, TUNE) for tune, iri in workspace.tunes.iris.items()}
     for name, store in workspace.stores.items():
         linkable |= {iris.tunes: (iris.individual, name) for iris in store.labels.values()}
+    linked = links.subjects()
+    linkable = {name: own for name, own in linkable.items() if own[0] in linked}
     doubts, trait_runs = results.read("suspects"), results.traits()
     subsets = {run.question.subset for run in results.findings()}
     portrait_runs = results.portraits()
@@ -81,7 +88,10 @@ def _described(workspace: Workspace, fields: Sequence[str]) -> Collection:
         or f"Collection of {'tunes' if workspace.tunes.iris else 'recordings'}",
         terms=workspace.terms,
         authors=workspace.authors,
-        tunes={tune.id: tune for tune in _tunes(workspace)},
+        tunes={
+            tune: ShownTune(tune, workspace.tunes.iris[tune], *heading)
+            for tune, heading in workspace.tunes.headings().items()
+        },
         fields={
             item.id: {name: own[name] for name in fields if name in own}
             for item in (workspace.items.described() if fields else ())
@@ -116,15 +126,6 @@ def _described(workspace: Workspace, fields: Sequence[str]) -> Collection:
     )
 
 
-def _tunes(workspace: Workspace) -> Iterator[ShownTune]:
-    for tune in workspace.tunes.described():
-        melody, listed = workspace.melodies[tune.id], workspace.listing[tune.id]
-        metre, key = str(melody.metre or ""), (melody.key and melody.key.name) or ""
-        yield ShownTune(
-            tune.id, listed.iri, tune.title, tune.titles[1:], listed.source, metre, key, len(melody)
-        )
-
-
 def _recordings(workspace: Workspace) -> Iterator[ShownRecording]:
     for own in workspace.recordings.all():
         labels = section_labels(own)
@@ -145,8 +146,8 @@ def _recordings(workspace: Workspace) -> Iterator[ShownRecording]:
 def _decisions(workspace: Workspace) -> Iterator[Decided]:
     for name, store in workspace.stores.items():
         labels = workspace.labels(store)
-        for item, iri in workspace.items.iris.items():
-            if decision := labels.decision(iri):
+        for item in workspace.decided_items():
+            if decision := labels.decision(iri := workspace.items.iris[item]):
                 before = store.names(decision.otherwise)
                 yield Decided(item, name, decision.date, before, store.names_of(iri))
 

@@ -47,6 +47,7 @@ def add(
     *,
     labels: PathLike | DataFrame | None = None,
     tab: str | Iterable[str] | None = None,
+    key: str | None = None,
     label: str | Iterable[str] | Mapping[str, str] | None = None,
     taxonomy: Mapping[str, PathLike] | None = None,
     same: Mapping[str, str] | None = None,
@@ -73,7 +74,8 @@ def add(
     of a Dask scheduler whose workers read the files.
 
     Of a workbook, every visible tab is read, or else those named in `tab`. Tabs that contradict
-    each other are refused unless they are named; then the last counts.
+    each other are refused unless they are named; then the last counts. `key` names the column that
+    says which tune a row is about, where its heading or its texts do not show that.
 
     A tune that you have removed stays out, unless `restore` has its id or title, or is `"all"`.
 
@@ -92,6 +94,10 @@ def add(
     if tab and labels is None and not any(file.suffix.lower() in SHEET_ENDINGS for file in files):
         raise UsageError(
             Message("{--tab} names a tab of the workbook that is given with {--labels}")
+        )
+    if key and labels is None:
+        raise UsageError(
+            Message("{--key} names a column of the sheet that is given with {--labels}")
         )
     if path.suffix.lower() in (*READERS, *AUDIO_ENDINGS) or path.is_dir():
         raise UsageError(f"name the knowledge base first, as in `tunesift add kb.ttl {path}`")
@@ -124,6 +130,7 @@ def add(
             options,
             strict=strict,
             progress=progress,
+            key=key or "",
         )
         if transcribe:
             sources.hear(path)

@@ -36,9 +36,9 @@ def align(
         if not (isinstance(music, str) and music in collection.listing) and is_outside(music):
             found += asked_about(music, voice, encoding)
         elif given[1:]:
-            found.append(_stored(collection, collection.tune_id(str(music))))
+            found.append(_stored(collection, collection.tune_id(str(music), loosely=True)))
         else:
-            return _of_family(collection, collection.tune_id(str(music)))
+            return _of_family(collection, collection.tune_id(str(music), loosely=True))
     if not 2 <= len(found) <= limits.ALIGNED_TUNES:
         raise UsageError(f"name one stored tune, or from 2 to {limits.ALIGNED_TUNES:,} tunes")
     return alignment_of(found, keeps_order=True)

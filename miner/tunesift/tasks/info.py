@@ -152,13 +152,15 @@ def _named_in_order(dimension: Dimension) -> tuple[dict[int, str], dict[int, int
 @dataclass(frozen=True)
 class Column:
     """A sheet's column or a header's field. Of the `filled` tunes and recordings, it has so many
-    different `values`. `dimension` is the one that it gives, if any."""
+    different `values`. `dimension` is the one that it gives, if any. Its `origin` is `sheet`,
+    `header`, or `derived` for what follows from the notes and the file's name."""
 
     name: str
     filled: int
     values: int
     commonest: list[str]
     dimension: str | None
+    origin: str
 
 
 def columns(kb: PathLike) -> Rows[Column]:
@@ -175,13 +177,20 @@ def _columns(workspace: Workspace) -> list[Column]:
     given = {usual_field(store.field()): name for name, store in workspace.stores.items()}
     of_sheets = {name for item in items for name in item.sheet}
     names = of_sheets | {usual_field(name) for item in items for name in item.header}
+    # A sheet of chants is the file of its tunes, but its columns are the user's own.
+    rows = (item for item in items if getattr(item, "source", "") == "Volpiano")
+    of_sheets |= {usual_field(name) for item in rows for name in item.header}
     found = []
     for name in names.union(DERIVED_FIELDS) - {"title"}:
         texts = [sheet or header for sheet, header in (field_texts(item, name) for item in items)]
         if counts := Counter(text for own in texts for text in own):
             commonest = [text for text, _ in counts.most_common(_EXAMPLES)]
             dimension = given.get(usual_field(name))
-            found.append(Column(name, sum(map(bool, texts)), len(counts), commonest, dimension))
+            origin = (
+                "sheet" if name in of_sheets else "derived" if name in DERIVED_FIELDS else "header"
+            )
+            filled = sum(map(bool, texts))
+            found.append(Column(name, filled, len(counts), commonest, dimension, origin))
     return sorted(
         found,
         key=lambda own: (

@@ -97,7 +97,7 @@ def motifs(
     collection = checked_collection(kb)
     named = tune.rpartition("#")[2].lstrip(":")
     is_family = named.startswith(_FAMILY) and named.removeprefix(_FAMILY) in collection.listing
-    tunes = [collection.tune_id(named.removeprefix(_FAMILY) if is_family else tune)]
+    tunes = [collection.tune_id(named.removeprefix(_FAMILY) if is_family else tune, loosely=True)]
     if family or is_family:
         tunes = [*dict.fromkeys([*tunes, *families_of(collection).relatives_of(tunes[0])])]
         if not tunes[1:]:

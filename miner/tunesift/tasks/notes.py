@@ -22,8 +22,9 @@ from tunesift.prose.notices import summed_up
 from tunesift.readers.files import printable_path, sheets_in, unread_files
 from tunesift.readers.labels import tune_paths
 from tunesift.readers.reading import ReadOptions
+from tunesift.readers.sheets.key_columns import with_key
 from tunesift.readers.sheets.row_matches import Lookup, match_rows
-from tunesift.readers.sheets.sheet import read_sheet
+from tunesift.readers.sheets.sheet import read_labels
 from tunesift.readers.text import Decoder, checked_encoding
 from tunesift.support.arguments import (
     DataFrame,
@@ -177,7 +178,11 @@ def _stored(kb: Path, wanted: Sequence[str] | None) -> NotesResult:
     from tunesift.kb import Snapshot
 
     snapshot = Snapshot(kb)
-    ids = snapshot.listing if wanted is None else dict.fromkeys(map(snapshot.tune_id, wanted))
+    ids = (
+        snapshot.listing
+        if wanted is None
+        else dict.fromkeys(snapshot.tune_id(own, loosely=True) for own in wanted)
+    )
     check_sources(snapshot.workspace)
     dimensions = list(map(snapshot.label_dimension, snapshot.dimension_names))
     labels = {
@@ -220,7 +225,7 @@ def _read(
     progress: Progress,
 ) -> NotesResult:
     named = label_fields(label)
-    sheet = None if labels is None else read_sheet(Path(labels), options.decode, options.tabs)
+    sheet = None if labels is None else read_labels(Path(labels), options.decode, options.tabs)
     readings = read_paths(files, options, strict=strict, progress=progress, transcribe=transcribe)
     ids: set[str] = set()
     tunes = [
@@ -235,6 +240,7 @@ def _read(
     warnings += [text.notice(printable_path(file)) for file, text in legacy.items() if text]
     if sheet:
         lookup = Lookup(tunes, Path(), sheet.path.parent)
+        sheet = with_key(sheet, lookup)
         match = match_rows(sheet, tunes, lookup.tunes_for, lookup.disputes(sheet.rows))
         tunes = [
             with_given_tonic(replace(t, sheet=filled(match.fields.get(t.id, {})))) for t in tunes

@@ -52,13 +52,17 @@ class Hit:
 
 class SearchResult(Rows[Hit]):
     """The hits, best first. Typed notes were `read_as` this, and the best hit `fits_as` that if it
-    needs another reading."""
+    needs another reading. `queries` are the tunes that were read from files, or heard in them."""
 
     def __init__(
-        self, hits: Iterable[Hit], read_as: str | None = None, fits_as: str | None = None
+        self,
+        hits: Iterable[Hit],
+        read_as: str | None = None,
+        fits_as: str | None = None,
+        queries: Iterable[Tune] = (),
     ) -> None:
         super().__init__(hits, Hit)
-        self.read_as, self.fits_as = read_as, fits_as
+        self.read_as, self.fits_as, self.queries = read_as, fits_as, list(queries)
 
 
 def search(
@@ -94,9 +98,9 @@ def search(
         if advice := degree_advice(str(notes)):
             log.warning("Numbers are read as intervals in semitones. %s", advice)
         return result
-    snapshot = _with_tunes(kb)
+    snapshot, queries = _with_tunes(kb), _tunes_asked(notes, voice, encoding)
     return SearchResult(
-        hit for tune in _tunes_asked(notes, voice, encoding) for hit in _hits(snapshot, tune, top)
+        (hit for tune in queries for hit in _hits(snapshot, tune, top)), queries=queries
     )
 
 

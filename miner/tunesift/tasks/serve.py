@@ -5,9 +5,10 @@ from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from tunesift.errors import UsageError
+from tunesift.serving import marking
 from tunesift.serving.file_versions import Follower, Version
 from tunesift.serving.loopback import address_of, file_response, listener_on, run_server
 from tunesift.serving.protocol import answered
@@ -34,6 +35,9 @@ def serve(
     async def respond(request: Request, name: str) -> Response:
         if name.rstrip("/") == "sparql":
             return await answered(request, lambda: follower.current().endpoint, time_limit)
+        if name == marking.NAME:
+            site = await run_in_threadpool(lambda: follower.current().site)
+            return RedirectResponse(marking.marked_address(site, request.query_params))
         if request.method == "POST":
             return PlainTextResponse("Queries go to /sparql.", 404)
         return await run_in_threadpool(page, name or "index.html")

@@ -56,7 +56,7 @@ def similar(
         known = known.with_others([own.melody for own in read])
         queries = [(own.title, row) for row, own in enumerate(read, known.size)]
     else:
-        ids.remove(tune_id := collection.tune_id(str(tune)))
+        ids.remove(tune_id := collection.tune_id(str(tune), loosely=True))
         queries = [(collection.listing[tune_id].title, known.rows[tune_id])]
     dimensions = list(map(collection.label_dimension, collection.dimension_names))
     matches = (

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -17,44 +16,20 @@ from tunesift.model.questions.tunes import (
     PortraitQuestion,
     TraitQuestion,
 )
+from tunesift.prose.outline import with_synonym
 from tunesift.support.arguments import KB_ENDINGS
 from tunesift.workbench.calls import Call, near
 from tunesift.workbench.earlier_copies import at_earlier_places, before_renaming
-from tunesift.workbench.uploads import Delivery, Inbox, beside
+from tunesift.workbench.fields import Form
+from tunesift.workbench.uploads import Delivery, beside
 
 Asked = Call | tuple[Call, Delivery]
-FORMS: dict[str, Callable[["Form"], Asked]] = {}
+FORMS: dict[str, Callable[[Form], Asked]] = {}
 
 
 class ClashError(Exception):
     """An upload clashes with earlier files, whose names it has by their folder. The user must say
     what is meant."""
-
-
-@dataclass(frozen=True)
-class Form:
-    kb: Path
-    values: Mapping[str, Sequence[str]]
-    inbox: Inbox
-
-    def __getitem__(self, name: str) -> str:
-        return next(iter(self.all(name)), "")
-
-    def all(self, name: str) -> list[str]:
-        return [*dict.fromkeys(text.strip() for text in self.values.get(name, ()) if text.strip())]
-
-    def files(self, name: str) -> dict[Path, Path]:
-        return self.inbox.files(self["batch"], name)
-
-    def paths(self, name: str) -> list[str]:
-        """One to a line, and perhaps in the quotes with which a file manager copies them."""
-        lines = (line.strip().strip("\"'") for line in self[name].splitlines())
-        return [near(Path(line).expanduser()) for line in lines if line]
-
-    def needed(self, name: str, advice: str) -> list[str]:
-        if not (chosen := self.all(name)):
-            raise UsageError(advice)
-        return chosen
 
 
 def _form(function: Callable[[Form], Asked]) -> Callable[[Form], Asked]:
@@ -80,25 +55,33 @@ def _delivery(form: Form, files: Mapping[Path, Path], whole: Sequence[str] = ())
 
 @_form
 def add(form: Form) -> Asked:
-    folder, singles, sheets = map(form.files, ("folder", "files", "sheet"))
+    staged = form.staged
+    sheet, tables = staged.sheet, staged.tables
+    unwanted = {Path(name) for name in tables if name not in staged.of_features}
+    folder = {name: file for name, file in staged.files.items() if name.parts[1:]}
+    singles = {n: f for n, f in staged.files.items() if n not in folder and n not in unwanted}
+    sheets = {name: file for name, file in staged.files.items() if name == Path(sheet)}
     copies, is_apart = beside(form.kb, "files"), form["clash"] == "both"
     singles = singles if is_apart else at_earlier_places(copies, singles)
-    folders = [*{name.parts[0] for name in folder}]
+    folders = [*{name.parts[0] for name in folder if name not in unwanted}]
     delivery = _delivery(form, folder | singles | sheets, folders)
     if delivery.folder == copies:
         delivery.outdated = before_renaming(copies, folder)
     paths = [near(delivery.folder / name) for name in (*map(Path, folders), *singles)]
-    labels = [near(delivery.folder / name) for name in sheets] + form.paths("sheet-path")
-    paths += form.paths("paths")
-    if labels[1:]:
-        raise UsageError("Give one sheet at a time.")
+    paths += [own for own in form.paths("paths") if Path(own) not in unwanted]
+    labels = near(delivery.folder / sheet) if sheets else sheet
     if not (paths or labels or form["title"] or form["transcribe"]):
         raise UsageError("Choose a folder, some files or a sheet first.")
-    options: dict[str, object] = {"labels": "".join(labels), "transcribe": bool(form["transcribe"])}
+    options: dict[str, object] = {"labels": labels, "transcribe": bool(form["transcribe"])}
     options |= {name: form[name] for name in ("title", "voice", "encoding")}
-    options["tab"] = [line.strip() for line in form["tabs"].splitlines() if line.strip()]
-    options["restore"] = form.all("restore")
-    return Call("Adding", "add", [paths], options), delivery
+    options |= {"tab": form.all("tab"), "key": form["key"]} if labels else {}
+    return Call("Adding", "add", [paths], options | {"restore": form.all("restore")}), delivery
+
+
+@_form
+def transcribe(form: Form) -> Asked:
+    file = near(form.kb.resolve().parent / form["file"])
+    return Call("Writing down the melody", "add", [[file]], {"transcribe": True})
 
 
 @_form
@@ -138,28 +121,42 @@ def remove_sheet(form: Form) -> Asked:
 
 @_form
 def remove(form: Form) -> Asked:
-    return Call(f"Removing {form['item']}", "remove", [form["item"]])
+    return Call(f"Removing {form['title'] or form['item']}", "remove", [form["item"]])
 
 
 def outline_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-@_form
-def hierarchy(form: Form) -> Asked:
+def _arranging(form: Form, title: str, outline: str) -> Asked:
     name, files = form["dimension"], form.files("taxonomy")
     if not files:
-        if outline_digest(tunesift.outline(form.kb, name)) != form["digest"]:
-            raise UsageError(
-                "These classes have changed since this page was opened, in another tab or program. "
-                "Copy your outline, if you want to keep it, and reload the page."
-            )
         (file := form.inbox.place(form["batch"], "outline")).parent.mkdir(exist_ok=True)
-        file.write_text("".join(form.values.get("outline", ())), "utf-8", newline="")
+        file.write_text(outline, "utf-8", newline="")
         files = {Path(f"hierarchy-{slug(name)}.txt"): file}
     delivery = Delivery(beside(form.kb, "files"), files)
     taxonomy = {name: near(delivery.folder / min(files))}
-    return Call(f"Arranging {name}", "add", options={"taxonomy": taxonomy}), delivery
+    return Call(title, "add", options={"taxonomy": taxonomy}), delivery
+
+
+@_form
+def hierarchy(form: Form) -> Asked:
+    name = form["dimension"]
+    is_stale = outline_digest(tunesift.outline(form.kb, name)) != form["digest"]
+    if is_stale and not form.files("taxonomy"):
+        raise UsageError(
+            "These classes have changed since this page was opened, in another tab or program. "
+            "Copy your outline, if you want to keep it, and reload the page."
+        )
+    return _arranging(form, f"Arranging {name}", "".join(form.values.get("outline", ())))
+
+
+@_form
+def respell(form: Form) -> Asked:
+    name, heir = form["name"], form["heir"]
+    if not (outline := with_synonym(tunesift.outline(form.kb, form["dimension"]), name, heir)):
+        raise UsageError("These two cannot be merged from here. Use “Arrange the classes”.")
+    return _arranging(form, f"Merging {name} into {heir}", outline)
 
 
 def _options(form: Form, kind: type[Question]) -> dict[str, object]:
@@ -177,27 +174,27 @@ def _options(form: Form, kind: type[Question]) -> dict[str, object]:
 
 @_form
 def ask(form: Form) -> Asked:
-    """A class is given as NAME=CLASS, and so names its dimension."""
-    (dimension, _, own), against = form["class"].partition("="), form["against"].partition("=")[2]
-    if against and form["against"].partition("=")[0] != dimension:
-        raise UsageError("To set one class against another, choose two of the same dimension.")
-    by = [dimension] if own else form.needed("by", "Tick a dimension to compare by.")
-    classes = {"by": by, "class_": own, "against": against}
-    if form["what"] == "portraits":
+    """The page sends only the fields that go with `what`."""
+    own, against = form["class"], form["against"]
+    classes = {"by": form.all("by"), "class_": own, "against": against}
+    what = form["what"]
+    if what == "pair" and not (own and against):
+        raise UsageError("Choose the two classes.")
+    if what in ("portraits", "pair"):
         options = _options(form, PortraitQuestion) | classes
         return Call("Drawing portraits", "portrait", options=options)
-    if form["what"] == "traits":
+    if what == "traits":
         return Call("Comparing traits", "traits", options=_options(form, TraitQuestion) | classes)
-    if form["what"] == "one":
-        pattern = form.needed("pattern", "Type the motif.")[0]
+    if what == "one":
+        pattern = form.needed("pattern", "Type the motif, or pick its notes.")[0]
         options = _options(form, FindQuestion) | classes | {"viewpoint": form["its-viewpoint"]}
-        return Call("Testing a motif", "find", [pattern], options)
+        return Call("Looking for the motif", "find", [pattern], options)
     views = form.needed("viewpoint", "Tick at least one kind of motif.")
     plain = [view for view in views if view != MIXED]
     if form["linked"] and plain:
         views = ["+".join(plain), *({*views} - {*plain})]
-    options = {"viewpoint": views}
-    return Call("Mining", "mine", options=_options(form, MotifQuestion) | classes | options)
+    options = _options(form, MotifQuestion) | classes | {"viewpoint": views}
+    return Call("Looking for motifs", "mine", options=options)
 
 
 @_form
@@ -216,12 +213,12 @@ def search(form: Form) -> Asked:
 
 @_form
 def label(form: Form) -> Asked:
-    item, name = form["item"], form["dimension"]
+    item, name, title = form["item"], form["dimension"], form["title"] or form["item"]
     if form["undo"]:
-        return Call(f"Taking back the {name} of {item}", "label", [item], {"undo": name})
+        return Call(f"Taking back the {name} of {title}", "label", [item], {"undo": name})
     labels = {name: form.needed("label", f"Name the {name}.")[0]}
     return Call(
-        f"Deciding the {name} of {item}", "label", [item, labels], {"new": bool(form["new"])}
+        f"Deciding the {name} of {title}", "label", [item, labels], {"new": bool(form["new"])}
     )
 
 

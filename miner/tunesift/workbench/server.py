@@ -23,18 +23,24 @@ from starlette.responses import (
 
 from tunesift.errors import TunesiftError, UsageError
 from tunesift.pages.site import asset_files, shared_assets
+from tunesift.serving import marking
 from tunesift.serving.file_versions import Follower
 from tunesift.serving.loopback import address_of, body_of, file_response, listener_on, run_server
 from tunesift.serving.protocol import answered
 from tunesift.support import limits
 from tunesift.support.arguments import KB_ENDINGS, PathLike
 from tunesift.support.atomic import file_stamp
+from tunesift.support.progress import log
 from tunesift.workbench.browser import launched
-from tunesift.workbench.files import download_response, sound_response
-from tunesift.workbench.forms import FORMS, ClashError, Form
+from tunesift.workbench.fields import Form
+from tunesift.workbench.files import download_response, sound_response, sung_response, wave_response
+from tunesift.workbench.forms import FORMS, ClashError
 from tunesift.workbench.hints import in_workbench
+from tunesift.workbench.picks import pick, picked
+from tunesift.workbench.previews import PREVIEWS
+from tunesift.workbench.shortcut import leave_shortcut
 from tunesift.workbench.steps import FAILED, NoSuchPageError, Step, Steps
-from tunesift.workbench.uploads import Inbox
+from tunesift.workbench.uploads import Inbox, endings_script
 from tunesift.workbench.versions import PACKAGE, Missing, Stored, version_of
 from tunesift.workbench.views import VIEWS, Visit
 
@@ -50,6 +56,7 @@ class Workbench:
         self._kb, self._follower = kb, Follower(kb, version_of)
         self._steps, self._inbox = Steps(kb), Inbox(kb)
         self._assets = shared_assets() | asset_files(PACKAGE)
+        self._assets["assets/endings.js"] = endings_script
 
     def close(self) -> None:
         self._steps.close()
@@ -80,8 +87,9 @@ class Workbench:
                 for s in steps
                 if not s.is_over
             ],
-            "last": [[*s.remarks, f"As a command: {s.command}"] for s in steps[-1:]],
+            "saved": [s.number for s in steps if s.has_saved],
             "failed": {s.number: s.error for s in steps if s.state == FAILED},
+            "picked": picked(self._kb),
         }
 
     async def _posted(self, request: Request, name: str) -> Response:
@@ -94,6 +102,11 @@ class Workbench:
             if (body := await body_of(request, limits.FORM_BYTES)) is None:
                 raise UsageError(f"The form passes the limit of {limits.FORM_BYTES >> 20} MB.")
             form = Form(self._kb, parse_qs(body.decode(errors="replace")), self._inbox)
+            if name == "pick":
+                pick(self._kb, form["concept"], is_wanted=bool(form["wanted"]))
+                return JSONResponse({})
+            if name == "shortcut":
+                return JSONResponse({"file": str(leave_shortcut(self._kb))})
             step = await run_in_threadpool(self._act, name, form)
             return JSONResponse({"step": step.number})
         except ClashError as clash:
@@ -116,11 +129,12 @@ class Workbench:
         if name in self._assets:
             return file_response(name, self._assets[name]())
         try:
-            return self._made(name, parse_qs(query))
+            return self._made(name, parse_qs(query, keep_blank_values=True))
         except TunesiftError as error:
             is_lost = isinstance(error, NoSuchPageError)
-            status, root = 404 if is_lost else 503, "../" * name.count("/")
-            if not name.endswith(".html"):
+            status = 404 if is_lost else 422 if name in PREVIEWS else 503
+            root = "../" * name.count("/")
+            if name in PREVIEWS or not name.endswith(".html"):
                 return PlainTextResponse(in_workbench(error), status)
             site = self._follower.version.site if is_lost else Missing.site
             page = site.render("problem.html", root, error=in_workbench(error), is_lost=is_lost)
@@ -135,11 +149,21 @@ class Workbench:
         version = self._version()
         if name == "download/kb" and isinstance(version, Stored):
             return FileResponse(self._kb, filename=self._kb.name, media_type="text/turtle")
+        if folder == "sung":
+            return sung_response(self._steps.numbered(rest), self._inbox)
         if folder == "sound" and (recording := version.site.collection.recordings.get(rest)):
+            if "wave" in query:
+                return wave_response(self._kb, recording, self._inbox)
             return sound_response(self._kb, recording, self._inbox, decoded="decoded" in query)
-        if view := VIEWS.get(name):
-            visit = Visit(self._kb, version, self._steps, query)
-            return HTMLResponse(version.site.render(name, "", visit=visit, **view(visit)))
+        visit = Visit(self._kb, query, self._inbox, version, self._steps)
+        if name == marking.NAME:
+            return RedirectResponse(
+                marking.marked_address(version.site, {n: visit[n] for n in query})
+            )
+        if view := VIEWS.get(name) or PREVIEWS.get(name):
+            # A result may be shown on a page in a folder.
+            root = "../" if visit["below"] else ""
+            return HTMLResponse(version.site.render(name, root, visit=visit, **view(visit)))
         if make := version.site.file(name):
             return file_response(name, make())
         raise NoSuchPageError(
@@ -153,15 +177,19 @@ def open_workbench(
     *,
     port: int = 0,
     browser: bool = True,
+    shortcut: bool = False,
     on_ready: Callable[[str], None] = print,
 ) -> None:
     """Run the workbench until interrupted. `kb` need not exist yet; a folder stands for the kb.ttl
-    in it. `on_ready` is given the address, and with `browser` that is opened too."""
+    in it. `on_ready` is given the address, and with `browser` that is opened too. `shortcut` leaves
+    a file on the desktop that does all this with a double click."""
     path = Path(kb, "kb.ttl") if Path(kb).is_dir() else Path(kb)
     if not path.exists() and path.suffix.lower() not in KB_ENDINGS:
         raise UsageError(
             "name a knowledge base, such as kb.ttl; files are added in the browser", path
         )
+    if shortcut:
+        log.warning("From now on, a double click on %s starts it.", leave_shortcut(path))
     secret = secrets.token_urlsafe(24)
     with ExitStack() as stack:
         listener = stack.enter_context(listener_on(port))

@@ -25,8 +25,10 @@ from tunesift.workbench.uploads import Delivery
 from tunesift.workbench.versions import Stored
 
 WAITING, RUNNING, DONE, FAILED, CANCELLED = "waiting", "running", "done", "failed", "cancelled"
-_SECONDS_BETWEEN_REPORTS = 0.1
+_SECONDS_BETWEEN_REPORTS, _IDLE_SECONDS = 0.1, 3
 _ONLY_READING = ("find", "search", "report")
+# After these the pages need little that is new, and their user is waiting to go on.
+_SMALL = ("label", "undo", "decide_link")
 
 
 @dataclass
@@ -76,7 +78,7 @@ class Steps:
     def __init__(self, kb: Path) -> None:
         self._kb, self._worker = kb, Worker()
         self._waiting: SimpleQueue[Step | None] = SimpleQueue()
-        self._lock = threading.Lock()
+        self._lock, self._is_wanted = threading.Lock(), threading.Event()
         self.all: list[Step] = []
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -97,6 +99,7 @@ class Steps:
                 return last
             self.all.append(step := Step(len(self.all) + 1, call, call.command(self._kb), delivery))
         self._waiting.put(step)
+        self._is_wanted.set()
         return step
 
     def cancel(self, step: Step) -> None:
@@ -111,10 +114,15 @@ class Steps:
         for step in reversed(self.unfinished):
             self.cancel(step)
         self._waiting.put(None)
+        self._is_wanted.set()
         self._thread.join()
 
     def _work(self) -> None:
         self._worker.start()
+        # Once the first page is out, and unless it is wanted sooner.
+        if not self._is_wanted.wait(_IDLE_SECONDS):
+            with suppress(Exception):
+                self._worker.call(_warm_up, self._kb)
         while step := self._waiting.get():
             with self._lock:
                 if step.is_over:
@@ -145,8 +153,8 @@ class Steps:
         )
         if step.delivery and outcome != DONE and not step.has_saved:
             step.delivery.take_back()
-        if len(self.unfinished) == 1 and file_stamp(self._kb):
-            step.progress = ("Saved. Preparing the pages" if step.has_saved else "Finishing", 0, 0)
+        if len(self.unfinished) == 1 and step.has_saved and step.call.function not in _SMALL:
+            step.progress = ("Saved. Preparing the pages", 0, 0)
             with suppress(Exception):  # The pages work it out themselves, and report any error.
                 self._in_worker(step, _prepare, self._kb)
         with self._lock:
@@ -185,6 +193,11 @@ def _perform(kb: Path, call: Call) -> object:
         for number in command.steps.values():
             tell_parent(number)
         log.removeHandler(handler)
+
+
+def _warm_up(kb: Path) -> None:
+    """Load the code that a first change needs."""
+    _ = tunesift.label, tunesift.undo, file_stamp(kb) and Stored(kb).snapshot.workspace.entailments
 
 
 def _prepare(kb: Path) -> None:

@@ -2,6 +2,7 @@
 folder beside the knowledge base."""
 
 import filecmp
+import json
 import re
 import shutil
 import tempfile
@@ -13,13 +14,22 @@ from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.model.names import is_device_name
+from tunesift.readers.files import AUDIO_ENDINGS, READERS
+from tunesift.readers.unread import UNREAD
 from tunesift.support import limits
+from tunesift.support.arguments import SHEET_ENDINGS
 
 _NOT_ON_WINDOWS = re.compile(r'[\x00-\x1f\\:*?"<>|]')
 
 
 def beside(kb: Path, purpose: str) -> Path:
     return kb.with_name(f"{kb.stem}-{purpose}")
+
+
+def endings_script() -> str:
+    """A script with the endings of the files that are taken from a folder."""
+    endings = [*READERS, *AUDIO_ENDINGS, *UNREAD, *SHEET_ENDINGS, ".txt"]
+    return f"const ENDINGS = {json.dumps(endings)};\n"
 
 
 def _relative(name: str) -> Path:

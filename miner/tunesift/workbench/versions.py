@@ -1,5 +1,6 @@
 """The knowledge base as the workbench shows it, which may be before there is one."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -8,12 +9,15 @@ from typing import Any, NoReturn
 
 import tunesift
 from tunesift.errors import InputError, TunesiftError
+from tunesift.model.melody.melody import Melody
+from tunesift.model.melody.viewpoints import VIEWPOINTS
 from tunesift.model.results.families import Families
 from tunesift.model.results.suspects import StoredSuspect
 from tunesift.pages.collection import Collection
 from tunesift.pages.site import Site
 from tunesift.serving.file_versions import Version
 from tunesift.serving.site_data import reviewed
+from tunesift.workbench.spellings import Slip, slips_in
 
 PACKAGE = "tunesift.workbench"
 
@@ -24,8 +28,14 @@ class Stored(Version):
     def prepare(self) -> None:
         super().prepare()
         with suppress(TunesiftError):
-            _ = self.under_review
+            _ = self.under_review, self.viewpoint_shares
+            self.site.compile()
             tunesift.search(self.snapshot.path, [0, 0])
+            _ = (
+                self.slips,
+                tunesift.columns(self.snapshot.path),
+                self.snapshot.workspace.entailments,
+            )
 
     @cached_property
     def under_review(self) -> list[StoredSuspect]:
@@ -33,6 +43,34 @@ class Stored(Version):
         kept = self.snapshot.of_state("under-review", lambda: reviewed(self.snapshot.workspace))
         by_tune = {own[:2]: own for own in (*kept, *self.site.collection.suspects)}
         return sorted(by_tune.values(), key=lambda own: (own.dimension, -own.score))
+
+    @cached_property
+    def slips(self) -> list[Slip]:
+        collection = self.site.collection
+        pairs = zip(collection.dimensions, collection.recording_dimensions, strict=True)
+        return [slip for pair in pairs for slip in slips_in(*pair)]
+
+    @property
+    def viewpoint_shares(self) -> Mapping[str, float]:
+        """The share of the tunes that have what each viewpoint needs."""
+        return self.snapshot.derived("viewpoint-shares", self._viewpoint_shares)
+
+    def _viewpoint_shares(self) -> dict[str, float]:
+        melodies = self.snapshot.melodies.values()
+        samples = {_kind_of(melody): melody for melody in melodies}
+        kinds = Counter(map(_kind_of, melodies))
+        return {
+            name: sum(n for kind, n in kinds.items() if view.features(samples[kind]))
+            / len(melodies)
+            for name, view in (VIEWPOINTS.items() if melodies else ())
+        }
+
+
+def _kind_of(melody: Melody) -> tuple[object, ...]:
+    """Melodies of one kind have the same viewpoints."""
+    has_tonic = melody.given_tonic is not None or (melody.key and melody.key.tonic is not None)
+    has = has_tonic, melody.metre, melody.boundaries, melody.steps, melody.cents, melody.phrases[1:]
+    return melody.rhythm, melody.lacks_downbeat, len(melody) > 1, *map(bool, has)
 
 
 class _NoMusic:
@@ -53,6 +91,8 @@ class _NoMusic:
 class Missing:
     site = Site(Collection(title="New collection"), _NoMusic(), extension=PACKAGE)
     under_review: Sequence[StoredSuspect] = ()
+    slips: Sequence[Slip] = ()
+    viewpoint_shares: Mapping[str, float] = {}
 
     @property
     def endpoint(self) -> NoReturn:

@@ -1,27 +1,37 @@
 """The workbench's own pages. Each is one function, which gives its template's values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import tunesift
 from tunesift.errors import Notice, TunesiftError
 from tunesift.kb import listed_steps
-from tunesift.model.labels.fields import DERIVED_FIELDS, STANDARD_DIMENSIONS
+from tunesift.model.labels.fields import STANDARD_DIMENSIONS
 from tunesift.model.melody.traits import TRAITS
 from tunesift.model.melody.viewpoints import DEFAULT_VIEWPOINTS, VIEWPOINTS
 from tunesift.model.questions.question import Option, options_of
-from tunesift.model.questions.tunes import MotifQuestion, PortraitQuestion, TraitQuestion
-from tunesift.pages.scores import Score, excerpt
+from tunesift.model.questions.tunes import (
+    Comparison,
+    MotifQuestion,
+    PortraitQuestion,
+    TraitQuestion,
+)
+from tunesift.model.transcription import transcription_id
+from tunesift.model.tune import Tune
+from tunesift.pages.recordings import stripes
+from tunesift.pages.scores import Score, excerpt, whole_score
 from tunesift.prose import tune_motifs
 from tunesift.prose.notices import summed_up
-from tunesift.support.arguments import SHEET_ENDINGS
+from tunesift.readers.files import has_sound
 from tunesift.workbench.calls import Call, near
+from tunesift.workbench.fields import Form
 from tunesift.workbench.forms import outline_digest
 from tunesift.workbench.hints import in_workbench
+from tunesift.workbench.picks import picked
 from tunesift.workbench.steps import NoSuchPageError, Steps
 from tunesift.workbench.uploads import beside
 from tunesift.workbench.versions import Missing, Stored
@@ -41,21 +51,21 @@ _WITH_CONTROLS = {
 
 
 @dataclass(frozen=True)
-class Visit:
-    kb: Path
+class Visit(Form):
     version: Stored | Missing
     steps: Steps
-    query: Mapping[str, Sequence[str]]
-
-    def __getitem__(self, name: str) -> str:
-        return "".join(self.query.get(name, ())[:1]).strip()
-
-    def number(self, name: str, usual: int) -> int:
-        return int(text) if (text := self[name]).isdecimal() and len(text) < 10 else usual
 
     @property
     def is_stored(self) -> bool:
         return isinstance(self.version, Stored)
+
+    @property
+    def unused_columns(self) -> list[str]:
+        """The user's columns that would make good dimensions, those with the fewest values
+        first."""
+        columns = sorted(tunesift.columns(self.kb), key=lambda own: own.values)
+        free = (own for own in columns if own.origin == "sheet" and not own.dimension)
+        return [own.name for own in free if 1 < own.values <= own.filled / 4]
 
     def marking(self, result: "FindResult", tune: str) -> str:
         """The fragment that marks what `find` has found in a tune."""
@@ -63,10 +73,10 @@ class Visit:
         found = site.findings.occurrences(tune, result.motif)
         return site.marking(note for notes in found for note in notes)
 
-    def passage(self, tune: str, notes: Sequence[int]) -> Score:
-        """The bars with these notes, which are counted from 1."""
+    def passage(self, tune: str, notes: Sequence[int], first: int = 1) -> Score:
+        """The bars with these notes, which are counted from `first`."""
         melody = self.version.site.music.melodies[tune]
-        marked = [note - 1 for note in notes if note <= len(melody)] or [0]
+        marked = [note - first for note in notes if note - first < len(melody)] or [0]
         return excerpt(melody, range(marked[0], marked[-1] + 1), marked)
 
 
@@ -76,24 +86,26 @@ def _view(function: Callable[[Visit], Values]) -> Callable[[Visit], Values]:
 
 
 @_view
+def index(visit: Visit) -> Values:
+    return {"slips": visit.version.slips, "under_review": visit.version.under_review}
+
+
+@_view
 def add(visit: Visit) -> Values:
     from tunesift.ingest.labels.retraction import stored_sheets
-    from tunesift.readers.files import AUDIO_ENDINGS, READERS
-    from tunesift.readers.unread import UNREAD
 
     version = visit.version
-    return {
-        "copies": near(beside(visit.kb, "files")),
-        "endings": [*READERS, *AUDIO_ENDINGS, *UNREAD],
-        "sheet_endings": SHEET_ENDINGS,
-        "sheets": stored_sheets(version.snapshot.workspace) if isinstance(version, Stored) else [],
-    }
+    sheets = []
+    if isinstance(version, Stored):
+        snapshot = version.snapshot
+        sheets = snapshot.of_state("sheets", lambda: stored_sheets(snapshot.workspace))
+    return {"copies": near(beside(visit.kb, "files")), "sheets": sheets}
 
 
 @_view
 def dimensions(visit: Visit) -> Values:
     columns = tunesift.columns(visit.kb) if visit.is_stored else []
-    return {"columns": columns, "standard": STANDARD_DIMENSIONS, "derived": DERIVED_FIELDS}
+    return {"columns": columns, "standard": STANDARD_DIMENSIONS, "slips": visit.version.slips}
 
 
 @_view
@@ -109,12 +121,33 @@ def hierarchy(visit: Visit) -> Values:
 def ask(visit: Visit) -> Values:
     runs = visit.version.site.collection.trait_runs
     traits = dict.fromkeys([*TRAITS, *(name for run in runs for name in run.traits)])
-    kinds = {"portraits": PortraitQuestion, "motifs": MotifQuestion, "traits": TraitQuestion}
+    kinds = {
+        "portraits pair": PortraitQuestion,
+        "motifs ends": MotifQuestion,
+        "traits": TraitQuestion,
+    }
     rarer: dict[Option, list[str]] = defaultdict(list)
     for what, kind in kinds.items():
         for option in (own for name, own in options_of(kind).items() if name not in _WITH_CONTROLS):
-            rarer[option].append(what)
-    return {"viewpoints": VIEWPOINTS, "usual": DEFAULT_VIEWPOINTS, "traits": traits, "rarer": rarer}
+            rarer[option] += what.split()
+    shares = visit.version.viewpoint_shares
+    usable = {
+        name: view for name, view in VIEWPOINTS.items() if shares.get(name) or view.reads_tonic
+    }
+    usual = [name for name in DEFAULT_VIEWPOINTS if shares.get(name, 0) >= 0.5]
+    values: Values = {"viewpoints": usable, "usual": usual, "traits": traits, "rarer": rarer}
+    return values | {"lacks_keys": shares.get("scale-degree", 0) < 0.5}
+
+
+@_view
+def compare(visit: Visit) -> Values:
+    known = visit.version.site.collection.questions
+    comparing = [own for own, runs in known.items() if isinstance(runs[0].question, Comparison)]
+    chosen = [own for own in visit.values.get("id", ()) if own in comparing]
+    return {
+        "ids": comparing,
+        "chosen": [*chosen, *(own for own in comparing[::-1] if own not in chosen)][:2],
+    }
 
 
 @_view
@@ -140,12 +173,14 @@ def search(visit: Visit) -> Values:
 
 @_view
 def align(visit: Visit) -> Values:
-    names = [name.strip() for name in visit.query.get("tune", ()) if name.strip()]
+    names = visit.all("tune")
     values: Values = {"names": names, "alignment": None, "error": ""}
-    if not (names and isinstance(visit.version, Stored)) or "choosing" in visit.query:
+    if not (names and isinstance(visit.version, Stored)) or visit["choosing"]:
         return values
     try:
-        tunes = list(dict.fromkeys(map(visit.version.snapshot.tune_id, names)))
+        tunes = list(
+            dict.fromkeys(visit.version.snapshot.tune_id(own, loosely=True) for own in names)
+        )
         values["command"] = Call("", "align", [tunes]).command(visit.kb)
         return values | {"alignment": tunesift.align(visit.kb, tunes), "asked": tunes}
     except TunesiftError as error:
@@ -172,7 +207,23 @@ def motifs(visit: Visit) -> Values:
 
 @_view
 def recordings(visit: Visit) -> Values:
-    return {"chosen": visit.version.site.collection.recordings.get(visit["id"])}
+    """The list of recordings or, with an id, the page of one."""
+    version = visit.version
+    if not (visit["id"] and isinstance(version, Stored)):
+        return {"chosen": None}
+    if not (chosen := version.site.collection.recordings.get(visit["id"])):
+        raise NoSuchPageError("There is no such recording. It may have been removed.")
+    tune = transcription_id(chosen.id)
+    stored = (
+        version.snapshot.workspace.items[tune] if tune in version.site.collection.tunes else None
+    )
+    return {
+        "chosen": chosen,
+        "tune": stored and tune,
+        "heard": stored.heard if isinstance(stored, Tune) else None,
+        "has_sound": has_sound(chosen.file),
+        "stripes": stripes,
+    }
 
 
 @_view
@@ -198,11 +249,16 @@ def links(visit: Visit) -> Values:
 
 @_view
 def export(visit: Visit) -> Values:
-    return dimensions(visit) | {"folder": near(beside(visit.kb, "exports"))}
+    columns = tunesift.columns(visit.kb) if visit.is_stored else []
+    return {
+        "columns": columns,
+        "picked": picked(visit.kb),
+        "folder": near(beside(visit.kb, "exports")),
+    }
 
 
 @_view
-def steps(visit: Visit) -> Values:
+def history(visit: Visit) -> Values:
     past, notices = listed_steps(visit.kb, thorough=False) if visit.is_stored else ([], [])
     shown = visit.number("last", _STEPS_TO_A_PAGE)
     return {
@@ -215,9 +271,22 @@ def steps(visit: Visit) -> Values:
 
 
 @_view
-def step(visit: Visit) -> Values:
+def result(visit: Visit) -> Values:
+    """A step's result, as a part of the page on which it was asked for."""
+
     def listed(notices: Iterable[Notice]) -> list[str]:
         return list(map(in_workbench, notices))
 
     own = visit.steps.numbered(visit["n"])
-    return {"step": own, "summed_up": summed_up, "worded": listed, "near": near}
+    return {
+        "step": own,
+        "summed_up": summed_up,
+        "worded": listed,
+        "near": near,
+        "score_of": partial(whole_score, viewpoints=()),
+    }
+
+
+@_view
+def step(visit: Visit) -> Values:
+    return {"step": visit.steps.numbered(visit["n"])}

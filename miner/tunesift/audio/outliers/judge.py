@@ -109,10 +109,16 @@ class Judge:
         odd_forms = rare_forms(forms, self._paper.form_share) if self._paper else far_forms(forms)
         lengths = [seconds for n in rows if (seconds := self._recordings[n].seconds)]
         usual = Counter(self._kinds[n] for n in rows).most_common(1)[0][0], median(lengths or [0])
-        return {
-            row: self._verdict(row, group, float(score), odd_form, *usual)
-            for row, score, odd_form in zip(rows, scores, odd_forms, strict=True)
-        }
+        names, scaled = (
+            [self._names[n] for n in self._compared],
+            self._scaled[np.ix_(rows, self._compared)],
+        )
+        gaps, found = reasons.gaps_from(scaled, scaled), {}
+        for row, score, odd_form, own in zip(rows, scores, odd_forms, gaps, strict=True):
+            verdict = self._verdict(row, group, float(score), odd_form, *usual)
+            why = verdict.reasons or (reasons.likeness(names, own, len(rows) - 1),)
+            found[row] = replace(verdict, reasons=why)
+        return found
 
     def _verdict(
         self,

@@ -54,16 +54,32 @@ def _comparative(feature: str, gap: float) -> str:
     return f"much {word}" if abs(gap) > 2.5 else word
 
 
+def gaps_from(others: Floats, own: Floats) -> Floats:
+    """How far some rows lie from others. All are in units of each feature's usual deviation."""
+    gaps: Floats = (own - np.median(others, axis=0)) / np.sqrt((others.var(axis=0) + 1) / 2)
+    return gaps
+
+
+def _marked(gaps: Floats) -> list[int]:
+    return [n for n in np.argsort(-np.abs(gaps)).tolist() if abs(gaps[n]) > 1.5]
+
+
+def _in_plain_words(names: Sequence[str], gaps: Floats) -> str:
+    words = [_comparative(names[n], gaps[n]) for n in _marked(gaps) if names[n] in _WORDS][:3]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def likeness(names: Sequence[str], gaps: Floats, count: int) -> str:
+    """What there is to say of a recording that does not stand out from `count` others."""
+    words = _in_plain_words(names, gaps)
+    return f"on the whole like the other {count}" + (words and f", though {words}")
+
+
 def differences(names: Sequence[str], own: Floats, others: Floats) -> list[str]:
     """How a recording differs from others, from rows in units of each feature's usual deviation."""
-    gaps = (own - np.median(others, axis=0)) / np.sqrt((others.var(axis=0) + 1) / 2)
-    ranked = [n for n in np.argsort(-np.abs(gaps)).tolist() if abs(gaps[n]) > 1.5]
+    ranked = _marked(gaps := gaps_from(others, own))
     plain = [n for n in ranked if names[n] in _WORDS][:3]
-    reasons = []
-    if plain:
-        *first, last = (_comparative(names[n], gaps[n]) for n in plain)
-        listed = f"{', '.join(first)} and {last}" if first else last
-        reasons.append(f"{listed} than the other {len(others)}")
+    reasons = [f"{_in_plain_words(names, gaps)} than the other {len(others)}"] if plain else []
     if "paper-energy-mean1" in names:
         aspects = np.array([_ASPECTS.get(group := name.split("-")[0], group) for name in names])
         most = max(

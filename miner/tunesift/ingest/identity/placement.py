@@ -157,7 +157,7 @@ def join(workspace: Workspace, same: Mapping[str, str]) -> list[str]:
     for new_name, old_name in same.items():
         new, old = workspace.item_id(new_name), workspace.item_id(old_name, absent=True)
         if new == old:
-            raise InputError(f"--same takes two tunes, and both are {new}")
+            raise InputError(Message("{--same} takes two tunes, and both are {}", new))
         item = replace(inventory[new], id=old)
         if earlier := inventory.last_known(old):
             if type(earlier) is not type(item):

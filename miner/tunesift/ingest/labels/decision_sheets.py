@@ -1,6 +1,6 @@
 """Decisions that a user has filled into a sheet of suspects."""
 
-from tunesift.errors import InputError, Notice, blaming
+from tunesift.errors import InputError, Message, Notice, blaming
 from tunesift.ingest.labels.decisions import Decider, LabelChange
 from tunesift.kb import Workspace, names_to_publish
 from tunesift.readers.sheets.row_matches import Lookup
@@ -50,8 +50,11 @@ def decide_from_sheet(
             text = proposed if word.lower() in _ACCEPTING else word
             if not (text == proposed != "" or decider.knows(dimension, text)):
                 raise InputError(
-                    f"the decision {word!r} should be yes, no, a known class or empty; "
-                    "`tunesift label` makes a new class"
+                    Message(
+                        "the decision {!r} should be yes, no, a known class or empty; "
+                        "{tunesift label} makes a new class",
+                        word,
+                    )
                 )
             changes.append(decider.correct(item, dimension, text))
     if not is_filled:

@@ -130,10 +130,10 @@ def _likeliest_match(
     stale = match_rows(sheet, items, as_before, {k: disputes[k] for k in disputes.keys() - named})
     best = max(plain, by_names, stale, key=unchanged)
     if best is stale:
-        message = (
+        message: str = Message(
             "names tunes as they were before their files, numbers or titles changed, so each row "
             "stays with its melody. To mean other tunes, name them by the ids that "
-            "`tunesift query KB tunes` lists"
+            "{tunesift query:KB tunes} lists"
         )
         best.doubts.append(Notice(message, str(sheet.path)))
         told = {without_tune(sheet, row) for row, _ in clashing}

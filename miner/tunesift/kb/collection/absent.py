@@ -7,7 +7,7 @@ its melody comes back. A user's own statements about it stay where they are.
 import json
 from collections.abc import Container
 
-from tunesift.errors import InputError
+from tunesift.errors import InputError, Message
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.spellings import spellings
@@ -61,7 +61,7 @@ def unpack(kb: KnowledgeBase, iri: str, into: Graph) -> None:
     except (AttributeError, TypeError, ValueError):
         item_id = kb.graph.text(iri, TS.formerId)
         raise InputError(
-            f"what was kept of {item_id} is damaged; `tunesift remove` it", kb.path
+            Message("what was kept of {} is damaged; use {tunesift remove} on it", item_id), kb.path
         ) from None
 
 

@@ -118,6 +118,8 @@ COLUMNS = (
     Column("clefs", TS.clefChanges, _changes(str, str), reading="layout"),
     Column("tempos", TS.tempoChanges, _changes("{:g}".format, float), reading="layout"),
     Column("bar_signs", TS.barSigns, _changes(",".join, _words), reading="layout"),
+    Column("slurs", TS.slurs, NUMBERS, reading="layout"),
+    Column("has_metre_signs", TS.metreAsSign, _FLAG, reading="layout"),
     Column("has_guessed_bars", TS.barsGuessed, _FLAG, reading="layout"),
     Column("has_guessed_tempo", TS.tempoGuessed, _FLAG, reading="layout"),
 )

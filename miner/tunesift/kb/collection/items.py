@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
-from tunesift.errors import InputError
+from tunesift.errors import InputError, Message
 from tunesift.kb.document import KnowledgeBase
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS, Literal
@@ -110,8 +110,12 @@ class ItemStore(ABC, Generic[Stored]):
             yield
         except (AttributeError, TypeError, ValueError):
             raise InputError(
-                f"the stored data of the {self.noun} {item_id} are damaged; "
-                f"`tunesift remove` it and add its file again",
+                Message(
+                    "the stored data of the {} {} are damaged; "
+                    "use {tunesift remove} on it, and add its file again",
+                    self.noun,
+                    item_id,
+                ),
                 self._kb.path,
             ) from None
 

@@ -20,10 +20,14 @@ class LinkStore:
         self._graph = graph = kb.graph
         self._notes = {
             (graph.iri(note, OWL.annotatedSource), graph.iri(note, OWL.annotatedTarget)): note
-            for note in graph.facts
+            for note in graph.holders(OWL.annotatedProperty, OWL.annotatedProperty)
             if isinstance(note, Blank) and graph.iri(note, OWL.annotatedProperty) == SKOS.exactMatch
         }
         self._fresh = (note for note in (Blank(f"link{n}") for n in count()) if note not in graph)
+
+    def subjects(self) -> set[str]:
+        """All that has a link, an outside id or coordinates."""
+        return {own for p in (SKOS.exactMatch, *_BROUGHT_ALONG) for own in self._graph.having(p)}
 
     def matches(self, subject: str) -> list[str]:
         return self._graph.iris(subject, SKOS.exactMatch)

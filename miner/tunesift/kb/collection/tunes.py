@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -40,6 +41,40 @@ def _outline(piece: Graph) -> _Outline:
         [iri for iri in tunes if not piece.objects(iri, TS.phraseStarts)],
         sum(piece.text(iri, TS.sourceFormat) == MACHINE for iri in tunes),
     )
+
+
+def _listed(piece: Graph) -> list[ListedTune]:
+    listed = TS.title, TS.sourceFormat, TS.sourceFile, TS.numberedFile, TS.turn
+    return [
+        ListedTune(iri, title, source, file, file or book, turn)
+        for iri in piece.having(TS.pitches)
+        for title, source, file, book, turn in [[piece.text(iri, own) for own in listed]]
+    ]
+
+
+class Heading(NamedTuple):
+    """What a list says of a tune."""
+
+    title: str
+    other_titles: Sequence[str]
+    source: str
+    metre: str
+    key: str
+    notes: int
+
+
+def _headings(piece: Graph) -> dict[str, tuple[Any, ...]]:
+    """Each tune's heading by its IRI. Which properties hold titles, a piece cannot tell: so in
+    place of the other titles stands whether there may be any."""
+    found: dict[str, tuple[Any, ...]] = {}
+    for iri in piece.having(TS.pitches):
+        text_of, title = partial(piece.text, iri), piece.text(iri, TS.title)
+        titles = {own for p in piece.about(iri) if "title" in p for own in piece.texts(iri, p)}
+        with suppress(AttributeError, TypeError, ValueError):  # It is reported when it is read.
+            outline, size = melody_outline(text_of), len(text_of(TS.pitches).split())
+            metre, key = str(outline.metre or ""), (outline.key and outline.key.name) or ""
+            found[iri] = title, bool(titles - {title}), text_of(TS.sourceFormat), metre, key, size
+    return found
 
 
 class TuneStore(ItemStore[Tune]):
@@ -96,13 +131,19 @@ class TuneStore(ItemStore[Tune]):
         super().put(with_given_tonic(item))
 
     def listing(self) -> dict[str, ListedTune]:
-        text = self._graph.text
-        listed = TS.title, TS.sourceFormat, TS.sourceFile, TS.numberedFile, TS.turn
-        return {
-            tune: ListedTune(iri, title, source, file, file or book, turn)
-            for tune, iri in self.iris.items()
-            for title, source, file, book, turn in [[text(iri, own) for own in listed]]
+        known = {own.iri: own for piece in self._graph.gathered(_listed) for own in piece}
+        return {tune: known[iri] for tune, iri in self.iris.items()}
+
+    def headings(self) -> dict[str, Heading]:
+        known = {
+            iri: own for piece in self._graph.gathered(_headings) for iri, own in piece.items()
         }
+        found = {}
+        for tune, iri in self.iris.items():
+            title, has_others, *rest = known.get(iri) or ("", True)
+            others = self._read(tune, is_whole=False).titles[1:] if has_others else ()
+            found[tune] = Heading(title, others, *rest)
+        return found
 
     def numbered_words(self) -> dict[str, set[Hashable]]:
         """What a deposit has in place of each tune's runs of words."""

@@ -67,7 +67,7 @@ def features_like(view: Viewpoint, collection: TuneCollection) -> str:
 def _how_to_name(kind: str, view: Viewpoint, collection: TuneCollection) -> str:
     if view.is_mixed:
         example = f"{kind}_{view.stem}_interval-up2_any_contour-down"
-        return f": a mixed motif is written like :{example}, and `tunesift find` names any"
+        return f": a mixed motif is written like :{example}"
     if not (words := _some_features(view, collection)):
         return f": no tune has a {view.name}"
     stem = viewpoint_named(view.name_anywhere).stem if kind == EVENT else view.stem

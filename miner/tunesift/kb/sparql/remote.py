@@ -57,7 +57,9 @@ def is_wikimedia(url: str) -> bool:
 
 def check_options(endpoint: str | None, contact: str | None) -> None:
     if endpoint and not is_web_address(endpoint):
-        raise UsageError(f"--endpoint is a web address that begins with https://, not {endpoint!r}")
+        raise UsageError(
+            Message("{--endpoint} is a web address that begins with https://, not {!r}", endpoint)
+        )
     if contact and not (contact.isascii() and contact.isprintable()):
         raise UsageError(Message("{--contact} is an e-mail or web address, in plain ASCII"))
 
@@ -145,7 +147,7 @@ class RemoteGraph:
         """Refuse a redirect, since a redirected POST loses its query."""
         if reached != self.url:
             raise self.failure(
-                f"redirects to {one_line(reached)}; if it has moved, give that as --endpoint"
+                f"redirects to {one_line(reached)}; if it has moved, give that address"
             )
 
     def _body(self, response: Any, deadline: float) -> bytes:

@@ -199,5 +199,28 @@ def of_durations(pattern: Sequence[str]) -> str:
     return note_values(list(map(Fraction, pattern)))
 
 
+def beat_words(position: str) -> str:
+    """A place in the bar in words: 2.5 is the "and" of beat 2, and 2.83 is late in it."""
+    beat, _, decimals = position.partition(".")
+    share = float(f"0.{decimals}0")
+    if share in (0, 0.5):
+        return f"the “and” of beat {beat}" if share else f"beat {beat}"
+    return f"{'just after' if share < 0.5 else 'late in'} beat {beat}"
+
+
+def on_beat(position: str) -> str:
+    """A place in the bar in words that tell it from every other."""
+    beat, _, decimals = position.partition(".")
+    if decimals in ("", "5"):
+        return f"on {beat_words(position)}"
+    share = float(f"0.{decimals}")
+    near = (Fraction(round(share * n), n) for n in (3, 4, 6, 8, 5, 12, 16, 100))
+    return (
+        f"{next(own for own in near if abs(own - share) < 0.0051)} of the way through beat {beat}"
+    )
+
+
 def of_positions(pattern: Sequence[str]) -> str:
+    if any("." in own for own in pattern):
+        return ", ".join(map(on_beat, pattern))
     return f"on beat{'s' * (len(pattern) > 1)} {', '.join(pattern)}"

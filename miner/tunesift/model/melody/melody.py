@@ -48,7 +48,8 @@ class Melody:
 
     So are those that differ only in what a reader of the score needs. `clefs` (as `G2`, `F4` or
     `G2-8`) and `tempos` (in quarter notes a minute) list changes. `bar_signs` gives the signs of
-    each bar that has any, such as `repeat-start`, `ending-1`, `double` or `fine`. It
+    each bar that has any, such as `repeat-start`, `ending-1`, `double` or `fine`. `slurs` has
+    the first and last note of each in turn. It `has_metre_signs` if it writes C and ¢, and
     `has_guessed_bars` or `has_guessed_tempo` where those are tunesift's and not its source's.
     """
 
@@ -75,6 +76,8 @@ class Melody:
     clefs: tuple[tuple[int, str], ...] = field(default=(), compare=False)
     tempos: tuple[tuple[int, float], ...] = field(default=(), compare=False)
     bar_signs: tuple[tuple[int, tuple[str, ...]], ...] = field(default=(), compare=False)
+    slurs: tuple[int, ...] = field(default=(), compare=False)
+    has_metre_signs: bool = field(default=False, compare=False)
     has_guessed_bars: bool = field(default=False, compare=False)
     has_guessed_tempo: bool = field(default=False, compare=False)
     _tuning: list[Tuning] = field(default_factory=list, init=False, compare=False, repr=False)

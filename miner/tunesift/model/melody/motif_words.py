@@ -7,7 +7,7 @@ from math import lcm
 from operator import mul
 from typing import TypeVar
 
-from tunesift.model.melody.examples import note_values, pitch_name
+from tunesift.model.melody.examples import note_values, of_positions, pitch_name
 from tunesift.model.melody.perdes import STEP_NAMES
 from tunesift.model.melody.tuning import degree_parts
 from tunesift.model.melody.viewpoint import (
@@ -168,6 +168,12 @@ def as_long(ratio: Fraction) -> str:
 
 def _degrees(pattern: FeatureRun) -> str:
     if len({*pattern}) > 1:
+        plain = [degree_parts(own)[0] for own in pattern]
+        words = [degree_words(own) for own in dict.fromkeys(pattern) if degree_parts(own)[1]]
+        # A last note's bracket would seem to be about them all.
+        if words and len({*plain}) == len({*pattern}):
+            offsets = ", ".join(own.replace("(", "").removesuffix(")") for own in words)
+            return f"degrees {_signs('–'.join(plain))} (with {offsets})"
         return f"degrees {'–'.join(map(degree_words, pattern))}"
     name = "the tonic" if pattern[0] == "1" else f"degree {degree_words(pattern[0])}"
     if pattern[1:]:
@@ -208,7 +214,7 @@ _WORDS: dict[str, Callable[[FeatureRun], str]] = {
     "phrase-place": _named("a phrase's {} note", "notes that are in turn {} in their phrase"),
     "duration": lambda p: f"the note value{'s' * (len(p) > 1)} {note_values([*map(Fraction, p)])}",
     "scale-degree": _degrees,
-    "metric-position": _named("a note on beat {}", "notes on beats {}"),
+    "metric-position": lambda p: f"{'notes' if p[1:] else 'a note'} {of_positions(p)}",
     "metre": lambda metres: _in_force("metre", metres),
     "key": lambda keys: _in_force("key", [*map(_key, keys)]),
     "pitch": _named("the note {}", "the notes {}", pitch_name),

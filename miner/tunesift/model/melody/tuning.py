@@ -121,6 +121,11 @@ def is_microtonal(feature: str) -> bool:
     return feature.endswith(("c", ".5"))
 
 
+def nearest_semitones(interval: str) -> int:
+    """The size of an interval such as `+2`, `-1.5` or `+5c`, to the nearest semitone."""
+    return round(float(interval.removesuffix("c")) * (COMMA if interval.endswith("c") else 1))
+
+
 @cache
 def degree_name(size: int, grid: int = SEMITONES) -> str:
     """The degree so far above the tonic. One between two others is named after the nearer, as

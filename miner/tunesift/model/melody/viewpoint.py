@@ -8,7 +8,7 @@ sequences line up at their ends.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from tunesift.errors import UsageError
+from tunesift.errors import Message, UsageError
 from tunesift.model.melody.melody import Melody
 
 FeatureRun = tuple[str, ...]
@@ -120,8 +120,13 @@ class Viewpoint:
             return replace(self, name=f"{self.name} at {at}", at=at)
         if self.is_per_phrase:
             raise UsageError(
-                f"{self.name} has one feature for a whole phrase, so it has no {at}; "
-                f"leave out --at, or give --at {at.rpartition('-')[2]}"
+                Message(
+                    "{} has one feature for a whole phrase, so it has no {}; "
+                    "leave out {--at}, or give {--at:{}}",
+                    self.name,
+                    at,
+                    at.rpartition("-")[2],
+                )
             )
         needs = dict.fromkeys([*self.needs, *([WORDS_UNDER] if at.startswith("word") else [])])
         name = f"{self.name} at {at}"

@@ -11,7 +11,7 @@ from math import gcd
 from operator import sub
 from typing import Any
 
-from tunesift.errors import UsageError
+from tunesift.errors import Message, UsageError
 from tunesift.model.melody import examples
 from tunesift.model.melody.beats import has_beat, metred_bars
 from tunesift.model.melody.lyrics import BOUNDARY_NAMES, SYLLABLE, units
@@ -404,7 +404,9 @@ def placed_viewpoints(
     if counts_from_final(tonic):
         views = [view.from_final() for view in views]
         if not any(view.tonic for view in views):
-            raise UsageError("--tonic is for --viewpoint scale-degree, phrase-degree or mixed")
+            raise UsageError(
+                Message("{--tonic} is for {--viewpoint:scale-degree}, phrase-degree or mixed")
+            )
     placed = (
         view if position == ANYWHERE else view.anchored(position)
         for view in views

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeAlias
 
-from tunesift.errors import UsageError
+from tunesift.errors import Message, UsageError
 from tunesift.model.labels.subset import Subset
 from tunesift.model.melody.mixed_space import MOST_CONDITIONS
 from tunesift.model.melody.viewpoint import MIXED
@@ -143,11 +143,17 @@ class TestedComparison(Comparison):
 
     def checked(self) -> Self:
         if not 0 < self.alpha < 1:
-            raise UsageError(f"--alpha lies between 0 and 1, as in 0.05; {self.alpha} does not")
+            raise UsageError(
+                Message("{--alpha} lies between 0 and 1, as in 0.05; {} does not", self.alpha)
+            )
         if self.is_corrected and self.alpha * self.permutations < 1 - 1e-9:
             raise UsageError(
-                f"{self.permutations:,} shuffles cannot measure an --alpha of {self.alpha:g}; "
-                f"give --permutations {round(10 / self.alpha)}"
+                Message(
+                    "{:,} shuffles cannot measure an {--alpha} of {:g}; give {--permutations:{}}",
+                    self.permutations,
+                    self.alpha,
+                    round(10 / self.alpha),
+                )
             )
         return self
 
@@ -193,12 +199,16 @@ class MotifQuestion(TestedComparison):
             return question
         if any(name.strip().lower().startswith(MIXED) for name in self.viewpoint):
             raise UsageError(
-                "there are so many mixed motifs that thousands would pass --correction none by "
-                "luck; leave that out, or give --correction fdr"
+                Message(
+                    "there are so many mixed motifs that thousands would pass {--correction:none} "
+                    "by luck; leave that out, or give {--correction:fdr}"
+                )
             )
         if self.family not in (None, NO_FAMILIES):
             raise UsageError(
-                "--correction none counts every tune, as the paper does; leave out --family"
+                Message(
+                    "{--correction:none} counts every tune, as the paper does; leave out {--family}"
+                )
             )
         # The paper's test has no use for these, so they make no other question of it.
         unused = ("family", "ignore", "permutations", "seed")
@@ -217,8 +227,10 @@ class PortraitQuestion(MotifQuestion):
     def checked(self) -> Self:
         if not self.is_corrected:
             raise UsageError(
-                "a portrait is drawn from findings that allow for the many tests; leave out "
-                "--correction none, or give --correction fdr"
+                Message(
+                    "a portrait is drawn from findings that allow for the many tests; leave out "
+                    "{--correction:none}, or give {--correction:fdr}"
+                )
             )
         return super().checked()
 

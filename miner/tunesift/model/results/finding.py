@@ -225,6 +225,11 @@ class Run(ComparedDimension):
     level: float | None = field(default=None, compare=False)
     needs_new_run: bool = False
 
+    @property
+    def subject(self) -> tuple[str, str]:
+        """What tells it from the other runs of its question."""
+        return self.dimension, self.viewpoint
+
     def by_verdict(self, *, everything: bool, order: str = STRENGTH) -> list[list[Finding]]:
         """The findings, in a list for each verdict that has any. One with a caveat is left out,
         unless `everything` is wanted."""

@@ -9,9 +9,22 @@ const count = document.getElementById("count");
 const plain = (text) =>
   text.toLowerCase().normalize("NFKD").replace(/[\p{M}\u200b'’‘ʼ`´"“”]/gu, "").replace(/[‐-―−]/g, "-").replace(/[^\0-~]/g, (letter) => LETTERS[letter] ?? letter);
 
-function searchFor(text) {
-  const words = plain(text).split(/\s+/);
-  return (haystack) => words.every((word) => haystack.includes(word));
+// Articles and punctuation do not count. `loosely`, a longer word may have one letter wrong, lacking or too many.
+function searchFor(text, loosely = false) {
+  const typed = plain(text).split(/[\s.;!?()]+|,(?![-+\d])/).filter(Boolean);
+  const words = typed.filter((word) => !typed[1] || !["the", "a", "an"].includes(word));
+  const slips = (word) => [...word].flatMap((_, n) => [`${word.slice(0, n)}.?${word.slice(n + 1)}`, `${word.slice(0, n)}.${word.slice(n)}`]).join("|");
+  const tests = words.map((word) => (loosely && /^\p{L}{4,30}$/u.test(word) ? (own, form = new RegExp(slips(word))) => form.test(own) : (own) => own.includes(word)));
+  return (haystack) => tests.every((test) => test(haystack));
+}
+
+// The semitones between notes such as `G4 A4 Bb4`, as `,2,1,`. Without octaves they go the shortest way.
+function stepsIn(text) {
+  const notes = text.trim().split(/[\s,–-]+/).map((name) => name.match(/^([a-g])([#♯b♭]?)(\d?)$/i));
+  if (notes.length < 2 || !notes.every(Boolean)) return "";
+  const pitches = notes.map(([, letter, sign, octave]) => "c d ef g a b".indexOf(letter.toLowerCase()) + (sign && "#♯".includes(sign) ? 1 : -sign.length) + 12 * octave);
+  const hasOctaves = notes.every((note) => note[3]);
+  return `,${pitches.slice(1).map((pitch, n) => (hasOctaves ? pitch - pitches[n] : ((pitch - pitches[n] + 126) % 12) - 6))},`;
 }
 
 function keyIn(text) {
@@ -53,7 +66,10 @@ function tell(form, found, total, noun, remark = "") {
   };
   const text = `${found.toLocaleString("en")} of ${total.toLocaleString("en")} ${noun}${remark}.`;
   const isFiltered = [...new FormData(form).values()].some(Boolean);
-  count.replaceChildren(text, ...(isFiltered ? [found ? " " : " None fits all of the filters: use fewer words, or fewer filters. ", clear] : []));
+  // The form is not printed.
+  const said = (field) => `${field.labels?.[0]?.firstChild.textContent.trim() ?? field.name} “${field.selectedOptions?.[0].text.trim() ?? field.value}”`;
+  const named = [...form.elements].filter((field) => field.name && field.value).map(said).join("; ");
+  count.replaceChildren(text, element("span", { className: "printed" }, named && ` Filtered by: ${named}.`), ...(isFiltered ? [found ? " " : " None fits all of the filters: use fewer words, or fewer filters. ", clear] : []));
 }
 
 // As many rows as were shown before, so that Back finds its place.
@@ -67,21 +83,25 @@ function paged(found, cellsOf) {
     show(rows.children.length + PAGE);
     history.replaceState({ shown: rows.children.length }, "");
   };
+  onbeforeprint = () => show(Infinity);
   rows.replaceChildren();
   show(history.state?.shown ?? PAGE);
 }
 
 function setUpFindings(form) {
-  const cards = [...document.querySelectorAll(".card")].map((card) => [card, plain(card.querySelector("b").textContent)]);
+  const cards = [...document.querySelectorAll(".card")].map((card) => [card, plain(`${card.querySelector("b").textContent} ${card.dataset.notes} ${card.querySelector("p").textContent}`)]);
+  if (/caveat|variants|order/.test(location.search)) form.querySelector("details").open = true;
   filtered(form, () => {
-    const matches = searchFor(form.text.value);
+    const [hasWords, steps] = [searchFor(form.text.value), stepsIn(form.text.value)];
+    const asTyped = (notes) => notes.split(/ in |;/)[0].replace(/\d/.test(form.text.value) ? /^$/ : /\d/g, "");
+    const matches = (text, card) => (steps ? stepsIn(asTyped(card.dataset.notes)).includes(steps) : hasWords(text));
     const caveat = form.caveat.value;
     let [doubtful, variants] = [0, 0];
     const ordered = form.order.value ? cards.toSorted(([one], [other]) => other.dataset.covered - one.dataset.covered) : cards;
     for (const [card] of ordered) card.parentNode.append(card);
     for (const [card, text] of cards) {
       const caveats = card.dataset.caveats.split("|").filter(Boolean);
-      const isChosen = matches(text) && ["kind", "dimension", "viewpoint", "within", "subset"].every((name) => ["", card.dataset[name]].includes(form[name]?.value ?? ""));
+      const isChosen = matches(text, card) && ["kind", "dimension", "viewpoint", "within", "subset"].every((name) => ["", card.dataset[name]].includes(form[name]?.value ?? ""));
       const isAdmitted = { "": !caveats.length, all: true, any: caveats.length > 0 }[caveat] ?? caveats.includes(caveat.slice(3));
       const isGrouped = "variant" in card.dataset && !form.variants.value && !form.text.value;
       card.hidden = !(isChosen && isAdmitted) || isGrouped;
@@ -107,13 +127,14 @@ function setUpTunes(form) {
   if (asked && ![...form.within.options].some((option) => option.value === asked[0])) form.within.append(new Option(asked[1], asked[0]));
   filtered(form, () => {
     const key = keyIn(form.text.value);
-    const matches = searchFor(key ? key.rest : form.text.value);
     const within = CLASSES.findIndex(([page]) => page === form.within.value);
     const among = !selection ? everyTune : form.side.value ? selection[form.side.value] : [...selection.inside, ...selection.outside].sort((a, b) => a - b);
     const isInKey = (n) => keys.get(TUNES[n][4]) === key.name;
     const fitsKey = (n) => isInKey(n) || [...TUNES[n][2], ...names(TUNES[n][6])].some((title) => namesKey(title, key));
-    const found = among.filter((n) => (within < 0 || TUNES[n][6].includes(within)) && (!form.text.value || matches(textOf(n))) && (!key || fitsKey(n)));
-    tell(form, found.length, selection ? selection.inside.length + selection.outside.length : TUNES.length, "tunes", key ? `, in the key of ${key.name}${found.every(isInKey) ? "" : " or named so"}` : "");
+    const fitting = (loosely, matches = searchFor(key ? key.rest : form.text.value, loosely)) => among.filter((n) => (within < 0 || TUNES[n][6].includes(within)) && (!form.text.value || matches(textOf(n))) && (!key || fitsKey(n)));
+    const exact = fitting(false);
+    const found = exact.length ? exact : fitting(true);
+    tell(form, found.length, selection ? selection.inside.length + selection.outside.length : TUNES.length, "tunes", key ? `, in the key of ${key.name}${found.every(isInKey) ? "" : " or named so"}` : found.length > exact.length ? ", spelt a little otherwise" : "");
     paged(found, (n) => {
       const [page, , [title, ...others], metre, key, labels] = TUNES[n];
       const link = element("a", { href: `${ROOT}${page}.html${selection?.marking ?? ""}` }, title);
@@ -129,7 +150,7 @@ function setUpRecordings(form) {
   const canPlay = document.getElementById("listening");
   form.text.addEventListener("input", () => (form.elements.id.value = ""));
   filtered(form, () => {
-    const matches = searchFor(form.text.value);
+    const matches = searchFor(form.text.value, !texts.some(searchFor(form.text.value)));
     const dimension = form.by?.selectedOptions[0]?.dataset.dimension;
     const only = form.elements.id.value;
     const wanted = [form.labelled?.value, form.predicted?.value];

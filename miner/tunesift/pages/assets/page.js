@@ -9,6 +9,20 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// Each is a selector, and what to do with the elements that it finds, now and in any part that comes later.
+const SET_UPS = [];
+
+function whenShown(selector, setUp) {
+  SET_UPS.push([selector, setUp]);
+  document.querySelectorAll(selector).forEach(setUp);
+}
+
+// `html` is a part of a page that the server has made.
+function fill(box, html) {
+  box.innerHTML = html;
+  for (const [selector, setUp] of SET_UPS) box.querySelectorAll(selector).forEach(setUp);
+}
+
 // A page that is read from disk can load a script, but cannot fetch.
 function loadScript(src) {
   return new Promise((onload, onerror) => document.head.append(element("script", { src, onload, onerror })));
@@ -25,7 +39,8 @@ for (const weaker of document.querySelectorAll("details[data-findings]")) {
     await (findingIndex ??= loadScript(`${ROOT}assets/finding-index.js`));
     const items = weaker.dataset.findings.split(" ").map((number) => {
       const [page, title, subset, marking] = FINDINGS[number];
-      return element("li", {}, element("a", { href: `${ROOT}${page}.html` }, title), " ", element("small", {}, subset), " ", element("a", { href: marking }, "mark"));
+      const picture = element("img", { className: "motif plate", loading: "lazy", alt: "", src: `${ROOT}${page}.motif.svg` });
+      return element("li", {}, element("a", { href: `${ROOT}${page}.html` }, picture, title), " ", element("small", {}, subset), " ", element("a", { className: "mark", href: marking }, "mark"));
     });
     weaker.append(element("ul", { className: "marks" }, ...items));
   }, { once: true });
@@ -49,7 +64,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 let unfolded = [];
 addEventListener("beforeprint", () => {
   document.querySelectorAll("img[loading]").forEach((image) => (image.loading = "eager"));
-  unfolded = [...document.querySelectorAll("details:not([open], [data-findings], .download)")];
+  unfolded = [...document.querySelectorAll("details:not([open], [data-findings], .download, .command, .more)")];
   unfolded.forEach((details) => (details.open = true));
 });
 addEventListener("afterprint", () => unfolded.forEach((details) => (details.open = false)));

@@ -3,7 +3,9 @@
 
 const Player = (() => {
   const AHEAD = 0.15;
-  const halt = element("button", { className: "halt", hidden: true, onclick: stop }, "■ Stop");
+  const pause = element("button", { type: "button", onclick: () => (current.timer ? hold() : run(current.heard)) });
+  const loop = element("input", { type: "checkbox" });
+  const bar = element("div", { className: "halt", hidden: true, role: "group", ariaLabel: "Playing" }, pause, element("button", { type: "button", onclick: stop }, "■ Stop"), element("label", {}, loop, " Loop"));
   let context;
   let current;
   let delivered;
@@ -19,61 +21,85 @@ const Player = (() => {
     oscillator.stop(start + length + 0.1);
   }
 
-  function stop() {
-    if (!current) return;
-    clearInterval(current.timer);
-    current.output.disconnect();
-    current.button.setAttribute("aria-pressed", "false");
-    current.button.textContent = "▶";
-    current.onNote(-1);
-    current = null;
-    halt.hidden = true;
-  }
-
-  // `sound` may be a promise. `speed` is asked for every note, so that it can change in between.
-  async function toggle(button, sound, { speed = () => 1, onNote = () => {} } = {}) {
-    const wasPlaying = current?.button === button;
-    stop();
-    if (wasPlaying) return;
-    document.querySelectorAll("audio").forEach((audio) => audio.pause());
+  function wake() {
     context ??= new AudioContext();
     context.resume();
-    const own = (current = { button, onNote, output: new GainNode(context) });
-    button.setAttribute("aria-pressed", "true");
-    button.textContent = "■";
-    halt.hidden = false;
-    const notes = await sound;
-    if (current !== own) return;
-    if (!notes) return stop();
-    const [seconds, , , pitches, onsets, lengths] = notes;
-    own.output.connect(context.destination);
-    const times = [];
-    let next = context.currentTime + 0.06;
-    let heard = 0;
+    return context.destination;
+  }
+
+  function show(isPlaying) {
+    current.button.setAttribute("aria-pressed", isPlaying);
+    current.button.textContent = isPlaying ? "❚❚" : "▶";
+    pause.textContent = isPlaying ? "❚❚ Pause" : "▶ Go on";
+  }
+
+  function hold() {
+    current.timer = clearInterval(current.timer);
+    current.output?.disconnect();
+    show(false);
+  }
+
+  function stop() {
+    if (!current) return;
+    hold();
+    current.onNote(-1);
+    current = null;
+    bar.hidden = true;
+  }
+
+  function run(first) {
+    const own = current;
+    const [seconds, , , pitches, onsets, lengths] = own.notes;
+    const last = Math.min(own.last, pitches.length - 1);
+    const waiting = [];
+    let [note, next] = [first, context.currentTime + 0.06];
+    own.output = new GainNode(context);
+    own.output.connect(wake());
     const advance = () => {
       // A hidden tab's timers fire only once a second.
       const horizon = context.currentTime + (document.hidden ? 2 : AHEAD);
-      while (times.length < pitches.length && next < horizon) {
-        const [note, tick] = [times.length, seconds / speed()];
-        times.push((next = Math.max(next, context.currentTime)));
+      while (next < horizon && (note <= last || loop.checked)) {
+        if (note > last) note = own.first;
+        const tick = seconds / own.speed();
+        waiting.push([(next = Math.max(next, context.currentTime)), note]);
         tone(own.output, pitches[note], next, lengths[note] * tick);
         next += ((onsets[note + 1] ?? onsets[note] + lengths[note]) - onsets[note]) * tick;
+        note += 1;
       }
-      for (; times[heard] <= context.currentTime; heard += 1) onNote(heard);
-      if (times.length === pitches.length && context.currentTime > next + 0.1) stop();
+      while (waiting[0]?.[0] <= context.currentTime) own.onNote((own.heard = waiting.shift()[1]));
+      if (note > last && context.currentTime > next + 0.1) stop();
     };
     own.timer = setInterval(advance, 25);
+    show(true);
     advance();
   }
 
-  document.querySelector("main").append(halt);
-  addEventListener("keydown", (event) => event.key === "Escape" && stop());
-  addEventListener("pagehide", stop);
-  for (const button of document.querySelectorAll("[data-sound]")) {
-    let sound;
-    button.onclick = () => toggle(button, (sound ??= loadScript(button.dataset.sound).then(() => delivered, () => (sound = null))));
+  // `sound` may be a promise. `speed` is asked for every note, so that it can change in between.
+  async function play(button, sound, { speed = () => 1, onNote = () => {}, first = 0, last = Infinity } = {}) {
+    stop();
+    document.querySelectorAll("audio").forEach((audio) => audio.pause());
+    wake();
+    const own = (current = { button, speed, onNote, first, last, heard: first });
+    show(true);
+    bar.hidden = false;
+    own.notes = await sound;
+    if (current === own) own.notes ? run(first) : stop();
   }
 
+  function toggle(button, ...what) {
+    if (current?.button !== button) play(button, ...what);
+    else current.notes ? pause.click() : stop();
+  }
+
+  document.querySelector("main").append(bar);
+  addEventListener("keydown", (event) => event.key === "Escape" && stop());
+  addEventListener("pagehide", stop);
+  whenShown("[data-sound]", (button) => {
+    let sound;
+    button.type = "button";
+    button.onclick = () => toggle(button, (sound ??= loadScript(button.dataset.sound).then(() => delivered, () => (sound = null))));
+  });
+
   // A motif's script calls `deliver`.
-  return { toggle, stop, deliver: (sound) => (delivered = sound) };
+  return { play, toggle, stop, strike: (pitch) => tone(wake(), pitch, context.currentTime, 0.4), deliver: (sound) => (delivered = sound) };
 })();

@@ -7,16 +7,28 @@
   const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
   const original = () => form.named.selectedOptions[0].dataset.text;
   const isNumber = (term) => /#(double|decimal|float|integer)$/.test(term?.datatype ?? "");
+  const MOTIF = /\b(TuneWith|Motif|pattern)_[\w.-]*\w/;
   let running;
+  let answered = "";
+
+  // A tune's page has the row's motif marked, or else the one that the query asks for.
+  function marked(page, found, asked) {
+    const finding = Object.values(found).map((term) => PAGES[term.value]).find((own) => own?.startsWith?.("findings/"));
+    const named = Object.values(found).map((term) => term.value.match(MOTIF)?.[0]).find(Boolean) ?? asked.match(MOTIF)?.[0];
+    const motif = found.pattern && found.viewpoint ? { motif: found.pattern.value, viewpoint: found.viewpoint.value } : { motif: finding ?? named };
+    return motif.motif ? `marked?${new URLSearchParams({ page, ...motif })}` : page;
+  }
 
   function pageOf(name, found) {
-    const { [name]: term, id, class: tuneClass, viewpoint } = found;
-    const keys = [term.type === "uri" && term.value];
-    if (/id$|^first_exception$/.test(name)) keys.push(`id ${term.value}`);
-    if (name === "title" && id) keys.push(`id ${id.value}`);
-    if (name === "class") keys.push(`class ${term.value}`);
-    if (name === "pattern") keys.push(`motif ${tuneClass?.value} ${viewpoint?.value} ${term.value}`);
-    return typeof PAGES === "undefined" ? undefined : PAGES[keys.find((key) => Object.hasOwn(PAGES, key))];
+    const { [name]: term, id, viewpoint } = found;
+    const tuneClass = (found.class ?? found.favoured_by ?? found.place ?? found.genre)?.value;
+    const keys = term.type === "uri" ? [term.value] : isNumber(term) && !/id$/.test(name) ? [] : ["id", "class", "question", "title"].map((kind) => `${kind} ${term.value}`);
+    if (name === "title" && id) keys.unshift(`id ${id.value}`);
+    if (/^(pattern|example|sharper)$/.test(name) && found.pattern) keys.unshift(`motif ${tuneClass} ${viewpoint?.value} ${found.pattern.value}`);
+    if (/^(words|trait)$/.test(name)) keys.unshift(`trait ${tuneClass} ${found.words?.value}`);
+    if (name === "ids") keys.unshift(`id ${term.value.split(" ")[0]}`);
+    const page = typeof PAGES === "undefined" ? undefined : PAGES[keys.find((key) => Object.hasOwn(PAGES, key))];
+    return page?.startsWith("tunes/") ? marked(page, found, answered) : page;
   }
 
   function cell(name, found) {
@@ -25,6 +37,12 @@
     if (isNumber(term) && !Number.isInteger(Number(term.value))) return element("span", { title: term.value }, String(Number(Number(term.value).toPrecision(Math.abs(term.value) < 100 ? 3 : 7))));
     const page = pageOf(name, found);
     return page ? element("a", { href: page }, term.value) : term.value;
+  }
+
+  // The workbench has a page for each command.
+  function filler(command) {
+    const pages = { add: "Add files", link: "Links", label: "a correction of a label", suspects: "Doubtful labels", outliers: "Recordings", style: "Recordings", families: "a stored search for families" };
+    return document.getElementById("status") ? (pages[command.split(" ")[1]] ?? "a question under Ask") : `\`${command}\``;
   }
 
   function csv(names, rows) {
@@ -36,11 +54,11 @@
 
   function showRows(names, rows, warnings, first) {
     const shown = rows.slice(first, first + ROWS);
-    table.replaceChildren(row("th", names), ...shown.map((found) => row("td", names.map((name) => cell(name, found)))));
+    table.replaceChildren(element("thead", {}, row("th", names)), element("tbody", {}, ...shown.map((found) => row("td", names.map((name) => cell(name, found))))));
     const part = rows.length > ROWS ? `Rows ${first + 1} to ${first + shown.length} of ${rows.length}.` : `${rows.length} row${rows.length === 1 ? "" : "s"}.`;
     // A query that was changed may be empty for its own conditions.
     const advice = form.query.value === original() && original().match(/^# Filled by: (.*)$/m);
-    const none = advice ? `This is filled by \`${advice[1]}\`, which has not been run, is outdated or found nothing of this kind.` : "The query ran, and nothing fits all of its conditions. Take one out to see which.";
+    const none = advice ? `This is filled by ${filler(advice[1])}, which has not been run, is outdated or found nothing of this kind.` : "The query ran, and nothing fits all of its conditions. Take one out to see which.";
     status.textContent = [part, rows.length || warnings.length ? "" : none, ...warnings].join(" ");
     paging.hidden = !rows.length;
     earlier.hidden = later.hidden = rows.length <= ROWS;
@@ -48,6 +66,8 @@
     later.disabled = first + ROWS >= rows.length;
     earlier.onclick = () => showRows(names, rows, warnings, first - ROWS);
     later.onclick = () => showRows(names, rows, warnings, first + ROWS);
+    onbeforeprint = () => table.tBodies[0]?.replaceChildren(...rows.map((found) => row("td", names.map((name) => cell(name, found)))));
+    onafterprint = () => table.tBodies[0] && showRows(names, rows, warnings, first);
     download.onclick = () => offerFile(download, "answer.csv", "text/csv", csv(names, rows));
     history.replaceState({ first }, "");
   }
@@ -86,6 +106,7 @@
       const response = await fetch("sparql", { method: "POST", headers, body: own.text, signal: own.signal });
       const text = await response.text();
       await linkIndex;
+      answered = own.text;
       if (running === own) show(response, text, first);
     } catch {
       if (running === own) status.textContent = "The server does not answer. Is tunesift still running?";
@@ -115,6 +136,13 @@
   form.restore.onclick = () => {
     sessionStorage.removeItem(`query ${form.named.value}`);
     choose();
+  };
+  document.getElementById("try").onclick = () => {
+    form.named.value = "own";
+    form.query.value = document.getElementById("example").textContent;
+    form.query.oninput();
+    form.scrollIntoView();
+    run();
   };
   form.halt.onclick = () => clear("Stopped.");
   form.query.onkeydown = (event) => {

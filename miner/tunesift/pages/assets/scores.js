@@ -139,19 +139,39 @@ function addHalves(svg, lines, name) {
   return ({ x, y }) => rows[parts.findLastIndex(({ top, from }) => top <= y.baseVal.value && from <= x.baseVal.value)];
 }
 
-function follow(shown) {
-  const { top, bottom } = shown.getBoundingClientRect();
-  if (top < 60 || bottom > innerHeight - 70) scrollBy(0, top - Math.max(64, innerHeight / 4));
+// Keeps the sounding note in sight, until the reader scrolls. From then on the page is theirs.
+function follower() {
+  let place = scrollY;
+  return (shown) => {
+    if (Math.abs(scrollY - place) > 2) return void (place = Infinity);
+    const { top, bottom } = shown.getBoundingClientRect();
+    if (top > 0 && bottom > innerHeight - 70 && top < 1.5 * innerHeight) scrollBy(0, top - innerHeight / 3);
+    place = scrollY;
+  };
 }
 
-function setUpScore(box, number) {
+// The note nearest to a click, if any is near. On a phone that falls in a window on the engraving.
+function noteAt(event, notes) {
+  const picture = event.target.closest(".score > svg, .halves > svg");
+  if (!picture) return -1;
+  let { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
+  const pane = [...picture.querySelectorAll(":scope > svg")].findLast((own) => own.x.baseVal.value <= x);
+  if (pane) [x, y] = [x - pane.x.baseVal.value + pane.viewBox.baseVal.x, y + pane.viewBox.baseVal.y];
+  const distances = notes.map((heads) => Math.min(...heads.map((head) => Math.hypot(head.x.baseVal.value + 12 - x, (head.y.baseVal.value - y) / 3))));
+  const least = distances.reduce((one, other) => Math.min(one, other), 36);
+  return distances.indexOf(least);
+}
+
+let scoreCount = 0;
+
+function setUpScore(box) {
   const data = JSON.parse(box.querySelector("script").textContent);
   const svg = box.querySelector("svg");
   const isWhole = box.classList.contains("whole");
   const notes = headsOfNotes(data, svg);
-  const rowOf = data.halves?.length && addHalves(svg, data.halves, `score-${number}`);
+  const rowOf = data.halves?.length && addHalves(svg, data.halves, `score-${(scoreCount += 1)}`);
   const shown = (head) => (rowOf && !svg.clientWidth ? rowOf(head) : head);
-  const button = element("button", { className: "play", ariaLabel: isWhole ? "Play the tune" : "Play these bars" }, "▶");
+  const button = element("button", { type: "button", className: "play", ariaLabel: isWhole ? "Play the tune" : "Play these bars" }, "▶");
   const slider = element("input", { type: "range", min: -1, max: 1, step: 0.05, value: 0 });
   const [tempo, caption] = [element("span"), element("small", { role: "status" })];
   const download = element("a", { className: "download", href: "#" }, element("small", {}, isWhole ? "Score as SVG" : "SVG"));
@@ -162,12 +182,15 @@ function setUpScore(box, number) {
   box.prepend(controls, ...(isWhole ? [caption] : []));
 
   let sounding = [];
-  const onNote = (note) => {
+  let follow;
+  let clicked = 0;
+  // A recording shows its notes here too.
+  const onNote = (box.showNote = (note) => {
     sounding.forEach((head) => head.classList.remove("sounding"));
     sounding = notes[note] ?? [];
     sounding.forEach((head) => head.classList.add("sounding"));
-    if (isWhole && sounding.length) follow(shown(sounding[0]));
-  };
+    if (isWhole && sounding.length) follow?.(shown(sounding[0]));
+  });
   const showMarks = () => {
     const asked = isWhole ? askedMarks(data) : { runs: data.marked ?? [], caption: "" };
     caption.textContent = asked.caption;
@@ -175,7 +198,19 @@ function setUpScore(box, number) {
   };
   const doubt = data.isTempoGuessed ? " (a guess)" : "";
   slider.oninput = () => (tempo.textContent = ` ${data.sound[1]} = ${Math.round(data.sound[2] * speed())}${doubt}`);
-  button.onclick = () => Player.toggle(button, data.sound, { speed, onNote });
+  button.onclick = () => {
+    follow = follower();
+    Player.toggle(button, data.sound, { speed, onNote });
+  };
+  // With Shift, the note ends a passage that begins at the one clicked before.
+  box.onclick = (event) => {
+    const note = noteAt(event, notes);
+    if (note < 0 || !box.dispatchEvent(new CustomEvent("note", { detail: note, cancelable: true }))) return;
+    const isEnd = event.shiftKey && note > clicked;
+    if (!isEnd) clicked = note;
+    follow = follower();
+    Player.play(button, data.sound, { speed, onNote, first: clicked, last: isEnd ? note : Infinity });
+  };
   download.onclick = () => offerFile(download, "score.svg", "image/svg+xml", asFile(svg));
   slider.oninput();
   showMarks();
@@ -187,5 +222,5 @@ function setUpScore(box, number) {
   });
 }
 
-document.querySelectorAll("[data-glyphs]").forEach(setGlyphs);
-document.querySelectorAll(".score").forEach(setUpScore);
+whenShown("[data-glyphs]", setGlyphs);
+whenShown(".score", setUpScore);

@@ -3,17 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from statistics import median_low
 from typing import NamedTuple
 
 from tunesift.model.melody.lyrics import NEUME, units
 from tunesift.model.melody.melody import Melody, Metre
-from tunesift.model.melody.pitch import natural_pitch, signature_alterations, spelt_step
+from tunesift.model.melody.pitch import LETTERS, natural_pitch, signature_alterations, spelt_step
 from tunesift.model.melody.tuning import COMMA, COMMAS, natural_commas, pitch_at, usual_step
 from tunesift.pages.notation.values import beat_groups, is_uneven, shapes
 
 REST = -1
-_LOWEST_IN_TREBLE = 57
+_SEMITONES_TO_A_LINE = 3.5
+# Each with the ledger lines to a note that it must save, to be chosen before the treble clef.
+_CLEFS = {"G2": 0, "F4": 0.4, "G2-8": 0.55, "G2+8": 1, "F4-8": 1.4}
 
 
 class Symbol(NamedTuple):
@@ -63,8 +64,26 @@ class _Piece(NamedTuple):
     goes_on: bool
 
 
-def usual_clef(pitches: Sequence[int]) -> str:
-    return "F4" if median_low(pitches) < _LOWEST_IN_TREBLE else "G2"
+def usual_clef(pitches: Sequence[int], stated: str | None = None) -> str:
+    """The clef in which these pitches need few ledger lines. A stated one stays unless it needs
+    far more."""
+    counts = Counter(pitches)
+
+    def ledger_lines(clef: str) -> float:
+        middle = _middle_pitch(clef)
+        beyond = (count * max(abs(pitch - middle) - 9, 0) for pitch, count in counts.items())
+        return sum(beyond) / _SEMITONES_TO_A_LINE / len(pitches)
+
+    best = min(_CLEFS, key=lambda clef: ledger_lines(clef) + _CLEFS[clef])
+    return stated if stated and ledger_lines(stated) < ledger_lines(best) + 1 else best
+
+
+def _middle_pitch(clef: str) -> float:
+    """About the pitch of the middle line, in a clef such as `G2-8`."""
+    octaves = {"+8": 1, "-8": -1, "+15": 2, "-15": -2}.get(clef[2:], 0)
+    named = {"G": 67, "C": 60, "F": 53}.get(clef[:1], 67)
+    line = int(clef[1]) if clef[1:2].isdecimal() else 2
+    return named + (3 - line) * _SEMITONES_TO_A_LINE + 12 * octaves
 
 
 def spelling(melody: Melody, note: int, signature: int) -> tuple[int, float]:
@@ -87,7 +106,9 @@ def _own_key(melody: Melody) -> tuple[float, ...]:
     """The signature under which a melody with microtones needs the fewest accidentals."""
     spelt = Counter(spelling(melody, note, 0) for note in range(len(melody.cents)))
     usual = {step % 7: alteration for (step, alteration), _ in reversed(spelt.most_common())}
-    return tuple(usual.get(letter, 0) for letter in range(7)) if usual else ()
+    # A sharp on another letter than F or C is a leading note, which no signature has.
+    kept = {letter: own for letter, own in usual.items() if own < 0 or LETTERS[letter] in "FC"}
+    return tuple(kept.get(letter, 0) for letter in range(7)) if any(kept.values()) else ()
 
 
 def worded(bars: Iterable[Bar], words: Mapping[int, Sequence[str]]) -> list[Bar]:
@@ -123,12 +144,13 @@ def pitch_bars(melody: Melody) -> list[Bar]:
 
 
 def _empty_bars(melody: Melody) -> list[Bar]:
-    signs, unnamed_clef = dict(melody.bar_signs), usual_clef(melody.pitches)
-    settings = signatures(melody), melody.each_bar(melody.metres), melody.each_bar(melody.clefs)
+    signs, clefs = dict(melody.bar_signs), melody.each_bar(melody.clefs)
+    # Clefs that change were chosen for these very notes.
+    usual = usual_clef(melody.pitches, clefs[-1] if len({*clefs}) == 1 else None)
+    clefs = clefs if len({*clefs}) > 1 else [usual] * len(clefs)
+    settings = signatures(melody), melody.each_bar(melody.metres), clefs
     bars = [
-        Bar(
-            melody.bar_numbers[n], key, metre, clef or unnamed_clef, (), frozenset(signs.get(n, ()))
-        )
+        Bar(melody.bar_numbers[n], key, metre, clef or usual, (), frozenset(signs.get(n, ())))
         for n, (key, metre, clef) in enumerate(zip(*settings, strict=True))
     ]
     if own := _own_key(melody):

@@ -17,13 +17,14 @@ GLYPH_SCALE = 0.08
 CREDIT = "Outlines from Leipzig, the music font of verovio; SIL Open Font License 1.1."
 # Verovio leaves room for Times. The last comes with the converter of a paper's pictures.
 _FONTS = "Times New Roman, Times, Liberation Serif, Liberation Sans"
+_LETTER_WIDTH = 0.53  # Of the font's size, at most.
 _VEROVIO_UNITS, _VEROVIO_GLYPH_SCALE, _DOT_RADIUS = 9, 0.72, 4
 # In every page's script: clefs, digits, note heads, flags, accidentals, rests and a breath mark.
 _SHARED = frozenset(
     f"{code:X}"
     for first, last in (
         *((0xE044, 0xE044), (0xE050, 0xE050), (0xE052, 0xE052), (0xE05C, 0xE05C), (0xE062, 0xE062)),
-        *((0xE080, 0xE089), (0xE0A2, 0xE0A4), (0xE240, 0xE245), (0xE260, 0xE264)),
+        *((0xE080, 0xE08B), (0xE0A2, 0xE0A4), (0xE240, 0xE245), (0xE260, 0xE264)),
         *((0xE4CE, 0xE4CE), (0xE4E3, 0xE4E8), (0xE883, 0xE883)),
     )
     for code in range(first, last + 1)
@@ -63,7 +64,8 @@ class Words(NamedTuple):
 @dataclass
 class Drawing:
     """Engraved music. `heads` are the note heads, in the order of the notes. `strokes` has SVG
-    paths by their width, and `fills` is the path of the closed shapes."""
+    paths by their width, and `fills` is the path of the closed shapes. Each of the `shades` is a
+    grey box behind some notes, with its x, y, width and height."""
 
     width: int
     height: int
@@ -73,6 +75,7 @@ class Drawing:
     fills: str = ""
     words: list[Words] = field(default_factory=list)
     bar_ends: list[int] = field(default_factory=list)
+    shades: list[tuple[int, int, int, int]] = field(default_factory=list)
 
     @property
     def codes(self) -> set[str]:
@@ -88,11 +91,12 @@ def systems_of(svg: str) -> list[Drawing]:
 
 
 def together(systems: Sequence[Drawing]) -> Drawing:
-    whole = Drawing(systems[0].width, systems[0].height)
+    whole = Drawing(max(own.width for own in systems), systems[0].height)
     for system in systems:
         whole.heads += system.heads
         whole.glyphs += system.glyphs
         whole.words += system.words
+        whole.shades += system.shades
         whole.fills += system.fills
         for width, path in system.strokes.items():
             whole.strokes[width] = whole.strokes.get(width, "") + path
@@ -136,11 +140,20 @@ def _system(body: str, width: int, height: int, left: int, top: int) -> Drawing:
             text = unescape(re.sub(r"<[^>]*>", "", "<" + found["text"]))
             x, y = points(f"{said.get('x', 0)} {said.get('y', 0)}")[0]
             size = int(said["font-size"].removesuffix("px")) // _VEROVIO_UNITS
-            drawing.words.append(Words(text, x, y, size, said.get("text-anchor", "start")))
+            _add_words(drawing, Words(text, x, y, size, said.get("text-anchor", "start")))
     drawing.strokes = {width: "".join(map(_path, _joined(own))) for width, own in lines.items()}
     drawing.fills = "".join(fills)
     drawing.bar_ends = [points(f"{x} 0")[0][0] for x in _BAR_END.findall(body)]
     return drawing
+
+
+def _add_words(drawing: Drawing, words: Words) -> None:
+    """verovio lets a direction or a syllable pass the edges. It is moved clear of the left one, and
+    the drawing grows on the right."""
+    length = round(len(words.text) * words.size * _LETTER_WIDTH)
+    before = {"end": length, "middle": length // 2}.get(words.anchor, 0)
+    drawing.words.append(words := words._replace(x=max(words.x, before)))
+    drawing.width = max(drawing.width, words.x - before + length)
 
 
 def _dashes(line: list[tuple[int, int]]) -> list[list[tuple[int, int]]]:
@@ -240,16 +253,17 @@ def inline_svg(drawing: Drawing, pixels_to_a_space: float) -> str:
     return f'<svg role="img" aria-label="Score" {_frame(drawing, pixels_to_a_space)}>{inside}</svg>'
 
 
-def shade_under(heads: Sequence[Glyph]) -> str:
-    """A grey box for some note heads of one line."""
+def shade_under(heads: Sequence[Glyph]) -> tuple[int, int, int, int]:
+    """The box behind some note heads of one line."""
     left, top = min(own.x for own in heads) - SPACE // 2, min(own.y for own in heads) - 2 * SPACE
     right, bottom = max(own.x for own in heads) + 2 * SPACE, max(own.y for own in heads) + 2 * SPACE
-    size = f'width="{right - left}" height="{bottom - top}"'
-    return f'<rect x="{left}" y="{top}" {size} rx="{SPACE // 2}" fill="#ccc"/>'
+    return left, top, right - left - SPACE // 4, bottom - top
 
 
-def svg_file(drawing: Drawing, under: str = "") -> str:
+def svg_file(drawing: Drawing) -> str:
     """A drawing as an SVG file of its own, on white so that it can be read on any page."""
+    box = '<rect x="{}" y="{}" width="{}" height="{}" rx="10" fill="#d4d4d4"/>'
+    under = "".join(box.format(*own) for own in drawing.shades)
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'{_frame(drawing, 9)} color="#000" font-family="{_FONTS}">'

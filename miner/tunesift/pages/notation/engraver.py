@@ -7,7 +7,7 @@ from importlib.resources import files
 from queue import LifoQueue
 from typing import Any, TypeVar
 
-from tunesift.pages.notation.drawing import Drawing, systems_of
+from tunesift.pages.notation.drawing import Drawing, shade_under, systems_of
 from tunesift.pages.notation.lines import line_width
 from tunesift.pages.notation.mei import Sheet, mei_of
 from tunesift.pages.notation.values import NotEngravableError
@@ -95,4 +95,8 @@ def engraved(sheet: Sheet) -> list[Drawing]:
     systems = systems_of(toolkit.renderToSVG(1))
     if sum(len(own.heads) for own in systems) != sum(len(bar.notes) for bar in sheet.bars):
         raise NotEngravableError
+    notes = (symbol.note for bar in sheet.bars for symbol in bar.notes)
+    for system in systems if sheet.shaded else ():
+        if heads := [h for h, n in zip(system.heads, notes, strict=False) if n in sheet.shaded]:
+            system.shades.append(shade_under(heads))
     return systems

@@ -42,6 +42,7 @@ _BAR_LINES = {
     "invisible": "invis",
     CUT: "invis",
 }
+_METRE_SIGNS = {(4, 4): "common", (2, 2): "cut"}
 _PART_LINES = {"short": ' bar.len="4" bar.place="2"', "tick": ' bar.len="2" bar.place="7"'}
 _WORDS = {
     "fine": "Fine",
@@ -58,7 +59,7 @@ class Sheet:
     """Music to engrave, and how. Without its pitch it stands on one line, and without its rhythm it
     has no stems. A breath mark follows each of the notes in `breaths`. `bars_from` is the melody's:
     bar lines that are not the file's are dashed, and unknown bars have no numbers. Some notes
-    are `crossed`."""
+    are `crossed`, and some `shaded`. `slurs` and `has_metre_signs` are as a melody's."""
 
     lines: Sequence[Sequence[Bar]]
     shows_pitch: bool = True
@@ -66,6 +67,9 @@ class Sheet:
     breaths: Container[int] = ()
     bars_from: str = "file"
     crossed: Container[int] = ()
+    shaded: Container[int] = ()
+    slurs: Sequence[int] = ()
+    has_metre_signs: bool = False
 
     @property
     def bars(self) -> list[Bar]:
@@ -105,10 +109,13 @@ def _accidental(alteration: float) -> str:
 
 def _own_key(sheet: Sheet, bar: Bar) -> str:
     """A signature with microtones: the flats, and then the sharps."""
+    lower = {"F4": 2, "G2-8": 1, "G2+8": -1, "F4-8": 3}.get(bar.clef, 0)
     signs = "".join(
-        f'<keyAccid pname="{letter}" accid="{_accidental(own)}"/>'
-        for way, letters in ((-1, "beadgcf"), (1, "fcgdaeb"))
-        for letter in (letters if sheet.shows_pitch and bar.own_key else "")
+        f'<keyAccid pname="{letter}" oct="{int(octave) - lower}" accid="{_accidental(own)}"/>'
+        for way, places in ((-1, "b4 e5 a4 d5 g4 c5 f4"), (1, "f5 c5 g5 d5 a4 e5 b4"))
+        for letter, octave in (
+            map(tuple, places.split()) if sheet.shows_pitch and bar.own_key else ()
+        )
         if way * (own := bar.own_key["cdefgab".index(letter)]) > 0
     )
     return signs and f"<keySig>{signs}</keySig>"
@@ -126,6 +133,8 @@ def _signatures(sheet: Sheet, bar: Bar, before: Bar | None) -> str:
         words.append(f'keysig="{abs(bar.signature)}{kind}"')
     if sheet.shows_rhythm and bar.metre and bar.metre != (before and before.metre):
         words.append(f'meter.count="{bar.metre.beats}" meter.unit="{bar.metre.unit}"')
+        if sheet.has_metre_signs and (sign := _METRE_SIGNS.get(bar.metre)):
+            words.append(f'meter.sym="{sign}"')
     return " ".join(words)
 
 
@@ -149,7 +158,7 @@ def _ending_stops(bars: list[Bar]) -> dict[int, int]:
 
 def _measures(sheet: Sheet, bars: list[Bar]) -> Iterator[str]:
     stops, place, stop = _ending_stops(bars), 0, None
-    ties = _ties(bars)
+    ties, slurs = _ties(bars), _slurs(sheet, bars)
     for line in sheet.lines:
         for bar in line:
             before = bars[place - 1] if place else bar
@@ -161,7 +170,8 @@ def _measures(sheet: Sheet, bars: list[Bar]) -> Iterator[str]:
                 name, stop = ", ".join(f"{n}." for n in endings_of(bar)), stops[place]
                 closing = "angledown" if REPEAT_END in bars[stop].signs else "none"
                 yield f'<ending n="{name}" lendsym="{closing}">'
-            yield _measure(sheet, bar, bars[min(place + 1, len(bars) - 1)], place, ties)
+            following = bars[min(place + 1, len(bars) - 1)]
+            yield _measure(sheet, bar, following, place, ties, slurs[place])
             if place == stop:
                 yield "</ending>"
             place += 1
@@ -181,10 +191,21 @@ def _ties(bars: list[Bar]) -> dict[tuple[int, int], str]:
     return ties
 
 
+def _slurs(sheet: Sheet, bars: list[Bar]) -> list[str]:
+    """For each bar, the slurs that begin in it and have both their ends on the page."""
+    slurs = [""] * len(bars)
+    placed = [(s.note, (b, n)) for b, bar in enumerate(bars) for n, s in enumerate(bar.symbols)]
+    firsts, lasts = dict(reversed(placed)), dict(placed)
+    for first, last in zip(sheet.slurs[::2], sheet.slurs[1::2], strict=False):
+        if (start := firsts.get(first)) and (end := lasts.get(last)) and start < end:
+            slurs[start[0]] += '<slur startid="#n{}_{}" endid="#n{}_{}"/>'.format(*start, *end)
+    return slurs
+
+
 def _measure(
-    sheet: Sheet, bar: Bar, following: Bar, place: int, ties: dict[tuple[int, int], str]
+    sheet: Sheet, bar: Bar, following: Bar, place: int, ties: dict[tuple[int, int], str], slurs: str
 ) -> str:
-    elements, controls = [], []
+    elements, controls = [], [slurs]
     for number, symbol in enumerate(bar.symbols):
         name = f"n{place}_{number}"
         elements.append((symbol, _symbol(sheet, symbol, name)))

@@ -11,6 +11,10 @@ def tikz_of(drawing: Drawing) -> str:
     lines = [
         rf"\begin{{tikzpicture}}[scale={scale:.3f},yscale=-1]",
         *(
+            rf"\fill[black!17] ({x}pt,{y}pt) rectangle ++({width}pt,{height}pt);"
+            for x, y, width, height in drawing.shades
+        ),
+        *(
             rf"\draw[line width={width * scale:.2f}pt] svg {{{path}}};"
             for width, path in drawing.strokes.items()
         ),

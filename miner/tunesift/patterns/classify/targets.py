@@ -68,7 +68,7 @@ def choose_targets(
         )
     if len(chosen) > _USUAL_CLASSES:
         many = f"{dimension.name} has {len(chosen):,} classes of about one size"
-        advice = "put them under broader classes, or give `classify` --largest"
+        advice = "put them under broader classes"
         if len(chosen) * sum(sizes[number] for number in chosen) > limits.LEARNT_PAIRS:
             raise InputError(f"{many}, which are too many to learn; {advice}")
         log.warning("Since %s, learning them may take minutes. To be quicker, %s.", many, advice)

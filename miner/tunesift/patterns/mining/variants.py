@@ -14,6 +14,7 @@ from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.matcher import Matcher
 from tunesift.model.melody.own_forms import Form, OwnForms, form_of
 from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.tuning import nearest_semitones
 from tunesift.model.results.finding import Finding, Run
 from tunesift.patterns.mining.search import Search
 
@@ -54,7 +55,7 @@ def correlations(first: Mask, second: Mask) -> Floats:
 def _outline(pattern: Pattern) -> object:
     """A motif's shape, whatever the quality of its intervals or the size of its ratios."""
     if pattern.view.bare_name == "interval":
-        sizes = (divmod(abs(int(feature)), 12) for feature in pattern.features)
+        sizes = (divmod(abs(nearest_semitones(feature)), 12) for feature in pattern.features)
         return [
             (f[0], 7 * o + _STAFF_STEPS[s])
             for f, (o, s) in zip(pattern.features, sizes, strict=True)

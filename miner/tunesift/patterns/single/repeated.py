@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.tuning import nearest_semitones
 from tunesift.model.melody.viewpoints import VIEWPOINTS
 from tunesift.patterns.alignment.texts import unrepeated_notes
 from tunesift.support import limits
@@ -41,7 +42,10 @@ class _Line(NamedTuple):
 def _line(melody: Melody) -> _Line:
     found = {name: VIEWPOINTS[name].features(melody) for name in ("interval", "diatonic-interval")}
     # Steps are common and cheap, and each semitone more is rarer.
-    bits = [2 + max(min(abs(int(own)), _WIDEST) - 2, 0) / 3 for own in found["interval"] or ()]
+    bits = [
+        2 + max(min(abs(nearest_semitones(own)), _WIDEST) - 2, 0) / 3
+        for own in found["interval"] or ()
+    ]
     free = set(unrepeated_notes(melody)[: limits.COLUMN_NOTES])
     return _Line(melody, {name: tuple(own) for name, own in found.items() if own}, bits, free)
 

@@ -9,6 +9,8 @@ from functools import lru_cache
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Metre
 from tunesift.readers.score import (
+    COMMON_TIME,
+    CUT_TIME,
     QUARTER,
     WHOLE,
     as_number,
@@ -63,7 +65,7 @@ def parse_metre(text: str) -> Metre | None:
     """The metre of an `M:` field; None for free metre, and for any text that names none."""
     if match := _METRE.match(text):
         return checked_metre(sum(map(int, match[1].split("+"))), int(match[2]))
-    return {"C": Metre(4, 4), "C|": Metre(2, 2)}.get(text.upper().replace(" ", ""))
+    return {"C": COMMON_TIME, "C|": CUT_TIME}.get(text.upper().replace(" ", ""))
 
 
 def parse_unit(text: str) -> int:

@@ -33,7 +33,7 @@ _TOKEN = re.compile(
             r"[zxZXy][\d/]*",
             r">{1,3}|<{1,3}",
             r"\(&|&\)|&{1,64}",  # Overlay
-            r"[^\s()]",
+            r"\S",
         ]
     ),
     re.ASCII,
@@ -223,6 +223,10 @@ class TuneMusic:
         first, rest = token[0], token[1:]
         if first == "-":
             voice.tie()
+        elif token == "(":
+            voice.open_slur()
+        elif token == ")":
+            voice.close_slur()
         elif first in "zx":
             voice.rest(rest)
         elif first in "<>":

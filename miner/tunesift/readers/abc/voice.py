@@ -14,6 +14,8 @@ from tunesift.readers.marks import FERMATA, placed
 from tunesift.readers.repeats import ending_numbers
 from tunesift.readers.score import (
     BREATH,
+    CLOSES_SLUR,
+    OPENS_SLUR,
     STEMLESS,
     TIED,
     UNMARKED,
@@ -94,6 +96,7 @@ class VoiceState:
     _shift: tuple[int, int] | None = None
     _broken: tuple[int, int] | None = None
     _tuplets: list[_Tuplet] = field(default_factory=list)
+    _slurs: list[tuple[list[Event], int]] = field(default_factory=list)  # Where open ones begin.
     _straddled: set[int] = field(default_factory=set)  # Bars that end within a tuplet.
     _replaced: list[tuple[Bar, slice, list[Event]]] = field(default_factory=list)  # By overlays.
     _verses: Verses | None = None
@@ -103,7 +106,7 @@ class VoiceState:
         """A voice with the same settings and no music."""
         copy = replace(self, bars=[], bar=Bar(clef=self.clef))
         copy._accidentals, copy._latest, copy._tuplets, copy._straddled = {}, [], [], set()
-        copy._replaced = []
+        copy._replaced, copy._slurs = [], []
         copy.unit = self.unit or default_unit(self.metre)
         copy.stamp_bar()
         return copy
@@ -211,6 +214,15 @@ class VoiceState:
     def tie(self) -> None:
         if self._latest:
             self._latest[-1] = flagged(self._latest[-1], TIED)
+
+    def open_slur(self) -> None:
+        self._slurs.append((self.bar.events, len(self.bar.events)))
+
+    def close_slur(self) -> None:
+        events, first = self._slurs.pop() if self._slurs else ([], 0)
+        if first < len(events) - (events is self._latest) and self._latest:
+            events[first] = flagged(events[first], OPENS_SLUR)
+            self._latest[-1] = flagged(self._latest[-1], CLOSES_SLUR)
 
     def broken_rhythm(self, token: str) -> None:
         if self._latest:

@@ -39,6 +39,8 @@ def set_staff(staff: Staff, token: str) -> bool:
         beats, unit = sum(map(int, metre[1].split("+"))), int(metre[2])
         # A unit of 0 is a breve, and 00 a long.
         staff.metre = checked_metre(beats if unit else beats * 2 ** len(metre[2]), unit or 1)
+    elif token in ("*met(c)", "*met(c|)") and staff.metre:
+        staff.metre = checked_metre(*staff.metre, is_sign=True)
     elif tempo := _TEMPO.match(token):
         staff.bar.tempo = checked_tempo(Fraction(tempo[1]))
     elif clef := _CLEF.match(token):

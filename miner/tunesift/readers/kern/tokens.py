@@ -9,8 +9,10 @@ from tunesift.readers.marks import marks_in_lines
 from tunesift.readers.score import (
     CLOSES_ELIDED,
     CLOSES_PHRASE,
+    CLOSES_SLUR,
     OPENS_ELIDED,
     OPENS_PHRASE,
+    OPENS_SLUR,
     QUARTER,
     STEMLESS,
     TIED,
@@ -79,6 +81,7 @@ def event(token: str) -> Event | None:
     if length is None and not any(map(_PITCH.search, notes)):
         return None
     ticks, flags = (_ticks(length), 0) if length else (QUARTER, STEMLESS)
+    flags |= (OPENS_SLUR if "(" in token else 0) | (CLOSES_SLUR if ")" in token else 0)
     sounding: list[Event] = []
     for note in notes:
         if (letters := _PITCH.search(note)) and "r" not in note:

@@ -1,4 +1,4 @@
-"""MEI's ties, phrase marks and octave lines, put on the items that they point at."""
+"""MEI's ties, slurs, phrase marks and octave lines, put on the items that they point at."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -10,10 +10,18 @@ from tunesift.readers.mei.document import Document, target, targets
 from tunesift.readers.mei.layer import Item, written_ticks
 from tunesift.readers.mei.places import END, START, Control, Grid, Moment
 from tunesift.readers.mei.settings import OCTAVES
-from tunesift.readers.score import BREATH, CLOSES_PHRASE, OPENS_PHRASE, TIED
+from tunesift.readers.score import (
+    BREATH,
+    CLOSES_PHRASE,
+    CLOSES_SLUR,
+    OPENS_PHRASE,
+    OPENS_SLUR,
+    TIED,
+)
 
 _PHRASE_MARKS = {
     "phrase": ((START, OPENS_PHRASE), (END, CLOSES_PHRASE)),
+    "slur": ((START, OPENS_SLUR), (END, CLOSES_SLUR)),
     "breath": ((START, BREATH),),
     "caesura": ((START, BREATH),),
 }

@@ -23,7 +23,7 @@ _WITHOUT_EFFECT = {
     "fing", "fingGrp", "gliss", "graphic", "grpSym", "hairpin", "handShift", "harm", "harpPedal",
     "label", "line", "lv", "lyrics", "metaMark", "midi", "mNum", "mordent", "ornam", "pad", "pb",
     "pedal", "pgDesc", "pgFoot", "pgFoot2", "pgHead", "pgHead2", "refrain", "relation",
-    "relationList", "sb", "slur", "sp", "stageDir", "syl", "symbol", "trill", "turn", "verse",
+    "relationList", "sb", "sp", "stageDir", "syl", "symbol", "trill", "turn", "verse",
 }  # fmt: skip
 _RHYTHM = ("note", "rest", "beam", "tuplet")
 

@@ -8,7 +8,7 @@ from tunesift.model.melody.pitch import LETTERS, natural_pitch, steps_spanned
 from tunesift.readers.mei.document import Document, edited, identifier
 from tunesift.readers.mei.layer import Cell, Item, Note
 from tunesift.readers.mei.settings import alteration_of
-from tunesift.readers.score import TIED, UNMARKED
+from tunesift.readers.score import CLOSES_SLUR, OPENS_SLUR, TIED, UNMARKED
 from tunesift.readers.xml.tree import line_of, number
 
 
@@ -36,7 +36,9 @@ def sound_notes(cell: Cell, tied: Container[str], document: Document) -> None:
             pitch, step = _pitch(note, item, accidentals.get((scope, note.step), in_key), sounding)
             ties = {*note.element.get("tie", "").split(), *item.element.get("tie", "").split()}
             is_tied = ties & {"i", "m"} or note.name in tied or identifier(item.element) in tied
-            flags = TIED if is_tied else 0
+            slurs = note.element.get("slur", "") + item.element.get("slur", "")
+            flags = (TIED if is_tied else 0) | (OPENS_SLUR if "i" in slurs else 0)
+            flags |= CLOSES_SLUR if "t" in slurs else 0
             if written is None and sounding is None:
                 flags |= UNMARKED
             if pitch is not None and (item.event is None or pitch > (item.event[0] or 0)):

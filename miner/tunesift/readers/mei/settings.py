@@ -17,7 +17,15 @@ from tunesift.model.melody.pitch import (
 )
 from tunesift.model.melody.tuning import COMMA
 from tunesift.readers.mei.document import Document, edited
-from tunesift.readers.score import WHOLE, bar_ticks, checked_metre, clef_name, nearest_semitone
+from tunesift.readers.score import (
+    COMMON_TIME,
+    CUT_TIME,
+    WHOLE,
+    bar_ticks,
+    checked_metre,
+    clef_name,
+    nearest_semitone,
+)
 from tunesift.readers.xml.tree import number, text_of
 
 _SEMITONES = {
@@ -116,9 +124,9 @@ def _metre(said: Mapping[str, str], old: Metre | None) -> Metre | None:
     beats = re.findall(r"\d{1,3}", said.get("meter.count", ""), re.ASCII)
     unit = re.fullmatch(r"\d{1,3}", said.get("meter.unit", "").strip(), re.ASCII)
     if beats and unit:
-        return checked_metre(sum(map(int, beats)), int(unit[0]))
+        return checked_metre(sum(map(int, beats)), int(unit[0]), is_sign="meter.sym" in said)
     if "meter.sym" in said:
-        return {"common": Metre(4, 4), "cut": Metre(2, 2)}.get(said["meter.sym"])
+        return {"common": COMMON_TIME, "cut": CUT_TIME}.get(said["meter.sym"])
     if old and (beats or unit):
         return checked_metre(sum(map(int, beats)) or old.beats, int(unit[0]) if unit else old.unit)
     return old

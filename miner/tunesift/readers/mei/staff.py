@@ -14,6 +14,7 @@ from tunesift.readers.mei.signs import Frame, draw_line
 from tunesift.readers.score import (
     OPENS_PHRASE,
     PHRASE_MARKS,
+    SLURS,
     Bar,
     Event,
     Layers,
@@ -164,7 +165,7 @@ class Staff:
 
     def _again(self, events: list[Event], layer: str) -> list[Event]:
         self._document.spend(1 + len(events))
-        copies = [(*event[:3], event[3] & ~PHRASE_MARKS, event[4]) for event in events]
+        copies = [(*event[:3], event[3] & ~(PHRASE_MARKS | SLURS), event[4]) for event in events]
         self._heard[layer] += copies
         return copies
 

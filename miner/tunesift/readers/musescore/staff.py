@@ -12,6 +12,8 @@ from tunesift.readers.musescore.pitch import Ottavas, event_of, key_microtones
 from tunesift.readers.musescore.signs import TEXTS, VOLTAS, ticks_in
 from tunesift.readers.score import (
     BREATH,
+    CLOSES_SLUR,
+    OPENS_SLUR,
     QUARTER,
     STEMLESS,
     WHOLE,
@@ -237,7 +239,8 @@ class StaffReader:
             self._coming_metre = element
         else:
             self._coming_metre = None
-            self._metre = checked_metre(*(whole_number(element, f"sig{x}", None) for x in "ND"))
+            figures = (whole_number(element, f"sig{x}", None) for x in "ND")
+            self._metre = checked_metre(*figures, is_sign=element.findtext("subtype") in ("1", "2"))
             over, under = (max(1, whole_number(element, f"stretch{x}", 1)) for x in "ND")
             self._stretch = Fraction(over, under)
 
@@ -276,6 +279,8 @@ class StaffReader:
                 event, syllables = sung(event, syllables), []
             if one.element.findtext("noStem") == "1" or self._is_stemless:
                 event = flagged(event, STEMLESS)
+            if slurs := _slur_flags(one.element):
+                event = flagged(event, slurs)
             events = layers.setdefault(one.voice, [])
             events += rest(one.start - stops.get(one.voice, 0))
             events.append(flagged(event, BREATH) if one.has_breath else event)
@@ -298,6 +303,15 @@ class StaffReader:
             elif not (is_small and is_silent):
                 notes.append(note)
         return notes
+
+
+def _slur_flags(chord: Element) -> int:
+    """Version 2 names a slur's ends, and later ones point from each to the other."""
+    ends = {own.get("type") for own in chord.findall("Slur")}
+    ends.update(e.tag for own in chord.findall("Spanner") if own.get("type") == "Slur" for e in own)
+    return (OPENS_SLUR if ends & {"start", "next"} else 0) | (
+        CLOSES_SLUR if ends & {"stop", "prev"} else 0
+    )
 
 
 def _syllable(lyrics: Element) -> tuple[int, str]:

@@ -15,6 +15,8 @@ from tunesift.readers.musicxml.voices import Note, Voices
 from tunesift.readers.reading import Reading
 from tunesift.readers.score import (
     BREATH,
+    CLOSES_SLUR,
+    OPENS_SLUR,
     QUARTER,
     Event,
     bar_ticks,
@@ -30,6 +32,7 @@ from tunesift.readers.underlay import NOT_SUNG, sung, syllable
 from tunesift.readers.xml.measures import SLASHES, VALUE_TICKS, Measure, Sign, Staff, unread
 from tunesift.readers.xml.tree import line_of, number, text_of, whole_number
 
+_SLURS = {"start": OPENS_SLUR, "stop": CLOSES_SLUR}
 _BREATHS = frozenset(("breath-mark", "caesura", "end-line", "end-paragraph"))
 # The children that are read, or that are known to leave the melody as it is.
 _KNOWN_CHILDREN = {
@@ -254,6 +257,8 @@ class Part:
             self._doubts.warn("a note with no length is left out", line_of(note))
         if tags & {"notations", "lyric"} and any(part.tag in _BREATHS for part in note.iter()):
             voices.flag_latest(BREATH)
+        for slur in note.iterfind("notations/slur") if "notations" in tags else ():
+            voices.flag_latest(_SLURS.get(slur.get("type", ""), 0))
         if ("lyric" in tags or self._on_grace) and voices.latest:
             syllables, self._on_grace = [*self._on_grace, *_syllables(note)], []
             voices.latest.event = sung(voices.latest.event, syllables)
@@ -302,4 +307,5 @@ def _metre(time: Element) -> Metre | None:
     )
     pairs = [(sum(count), unit[0]) for count, unit in zip(counts, units, strict=False) if unit]
     finest = lcm(*(unit for _, unit in pairs))
-    return checked_metre(sum(n * finest // unit for n, unit in pairs), finest) if finest else None
+    beats = sum(n * finest // unit for n, unit in pairs if finest)
+    return checked_metre(beats, finest, is_sign=time.get("symbol") in ("common", "cut"))

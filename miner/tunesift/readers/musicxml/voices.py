@@ -11,6 +11,7 @@ from itertools import pairwise
 from tunesift.readers.score import (
     BREATH,
     QUARTER,
+    SLURS,
     SUNG,
     Event,
     Layers,
@@ -56,7 +57,7 @@ class Voices:
 
     def add_to_chord(self, event: Event) -> None:
         if self.latest and (event[0] or 0) > ((old := self.latest.event)[0] or 0):
-            flags = event[3] | old[3] & (BREATH | SUNG)
+            flags = event[3] | old[3] & (BREATH | SUNG | SLURS)
             self.latest.event = event[0], event[1], old[2], flags, old[4]
 
     def flag_latest(self, flags: int) -> None:

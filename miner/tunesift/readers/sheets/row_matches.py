@@ -13,11 +13,11 @@ from tunesift.errors import Message, Notice
 from tunesift.model.labels.fields import fold
 from tunesift.model.origin import Fields
 from tunesift.model.recording import Item, Recording
+from tunesift.model.titles import are_alike, title_words
 from tunesift.model.transcription import MACHINE
 from tunesift.model.tune import Tune
 from tunesift.readers.sheets.sheet import Row, Sheet
 from tunesift.readers.sheets.tabs import settled
-from tunesift.readers.sheets.titles import are_alike, title_words
 
 _FEW_TUNES = 20
 
@@ -93,6 +93,9 @@ class Lookup:
             for start in range(len(steps)):
                 self._by_ending[steps[start:]].add(file)
                 self._by_stem[(*steps[start:-1], steps[-1].rpartition(".")[0])].add(file)
+
+    def __len__(self) -> int:
+        return len(self._tunes)
 
     def _files(self, text: str) -> set[str]:
         beside_sheet = os.path.realpath(self._sheet_folder / text.replace("\\", "/"))

@@ -3,9 +3,11 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median_low
 
 from tunesift.errors import InputError, Message, Notice, blaming, unknown
 from tunesift.model.labels.fields import STANDARD_DIMENSIONS, field_name, fold
@@ -32,6 +34,10 @@ _ERROR = re.compile(
 )
 
 
+class NoHeaderError(InputError):
+    """No column is headed as one that names tunes."""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """A row of a sheet. `keys` holds what the row gives of `file`, `id` and `title`. `tab` is empty
@@ -51,7 +57,7 @@ class Row:
 class Sheet:
     """A sheet as it was read. `problems` are rows that could not be read, and `doubts` cells and
     tabs that were left out. `tabs` has the columns of each tab that was read. If they `are_chosen`
-    by the user, a later one overrules an earlier."""
+    by the user, a later one overrules an earlier. One that `lacks_key` has only fields so far."""
 
     path: Path
     columns: list[str] = field(default_factory=list)
@@ -60,6 +66,7 @@ class Sheet:
     doubts: list[Notice] = field(default_factory=list)
     tabs: dict[str, list[str]] = field(default_factory=dict)
     are_chosen: bool = False
+    lacks_key: bool = False
 
     def notice(self, message: str, row: Row) -> Notice:
         if row.tab and isinstance(message, Message):
@@ -99,6 +106,56 @@ def read_sheet(
         return parse_sheet(data, path, decode, tabs, as_shown=as_shown)
 
 
+def read_labels(path: Path, decode: Decoder, tabs: Sequence[str] = (), key: str = "") -> Sheet:
+    """Read a sheet of labels. If no heading says which column names the tunes, or if the user has
+    named that `key`, every column is a field until `with_key` has seen the tunes."""
+    data = read_bytes(path)
+    with blaming(path):
+        refuse_unless(SHEET, path, data)
+        try:
+            sheet = parse_sheet(data, path, decode, tabs)
+        except NoHeaderError:
+            if not (tables := _plain_tables(data, decode, tabs, key)):
+                raise
+        else:
+            if not (key and (tables := _plain_tables(data, decode, tabs or [*sheet.tabs], key))):
+                return sheet
+    return _filled(Sheet(path, are_chosen=bool(tabs), lacks_key=True), tables)
+
+
+def _plain_tables(data: bytes, decode: Decoder, tabs: Sequence[str], key: str) -> dict[str, _Table]:
+    """The tables of the named tabs, or else the longest and those with the same columns."""
+    if not is_workbook(data):
+        lines, tables = split_lines(decode(data)), []
+        for separator in SEPARATORS:
+            with suppress(InputError):
+                tables.append(_plain_table(list(text_rows(lines, separator)), key))
+        widest = max(filter(None, tables), key=lambda table: table.rank, default=None)
+        return {"": widest} if widest else {}
+    every, names = tabs_of(data), [fold(name) for name in tabs if name]
+    chosen = [tab for name in names for tab in every if fold(tab.name) == name]
+    found = {
+        tab.name if every[1:] else "": table
+        for tab in chosen or sorted(every, key=lambda tab: -len(tab.rows))
+        if (chosen or not tab.is_hidden) and (table := _plain_table(tab.rows, key))
+    }
+    first = next(iter(found.values()), None)
+    return {n: own for n, own in found.items() if chosen or own.columns == (first or own).columns}
+
+
+def _plain_table(rows: Sequence[Cells], key: str) -> _Table | None:
+    """The table under the row with the `key`, or else under the first that is as full as most."""
+    names = [[field_name(plain_line(c)) for c in cells] for _, cells in rows[:_ROWS_ABOVE_HEADER]]
+    sizes = [len({*own} - {""}) for own in names]
+    usual = median_low([size for size in sizes if size] or [0])
+    places = [n for n, own in enumerate(names) if key and field_name(key) in own]
+    if usual < 2:
+        return None
+    place = [*places, next(n for n, size in enumerate(sizes) if size >= usual)][0]
+    columns = names[place]
+    return _Table((len(places), sizes[place]), columns, [None] * len(columns), rows[place + 1 :])
+
+
 def parse_sheet(
     data: bytes, path: Path, decode: Decoder, tabs: Sequence[str] = (), *, as_shown: bool = True
 ) -> Sheet:
@@ -120,6 +177,10 @@ def parse_sheet(
         raise InputError(
             Message("is no {}. It looks like {}, as an indented outline", SHEET, A_HIERARCHY)
         )
+    return _filled(sheet, tables)
+
+
+def _filled(sheet: Sheet, tables: dict[str, _Table]) -> Sheet:
     for tab, table in tables.items():
         sheet.tabs[tab] = table.others
         sheet.columns += [name for name in table.others if name not in sheet.columns]
@@ -154,7 +215,7 @@ def _text_table(lines: list[str]) -> _Table:
         tables.append(_table(top, rows))
     if not any(tables):
         hinted = Message("{}. It looks like {}", _NO_HEADER, A_HIERARCHY)
-        raise failure or InputError(hinted if is_indented(lines) else _NO_HEADER)
+        raise failure or NoHeaderError(hinted if is_indented(lines) else _NO_HEADER)
     return max(filter(None, tables), key=lambda table: table.rank)
 
 
@@ -174,7 +235,7 @@ def _chosen_tables(tabs: list[Tab], names: Sequence[str]) -> dict[str, _Table]:
         if not (found := exact or [tab for tab in tabs if fold(tab.name) == fold(name)]):
             raise unknown("tab", name, (tab.name for tab in tabs))
         if not (table := _tab_table(found[0])):
-            raise InputError(f"the tab {name!r} {_NO_HEADER}")
+            raise NoHeaderError(f"the tab {name!r} {_NO_HEADER}")
         tables[found[0].name] = table
     return tables
 
@@ -186,7 +247,7 @@ def _likely_tables(tabs: list[Tab], sheet: Sheet) -> dict[str, _Table]:
     if not visible:
         kind = "{}. The tab {!r} is hidden; {--tab} reads it"
         hints = (Message(kind, _NO_HEADER, tab.name) for tab, table in every if table)
-        raise InputError(next(hints, _NO_HEADER))
+        raise InputError(hint) if (hint := next(hints, "")) else NoHeaderError(_NO_HEADER)
     main = max(visible, key=lambda table: table.rank)
     tables = {}
     for tab, table in every:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from fractions import Fraction
 
-from tunesift.errors import UsageError
+from tunesift.errors import Message, UsageError
 from tunesift.model.melody.steps import (
     ANY,
     Constraint,
@@ -43,13 +43,13 @@ def typed_feature(word: str, viewpoint: Viewpoint) -> str:
 
 
 def no_feature(word: str, viewpoint: Viewpoint) -> UsageError:
-    advice = (
+    advice: str = Message(
         "write as in [+2,+1], [+2,*,-], [3:1,1:3], 'G4 A4 Bb4' or 'K:G GFGA', or name another "
-        "--viewpoint"
+        "{--viewpoint}"
     )
     if re.fullmatch(r"[\w#]+(\|[\w#]+)+", viewpoint.form):
         advice = f"choose from {viewpoint.form.replace('|', ', ')}"
-    return UsageError(f"{word!r} is no feature of {viewpoint.name}; {advice}")
+    return UsageError(Message("{!r} is no feature of {}; {}", word, viewpoint.name, advice))
 
 
 def typed_words(text: str) -> list[list[str]]:

@@ -119,7 +119,7 @@
   find.oninput = () => rows.forEach((row) => (row.item.hidden = !row.box?.checked && !`${row.name} ${row.others}`.toLowerCase().includes(find.value.toLowerCase())));
   for (const field of [find, target]) field.onkeydown = (event) => event.key !== "Enter";
   text.onchange = draw;
-  form.addEventListener("sent", () => (saved = text.value));
+  form.addEventListener("saved", () => (saved = text.value));
   addEventListener("beforeunload", (event) => text.value !== saved && event.preventDefault());
   draw();
 })();

@@ -3,7 +3,7 @@
 
 (() => {
   const LONGEST = 60;
-  const ENDINGS = { webm: "webm", ogg: "ogg", mp4: "m4a" };
+  const OF_TYPES = { webm: "webm", ogg: "ogg", mp4: "m4a" };
   const [form, button] = ["by-sound", "record"].map((id) => document.getElementById(id));
   const idle = button.textContent;
   const advice = element("small", { role: "status" });
@@ -22,7 +22,7 @@
       Object.assign(button, { textContent: idle, onclick: record });
       advice.textContent = "";
       const files = new DataTransfer();
-      files.items.add(new File([data], `recording.${ENDINGS[data.type.match(/webm|ogg|mp4/)] ?? "webm"}`));
+      files.items.add(new File([data], `recording.${OF_TYPES[data.type.match(/webm|ogg|mp4/)] ?? "webm"}`));
       form.sound.files = files.files;
       form.requestSubmit();
     };

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 
 from rapidfuzz.distance import OSA
+
+from tunesift.model.labels.fields import fold
 
 _ARTICLES = ("the", "a", "an")
 _NUMBERING = re.compile(r"\d+|.|[ivx]+")
@@ -25,6 +28,24 @@ def are_alike(one: str, other: str) -> bool:
     if "".join(fewer) == "".join(more):
         return True
     return bool(fewer) and all(any(_is_slip(word, own) for own in more) for word in fewer)
+
+
+def titled(titles: Mapping[str, str], wanted: str) -> list[str]:
+    """The keys of the titles that are this one, but for case, accents, articles and punctuation."""
+    exact = [key for key, own in titles.items() if fold(own) == fold(wanted)]
+    words = "".join(title_words(wanted))
+    return exact or [k for k, own in titles.items() if words and "".join(title_words(own)) == words]
+
+
+def nearly_titled(titles: Mapping[str, str], wanted: str) -> list[str]:
+    """The keys of the titles that have all these words or, if none has, all but for slips."""
+    words = title_words(wanted)
+    found = [key for key, own in titles.items() if words and {*words} <= {*title_words(own)}]
+    return found or [
+        key
+        for key, own in titles.items()
+        if len(title_words(own)) >= len(words) and are_alike(wanted, own)
+    ]
 
 
 def _is_slip(word: str, other: str) -> bool:
