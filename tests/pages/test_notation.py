@@ -163,3 +163,34 @@ def test_a_long_bar_is_cut_to_fit_the_page():
 )
 def test_the_tempo_is_the_sources_if_anyone_could_mean_it(body, metre, header, expected):
     assert sound_of(melody_of(body, metre, header))[1:3] == expected
+
+
+def test_a_score_keeps_slurs_and_cut_time():
+    plain, marked = (
+        whole_score(melody_of(*own), ()).svg
+        for own in (("GABc d4|", "2/2"), ("(GA)(Bc d4)|", "C|"))
+    )
+    assert ("E08B" in plain, "E08B" in marked) == (False, True)
+    assert (plain.count("z"), marked.count("z")) == (2, 4)  # Two beams, and then two slurs too.
+
+
+@pytest.mark.parametrize(
+    ("body", "header", "clef"),
+    [
+        ("GABc defg|", "K:G", "G2"),
+        ("G,A,B,C DEFG|", "K:G", "G2"),
+        ("C,D,E,F, G,A,B,C|", "K:G", "F4"),
+        ("C,D,E,F, G,A,B,C|", "K:G clef=treble", "F4"),
+        ("F,G,A,B, CDEF|", "K:G clef=alto", "C3"),
+        ("c'd'e'f' g'a'b'c''|", "K:G", "G2+8"),
+    ],
+)
+def test_the_clef_fits_the_notes(body, header, clef):
+    assert played_bars(melody_of(body, header=header))[0].clef == clef
+
+
+def test_a_direction_at_the_edge_is_whole():
+    svg = ElementTree.fromstring(whole_score(melody_of('"D.S. al Coda"G|', "1/8"), ()).svg)
+    (words,) = (own for own in svg.iter("text") if "Coda" in own.text)
+    assert (words.text, words.get("text-anchor")) == ("D.S. al Coda", "end")
+    assert int(words.get("x")) > 0.5 * len(words.text) * int(words.get("font-size"))

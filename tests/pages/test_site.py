@@ -90,15 +90,43 @@ def test_a_tune_plays_its_repeats_follows_the_speed_and_can_be_stopped(site):
         page.click(".play")
         page.wait_for_function("heard.length >= 2")
         page.fill("[type=range]", "1")
-        page.evaluate("scrollTo(0, 1e4)")
         page.wait_for_function("heard.length >= 12")
         gaps = [later - earlier for earlier, later in pairwise(page.evaluate("starts"))]
         assert gaps[0] / min(gaps) == pytest.approx(4, rel=0.1)
         assert page.locator(".halves > svg").count() > 1
-        boxes = [row.bounding_box() for row in page.locator(".halves > svg").all()]
-        assert any(0 < box["y"] < box["y"] + box["height"] < 240 for box in boxes)
+        page.evaluate("scrollTo(0, 1)")
+        page.wait_for_function("heard.length >= 30")
+        assert page.evaluate("scrollY") == 1
         page.get_by_role("button", name="Stop").click()
         assert page.locator(".sounding, [aria-pressed=true], .halt:visible").count() == 0
+
+
+def test_a_tune_plays_from_a_note_and_is_paused_and_looped(site):
+    with visiting(site.as_uri()) as page:
+        page.add_init_script(LISTENING)
+        page.goto((site / "tunes" / "a-1.html").as_uri())
+        page.fill("[type=range]", "1")
+        box = page.locator(".heads use").nth(5).bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.get_by_label("Loop").check()
+        page.wait_for_function("heard.length >= 4")
+        page.get_by_role("button", name="Pause").click()
+        assert page.evaluate("heard.slice(0, 4)") == [60, 72, 60, 72]
+        count = page.evaluate("heard.length")
+        page.wait_for_timeout(700)
+        assert (page.evaluate("heard.length"), page.locator(".sounding").count()) == (count, 1)
+        page.get_by_role("button", name="Go on").click()
+        page.wait_for_function("count => heard.length > count", arg=count)
+
+
+def test_a_printed_list_names_its_filter(site):
+    with visiting(site.as_uri()) as page:
+        page.goto((site / "tunes.html").as_uri() + "?within=classes/genre-slide&text=tune")
+        page.emulate_media(media="print")
+        assert "Filtered by: Search “tune”; Class “Slide”" in page.inner_text("#count")
+    for file in site.rglob("*.html"):
+        text = file.read_text("utf-8")
+        assert text.count("<table") == text.count("<thead>"), file
 
 
 def test_a_motif_plays_its_example(site):
@@ -121,6 +149,10 @@ def test_search_and_filters(site):
         page.goto((site / "findings.html").as_uri())
         page.fill("[name=text]", "reel [+12]")
         assert page.locator(".card:visible").count() == 1
+        for notes in ("D4 D5", "bb3, Bb4"):
+            page.fill("[name=text]", notes)
+            assert page.locator(".card:visible", has_text="Reel ▲ favours: up an octave").count()
+            assert not page.locator(".card:visible", has_text="favours: down").count()
 
 
 def test_search_finds_what_people_type(site):
@@ -132,6 +164,7 @@ def test_search_finds_what_people_type(site):
             "PADDY’S return": ["Røros Pols"],
             "A major": ["Røros Pols"],
             "a flat major paddys": ["Paddy's Flat"],
+            "the pols, rorros": ["Røros Pols"],
             "no such tune": [],
         }.items():
             page.fill("[name=text]", typed)
@@ -144,6 +177,7 @@ def test_filters_live_in_the_address_and_every_list_leads_on(site):
     with visiting(site.as_uri()) as page:
         page.goto((site / "findings.html").as_uri())
         page.select_option("[name=within]", "classes/genre-jig")
+        page.get_by_text("More filters").click()
         page.select_option("[name=caveat]", "is uneven")
         shown = page.locator(".card:visible").all_inner_texts()
         assert shown
@@ -171,7 +205,7 @@ def test_a_tunes_weaker_findings_unfold_and_mark_their_notes(site):
     with visiting(site.as_uri()) as page:
         page.goto(weaker.as_uri())
         (summary := page.locator("details summary").first).click()
-        page.locator("details a", has_text="mark").last.click()
+        page.locator("details .mark").last.click()
         page.wait_for_selector(".marked")
         assert (
             summary.inner_text()
@@ -215,7 +249,7 @@ def test_every_kind_of_page_fits_a_phone_and_keeps_text_as_text(site):
         ):
             page.goto((site / f"{name}.html").as_uri())
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, name
-            assert page.inner_text("nav a") == HOSTILE
+            assert page.inner_text(".name") == HOSTILE
             assert page.eval_on_selector_all(
                 ".stacked td", "all => all.every(td => td.getBoundingClientRect().right <= 360)"
             )
@@ -223,7 +257,7 @@ def test_every_kind_of_page_fits_a_phone_and_keeps_text_as_text(site):
         assert page.inner_text("h1") == HOSTILE
         assert (
             page.eval_on_selector(".heads", "notes => getComputedStyle(notes).fill")
-            == "rgb(230, 230, 230)"
+            == "rgb(230, 230, 226)"
         )
     assert "\"'=1+1" in (site / "tables" / "tunes.csv").read_text("utf-8")
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from PIL import Image
 
-import tunesift
 from support.browser import visiting
-from support.workbench import choose, follow, go, press, started
+from support.workbench import choose, follow, go, press, previewed, started
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -30,16 +29,14 @@ def main(folder):
             file, optimize=True
         )
 
-    practice = tunesift.practice(folder / "practice")
     with started(folder) as (address, _), visiting(address, 900) as page:
-        page.goto(address + "add.html")
-        page.set_input_files("[name=folder]", practice.tunes)
-        page.set_input_files("[name=sheet]", practice.sheet)
-        picture("tutorial/add.png", 890)
+        page.goto(address)
+        choose(page, page.get_by_role("button", name="Try it with the practice tunes"))
+        previewed(page)
+        picture("tutorial/add.png", 800)
         press(page, "Add")
-        go(page, "Dimensions")
-        picture("tutorial/dimensions.png", 520)
         press(page, "Use dance")
+        go(page, "Collect", "Labels")
         follow(page, "Arrange the classes of dance")
         for child, parent in (
             ("clog", "hornpipe"),
@@ -51,35 +48,28 @@ def main(folder):
             page.get_by_role("button", name="Put under it").click()
         picture("tutorial/hierarchy.png", 680)
         press(page, "Save")
+        go(page, "Collection of tunes")
+        press(page, "What sets each dance apart?")
+        go(page, "Collection of tunes")
+        picture("tutorial/portraits.png", 900)
         go(page, "Ask")
+        page.get_by_label("Which motifs does each").check()
         press(page, "Ask")
-        picture("tutorial/portraits.png", 760, "h2")
-        follow(page, "every motif")
-        press(page, "Ask")
-        follow(page, "the overview")
-        picture("tutorial/overview.png", 700, "h2:has-text('Motifs by')")
-        choose(page, page.locator("tr", has_text="[+7,\u200b-7]").locator("td a").first)
-        picture("tutorial/finding.png", 480)
-        go(page, "Review labels")
+        picture("tutorial/ask.png", 1150)
+        follow(page, "reel ▲ favours: up a fifth, down a fifth")
+        page.locator(".pick").first.click()
+        picture("tutorial/finding.png", 560)
+        go(page, "Collect", "Doubtful labels")
         press(page, "Look for doubtful labels")
-        follow(page, "Go through them")
         picture("tutorial/suspects.png", 390, "[id='tunes/jennings-champion-clog']")
-        choose(
-            page,
-            page.locator("[id='tunes/old-national-theatre-jig']").get_by_role(
-                "button", name="Keep jig"
-            ),
-        )
-        choose(
-            page,
-            page.locator("[id='tunes/jennings-champion-clog']").get_by_role(
-                "button", name="Change to clog"
-            ),
-        )
-        press(page, "Run the analyses again")
-        follow(page, "Tables", exact=True)
-        follow(page, "Interval by dance", exact=True)
-        picture("tutorial/table.png", 700)
+        press(page, "Keep jig", within=page.locator("[id='tunes/old-national-theatre-jig']"))
+        press(page, "Change to clog", within=page.locator("[id='tunes/jennings-champion-clog']"))
+        press(page, "Run them again")
+        go(page, "Publish")
+        page.get_by_label("What sets each dance apart?").check()
+        previewed(page)
+        picture("tutorial/publish.png", 960)
+        print(press(page, "Write the paper"))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from starlette.responses import (
     Response,
 )
 
+import tunesift
 from tunesift.errors import TunesiftError, UsageError
 from tunesift.pages.site import asset_files, shared_assets
 from tunesift.serving import marking
@@ -104,6 +105,11 @@ class Workbench:
             form = Form(self._kb, parse_qs(body.decode(errors="replace")), self._inbox)
             if name == "pick":
                 pick(self._kb, form["concept"], is_wanted=bool(form["wanted"]))
+                return JSONResponse({})
+            if name == "practice":
+                await run_in_threadpool(
+                    tunesift.practice, self._inbox.place(form["batch"], "files")
+                )
                 return JSONResponse({})
             if name == "shortcut":
                 return JSONResponse({"file": str(leave_shortcut(self._kb))})

@@ -45,13 +45,13 @@ def leave_shortcut(kb: Path) -> Path:
     kb = kb.absolute()
     ending, text = launcher(kb, sys.platform)
     folder = desktop if (desktop := user_desktop_path()).is_dir() else kb.parent
-    name = kb.parent.name if kb.stem == "kb" else kb.stem
+    name = slug(kb.parent.name if kb.stem == "kb" else kb.stem).removeprefix("tunesift-")
 
     def is_taken(stem: str) -> bool:
         other = folder / f"{stem}{ending}"
         return other.exists() and other.read_bytes() != text.encode()
 
-    file = folder / f"{first_free([f'tunesift-{slug(name)}'], is_taken)}{ending}"
+    file = folder / f"{first_free([f'tunesift-{name}'], is_taken)}{ending}"
     try:
         file.write_bytes(text.encode())
         file.chmod(0o755)

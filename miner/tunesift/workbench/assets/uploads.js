@@ -75,6 +75,12 @@ async function upload(files, batch, tell) {
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
     stage(Promise.all(items.map(([entry, file]) => (entry?.isDirectory ? within(entry) : [[file.name, file]]))).then((found) => found.flat()));
   });
+  document.getElementById("practice")?.addEventListener("click", async () => {
+    const batch = crypto.randomUUID();
+    tell("Fetching the practice tunes…");
+    const { error } = await post("practice", new URLSearchParams({ batch }));
+    error ? tell(error) : location.assign(`add.html?batch=${batch}`);
+  });
   for (const input of adding?.querySelectorAll("[type=file]") ?? []) {
     input.oninput = (event) => event.stopPropagation();
     input.onchange = async (event) => {
