@@ -32,6 +32,6 @@ def test_notices_are_summed_up_by_kind_and_not_by_their_words():
 def test_the_workbench_names_its_controls_and_leaves_a_users_text_alone():
     message = Message("{!r} is hidden; {--tab} reads it, and {--keep:ids} shows it", "--labels")
     assert in_workbench(InputError(message, "a.xlsx")) == (
-        "a.xlsx: '--labels' is hidden; “The tabs to read” (under Add) reads it, and “ids” in "
-        "“Publish more than the usual” (under Export) shows it"
+        "a.xlsx: '--labels' is hidden; “Its tabs to read” reads it, and “ids” in "
+        "“Publish more than the usual” shows it"
     )

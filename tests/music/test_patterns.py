@@ -127,7 +127,10 @@ def test_what_a_mixed_pattern_is_called():
         ("a key or a tonic", "timing that follows a beat"),
     )
     assert pattern.stem == "mixed_duration-contour-longer_any_scale-degree-1-and-phrase-place-last"
-    assert pattern.words == "a longer note, any note, then the tonic at a phrase's end"
+    assert (
+        pattern.words
+        == "a note longer than the one before, any note, then the tonic at a phrase's end"
+    )
 
 
 def test_a_contour_asks_less_than_its_interval_and_a_gap_nothing():

@@ -49,7 +49,7 @@ def test_a_run_of_phrases_marks_them_whole_and_its_page_keeps_to_its_subset(site
         page.goto(f"{(site / 'tunes' / 's4.html').as_uri()}#phrase-form=B,A")
         marked = marked_heads(page)
         assert set(marked) == set(range(record["phrases"][2], len(record["pitches"])))
-        page.get_by_role("link", name="love favours: phrases in the form A, A [A,A]").click()
+        page.get_by_role("link", name="love favours: phrases in the form A, A").click()
         assert "20 of the 20 tunes of love" in page.inner_text(".lead")
         assert "love against war, where tribe is Ute" in page.inner_text(".lead")
         rates = (

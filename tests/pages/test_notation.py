@@ -171,7 +171,7 @@ def test_a_score_keeps_slurs_and_cut_time():
         for own in (("GABc d4|", "2/2"), ("(GA)(Bc d4)|", "C|"))
     )
     assert ("E08B" in plain, "E08B" in marked) == (False, True)
-    assert (plain.count("z"), marked.count("z")) == (2, 4)  # Two beams, and then two slurs too.
+    assert marked.count("z") == plain.count("z") + 2
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,17 @@ def test_a_picture_is_the_commonest_instance_in_its_class(mined, name):
         example = site.findings.example(entry, False)
         heads, pitches, durations = drawn_durations(mei_of(example.sheet())), [], []
         assert len(svg.findall(".//{*}g[@class='heads']/*")) == len(heads)
+        if example.has_whole_bars:
+            shade = svg.find("{*}rect[@rx]")
+            left, width = (int(shade.get(own)) for own in ("x", "width"))
+            places = (int(own.get("x")) for own in svg.findall(".//{*}g[@class='heads']/*"))
+            heads = [
+                own for own, x in zip(heads, places, strict=True) if left <= x <= left + width - 30
+            ]
+            melody, bars = example.melody, example.sheet().bars
+            first = melody.bar_notes()[melody.bar_index(example.notes[0])]
+            assert {*first} <= {symbol.note for symbol in bars[0].notes}
+            assert not re.search(r"beat \d+\.\d", example.words + finding.words)
         for (duration, is_held), pitch in zip(
             heads, drawn_pitches(svg) if example.shows_pitch else [71] * len(heads), strict=True
         ):

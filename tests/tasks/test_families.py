@@ -1,6 +1,7 @@
 """`families`, `align` and `similar`."""
 
 import csv
+import json
 import random
 import re
 import shutil
@@ -247,6 +248,10 @@ def test_an_alignment_keeps_the_spelling_of_the_files(kb):
         assert " ".join(note.name for note in tune.notes) == "C4 D♯4 E4 G♭4 F4 A♯4 B4 D♭5 E♯5 G♭4"
 
 
+def staves_in(page):
+    return json.loads(re.search(r'application/json">(.*?)</script>', page.read_text("utf-8"))[1])
+
+
 def test_a_family_page_names_bars_and_rows_and_favours_no_side_of_a_tie(tmp_path):
     places = TUNES["f0-0"]
     tunes = {f"Air {n}": list(places) for n in range(4)}
@@ -257,13 +262,15 @@ def test_a_family_page_names_bars_and_rows_and_favours_no_side_of_a_tie(tmp_path
     tunesift.add(kb := tmp_path / "kb.ttl", tmp_path / "airs.abc")
     (page,) = (tunesift.report(kb, out=tmp_path / "site").parent / "families").iterdir()
     assert "like tune 1" in page.read_text()
-    tables = page.read_text().partition("<table")[2]
-    assert (tables.count("<b>"), tables.count("<u>")) == (2, 4)
-    assert all(f". {title}<td" in tables for title in tunes)
-    bars = re.findall(r'colspan="(\d+)">(\d+)', tables)
-    assert [int(bar) for span, bar in bars for _ in range(int(span))] == [
-        note // 8 + 1 for note in range(48)
+    staves = staves_in(page)
+    assert [row["title"] for row in staves["rows"]] == [
+        *re.findall(r">(Air \d)</a>", page.read_text())
     ]
+    differing = [n for row in staves["rows"] for n, cell in enumerate(row["cells"]) if cell[1] & 2]
+    assert sorted(differing) == [20, 40]
+    assert staves["bars"] == [note // 8 + 1 for note in range(48)]
+    for row in staves["rows"]:
+        assert [cell[0] + 6 for cell in row["cells"]] == tunes[row["title"]]
 
 
 def test_the_report_and_similar_agree_on_what_is_close(kb):
@@ -274,7 +281,10 @@ def test_the_report_and_similar_agree_on_what_is_close(kb):
         assert (f"tunes/{nearest.id}.html" in page) == (nearest.chance <= 0.05)
         assert ("closer than chance" in page) == (nearest.chance > 0.05)
         assert (f"families/{EXPECTED[tune]}.html" in page) == bool(EXPECTED[tune])
-    assert "<td class=in>" in (site / "families" / "f0-0.html").read_text().partition("<table")[2]
+    assert any(
+        cell and cell[1] & 1
+        for cell in staves_in(site / "families" / "f0-0.html")["rows"][0]["cells"]
+    )
 
 
 def test_meertens_families_are_found(data, tmp_path):

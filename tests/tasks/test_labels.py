@@ -178,7 +178,7 @@ def test_rows_that_cannot_be_told_apart_are_reported_and_not_guessed(tmp_path):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        ("name,genre\nTune 1,jig\n", "no header row"),
+        ("singer,genre\nNobody,jig\n", "no column headed"),
         ('title,genre\nTune 1,"jig\nx,y\n', "line 2: .*never closed"),
         ("title,genre\nx,jig\n", "no row matches"),
     ],

@@ -114,7 +114,7 @@ def test_chosen_findings_come_with_figures_to_print(demo, tmp_path):
     assert (round(grid.info["dpi"][0]), round(grid.width / 600 * 25.4)) == (600, 85)
     # The grid's first row has the finding's own rate, underlined.
     assert f'underline">{100 * finding["class_rate"]:.0f}<' in pictures[2].read_text("utf-8")
-    assert "#ccc" in pictures[5].read_text("utf-8")
+    assert "#d4d4d4" in pictures[5].read_text("utf-8")
     with pytest.raises(InputError, match="Hornpipe"):
         tunesift.paper(kb, file, classes="Hornpype")
 

@@ -39,7 +39,7 @@ def test_the_demo_says_what_marks_each_genre(ryans):
     portraits = {own.class_label: own for own in ryans.portraits.portraits}
     assert (
         portraits["Hornpipe family"].entries[0].words
-        == "has a longer note, any note, then the tonic at a phrase's end"
+        == "has a note longer than the one before, any note, then the tonic at a phrase's end"
     )
     assert "short–long–long–short" in " ".join(e.words for e in portraits["Strathspey"].entries)
     for name in ("Reel", "Jig", "Hornpipe", "Strathspey"):
@@ -100,7 +100,8 @@ def test_portraits_are_stored_like_other_answers(planted, tmp_path):
     tunesift.portrait(planted, viewpoint="contour")
     assert {row["class"] for row in tunesift.query(planted, "portraits").rows} >= {"Play"}
     site = tunesift.report(planted, out=tmp_path / "site").parent
-    assert "Its superseded portraits" in (site / "questions.html").read_text("utf-8")
+    answers = [file.read_text("utf-8") for file in (site / "answers").iterdir()]
+    assert any("A later question" in own and 'class="portrait"' in own for own in answers)
     tunesift.remove(
         planted, question=tunesift.portrait(planted, viewpoint="contour").runs[0].question.id
     )

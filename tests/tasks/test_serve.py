@@ -16,7 +16,7 @@ import tunesift
 from support.browser import visiting
 from support.corpora import abc_tune, write_small
 from support.running import COMMAND
-from tunesift.kb.sparql.queries import shipped_queries
+from tunesift.kb import shipped_queries
 
 
 @pytest.fixture(scope="module")
@@ -197,7 +197,7 @@ def test_an_answer_links_pages_downloads_and_never_mixes_with_another(served):
             page.get_by_role("button", name="Next").click()
         assert page.inner_text("#count") == "Rows 1001 to 1100 of 1100."
         with page.expect_download() as saved:
-            page.get_by_role("link", name="Download").click()
+            page.get_by_role("link", name="Download all").click()
         rows = list(csv.DictReader(saved.value.path().read_text("utf-8-sig").splitlines()))
         assert (len(rows), float(rows[-1]["third"]), rows[-1]["text"]) == (1100, 1 / 3, "'=1")
         page.select_option("[name=named]", "tunes")
@@ -205,6 +205,30 @@ def test_an_answer_links_pages_downloads_and_never_mixes_with_another(served):
         page.locator("#results").get_by_role("link", name="Tune 7", exact=True).first.wait_for()
         page.select_option("[name=named]", "patterns")
         assert page.input_value("[name=query]") == many
+
+
+def test_a_row_leads_to_its_tune_with_the_motif_marked(served):
+    with visiting(root := f"http://127.0.0.1:{served[1]}/") as page:
+        page.goto(root + "query.html")
+        example = page.text_content("#example")
+        for query in (example.replace("up7_down7", "up12"), shipped_queries()["tune-findings"]):
+            page.fill("[name=query]", query)
+            page.get_by_role("button", name="Run").click()
+            page.locator("#results a").first.click()
+            page.wait_for_selector(".marked")
+            page.go_back()
+        for statement in page.locator("#help td code").all_text_contents():
+            page.fill(
+                "[name=query]",
+                example.replace(
+                    "?tune a :TuneWith_interval_up7_down7 .", statement.replace("lass", "tune")
+                ),
+            )
+            page.get_by_role("button", name="Run").click()
+            page.wait_for_function(
+                "() => !document.getElementById('count').textContent.endsWith('…')"
+            )
+            assert re.fullmatch(r"[1-9]\d* rows?\.", page.inner_text("#count")), statement
 
 
 def test_the_server_follows_the_file(served):

@@ -122,15 +122,17 @@ def test_chant_is_compared_by_mode_in_the_viewpoints_that_it_has(tmp_path):
     assert sorted(leading) == ["ends on D", "ends on G"]
 
 
-def test_motifs_of_commas_are_grouped_and_found_in_one_piece(tmp_path):
+def test_motifs_of_commas_are_mined_and_sought_in_one_piece(tmp_path):
     rng, kb = random.Random(1), tmp_path / "kb.ttl"
     (folder := tmp_path / "pieces").mkdir()
     figures = {"hicaz": ["A4", "B4b4", "C5#4", "D5"], "ussak": ["D5", "C5", "B4b1", "A4"]}
     for number in range(40):
         makam = [*figures][number % 2]
-        runs = ([*figures[makam], *rng.choices(["G4", "A4", "D5", "E5"], k=6)] for _ in range(4))
+        runs = (
+            [*figures[makam], *rng.choices(["G4", "A4", "C5", "D5", "E5"], k=14)] for _ in range(3)
+        )
         notes = [note for run in runs for note in run]
         (folder / f"{makam}--sarki--sofyan--{number}--.txt").write_text(symbtr(notes))
     (tune, *_) = tunesift.add(kb, folder).added
     assert "[+12c]" in {own.notation for own in tunesift.mine(kb, permutations=100).findings}
-    assert any("12c" in own.pattern for own in tunesift.motifs(kb, tune).motifs)
+    assert [*tunesift.motifs(kb, tune).tunes] == [tune]

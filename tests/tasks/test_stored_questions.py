@@ -147,7 +147,7 @@ def test_a_control_keeps_the_uncontrolled_answer_beside_it(small, tmp_path):
     site = tunesift.report(small, out=tmp_path / "site").parent
     assert plain not in (site / "tables" / "findings.csv").read_text("utf-8")
     page = f"findings/example_genre_reel_interval_up12_{plain}.html"
-    assert page in (site / "questions.html").read_text("utf-8")
+    assert page in (site / "answers" / f"{plain}.html").read_text("utf-8")
     assert "A later question" in (site / page).read_text("utf-8")
     tunesift.remove(small, "tunes-1")
     assert {(r.came == r.went == [], r.error) for r in tunesift.rerun(small)} == {(True, None)}

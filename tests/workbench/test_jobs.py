@@ -145,7 +145,7 @@ def search_and_align(page, melodies):
     assert (
         page.locator(".hits h3").first.inner_text().startswith("Tune 4 12 of 12 notes, from bar 4")
     )
-    assert len(marked_heads(page)) == 12
+    assert len(marked_heads(page, ".hits")) == 12
     # A busy machine is slow to open the microphone, so the sound itself is counted.
     page.evaluate(COUNT_SOUND)
     page.get_by_role("button", name="Sing, hum or play").click()
@@ -283,6 +283,30 @@ def test_from_a_folder_and_a_sheet_to_a_published_result(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_recordings_notes_follow_its_sound(tmp_path):
+    write_collection(tmp_path)
+    rng, melody = (
+        np.random.default_rng(0),
+        tunesift.notes(tmp_path / "my tunes" / "t40.abc").tunes[0].melody,
+    )
+    soundfile.write(tmp_path / "tape.wav", blown(timed(melody, rng, pace=0.25), rng) / 20, RATE)
+    tunesift.add(tmp_path / "kb.ttl", tmp_path / "tape.wav")
+    with started(tmp_path) as (address, _), visiting(address) as page:
+        page.goto(address + "recordings.html?id=tape")
+        press(page, "Write down its melody")
+        starts = [*map(float, page.get_attribute("#recording", "data-starts").split())]
+        page.locator(".heads use").nth(20).click(force=True)
+        page.wait_for_selector(".wave .sounding")
+        time, lit = page.evaluate(
+            "[document.querySelector('#recording audio').currentTime,"
+            "[...document.querySelectorAll('.wave rect')].findIndex(own => own.matches('.sounding'))]"
+        )
+        assert (time >= starts[18], abs(starts[lit] - time) < 0.8) == (True, True)
+        page.wait_for_selector(".heads .sounding")
+        assert serious_faults(page) == []
+
+
+@pytest.mark.slow
 def test_recordings_are_listed_played_tested_and_predicted(tmp_path):
     (folder := tmp_path / "tapes").mkdir()
     write_archive(folder, count=6)
@@ -309,6 +333,10 @@ def test_recordings_are_listed_played_tested_and_predicted(tmp_path):
         page.get_by_role("button", name="Play unknown").click()
         page.wait_for_function("() => document.querySelector('audio').currentTime > 0.1")
         assert serious_faults(page) == []
+        follow(page, "unknown")
+        assert page.eval_on_selector(
+            ".wave img", "image => image.decode().then(() => image.height)"
+        )
         page.goto(address)
         (cell := page.locator("tr", has_text="Reel").last.locator("a").last).wait_for()
         number = cell.inner_text()

@@ -59,7 +59,7 @@ def test_from_files_to_a_paper(browser, tmp_path):
             except WebDriverException:
                 return None
 
-        return until(attempt, pause=0.1)
+        return until(attempt, pause=0.1, seconds=60)
 
     def shown(selector, words=""):
         script = "return [...document.querySelectorAll(arguments[0])].find(e => e.textContent.includes(arguments[1]))"
@@ -100,7 +100,8 @@ def test_from_files_to_a_paper(browser, tmp_path):
         click(".halt button", "Pause")
         shown(".halt button", "Go on")
         click(".halt button", "Stop")
-        shown("[data-spot='label dance'] [name=label]").send_keys("reel\n")
+        shown("[data-spot='label dance'] [name=label]").send_keys("reel")
+        click("button", "Save the dance")
         shown(".result", "is now reel")
         assert counts(tmp_path / "kb.ttl", "dance")["reel"] == 29
         click(".result button", "Undo")

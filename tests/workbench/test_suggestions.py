@@ -18,6 +18,7 @@ def test_slips_are_suggested_and_different_classes_are_not():
     sizes = {"Ballad": 40, "Balad": 2, "Polka": 30, "Polska": 20, "Reel": 9, "Reels": 8, "Jig": 9}
     sizes |= {"Mode 1": 30, "Mode 2": 1, "Book II": 9, "Book III": 1, "Şarkı": 9, "Rag": 1}
     sizes |= {"Henneberry, Ben": 6, "Ben Henneberry": 5, "Bourrée": 3, "Bourree": 3}
+    sizes |= {"Reel in A major": 30, "Reel in A minor": 2}
     members = {
         f"{n}-{k}": frozenset([n]) for n, size in enumerate(sizes.values()) for k in range(size)
     }

@@ -15,7 +15,7 @@ _WORDS_IN_A_NAME = 12
 # One sign that a font lacks would set its whole line in any other, even an italic one.
 _SIGNS = re.compile("(?<=>)[^<>]*[♭♮♯][^<>]*(?=</t[es])")
 _SIGN_FONTS = "DejaVu Sans Condensed, DejaVu Sans, Segoe UI Symbol, Apple Symbols, Liberation Sans"
-_IN_OWN_FONT = rf'<tspan font-family="{_SIGN_FONTS}">\g<0></tspan>'
+_IN_OWN_FONT = rf'<tspan font-family="{_SIGN_FONTS}" font-size="80%">\g<0></tspan>'
 
 
 class Images(NamedTuple):

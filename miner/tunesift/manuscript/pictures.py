@@ -54,6 +54,7 @@ def rates_picture(site: Site, comparison: Comparison) -> Picture | None:
     run, content = comparison.run, site.content
     subset, named = run.question.subset, content.named(run.dimension, run.question.subset)
     classes = [*dict.fromkeys([*(own.tune_class for own in answers), *named])]
+    classes = [*dict.fromkeys([*classes, *(own.tune_class for own in comparison.classes)])]
     # A class alone is shown beside the largest others.
     others = _broadest_classes(site, comparison) if not classes[1:] else []
     classes = [*dict.fromkeys([*classes, *others])][:_GRID_CLASSES]

@@ -81,7 +81,7 @@ def _finding_in_brief(answer: ClassAnswer) -> str:
         shares = (mark.figures[own].split(" (")[0] for own in ("in class", "elsewhere"))
         figures = "" if " against " in mark.words else f" ({' against '.join(shares)})"
         said.append(mark.words.replace(": ", " ", 1) + figures)
-    return f"{capitalised(answer.tune_class.full_name)}: {'; '.join(said)}." if said else ""
+    return f"{capitalised(answer.tune_class.full_name)}: {'; '.join(said) or 'no single feature'}."
 
 
 def _outcome(comparison: Comparison) -> str:

@@ -17,7 +17,7 @@ from tunesift.model.results.finding import ComparedDimension, Run
 from tunesift.model.results.portrait import Portrait, PortraitRun
 from tunesift.model.results.trait_finding import TraitRun
 from tunesift.pages.content import ClassEntry
-from tunesift.pages.portraits import broadest
+from tunesift.pages.portraits import leading
 from tunesift.pages.site import Site
 from tunesift.prose.analyses import named_together
 from tunesift.prose.findings import compared_classes
@@ -98,6 +98,8 @@ def selected(site: Site, wishes: Wishes, kb: Path) -> Answers:
         for own in every
     )
     comparisons = [own for own in narrowed if own]
+    if not wishes.questions:
+        comparisons.sort(key=lambda own: not any(answer.marks for answer in own.classes))
     others = [own for own in asked if own.kind not in (FINDINGS, TRAITS, PORTRAITS)]
     shown = {name for answer in comparisons for own in answer.classes for name in _names(own)}
     for name in (name for name in wishes.classes if slug(name) not in shown):
@@ -181,7 +183,7 @@ def _narrowed(whole: Comparison, wishes: Wishes, *, is_asked: bool) -> Compariso
     if names := {*map(slug, wishes.classes)}:
         wanted = [own for own in every if names & _names(own)]
     else:
-        wanted = broadest([own for own in every if own.marks] or every)[:MOST_CLASSES]
+        wanted = leading(every, lambda own: own.marks, MOST_CLASSES)
     for own in wanted:
         extra = answers[own.tune_class].marks if own.tune_class in answers else []
         answers[own.tune_class] = own._replace(marks=[*dict.fromkeys([*own.marks, *extra])])

@@ -1,7 +1,7 @@
 """The portraits of a site, each entry with its picture and the findings that it stands for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, TypeVar
@@ -14,6 +14,7 @@ from tunesift.pages.motifs import Example, Examples
 from tunesift.pages.trait_pages import TraitEntry, TraitPages
 
 _ON_THE_FIRST_PAGE = 8  # Of each run.
+_WORTH_A_WORD = 10  # Tunes, in a class of which nothing was found.
 _NEARLY_ALL = 0.85  # Of its parent's tunes: such a class's portrait would say the same again.
 
 
@@ -95,9 +96,33 @@ def broadest(answers: list[OfClass]) -> list[OfClass]:
     return sorted(kept, key=lambda own: own.tune_class.depth)
 
 
+def leading(
+    answers: list[OfClass], has_any: Callable[[OfClass], object], most: int
+) -> list[OfClass]:
+    """The broadest answers that say something and then, lest one seem forgotten, those of the
+    classes that lie neither within those nor around them."""
+    found = broadest([own for own in answers if has_any(own)])
+    if not found:
+        return broadest(answers)[:most]
+    told = {wider for own in found for wider in own.tune_class.lineage}
+    shown = {own.tune_class for own in found}
+    blank = [
+        own
+        for own in answers
+        if own.tune_class not in told and shown.isdisjoint(own.tune_class.lineage)
+    ]
+    tops = {own.tune_class for own in blank}
+    blank = [
+        own
+        for own in blank
+        if tops.isdisjoint(own.tune_class.lineage[1:]) and own.tune_class.size >= _WORTH_A_WORD
+    ]
+    return [*found, *broadest(blank)][:most]
+
+
 class PortraitPages:
-    """`of_class` has each class's latest portraits, and `of_run` those of every run, by
-    position."""
+    """`of_class` has each class's latest portraits, and `of_run` those of every run. Runs that
+    found nothing come last."""
 
     def __init__(self, content: Content, traits: TraitPages, examples: Examples) -> None:
         self.content, self.traits, self.examples = content, traits, examples
@@ -105,6 +130,7 @@ class PortraitPages:
         name = FileNames()
         runs = content.collection.portrait_runs
         self.of_run = [(run, list(self._shown(run, name))) for run in runs]
+        self.of_run.sort(key=lambda own: not any(shown.entries for shown in own[1]))
 
     def _shown(self, run: PortraitRun, name: FileNames) -> Iterator[ShownPortrait]:
         for portrait in run.portraits:
@@ -122,7 +148,7 @@ class PortraitPages:
 
     def leading(self, shown: list[ShownPortrait]) -> list[ShownPortrait]:
         """The few of a run's portraits that open the site."""
-        return broadest([own for own in shown if own.entries] or shown)[:_ON_THE_FIRST_PAGE]
+        return leading(shown, lambda own: own.entries, _ON_THE_FIRST_PAGE)
 
     def nearest(self, tune_class: ClassEntry) -> ShownPortrait | None:
         """The portrait of the narrowest wider class that has one."""

@@ -13,7 +13,7 @@ from tunesift.model.results.finding import (
     Run,
 )
 from tunesift.prose.findings import EARLIER_TEST, rival_words
-from tunesift.prose.questions import options_in_words
+from tunesift.prose.questions import options_in_words, viewpoint_title
 from tunesift.prose.words import listed
 
 _FACTORS = {SOURCE: "file format", LENGTH: "length"}
@@ -77,7 +77,9 @@ def _method(run: Run, viewpoints: Sequence[str]) -> str:
 def mixed_sentence(max_length: int, names: Iterable[str], how_many: str) -> str:
     return (
         f"A mixed motif fixes up to {MOST_CONDITIONS} features among {min(max_length, MOST_NOTES)} "
-        f"consecutive notes, from {listed([*names])}. Each was tested if {how_many} of the "
+        "consecutive notes, from "
+        f"{listed([viewpoint_title(own).lower() for own in names])}. Each was tested if "
+        f"{how_many} of the "
         "counted tunes "
         "have it."
     )

@@ -8,6 +8,7 @@ from tunesift.model.results.claim import UNEVEN
 from tunesift.model.results.portrait import OTHER_KIND, USUAL_RATE, Entry, Portrait, PortraitRun
 from tunesift.prose.findings import compared_classes, rival_words
 from tunesift.prose.methods import further_options, mixed_sentence, shuffle_sentences
+from tunesift.prose.questions import viewpoint_title
 from tunesift.prose.words import counted, listed, percent
 
 LEGEND = (
@@ -67,7 +68,8 @@ def blank_sentence(portrait: Portrait) -> str:
 
 def portrait_method(run: PortraitRun) -> str:
     views = list(map(viewpoint_named, run.viewpoints))
-    motifs = f"motifs in {listed(sorted({view.name_anywhere for view in views}))}"
+    kinds = {viewpoint_title(view.name_anywhere).lower() for view in views}
+    motifs = f"motifs of {listed(sorted(kinds))}"
     places = sorted({f"at the {view.at}" if view.at else "anywhere" for view in views})
     mixed = ""
     if any(view.is_mixed for view in views):
@@ -76,6 +78,7 @@ def portrait_method(run: PortraitRun) -> str:
             (SEARCHED, least) if run.question.viewpoint else (IN_PORTRAITS, percent(PORTRAIT_SHARE))
         )
         mixed = f" {mixed_sentence(run.question.max_length, *space)}"
+    metre = "" if run.question.viewpoint else " The metre itself was left out."
     traits = f", and {counted(len(run.traits), 'trait')}" if run.traits else ""
     phrases = [view.reads_phrases for view in views] + [TRAITS[t].reads_phrases for t in run.traits]
     test = shuffle_sentences(
@@ -87,7 +90,8 @@ def portrait_method(run: PortraitRun) -> str:
     return (
         f"With tunesift, {run.population:,} tunes classed by "
         f"{in_subset(run.dimension, run.question.subset)} were compared in {motifs} "
-        f"({listed(places)}){traits}.{mixed} {test} Of those that passed, up to five were chosen "
+        f"({listed(places)}){traits}.{metre}{mixed} {test} Of those that passed, up to five "
+        "were chosen "
         "for each class, each for adding most to a logistic model of the class. How well they tell "
         "it apart is the area under the ROC curve in five folds, with that choice made again in "
         "each."

@@ -24,6 +24,7 @@ _DETAILS = {
     "at": "at the {}",
     "control": "within each {}",
     "trait": "only {}",
+    "ignore": "across each {}",
 }
 _VIEWPOINTS = {
     "interval": "intervals",
@@ -31,7 +32,10 @@ _VIEWPOINTS = {
     "duration": "note values",
     "scale-degree": "scale degrees",
     "metric-position": "places in the bar",
-    "mixed": "mixed motifs",
+    "mixed": "mixed features",
+    "step-leap": "steps and leaps",
+    "duration-contour": "longer and shorter",
+    "phrase-place": "places in the phrase",
 }
 
 

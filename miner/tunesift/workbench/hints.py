@@ -34,7 +34,7 @@ _CONTROLS = {
     "--keep": "“Publish more than the usual”",
     "--base": "“The address under which it will be published”",
     "--question": "the answers to tick",
-    "--new": "“A new class”",
+    "--new": "“A new class” a tick",
     "tunesift add": "the page Add files",
     "tunesift label": "a tune's own page",
     "tunesift remove": "“Remove it”",

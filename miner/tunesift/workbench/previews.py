@@ -1,6 +1,7 @@
 """Parts of pages that follow a form while it is filled in. Each is one function, which gives its
 template's values."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ from tunesift.errors import Notice, TunesiftError, UsageError
 from tunesift.model.melody.examples import of_intervals, plainest_durations
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
+from tunesift.model.melody.viewpoints import VIEWPOINTS
 from tunesift.pages.motifs import Example
 from tunesift.pages.scores import typed_score
 from tunesift.prose.disclosure import disclosure_notices
@@ -24,6 +26,8 @@ from tunesift.workbench.hints import in_workbench
 from tunesift.workbench.views import Values, Visit
 
 PREVIEWS: dict[str, Callable[[Visit], Values]] = {}
+_NOTE_NAMES = re.compile(r"([A-G][#b♯♭]?\d[ ,]*)+")
+_OF_PITCHES = ("interval", "contour", "pitch")
 _SAMPLE = 3000  # Tunes in which to look for an example.
 
 
@@ -85,24 +89,35 @@ def _own_melody(text: str, pattern: Pattern) -> Melody | None:
     return None
 
 
+def _can_take(text: str, viewpoint: str) -> bool:
+    """Note names have no rhythm, although A4 would also be ABC for a long note."""
+    try:
+        placed_pattern(text, viewpoint, None, None)
+    except TunesiftError:
+        return False
+    return not _NOTE_NAMES.fullmatch(text) or viewpoint in _OF_PITCHES
+
+
 @_preview
 def motif(visit: Visit) -> Values:
     """A typed motif is drawn as it is. One that fixes no notes is drawn from a tune that has it."""
     if not (text := visit["pattern"]):
         return {"pattern": None}
-    pattern = placed_pattern(text, visit["its-viewpoint"] or None, None, visit["tonic"] or None)
-    site = visit.version.site
+    kind = visit["its-viewpoint"] if _can_take(text, visit["its-viewpoint"] or "interval") else ""
+    pattern = placed_pattern(text, kind or None, None, (kind and visit["tonic"]) or None)
+    site, kinds = visit.version.site, [name for name in VIEWPOINTS if _can_take(text, name)]
     if melody := _own_melody(text, pattern):
         shows_pitch = not pattern.view.bare_name.startswith("duration")
         return {
             "pattern": pattern,
             "score": typed_score(melody, shows_pitch=shows_pitch),
             "tune": "",
+            "kinds": kinds,
         }
     tunes = site.content.by_title[:: len(site.collection.tunes) // _SAMPLE + 1]
     found: Example | None = site.findings.examples.commonest(pattern, tunes, is_inside=True)
     score = found and visit.passage(found.tune, found.notes, 0)
-    return {"pattern": pattern, "score": score, "tune": found and found.tune}
+    return {"pattern": pattern, "score": score, "tune": found and found.tune, "kinds": kinds}
 
 
 @_preview

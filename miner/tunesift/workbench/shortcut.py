@@ -32,7 +32,7 @@ def launcher(kb: Path, platform: str) -> tuple[str, str]:
         return ".command", f"#!/bin/sh\ncd {shlex.quote(folder)} && exec {shlex.join(words)}\n"
     entry = {
         "Type": "Application",
-        "Name": _desktop_string(f"tunesift {kb.parent.name}"),
+        "Name": _desktop_string(f"tunesift {kb.parent.name.removeprefix('tunesift-')}"),
         "Path": _desktop_string(folder),
         "Exec": " ".join(map(_desktop_word, words)),
         "Terminal": "true",

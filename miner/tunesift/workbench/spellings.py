@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -11,7 +12,7 @@ from rapidfuzz.distance import OSA
 from tunesift.model.labels.dimension import Dimension, class_sizes
 from tunesift.model.titles import title_words
 
-_SHORTEST, _LONG = 4, 10  # Letters. A long name may have two slips.
+_SHORTEST, _LONG = 4, 10  # Letters. A long word may have two slips.
 _MOST_CLASSES = 5000
 _NUMBERING = re.compile(r"\d+|.|[ivx]+")
 
@@ -35,9 +36,13 @@ def _is_slip(name: str, heir: str, *, is_rare: bool) -> bool:
     """Two large classes that differ in a letter are seldom one, as polka and polska are not."""
     if name.removesuffix("s") == heir.removesuffix("s"):
         return True
-    numbers = ([word for word in own.split() if _NUMBERING.fullmatch(word)] for own in (name, heir))
-    slips = (max(len(name), len(heir)) >= _SHORTEST) + (min(len(name), len(heir)) >= _LONG)
-    return is_rare and next(numbers) == next(numbers) and OSA.distance(name, heir) <= slips
+    pairs = [
+        own for own in zip_longest(name.split(), heir.split(), fillvalue="") if own[0] != own[1]
+    ]
+    if not is_rare or len(pairs) != 1 or any(map(_NUMBERING.fullmatch, pairs[0])):
+        return False
+    shorter, longer = sorted(map(len, pairs[0]))
+    return OSA.distance(*pairs[0]) <= (longer >= _SHORTEST) + (shorter >= _LONG)
 
 
 @lru_cache(maxsize=16)

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from tunesift.errors import InputError
+from tunesift.ingest.identity.new_ids import with_new_ids
 from tunesift.kb import Snapshot
 from tunesift.model.recording import Item, Recording
 from tunesift.readers.files import (
@@ -110,7 +112,13 @@ def _items_in(files: tuple[tuple[Path, str], ...], voice: str) -> list[Item]:
     readings = read_files(scores, ReadOptions(voice or None))
     items: list[Item] = [tune for reading in readings for tune in reading.tunes]
     items += [Recording(file.stem, (), (), file=str(file)) for file, _ in files if has_sound(file)]
-    return [replace(item, id=f"{item.title} ({n})") for n, item in enumerate(items, 1)]
+    ids: set[str] = set()
+    books = ([*own] for _, own in groupby(items, lambda item: item.file))
+    return [
+        own
+        for book in books
+        for own in with_new_ids(book, ids.__contains__, ids, in_file=len(book))
+    ]
 
 
 def matching(

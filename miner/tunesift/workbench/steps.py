@@ -197,7 +197,9 @@ def _perform(kb: Path, call: Call) -> object:
 
 def _warm_up(kb: Path) -> None:
     """Load the code that a first change needs."""
-    _ = tunesift.label, tunesift.undo, file_stamp(kb) and Stored(kb).snapshot.workspace.entailments
+    _ = tunesift.label, tunesift.undo
+    if file_stamp(kb):
+        Stored(kb).warm_up()
 
 
 def _prepare(kb: Path) -> None:

@@ -31,11 +31,13 @@ class Stored(Version):
             _ = self.under_review, self.viewpoint_shares
             self.site.compile()
             tunesift.search(self.snapshot.path, [0, 0])
-            _ = (
-                self.slips,
-                tunesift.columns(self.snapshot.path),
-                self.snapshot.workspace.entailments,
-            )
+            _ = self.slips, tunesift.columns(self.snapshot.path)
+            self.warm_up()
+
+    def warm_up(self) -> None:
+        """Load the code that reads a changed file, so that the first change need not wait."""
+        for name in self.snapshot.dimension_names[:1]:
+            self.snapshot.workspace.classes(name)
 
     @cached_property
     def under_review(self) -> list[StoredSuspect]:

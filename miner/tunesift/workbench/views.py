@@ -20,6 +20,7 @@ from tunesift.model.questions.tunes import (
     PortraitQuestion,
     TraitQuestion,
 )
+from tunesift.model.titles import nearly_titled
 from tunesift.model.transcription import transcription_id
 from tunesift.model.tune import Tune
 from tunesift.pages.recordings import stripes
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 Values = dict[str, object]
 VIEWS: dict[str, Callable[["Visit"], Values]] = {}
 _USUAL_HITS, _MOST_HITS = 10, 200
+_MOST_ALIGNED = 60
 _LINKS_TO_A_PAGE = _STEPS_TO_A_PAGE = 50
 # The options for which the page Ask has controls of its own. Any other gets a plain field.
 _WITH_CONTROLS = {
@@ -173,18 +175,25 @@ def search(visit: Visit) -> Values:
 
 @_view
 def align(visit: Visit) -> Values:
-    names = visit.all("tune")
-    values: Values = {"names": names, "alignment": None, "error": ""}
-    if not (names and isinstance(visit.version, Stored)) or visit["choosing"]:
+    """A tune that is named alone leads its family. A name that fits several offers them."""
+    names, version = visit.all("tune"), visit.version
+    values: Values = {"names": names, "alignment": None, "error": "", "choices": []}
+    if not (names and isinstance(version, Stored)) or visit["choosing"]:
         return values
+    tunes: list[str] = []
     try:
-        tunes = list(
-            dict.fromkeys(visit.version.snapshot.tune_id(own, loosely=True) for own in names)
-        )
-        values["command"] = Call("", "align", [tunes]).command(visit.kb)
-        return values | {"alignment": tunesift.align(visit.kb, tunes), "asked": tunes}
+        for name in names:
+            tunes.append(version.snapshot.tune_id(name, loosely=True))
+        tunes = list(dict.fromkeys(tunes))
+        family = [] if tunes[1:] else version.site.music.families.relatives_of(tunes[0])
+        shown = list(dict.fromkeys([*tunes, *family]))[:_MOST_ALIGNED]
+        values["command"] = Call("", "align", [shown]).command(visit.kb)
+        return values | {"alignment": tunesift.align(visit.kb, shown), "asked": tunes}
     except TunesiftError as error:
-        return values | {"error": in_workbench(error.message)}
+        titles = {own.id: own.title for own in version.site.collection.tunes.values()}
+        found = [own for name in names[len(tunes) :][:1] for own in nearly_titled(titles, name)]
+        choices = [(own, [*tunes, own, *names[len(tunes) + 1 :]]) for own in found[:_USUAL_HITS]]
+        return values | {"error": in_workbench(error.message), "choices": choices}
 
 
 @_view

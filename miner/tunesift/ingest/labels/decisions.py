@@ -107,7 +107,7 @@ class Decider:
             for name in (name for name in path if not taxonomy.named(name)):
                 names = {fold(label.name): label.name for label in taxonomy.labels.values()}
                 if (near := get_close_matches(fold(name), names, 1, _SLIP)) and not is_new:
-                    doubt = "there is no {} {!r}; did you mean {}? With {--new} it is a new class"
+                    doubt = "there is no {} {!r}; did you mean {}? If not, give {--new}"
                     raise InputError(Message(doubt, store.name, name, names[near[0]]))
                 log.warning("%r is a new class of %s.", name, store.name)
             keys.append(taxonomy.resolve(Counter([path]))[path])

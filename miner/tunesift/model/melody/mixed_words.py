@@ -25,19 +25,21 @@ _IN_PHRASE = {
 }
 
 
-def _length(own: dict[str, str]) -> str:
-    """Takes the words for a note's length out of a step's features."""
+def _length(own: dict[str, str], *, is_first: bool = False) -> str:
+    """Takes the words for a note's length out of a step's features. A first note is set against
+    one that has not been named."""
     ratio, change = own.pop("duration-ratio", ""), own.pop("duration-contour", "")
     if "duration" in own and not (ratio or change):
         return feature_words("duration", own.pop("duration")).replace("the note", "a note of the")
     if ratio == "1:1" or change == "equal":
-        return "a note of the same length"
+        return "a note as long as the one before" if is_first else "a note of the same length"
     if ratio:
-        return f"a note {as_long(Fraction(ratio.replace(':', '/')))}"
-    return change and f"a {change} note"
+        words = f"a note {as_long(Fraction(ratio.replace(':', '/')))}"
+        return f"{words} as the one before" if is_first else words
+    return change and (f"a note {change} than the one before" if is_first else f"a {change} note")
 
 
-def _step_words(step: Step) -> str:
+def _step_words(step: Step, *, is_first: bool) -> str:
     """As in "up a tone to a longer note on the tonic at a phrase's end"."""
     own = {bare(name): feature for name, feature in step}
     if viewpoint_named(step[0][0]).is_per_phrase:
@@ -47,7 +49,7 @@ def _step_words(step: Step) -> str:
     if moves and not move:
         move = "the same pitch again"
     pitch = " and ".join(feature_words(name, own.pop(name)) for name in _PITCHES if name in own)
-    note = " on ".join(filter(None, [_length(own), pitch]))
+    note = " on ".join(filter(None, [_length(own, is_first=is_first and not move), pitch]))
     places = [BEATS.get(own.pop("beat-strength", "")), _IN_PHRASE.get(own.pop("phrase-place", ""))]
     places += [f"as {feature_words(*pair)}" for pair in own.items()]
     link = " to " if move.startswith(("up", "down")) else " as "
@@ -63,7 +65,8 @@ def _figure(steps: Sequence[Step]) -> str:
     for is_fixed, run in groupby(steps, bool):
         own = list(run)
         gap = f"any {number_word(len(own))} {noun}s" if own[1:] else f"any {noun}"
-        words += map(_step_words, own) if is_fixed else [gap]
+        said = (_step_words(step, is_first=not (words or n)) for n, step in enumerate(own))
+        words += [*said] if is_fixed else [gap]
     if words[1:]:
         words[-1] = f"then {words[-1]}"
     if any(viewpoint_named(name).tonic for step in steps for name, _ in step):
@@ -72,7 +75,7 @@ def _figure(steps: Sequence[Step]) -> str:
 
 
 def mixed_words(steps: Sequence[Step], view: Viewpoint) -> str:
-    """As in "a longer note, any note, then the tonic at a phrase's end"."""
+    """As in "up a tone, any note, then the tonic at a phrase's end"."""
     return ", ".join(filter(None, [_figure(steps), PLACES.get(view.at)]))
 
 

@@ -64,7 +64,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 let unfolded = [];
 addEventListener("beforeprint", () => {
   document.querySelectorAll("img[loading]").forEach((image) => (image.loading = "eager"));
-  unfolded = [...document.querySelectorAll("details:not([open], [data-findings], .download, .command, .more)")];
+  unfolded = [...document.querySelectorAll("details:not([open], [data-findings], .download, .command, .more, [name])")];
   unfolded.forEach((details) => (details.open = true));
 });
 addEventListener("afterprint", () => unfolded.forEach((details) => (details.open = false)));

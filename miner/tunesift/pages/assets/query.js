@@ -36,13 +36,14 @@
     if (!term) return "";
     if (isNumber(term) && !Number.isInteger(Number(term.value))) return element("span", { title: term.value }, String(Number(Number(term.value).toPrecision(Math.abs(term.value) < 100 ? 3 : 7))));
     const page = pageOf(name, found);
-    return page ? element("a", { href: page }, term.value) : term.value;
+    const text = term.type === "uri" && term.value.includes("#") ? `:${term.value.split("#").at(-1)}` : term.value;
+    return element(page ? "a" : "span", { ...(page && { href: page }), className: text.length > 40 ? "long" : "", title: text === term.value ? "" : term.value }, text);
   }
 
   // The workbench has a page for each command.
   function filler(command) {
-    const pages = { add: "Add files", link: "Links", label: "a correction of a label", suspects: "Doubtful labels", outliers: "Recordings", style: "Recordings", families: "a stored search for families" };
-    return document.getElementById("status") ? (pages[command.split(" ")[1]] ?? "a question under Ask") : `\`${command}\``;
+    const pages = { mine: "the question “Which motifs does each favour or avoid?”", portrait: "the question “What sets each class apart?”", traits: "the question on traits", add: "Add files", link: "Links", label: "a correction of a label", suspects: "Doubtful labels", outliers: "Recordings", style: "Recordings", families: "a stored search for families" };
+    return document.getElementById("status") ? pages[command.split(" ")[1]] : `\`${command}\``;
   }
 
   function csv(names, rows) {
@@ -54,7 +55,9 @@
 
   function showRows(names, rows, warnings, first) {
     const shown = rows.slice(first, first + ROWS);
-    table.replaceChildren(element("thead", {}, row("th", names)), element("tbody", {}, ...shown.map((found) => row("td", names.map((name) => cell(name, found))))));
+    const filled = names.filter((name) => !rows.length || rows.some((found) => found[name]?.value));
+    const lines = (some) => some.map((found) => row("td", filled.map((name) => cell(name, found))));
+    table.replaceChildren(element("thead", {}, row("th", filled.map((name) => name.replaceAll("_", " ")))), element("tbody", {}, ...lines(shown)));
     const part = rows.length > ROWS ? `Rows ${first + 1} to ${first + shown.length} of ${rows.length}.` : `${rows.length} row${rows.length === 1 ? "" : "s"}.`;
     // A query that was changed may be empty for its own conditions.
     const advice = form.query.value === original() && original().match(/^# Filled by: (.*)$/m);
@@ -66,7 +69,7 @@
     later.disabled = first + ROWS >= rows.length;
     earlier.onclick = () => showRows(names, rows, warnings, first - ROWS);
     later.onclick = () => showRows(names, rows, warnings, first + ROWS);
-    onbeforeprint = () => table.tBodies[0]?.replaceChildren(...rows.map((found) => row("td", names.map((name) => cell(name, found)))));
+    onbeforeprint = () => table.tBodies[0]?.replaceChildren(...lines(rows));
     onafterprint = () => table.tBodies[0] && showRows(names, rows, warnings, first);
     download.onclick = () => offerFile(download, "answer.csv", "text/csv", csv(names, rows));
     history.replaceState({ first }, "");
@@ -121,7 +124,7 @@
 
   const linkIndex = loadScript("assets/link-index.js").catch(() => {});
   const left = history.state;
-  form.named.value = new URLSearchParams(location.search).get("named") ?? "antipatterns";
+  form.named.value = new URLSearchParams(location.search).get("named") ?? form.named.value;
   if (form.named.selectedIndex < 0) form.named.selectedIndex = 0;
   choose();
   form.named.onchange = () => {

@@ -139,6 +139,14 @@ function addHalves(svg, lines, name) {
   return ({ x, y }) => rows[parts.findLastIndex(({ top, from }) => top <= y.baseVal.value && from <= x.baseVal.value)];
 }
 
+// For paper, which can part a score only between elements.
+function addLines(svg, lines, name) {
+  const wide = svg.viewBox.baseVal.width;
+  const rows = lines.map(([top, bottom]) => shape("svg", { viewBox: `0 ${top} ${wide} ${bottom - top}`, width: svg.getAttribute("width") }));
+  rows.forEach((row) => row.append(shape("use", { href: `#${name}` })));
+  svg.after(element("div", { className: "lines" }, ...rows));
+}
+
 // Keeps the sounding note in sight, until the reader scrolls. From then on the page is theirs.
 function follower() {
   let place = scrollY;
@@ -169,7 +177,9 @@ function setUpScore(box) {
   const svg = box.querySelector("svg");
   const isWhole = box.classList.contains("whole");
   const notes = headsOfNotes(data, svg);
-  const rowOf = data.halves?.length && addHalves(svg, data.halves, `score-${(scoreCount += 1)}`);
+  const name = `score-${(scoreCount += 1)}`;
+  const rowOf = data.halves?.length && addHalves(svg, data.halves, name);
+  if (rowOf && isWhole) addEventListener("beforeprint", () => addLines(svg, data.halves, name), { once: true });
   const shown = (head) => (rowOf && !svg.clientWidth ? rowOf(head) : head);
   const button = element("button", { type: "button", className: "play", ariaLabel: isWhole ? "Play the tune" : "Play these bars" }, "▶");
   const slider = element("input", { type: "range", min: -1, max: 1, step: 0.05, value: 0 });

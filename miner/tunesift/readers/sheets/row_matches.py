@@ -276,7 +276,7 @@ def match_rows(
                 "{} fits {} tunes ({}), so each gets its labels"
                 if is_shared
                 else "{} fits {} tunes ({}), so it is left out; "
-                "give the tune's id or its file's folder"
+                "in a column headed id or file, give the tune's id or its file's folder and name"
             )
             message = Message(kind, first.name, len(ids), ", ".join(ids[:3]))
             match.doubts.append(sheet.notice(message, first))

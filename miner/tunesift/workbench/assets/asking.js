@@ -10,11 +10,15 @@ whenShown("#ask", (form) => {
     const [own, against] = classSelects();
     against.parentNode.classList.toggle("barred", !own.value);
     for (const option of against.options) option.classList.toggle("barred", Boolean(option.value) && (!own.value || isWithin(option, own.selectedOptions[0])));
+    const usable = form.querySelector("[data-kinds]")?.dataset.kinds.split(" ");
+    for (const option of form["its-viewpoint"].options) option.hidden = Boolean(option.value && usable && !usable.includes(option.value));
     const linking = document.getElementById("linking");
     const kinds = new FormData(form).getAll("viewpoint").filter((name) => name !== "mixed");
     const levels = new Set(kinds.map((name) => linking.dataset.ofPhrases.split("|").includes(name)));
     linking.classList.toggle("barred", kinds.length < 2 || levels.size > 1);
   });
+
+  new MutationObserver(() => offerWhatFits(form)).observe(form.querySelector(".preview"), { childList: true });
 
   // Two classes begin as the first two of which neither holds the other.
   let wasPair = false;
