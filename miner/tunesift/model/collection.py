@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -34,6 +34,19 @@ class ListedTune(NamedTuple):
     file: str
     book: str
     turn: str
+
+
+class ShownTune(NamedTuple):
+    """What a page's list says of a tune."""
+
+    id: str
+    iri: str
+    title: str
+    other_titles: Sequence[str]
+    source: str
+    metre: str
+    key: str
+    notes: int
 
 
 class TuneCollection(ABC):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from tunesift.model.collection import ShownTune
 from tunesift.model.labels.dimension import Dimension
 from tunesift.model.labels.subset import Subset
 from tunesift.model.melody.corpus import FeatureTable
@@ -24,17 +25,6 @@ from tunesift.model.results.suspects import Accuracy, StoredSuspect
 from tunesift.model.results.trait_finding import TraitRun
 from tunesift.model.results.verdict import Verdict
 from tunesift.prose.analyses import machine_notices
-
-
-class ShownTune(NamedTuple):
-    id: str
-    iri: str
-    title: str
-    other_titles: Sequence[str]
-    source: str
-    metre: str
-    key: str
-    notes: int
 
 
 class ShownRecording(NamedTuple):

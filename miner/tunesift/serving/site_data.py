@@ -28,7 +28,7 @@ from tunesift.model.results.suspects import Accuracy, StoredSuspect
 from tunesift.model.results.trait_finding import TraitRun
 from tunesift.model.results.verdict import Verdict
 from tunesift.model.tune import Tune
-from tunesift.pages.collection import Collection, Decided, Prediction, ShownRecording, ShownTune
+from tunesift.pages.collection import Collection, Decided, Prediction, ShownRecording
 from tunesift.pages.site import Site
 from tunesift.patterns.kinship import close_relatives, families_of
 
@@ -88,10 +88,7 @@ def _described(workspace: Workspace, fields: Sequence[str]) -> Collection:
         or f"Collection of {'tunes' if workspace.tunes.iris else 'recordings'}",
         terms=workspace.terms,
         authors=workspace.authors,
-        tunes={
-            tune: ShownTune(tune, workspace.tunes.iris[tune], *heading)
-            for tune, heading in workspace.tunes.headings().items()
-        },
+        tunes=workspace.tunes.headings(),
         fields={
             item.id: {name: own[name] for name in fields if name in own}
             for item in (workspace.items.described() if fields else ())

@@ -108,7 +108,7 @@ class Workbench:
                 return JSONResponse({})
             if name == "practice":
                 await run_in_threadpool(
-                    tunesift.practice, self._inbox.place(form["batch"], "files")
+                    tunesift.practice, self._inbox.place(form["batch"], "files") / "practice"
                 )
                 return JSONResponse({})
             if name == "shortcut":

@@ -65,7 +65,13 @@ class Staged:
 
     @cached_property
     def music(self) -> list[Path]:
-        files = [*self.files.values(), *(file for path in self.paths for file in _within(path))]
+        # Of a folder's plain texts, only tables of notes are read.
+        own = (
+            f
+            for n, f in self.files.items()
+            if not (n.parts[1:] and n.suffix == ".txt") or table_reader(f)
+        )
+        files = [*own, *(file for path in self.paths for file in _within(path))]
         tables = {*self.tables.values()}
         return [file for file in files if file not in tables]
 

@@ -18,7 +18,7 @@ from tunesift.kb.collection.columns import (
 from tunesift.kb.collection.items import ItemStore
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import TS
-from tunesift.model.collection import ListedTune
+from tunesift.model.collection import ListedTune, ShownTune
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.tonics import with_given_tonic
 from tunesift.model.transcription import ID_ENDING, MACHINE, Heard, notes_digest
@@ -50,17 +50,6 @@ def _listed(piece: Graph) -> list[ListedTune]:
         for iri in piece.having(TS.pitches)
         for title, source, file, book, turn in [[piece.text(iri, own) for own in listed]]
     ]
-
-
-class Heading(NamedTuple):
-    """What a list says of a tune."""
-
-    title: str
-    other_titles: Sequence[str]
-    source: str
-    metre: str
-    key: str
-    notes: int
 
 
 def _headings(piece: Graph) -> dict[str, tuple[Any, ...]]:
@@ -134,7 +123,7 @@ class TuneStore(ItemStore[Tune]):
         known = {own.iri: own for piece in self._graph.gathered(_listed) for own in piece}
         return {tune: known[iri] for tune, iri in self.iris.items()}
 
-    def headings(self) -> dict[str, Heading]:
+    def headings(self) -> dict[str, ShownTune]:
         known = {
             iri: own for piece in self._graph.gathered(_headings) for iri, own in piece.items()
         }
@@ -142,7 +131,7 @@ class TuneStore(ItemStore[Tune]):
         for tune, iri in self.iris.items():
             title, has_others, *rest = known.get(iri) or ("", True)
             others = self._read(tune, is_whole=False).titles[1:] if has_others else ()
-            found[tune] = Heading(title, others, *rest)
+            found[tune] = ShownTune(tune, iri, title, others, *rest)
         return found
 
     def numbered_words(self) -> dict[str, set[Hashable]]:
