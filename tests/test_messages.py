@@ -30,8 +30,8 @@ def test_notices_are_summed_up_by_kind_and_not_by_their_words():
 
 
 def test_the_workbench_names_its_controls_and_leaves_a_users_text_alone():
-    message = Message("{!r} is hidden; {--tab} reads it, and {--keep:ids} shows it", "--labels")
+    message = Message("{!r} is hidden; {--tab} reads it, and {--keep:source} shows it", "--labels")
     assert in_workbench(InputError(message, "a.xlsx")) == (
-        "a.xlsx: '--labels' is hidden; “Its tabs to read” reads it, and “ids” in "
+        "a.xlsx: '--labels' is hidden; “Its tabs to read” reads it, and “source” in "
         "“Publish more than the usual” shows it"
     )

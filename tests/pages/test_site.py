@@ -149,10 +149,10 @@ def test_search_and_filters(site):
         page.goto((site / "findings.html").as_uri())
         page.fill("[name=text]", "reel [+12]")
         assert page.locator(".card:visible").count() == 1
-        for notes in ("D4 D5", "bb3, Bb4"):
+        for notes in ("D4 D5", "bb3, Bb4", "genre reel"):
             page.fill("[name=text]", notes)
             assert page.locator(".card:visible", has_text="Reel ▲ favours: up an octave").count()
-            assert not page.locator(".card:visible", has_text="favours: down").count()
+            assert not page.locator(".card:visible", has_text="Slide ▲").count()
 
 
 def test_search_finds_what_people_type(site):

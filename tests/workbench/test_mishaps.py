@@ -19,6 +19,7 @@ from support.workbench import (
     REFUSED,
     ended,
     fetched,
+    follow,
     go,
     press,
     stage,
@@ -257,3 +258,18 @@ def test_steps_are_undone_and_a_colleagues_copy_is_joined(small, tmp_path_factor
         assert page.text_content(".result pre") == "tunesift merge kb.ttl --take 1"
         page.goto("about:blank")
     assert counts(small) == {"Dance": 70, "Jig": 19, "Slide": 21, "Reel": 30}
+
+
+@pytest.mark.slow
+def test_back_finds_the_question_as_it_was_asked_with_its_answer(small):
+    with started(small.parent) as (address, _), visiting(address) as page:
+        page.goto(address + "ask.html")
+        page.get_by_label("How do two classes").check()
+        page.locator("[name=against]:visible").select_option("Slide")
+        asked = press(page, "Ask").splitlines()[0]
+        follow(page, asked)
+        page.go_back()
+        assert ended(page).splitlines()[0] == asked == "How does Reel differ from Slide?"
+        page.wait_for_timeout(1700)
+        assert page.locator("[name=against]:visible").input_value() == "Slide"
+        assert not page.locator("#status").is_visible()

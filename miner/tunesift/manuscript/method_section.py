@@ -173,7 +173,7 @@ def _tests(paper: Manuscript, comparisons: Sequence[Comparison]) -> None:
         said |= dict.fromkeys(own for part in parts for own in part)
     if limits := [own for own in said if own.startswith(_LIMIT)]:
         paper.heading("What the test leaves open", 2)
-        paper.say(*limits, "A feature that is not listed may still differ, by too little to show.")
+        paper.say(*limits, "A feature that did not pass may still differ, by too little to show.")
 
 
 def _reading(site: Site) -> Iterator[str]:

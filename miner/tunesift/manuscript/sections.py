@@ -10,7 +10,6 @@ from tunesift.manuscript.pictures import excerpt_picture, motif_picture, rates_p
 from tunesift.manuscript.selection import Answers, ClassAnswer, Comparison
 from tunesift.model.disclosure import Disclosure
 from tunesift.model.labels.subset import AGAINST, CLASS, in_subset
-from tunesift.model.results.finding import Run
 from tunesift.model.results.portrait import PortraitRun
 from tunesift.model.results.trait_finding import TraitRun
 from tunesift.pages.motifs import Example
@@ -18,6 +17,7 @@ from tunesift.pages.site import Site
 from tunesift.prose import portraits
 from tunesift.prose.cells import EFFECT_COLUMN
 from tunesift.prose.findings import compared_classes, rival_words
+from tunesift.prose.questions import sought
 from tunesift.prose.words import capitalised, class_name, counted, listed
 
 _WIDTHS, _USUAL_WIDTH, _PADDING = {"p": 19, ADJUSTED: 19, EFFECT_COLUMN: 28}, 24, 3
@@ -26,7 +26,8 @@ _NAMED = 8  # Classes, in a sentence.
 
 def manuscript_of(site: Site, answers: Answers, told: Disclosure) -> Manuscript:
     collection, comparisons = site.collection, answers.comparisons
-    topic = comparisons[0].title if comparisons else answers.others[0].name.capitalize()
+    longest = sorted(comparisons, key=lambda own: -sum(len(c.marks) for c in own.classes))
+    topic = longest[0].title if longest else answers.others[0].name.capitalize()
     paper = Manuscript(
         f"{collection.title}: {topic[0].lower()}{topic[1:]}", listed(collection.authors)
     )
@@ -64,12 +65,12 @@ def _elsewhere(comparison: Comparison) -> str:
 
 def _question(comparison: Comparison) -> str:
     run = comparison.run
-    sought = {PortraitRun: "motifs and traits", Run: "motifs", TraitRun: "traits"}[type(run)]
-    sought = "motifs" if isinstance(run, PortraitRun) and not run.traits else sought
+    what = "traits" if isinstance(run, TraitRun) else sought(run.question)
+    what += " and traits" if isinstance(run, PortraitRun) and run.traits else ""
     tunes = _among(f"{max(own.population for own in comparison.runs):,} tunes", comparison)
     return (
         f"Among {tunes}, {compared_classes(run)} was compared with {_elsewhere(comparison)}, to "
-        f"find the {sought} that it has more often or less often than chance would explain."
+        f"find the {what} that it has more often or less often than chance would explain."
     )
 
 
@@ -85,7 +86,13 @@ def _finding_in_brief(answer: ClassAnswer) -> str:
 
 
 def _outcome(comparison: Comparison) -> str:
-    if any(own.marks for own in comparison.classes):
+    shown = sum(len(own.marks) for own in comparison.classes)
+    if 0 < shown < comparison.picked_from:
+        return (
+            f"Of the {comparison.picked_from:,} findings that passed the test, the authors "
+            f"chose {shown:,} to show."
+        )
+    if shown:
         return ""
     return "No difference passed the test without a caveat."
 
@@ -148,7 +155,8 @@ def _of_class(paper: Manuscript, site: Site, comparison: Comparison, answer: Cla
         _row(mark, example, f"table {number} row {row} {name} {mark.habit}", room)
         for row, (mark, example) in enumerate(zip(marks, examples, strict=True), 1)
     ]
-    caption = f"What sets {name} apart from {_elsewhere(comparison)}"
+    kind = sought(comparison.run.question).capitalize()
+    caption = f"{'What sets' if kind == 'Motifs' else f'{kind} that set'} {name} apart from {_elsewhere(comparison)}"
     paper.table(f"{_among(caption, comparison)}.", heads, rows)
     _excerpt(paper, site, marks, examples)
 

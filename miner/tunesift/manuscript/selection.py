@@ -23,6 +23,7 @@ from tunesift.prose.analyses import named_together
 from tunesift.prose.findings import compared_classes
 from tunesift.prose.paper import traits_title
 from tunesift.prose.portraits import portraits_title
+from tunesift.prose.questions import sought
 
 MOST_CLASSES = 12
 
@@ -47,11 +48,13 @@ class ClassAnswer(NamedTuple):
 
 class Comparison(NamedTuple):
     """One question's answer about one dimension. Motifs have a run for each viewpoint. `others`
-    are the classes that have an answer too, and are not shown."""
+    are the classes that have an answer too, and are not shown. If the rows were picked one by one,
+    they are `picked_from` so many."""
 
     runs: Sequence[ComparedDimension]
     classes: list[ClassAnswer]
     others: int = 0
+    picked_from: int = 0
 
     @property
     def run(self) -> ComparedDimension:
@@ -63,7 +66,9 @@ class Comparison(NamedTuple):
             return portraits_title(run)
         if isinstance(run, TraitRun):
             return traits_title(run)
-        motifs = f"Motifs that {compared_classes(run)} favours or avoids"
+        motifs = (
+            f"{sought(run.question).capitalize()} that {compared_classes(run)} favours or avoids"
+        )
         return in_subset(motifs, run.question.subset)
 
 
@@ -191,9 +196,9 @@ def _narrowed(whole: Comparison, wishes: Wishes, *, is_asked: bool) -> Compariso
         return None
     classes = sorted(answers.values(), key=lambda own: -own.tune_class.size)
     classes = in_natural_order(classes, lambda own: own.tune_class.name)
-    return Comparison(
-        whole.runs, classes, sum(bool(o.marks) and o.tune_class not in answers for o in every)
-    )
+    others = sum(bool(own.marks) and own.tune_class not in answers for own in every)
+    sound = sum(mark.is_sound for own in whole.classes for mark in own.marks)
+    return Comparison(whole.runs, classes, others, 0 if is_asked else sound)
 
 
 def _strongest(answer: ClassAnswer, top: int) -> ClassAnswer:

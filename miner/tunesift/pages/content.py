@@ -83,7 +83,8 @@ class FindingEntry:
         for other in self.subset.chosen(AGAINST):
             classes = {n for tune in self.tune_class.tunes for n in dimension.members[tune]}
             overlaps = any(dimension.classes[number].iri == other.iri for number in classes)
-            return f"in the rest of {other.label}" if overlaps else f"in {other.label}"
+            name = class_name(dimension.name, other.label)
+            return f"in the rest of {name}" if overlaps else f"in {name}"
         return "elsewhere"
 
     @property

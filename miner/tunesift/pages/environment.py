@@ -28,7 +28,7 @@ from tunesift.prose.questions import (
     question_state,
     viewpoint_title,
 )
-from tunesift.prose.words import at_the, counted, listed, percent
+from tunesift.prose.words import at_the, class_name, counted, listed, percent
 
 
 def _p_text(p: float) -> Markup:
@@ -99,7 +99,11 @@ def templates(extension: str = "") -> Environment:
         "at_the": at_the,
         "remarks": findings.remarks,
         "holding": findings.holding_sentence,
-        "whose": lambda f: findings.subject_of(f.class_label, f.confounded_with),
+        "class_of": lambda f: class_name(f.dimension, f.class_label),
+        "whose": lambda f: findings.subject_of(
+            class_name(f.dimension, f.class_label), f.confounded_with
+        ),
+        "in_words": findings.result_in_words,
         "unweighed": new_rival_state,
         "category": category_words,
         "direction_colour": figures.direction_colour,

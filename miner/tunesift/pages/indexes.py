@@ -41,7 +41,7 @@ def tune_index(content: Content) -> str:
 
 def finding_title(entry: FindingEntry) -> str:
     f = entry.finding
-    return f"{f.class_label} {verb(f.verdict)}: {f.words}"
+    return f"{entry.tune_class.full_name} {verb(f.verdict)}: {f.words}"
 
 
 def finding_index(content: Content) -> str:

@@ -1,14 +1,16 @@
 """Sentences that say what a finding and its caveats mean."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from typing import Protocol
 
-from tunesift.errors import Message
+from tunesift.errors import Message, TunesiftError
 from tunesift.model.labels.subset import CLASS, Subset, in_subset
-from tunesift.model.melody.pattern import OPENING_NOTE
+from tunesift.model.melody.pattern import OPENING_NOTE, Pattern
 from tunesift.model.melody.viewpoint import (
     A_TONIC,
     END,
@@ -264,3 +266,11 @@ def definition(finding: Finding, subset: Subset) -> str:
         chain = f"({event} and (next some {chain}))"
     motif = f"(contains some ('has event' some {chain}))"
     return f"{quoted_name(finding.class_label)} and {motif}{subset_condition(subset)}"
+
+
+def result_in_words(name: str) -> str:
+    """A result's name, such as `Jig avoids interval [+12]`, with its motif in words."""
+    if found := re.fullmatch(r"(.*? )(\S+(?: from final)?(?: at \S+)?) \[(\S.*)\]", name):
+        with suppress(TunesiftError, KeyError, ValueError):
+            return f"{found[1].rstrip()}: {Pattern.of(found[2], found[3].split(',')).words}"
+    return name

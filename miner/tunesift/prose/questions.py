@@ -9,7 +9,7 @@ from tunesift.model.melody.viewpoint import END, PHRASE_END, PHRASE_START, START
 from tunesift.model.questions.question import Question, flag_of
 from tunesift.model.questions.tunes import Comparison
 from tunesift.model.results.analysis import Analysis
-from tunesift.prose.words import listed
+from tunesift.prose.words import class_name, listed
 from tunesift.support.arguments import as_names
 
 SUPERSEDED = "superseded"
@@ -59,21 +59,28 @@ def question_title(question: Question) -> str:
     return f"{title} ({'; '.join(details)})" if details else title
 
 
+def sought(question: Question) -> str:
+    """What a question about motifs looks for: openings, endings or just motifs."""
+    places = {*as_names(question.values.get("at"))}
+    return next((name for name, ends in _MOTIFS_AT.items() if places and places <= ends), "motifs")
+
+
 def plain_question(question: Question) -> str:
     """A question as it would be spoken, as in "What sets each genre apart?"."""
     by = listed(as_names(question.values.get("by"))) or "class"
     if not isinstance(question, Comparison):
         return _OTHER_QUESTIONS.get(question.topic, question.topic.capitalize()).format(by)
-    own, other = ([c.label for c in question.subset.chosen(role)] for role in (CLASS, AGAINST))
+    own, other = (
+        [class_name(c.dimension, c.label) for c in question.subset.chosen(role)]
+        for role in (CLASS, AGAINST)
+    )
     subject, rest = "".join(own) or f"each {by}", "".join(other) or "the rest"
     if question.topic == "traits":
         return f"In which traits does {subject} differ from {rest}?"
     if question.topic == "portraits":
         return f"How does {subject} differ from {rest}?" if other else f"What sets {subject} apart?"
-    places = {*as_names(question.values.get("at"))}
-    kinds = (name for name, ends in _MOTIFS_AT.items() if places and places <= ends)
     beside = f", beside {rest}" if other else ""
-    return f"Which {next(kinds, 'motifs')} does {subject} favour or avoid{beside}?"
+    return f"Which {sought(question)} does {subject} favour or avoid{beside}?"
 
 
 def question_details(question: Question) -> str:

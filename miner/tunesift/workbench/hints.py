@@ -32,6 +32,8 @@ _CONTROLS = {
     "--license": "“Licence”",
     "--contact": "“Your e-mail address”",
     "--keep": "“Publish more than the usual”",
+    "--keep ids": "“The words of the files' names” (in “Publish more than the usual”)",
+    "--keep lyrics": "“The tunes' words” (in “Publish more than the usual”)",
     "--base": "“The address under which it will be published”",
     "--question": "the answers to tick",
     "--new": "“A new class” a tick",
@@ -51,6 +53,8 @@ _CONTROLS = {
 
 
 def _control(name: str, value: str) -> str:
+    if f"{name} {value}" in _CONTROLS:
+        return _CONTROLS[f"{name} {value}"]
     if name not in _CONTROLS:
         return as_typed(name, value)
     # A placeholder, such as NAME, is no choice.

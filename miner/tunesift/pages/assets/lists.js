@@ -3,7 +3,9 @@
 
 const PAGE = 200;
 const LETTERS = { ø: "o", æ: "ae", œ: "oe", ß: "ss", đ: "d", ð: "d", þ: "th", ł: "l", ı: "i", ħ: "h", ŧ: "t", ŋ: "n" };
+const SYLLABLES = { __proto__: null, do: "c", ut: "c", re: "d", mi: "e", fa: "f", sol: "g", so: "g", la: "a", si: "b", ti: "b" };
 const KEY = /(?:^|\s)(?:in\s+)?([a-g])[ -]?(#|♯|sharp|b|♭|flat)?[ -](major|minor|ionian|dorian|phrygian|lydian|mixolydian|aeolian|locrian)(?=\s|$)/;
+const OTHER_WORDS = [[/at the end/, "cadences endings"], [/at the start/, "openings"], [/same note/, "repeated notes"], [/duration/, "rhythms"]];
 const count = document.getElementById("count");
 
 const plain = (text) =>
@@ -20,7 +22,8 @@ function searchFor(text, loosely = false) {
 
 // The semitones between notes such as `G4 A4 Bb4`, as `,2,1,`. Without octaves they go the shortest way.
 function stepsIn(text) {
-  const notes = text.trim().split(/[\s,–-]+/).map((name) => name.match(/^([a-g])([#♯b♭]?)(\d?)$/i));
+  const names = /^[a-g]{3,}$/i.test(text.trim()) ? [...text.trim()] : text.trim().split(/[\s,–-]+/);
+  const notes = names.map((name) => (SYLLABLES[plain(name)] ?? name).match(/^([a-g])([#♯b♭]?)(\d?)$/i));
   if (notes.length < 2 || !notes.every(Boolean)) return "";
   const pitches = notes.map(([, letter, sign, octave]) => "c d ef g a b".indexOf(letter.toLowerCase()) + (sign && "#♯".includes(sign) ? 1 : -sign.length) + 12 * octave);
   const hasOctaves = notes.every((note) => note[3]);
@@ -89,12 +92,12 @@ function paged(found, cellsOf) {
 }
 
 function setUpFindings(form) {
-  const cards = [...document.querySelectorAll(".card")].map((card) => [card, plain(`${card.querySelector("b").textContent} ${card.dataset.notes} ${card.querySelector("p").textContent}`)]);
+  const cards = [...document.querySelectorAll(".card")].map((card) => [card, plain(`${card.querySelector("b").textContent} ${card.dataset.mark} ${card.dataset.dimension}`).replace(/$/, (_, __, text) => OTHER_WORDS.map(([said, words]) => (said.test(text) ? ` ${words}` : "")).join(""))]);
   if (/caveat|variants|order/.test(location.search)) form.querySelector("details").open = true;
   filtered(form, () => {
     const [hasWords, steps] = [searchFor(form.text.value), stepsIn(form.text.value)];
     const asTyped = (notes) => notes.split(/ in |;/)[0].replace(/\d/.test(form.text.value) ? /^$/ : /\d/g, "");
-    const matches = (text, card) => (steps ? stepsIn(asTyped(card.dataset.notes)).includes(steps) : hasWords(text));
+    const matches = (text, card) => (steps && stepsIn(asTyped(card.dataset.notes)).includes(steps)) || ((!steps || /^\w+$/.test(form.text.value)) && hasWords(text));
     const caveat = form.caveat.value;
     let [doubtful, variants] = [0, 0];
     const ordered = form.order.value ? cards.toSorted(([one], [other]) => other.dataset.covered - one.dataset.covered) : cards;

@@ -35,5 +35,8 @@ whenShown("#ask", (form) => {
     offerWhatFits(form);
   }
   form.addEventListener("change", preset);
-  preset({ target: form });
+  addEventListener("pageshow", () => setTimeout(() => {
+    offerWhatFits(form);
+    preset({ target: form });
+  }));
 });

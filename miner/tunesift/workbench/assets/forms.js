@@ -2,7 +2,8 @@
 "use strict";
 
 // A condition is `name=value|value`, and holds if the form would send one. Of several, parted by `;`, one is enough.
-function offerWhatFits(form) {
+// Until the browser has put back what was chosen before, parts are only hidden.
+function offerWhatFits(form, isEarly = false) {
   for (let pass = 0; pass < 3; pass += 1) {
     const values = new FormData(form);
     const holds = (text) => text.split(";").map((own) => own.split(/=(.*)/)).some(([name, wanted]) => values.getAll(name).some((value) => wanted.split("|").includes(value)));
@@ -11,6 +12,7 @@ function offerWhatFits(form) {
       part.hidden = Boolean(wanted && !holds(wanted)) || (by ?? values.get("by")) !== values.get("by") || notBy === values.get("by");
       part.classList.toggle("barred", Boolean(unless && holds(unless)));
     }
+    if (isEarly) return;
     form.dispatchEvent(new Event("fitting"));
     for (const field of form.querySelectorAll("input, select, option")) {
       field.disabled = Boolean(field.closest("form [hidden], .barred"));
@@ -28,7 +30,7 @@ whenShown("form:has([data-if])", (form) => {
       if (field.selectedIndex > 0 || field.checked !== field.defaultChecked) field.closest("details").open = true;
     }
   }));
-  offerWhatFits(form);
+  offerWhatFits(form, true);
 });
 
 whenShown("[data-preview]", (part) => {

@@ -6,6 +6,9 @@ const Steps = (() => {
   // The steps that were asked for on this page and are not over, each with its box and form.
   const own = new Map();
   const listeners = [];
+  // Back may bring the page as it was before its own steps.
+  const made = `${location.pathname} ${bar.dataset.stamp}`;
+  bar.dataset.stamp = sessionStorage.getItem(`after ${made}`) ?? bar.dataset.stamp;
   let elsewhere;
   let reloading;
   let sending = 0;
@@ -27,7 +30,7 @@ const Steps = (() => {
 
   function reveal(box) {
     const { top } = box.getBoundingClientRect();
-    if (top < 0 || top > innerHeight - 160) scrollBy(0, top - innerHeight / 4);
+    if (top < 0 || top + Math.min(box.offsetHeight, innerHeight / 2) > innerHeight) scrollBy(0, top - innerHeight / 5);
   }
 
   function remember(address, shown) {
@@ -120,7 +123,7 @@ const Steps = (() => {
       reloading = { then, shown: [...(reloading?.shown ?? []), [number, spot]] };
       return show(box.firstChild, "Saved.");
     }
-    if (state.saved.includes(number)) bar.dataset.stamp = state.stamp;
+    if (state.saved.includes(number)) sessionStorage.setItem(`after ${made}`, (bar.dataset.stamp = state.stamp));
     remember(location, [[number, spot]]);
     const wasInSight = box.getBoundingClientRect().top < innerHeight;
     await showResult(box, number);
@@ -150,6 +153,7 @@ const Steps = (() => {
     const [other] = state.unfinished.filter(({ n }) => !own.has(n));
     if (other && !sending) return showProgress(bar, (elsewhere = other));
     const changed = state.stamp !== bar.dataset.stamp && !own.size && !sending && !reloading ? "The collection has changed since this page was made." : "";
+    if (changed && document.querySelector("main > p.empty")) return location.reload();
     if (elsewhere && (elsewhere.stamp ??= state.stamp) === state.stamp) show(bar, `${elsewhere.title}: finished. ${changed}`, "See the result", () => location.assign(`${ROOT}step.html?n=${elsewhere.n}`));
     else show(bar, changed, "Reload", () => location.reload());
   }
