@@ -90,3 +90,35 @@ def test_a_title_is_matched_loosely_but_a_change_needs_all_of_it(book):
     assert "did you mean" in run("similar", kb, "barbara").stderr
     with pytest.raises(tunesift.InputError, match=r"did you mean book-5 \(Over the Moor\)"):
         tunesift.label(kb, "moor", {"genre": "Air"})
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        (["", "Song", "Type"], lambda n: [n, TITLES[n], KINDS[n]]),
+        (["Song", "Type", "Checked"], lambda n: [TITLES[n], KINDS[n], "x" * (n == 1)]),
+        (["Song", "Type", "Notes"], lambda n: [TITLES[n], KINDS[n], "A: slowly" + " on" * 100]),
+    ],
+)
+def test_ordinary_oddities_do_not_hide_the_key(book, header, cells):
+    assert labelled(book, [header, *map(cells, (0, 1, 4, 5))]) == [*KINDS[:2], "", "", *KINDS[4:]]
+
+
+def test_two_columns_of_titles_that_differ_are_not_chosen_between(book):
+    rows = [(TITLES[a], TITLES[b], KINDS[b]) for a, b in ((0, 1), (1, 4), (4, 5), (5, 0))]
+    with pytest.raises(tunesift.InputError, match="'after' and 'song' both name tunes"):
+        labelled(book, [["After", "Song", "Type"], *rows])
+
+
+def test_a_column_that_also_names_the_files_stays_a_label(tmp_path):
+    for kind in ("reel", "jig"):
+        tunes = (
+            abc_tune(n, " ".join(walk(random.Random(kind + t), 24)), T=t)
+            for n, t in enumerate(("Lark", kind * 2), 1)
+        )
+        (tmp_path / f"{kind}.abc").write_text("\n".join(tunes))
+    (sheet := tmp_path / "s.csv").write_text(
+        "Tune,Genre\nLark,jig\nLark,reel\nreelreel,reel\njigjig,jig\n"
+    )
+    tunes = tunesift.notes([*tmp_path.glob("*.abc")], labels=sheet).tunes
+    assert [own.sheet["genre"] for own in tunes] == [(own.id.split("-")[0],) for own in tunes]

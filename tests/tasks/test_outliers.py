@@ -155,3 +155,16 @@ def test_an_assembled_song_gets_its_form(seed):
         )[2]
         > 0.8
     )
+
+
+def test_a_paper_never_shows_one_questions_outliers_under_another(tmp_path):
+    kb = table(tmp_path, [*usual("A"), *usual("B", 80), ("Odd", "A", 200, -30, 200, "ABABCB")])
+    verdicts = tunesift.outliers(kb).verdicts
+    assert all(own.reasons for own in verdicts)
+    tunesift.add(kb, label="form")
+    tunesift.outliers(kb, by="form")
+    ids = {own.dimension: own.question.id for own in tunesift.info(kb).analyses}
+    with pytest.raises(tunesift.InputError, match="a later question has replaced"):
+        tunesift.paper(kb, tmp_path / "a.tex", question=ids["artist"])
+    text = tunesift.paper(kb, tmp_path / "b.tex", question=ids["form"]).read_text("utf-8")
+    assert ("Odd (" in text, "unusual music" in text) == (True, True)

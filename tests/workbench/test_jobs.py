@@ -211,7 +211,8 @@ def export(page):
     assert "Sheet columns left out: informant" in previewed(page)
     assert serious_faults(page) == []
     press(page, "Write the paper")
-    (table,) = docx.Document(downloaded("Download it")).tables
+    (table,) = (paper := docx.Document(downloaded("Download it"))).tables
+    assert any("the authors chose 1 to show" in own.text for own in paper.paragraphs)
     assert [row.cells[0].text.split("\n")[0] for row in table.rows[1:]] == ["Favours: up an octave"]
     page.get_by_text("A report for the web").click()
     press(page, "Write the report")

@@ -39,7 +39,7 @@ def test_a_sheet_is_seen_before_it_is_applied_and_can_be_taken_back(tmp_path):
         assert "NEW" not in counts(kb)
 
         (sheet := tmp_path / "list.csv").write_text("No.,Song,Other,Genre\n1,Tune A,tune b,Air\n")
-        assert "✓ Tune A" in stage(page, "files", sheet)
+        assert "'song' and 'other' both name tunes" in stage(page, "files", sheet)
         page.get_by_label("The column that names").select_option("other")
         page.get_by_text("✓ Tune B").wait_for()
         press(page, "Add")

@@ -9,6 +9,7 @@ from tunesift.manuscript.parts import Manuscript, Paragraph, Reference
 from tunesift.manuscript.selection import Answers, Comparison
 from tunesift.model.disclosure import Disclosure
 from tunesift.model.melody.traits import TRAITS
+from tunesift.model.questions.tunes import FamilyQuestion, SuspectQuestion
 from tunesift.model.results.finding import Run
 from tunesift.model.results.portrait import PortraitRun
 from tunesift.model.results.trait_finding import TraitRun
@@ -136,7 +137,10 @@ def key(paper: Manuscript, comparisons: Sequence[Comparison]) -> None:
 
 def methods(paper: Manuscript, site: Site, answers: Answers) -> None:
     paper.heading("Methods")
-    if site.collection.tunes:
+    of_tunes = [
+        own for own in answers.others if isinstance(own.question, SuspectQuestion | FamilyQuestion)
+    ]
+    if answers.comparisons or of_tunes:
         paper.heading("How the melodies were read", 2)
         paper.say(*_reading(site))
     if answers.comparisons:

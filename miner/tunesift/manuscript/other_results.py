@@ -8,6 +8,7 @@ from tunesift.model.results.analysis import Analysis
 from tunesift.pages.site import Site
 from tunesift.prose.accuracy import accuracy_sentence, evaluation_sentence
 from tunesift.prose.evidence import evidence_sentence
+from tunesift.prose.outliers import category_words
 from tunesift.prose.words import counted, percent
 
 _FAMILIES, _MEMBERS = 20, 12
@@ -16,6 +17,8 @@ _FAMILIES, _MEMBERS = 20, 12
 def results(paper: Manuscript, site: Site, analysis: Analysis) -> None:
     if not (write := _WRITERS.get(type(analysis.question))):
         raise InputError(f"the {analysis.name} has no table; choose its evaluation")
+    if analysis.is_superseded:
+        raise InputError(f"a later question has replaced the {analysis.name}; ask for them again")
     paper.heading(analysis.name.capitalize(), 2)
     write(paper, site, analysis.dimension)
 
@@ -65,18 +68,30 @@ def _families(paper: Manuscript, site: Site, _: str) -> None:
 
 
 def _outliers(paper: Manuscript, site: Site, dimension: str) -> None:
+    verdicts = site.collection.verdicts
+    compared = len({own.id for own in verdicts if own.score})
     paper.say(
-        f"Each recording was compared with the others of its {dimension}, by its sound and "
-        "its form.",
-        "A genuine outlier is musically unusual in its group; that says nothing of its "
-        "authenticity.",
+        f"Each recording was compared with the others of its {dimension}, by its sound and its "
+        f"form. That was possible for {compared:,} of {len(site.collection.recordings):,}.",
+        "Unusual music is a whole piece that is unlike its group; that says nothing of its "
+        "authenticity, or of whether its label is right.",
     )
     rows = [
-        Row([own.title, own.group, own.category or ""], remark="; ".join(own.reasons))
-        for own in site.collection.verdicts
+        Row(
+            [
+                f"{own.title} ({own.id})",
+                own.group,
+                category_words(own.category or "").split(" (")[0],
+                why,
+            ],
+        )
+        for own in verdicts
         if own.outlier
+        for why in [
+            "; ".join([*own.reasons, *([f"most like {own.resembles}"] if own.resembles else [])])
+        ]
     ]
-    columns = {"Recording": 5.0, dimension.capitalize(): 2, "Category": 1.5}
+    columns = {"Recording": 3.0, dimension.capitalize(): 1.5, "Kind": 1.5, "Why": 4}
     _table(paper, f"Recordings that stand out within their {dimension}.", columns, rows)
 
 

@@ -156,7 +156,8 @@ def _of_class(paper: Manuscript, site: Site, comparison: Comparison, answer: Cla
         for row, (mark, example) in enumerate(zip(marks, examples, strict=True), 1)
     ]
     kind = sought(comparison.run.question).capitalize()
-    caption = f"{'What sets' if kind == 'Motifs' else f'{kind} that set'} {name} apart from {_elsewhere(comparison)}"
+    opening = "What sets" if kind == "Motifs" else f"{kind} that set"
+    caption = f"{opening} {name} apart from {_elsewhere(comparison)}"
     paper.table(f"{_among(caption, comparison)}.", heads, rows)
     _excerpt(paper, site, marks, examples)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tunesift.model.results.suspects import StoredSuspect
 from tunesift.model.results.trait_finding import TRAIT_COLUMNS
+from tunesift.model.results.verdict import oddest_first
 from tunesift.pages import figures
 from tunesift.pages.content import Content, FindingEntry
 from tunesift.pages.recordings import RecordingPages
@@ -29,6 +30,8 @@ def csv_tables(content: Content) -> dict[str, tuple[str, Callable[[Content], str
         tables["tune-traits"] = "each tune's values of the traits", _tune_traits
     if collection.recordings:
         tables["recordings"] = "each recording's id and labels", _recordings
+    if collection.verdicts:
+        tables["outliers"] = "how far each recording stands out, and why", _outliers
     if collection.predictions:
         tables["predictions"] = "the predicted styles", _predictions
     return tables
@@ -122,6 +125,12 @@ def _recordings(content: Content) -> str:
             for own in content.collection.recordings.values()
         ]
     )
+
+
+def _outliers(content: Content) -> str:
+    columns = ("id", "title", "group", "score", "category", "reasons", "resembles")
+    verdicts = oddest_first(content.collection.verdicts)
+    return csv_text([{name: getattr(own, name) for name in columns} for own in verdicts])
 
 
 def _predictions(content: Content) -> str:

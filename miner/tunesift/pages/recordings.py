@@ -1,13 +1,13 @@
 """What the pages about recordings show."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
 from tunesift.model.form import form_of
-from tunesift.model.labels.dimension import specific_labels
+from tunesift.model.labels.dimension import Dimension, specific_labels
 from tunesift.model.names import slug
 from tunesift.model.results.verdict import Verdict, oddest_first
 from tunesift.model.transcription import transcription_id
@@ -16,6 +16,7 @@ from tunesift.pages.collection import Collection, ShownRecording
 # Light versions of Okabe and Ito's colours. Each section carries its label too.
 _COLOURS = ("#9fd3f2", "#f3c873", "#8fd6c2", "#e6bcd3", "#f7f1a0", "#f0b48c", "#c9ccd1")
 _NO_LABEL = "No label"
+_A_GROUP = 6  # Recordings.
 _NAME = 34  # Letters.
 
 
@@ -84,6 +85,18 @@ class RecordingPages:
         """The tunes that a recording performs, and its transcription."""
         tunes = [*self._collection.recordings[recording].performs, transcription_id(recording)]
         return [tune for tune in dict.fromkeys(tunes) if tune in self._collection.tunes]
+
+    @property
+    def likeliest(self) -> str:
+        """The dimension to seek outliers in: the artist, unless another lets far more be judged."""
+
+        def judged(dimension: Dimension) -> float:
+            sizes = Counter(dimension.members.values()).values()
+            return sum(size for size in sizes if size >= _A_GROUP) * (
+                2 if dimension.name == "artist" else 1
+            )
+
+        return max(self._collection.recording_dimensions, key=judged).name
 
     @cached_property
     def of_tune(self) -> dict[str, list[str]]:

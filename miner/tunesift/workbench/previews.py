@@ -10,7 +10,8 @@ from itertools import accumulate
 from math import lcm
 
 from tunesift.errors import Notice, TunesiftError, UsageError
-from tunesift.model.melody.examples import of_intervals, plainest_durations
+from tunesift.model.melody.examples import plainest_durations, plainest_pitches
+from tunesift.model.melody.fragment import Fragment
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.viewpoints import VIEWPOINTS
@@ -64,8 +65,9 @@ def files(visit: Visit) -> Values:
 def _typed_melody(text: str) -> Melody:
     reading = typed_notes(text)[0]
     if reading.way == INTERVALS:
-        names = of_intervals([f"{round(own, 2):+g}" for own in reading.intervals])
-        reading = typed_notes(names.removesuffix(" in A"))[0]
+        shape = [*accumulate(reading.intervals, initial=0.0)]
+        first = plainest_pitches([*map(round, reading.intervals)])[0]
+        reading = reading._replace(fragment=Fragment(tuple(first + own for own in shape)))
     reading = reading if reading.fragment.has_octaves else reading.with_nearest_octaves()
     return reading.melody or replace(reading.as_melody(), steps=reading.steps, is_off_beat=True)
 

@@ -136,6 +136,8 @@ class Workbench:
             return file_response(name, self._assets[name]())
         try:
             return self._made(name, parse_qs(query, keep_blank_values=True))
+        except OSError as error:
+            return PlainTextResponse(f"{error.filename or 'A file'}: {error.strerror}", 422)
         except TunesiftError as error:
             is_lost = isinstance(error, NoSuchPageError)
             status = 404 if is_lost else 422 if name in PREVIEWS else 503

@@ -101,6 +101,11 @@ class Matching(NamedTuple):
     shown: list[tuple[Row, list[str]]]
 
     @property
+    def noun(self) -> str:
+        kinds = {"recording" if isinstance(item, Recording) else "tune" for item in self.items}
+        return kinds.pop() if len(kinds) == 1 else "item"
+
+    @property
     def without_row(self) -> list[str]:
         return [item.title for item in self.items if item.id not in self.match.fields]
 

@@ -26,6 +26,10 @@ class _Key(NamedTuple):
     def named(self) -> int:
         return len({frozenset(own) for own in self.tunes if own})
 
+    def contradicts(self, other: "_Key") -> bool:
+        pairs = [(a, b) for a, b in zip(self.tunes, other.tunes, strict=True) if a and b]
+        return sum(bool(a & b) for a, b in pairs) < _AGREEING * len(pairs)
+
     def agrees_with(self, other: "_Key") -> bool:
         pairs = [(a, b) for a, b in zip(self.tunes, other.tunes, strict=True) if b]
         is_apart = self.column != other.column and self.role != other.role
@@ -53,11 +57,17 @@ def with_key(sheet: Sheet, lookup: Lookup, key: str = "") -> Sheet:
         for own in likely[:1]:
             text = Message("{}. If {!r} has their numbers, name it with {--key}", text, own.column)
         raise InputError(text, sheet.path)
+    for rival in () if key else (own for own in likely if not own.is_numbers):
+        if rival.column != main.column and rival.contradicts(main):
+            kind = "{!r} and {!r} both name tunes; say which a row is about, with {--key}"
+            raise InputError(Message(kind, main.column, rival.column), sheet.path)
     if lookup.tunes_for(Row(0, {main.role: main.column}, {}))[0]:
         raise InputError("has no header row; give each column a name above it", sheet.path)
-    roles = {own.column: own.role for own in (main, *[k for k in keys if k.agrees_with(main)][:1])}
+    has_namesakes = any(len(own) > 1 for own in main.tunes)
+    helping = [own for own in keys if has_namesakes and own.agrees_with(main)][:1]
+    roles = {own.column: own.role for own in (main, *helping)}
     # A column of titles that is no key must not become a label of that name.
-    gone = {*roles, *(name for name in sheet.columns if key_of(name) == "title")}
+    gone = {main.column, *(name for name in sheet.columns if key_of(name) == "title")}
     said = " and ".join(f"{name!r} for {_ROLES[role]}" for name, role in roles.items())
     taken = Notice(Message("the rows are matched by taking {}", said), str(sheet.path))
     return replace(

@@ -105,7 +105,7 @@ class Lookup:
         if found := self._by_ending.get(steps) or self._by_stem.get(steps):
             return found
         # A path from another computer shares only its end with ours.
-        if re.match(r"[A-Za-z]:|[\\/~]|\.\.", text) and not Path(beside_sheet).exists():
+        if re.match(r"[A-Za-z]:|[\\/~]|\.\.", text) and not os.access(beside_sheet, os.F_OK):
             endings = (self._by_ending.get(steps[start:]) for start in range(1, len(steps)))
             return next(filter(None, endings), set())
         return self._numbered_files.get(_number(text), set())

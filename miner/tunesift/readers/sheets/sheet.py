@@ -112,46 +112,56 @@ def read_labels(path: Path, decode: Decoder, tabs: Sequence[str] = (), key: str 
     data = read_bytes(path)
     with blaming(path):
         refuse_unless(SHEET, path, data)
+        plain = Sheet(path, are_chosen=bool(tabs), lacks_key=True)
         try:
             sheet = parse_sheet(data, path, decode, tabs)
         except NoHeaderError:
-            if not (tables := _plain_tables(data, decode, tabs, key)):
+            if not _fill_plainly(plain, data, decode, tabs, key).tabs:
                 raise
-        else:
-            if not (key and (tables := _plain_tables(data, decode, tabs or [*sheet.tabs], key))):
-                return sheet
-    return _filled(Sheet(path, are_chosen=bool(tabs), lacks_key=True), tables)
+            return plain
+        # A tick in some row passes for the heading X.
+        is_doubtful = all(own.lower() == "x" for row in sheet.rows for own in row.keys.values())
+        if key or is_doubtful:
+            _fill_plainly(plain, data, decode, tabs or [*sheet.tabs], key)
+    return plain if (plain.tabs if key else len(plain.rows) > len(sheet.rows)) else sheet
 
 
-def _plain_tables(data: bytes, decode: Decoder, tabs: Sequence[str], key: str) -> dict[str, _Table]:
-    """The tables of the named tabs, or else the longest and those with the same columns."""
+def _fill_plainly(
+    sheet: Sheet, data: bytes, decode: Decoder, tabs: Sequence[str], key: str
+) -> Sheet:
+    """Read the named tabs, or else the longest and those that have most of its columns."""
     if not is_workbook(data):
         lines, tables = split_lines(decode(data)), []
         for separator in SEPARATORS:
             with suppress(InputError):
                 tables.append(_plain_table(list(text_rows(lines, separator)), key))
         widest = max(filter(None, tables), key=lambda table: table.rank, default=None)
-        return {"": widest} if widest else {}
+        return _filled(sheet, {"": widest} if widest else {})
     every, names = tabs_of(data), [fold(name) for name in tabs if name]
     chosen = [tab for name in names for tab in every if fold(tab.name) == name]
-    found = {
-        tab.name if every[1:] else "": table
-        for tab in chosen or sorted(every, key=lambda tab: -len(tab.rows))
-        if (chosen or not tab.is_hidden) and (table := _plain_table(tab.rows, key))
-    }
-    first = next(iter(found.values()), None)
-    return {n: own for n, own in found.items() if chosen or own.columns == (first or own).columns}
+    found: dict[str, _Table] = {}
+    for tab in chosen or sorted(every, key=lambda tab: -len(tab.rows)):
+        if not (table := _plain_table(tab.rows, key)):
+            continue
+        usual = {*next(iter(found.values()), table).columns}
+        if chosen or (not tab.is_hidden and 2 * len(usual & {*table.columns}) > len(usual)):
+            found[tab.name if every[1:] else ""] = table
+        else:
+            text = "the tab {!r} is not read: it is hidden or has other columns; {--tab} reads it"
+            sheet.doubts.append(Notice(Message(text, tab.name), str(sheet.path)))
+    return _filled(sheet, found)
 
 
 def _plain_table(rows: Sequence[Cells], key: str) -> _Table | None:
-    """The table under the row with the `key`, or else under the first that is as full as most."""
+    """The table under the row with the `key`, or else under the first that is nearly as full as
+    most."""
     names = [[field_name(plain_line(c)) for c in cells] for _, cells in rows[:_ROWS_ABOVE_HEADER]]
     sizes = [len({*own} - {""}) for own in names]
     usual = median_low([size for size in sizes if size] or [0])
     places = [n for n, own in enumerate(names) if key and field_name(key) in own]
     if usual < 2:
         return None
-    place = [*places, next(n for n, size in enumerate(sizes) if size >= usual)][0]
+    place = [*places, next(n for n, size in enumerate(sizes) if 3 * size >= 2 * usual)][0]
     columns = names[place]
     return _Table((len(places), sizes[place]), columns, [None] * len(columns), rows[place + 1 :])
 

@@ -41,7 +41,7 @@ def settled(sheet: Sheet, rows_of: Mapping[str, Sequence[Row]]) -> dict[str, lis
         raise InputError(
             Message(
                 "the tabs {} contradict each other: the {} of {} is {}{}. Delete what is "
-                "outdated, or name the tabs that `add` is to read with {--tab}; where those differ,"
+                "outdated, or name the tabs to read with {--tab}; where those differ,"
                 " the last one named counts",
                 tabs,
                 column,
