@@ -167,4 +167,7 @@ def test_a_paper_never_shows_one_questions_outliers_under_another(tmp_path):
     with pytest.raises(tunesift.InputError, match="a later question has replaced"):
         tunesift.paper(kb, tmp_path / "a.tex", question=ids["artist"])
     text = tunesift.paper(kb, tmp_path / "b.tex", question=ids["form"]).read_text("utf-8")
-    assert ("Odd (" in text, "unusual music" in text) == (True, True)
+    assert ("Recordings that stand out within their form" in text, "unusual music" in text) == (
+        True,
+        True,
+    )

@@ -2,6 +2,7 @@
 
 from tunesift.errors import InputError
 from tunesift.manuscript.parts import Manuscript, Row, Table
+from tunesift.model.names import slug
 from tunesift.model.questions.recordings import EvaluationQuestion, OutlierQuestion
 from tunesift.model.questions.tunes import FamilyQuestion, SuspectQuestion
 from tunesift.model.results.analysis import Analysis
@@ -79,7 +80,7 @@ def _outliers(paper: Manuscript, site: Site, dimension: str) -> None:
     rows = [
         Row(
             [
-                f"{own.title} ({own.id})",
+                own.title if slug(own.title) == own.id else f"{own.title} ({own.id})",
                 own.group,
                 category_words(own.category or "").split(" (")[0],
                 why,

@@ -107,7 +107,7 @@ class Site:
     def render(self, template: str, root: str = "../", **values: object) -> str:
         shared = {"site": self, "content": self.content, "collection": self.collection}
         return self._templates.get_template(template).render(
-            shared, root=root, here=template, **values
+            shared, root=root, here=template.removesuffix(".html"), **values
         )
 
     @cached_property

@@ -23,7 +23,7 @@ class Version:
     extension = ""
 
     def __init__(self, path: Path) -> None:
-        self._stamp = file_stamp(path)
+        self.stamp = file_stamp(path)
         self.snapshot = Snapshot(path)
 
     @cached_property
@@ -31,7 +31,7 @@ class Version:
         with without_collector():
             collection = collection_of(self.snapshot)
             music = StoredMusic(self.snapshot, collection.trait_runs)
-            return Site(collection, music, local_queries(), self.extension, self._stamp)
+            return Site(collection, music, local_queries(), self.extension, self.stamp)
 
     @cached_property
     def endpoint(self) -> Endpoint:

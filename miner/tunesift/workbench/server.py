@@ -42,7 +42,7 @@ from tunesift.workbench.previews import PREVIEWS
 from tunesift.workbench.shortcut import leave_shortcut
 from tunesift.workbench.steps import FAILED, NoSuchPageError, Step, Steps
 from tunesift.workbench.uploads import Inbox, endings_script
-from tunesift.workbench.versions import PACKAGE, Missing, Stored, version_of
+from tunesift.workbench.versions import LIST_PAGES, PACKAGE, Missing, Stored, version_of
 from tunesift.workbench.views import VIEWS, Visit
 
 _QUERY_SECONDS = 600  # A query can be stopped on its page.
@@ -163,6 +163,10 @@ class Workbench:
             if "wave" in query:
                 return wave_response(self._kb, recording, self._inbox)
             return sound_response(self._kb, recording, self._inbox, decoded="decoded" in query)
+        if name == "index.html" or name in LIST_PAGES:
+            return HTMLResponse(
+                version.list_page(name) if name in LIST_PAGES else version.first_page
+            )
         visit = Visit(self._kb, query, self._inbox, version, self._steps)
         if name == marking.NAME:
             return RedirectResponse(

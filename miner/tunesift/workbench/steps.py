@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from inspect import signature
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 import tunesift
 from tunesift.errors import TunesiftError
+from tunesift.kb import without_collector
 from tunesift.prose.analyses import Withdrawal
 from tunesift.prose.disclosure import Disclosed
 from tunesift.support.atomic import file_stamp
@@ -187,7 +188,10 @@ def _perform(kb: Path, call: Call) -> object:
     options |= {"progress": progress} if "progress" in signature(function).parameters else {}
     log.addHandler(handler := _ToParent())
     try:
-        with running(call.command(kb)) as command:
+        with (
+            running(call.command(kb)) as command,
+            without_collector() if call.function in _SMALL else nullcontext(),
+        ):
             return function(kb, *call.arguments, **options)
     finally:
         for number in command.steps.values():
@@ -204,6 +208,5 @@ def _warm_up(kb: Path) -> None:
 
 def _prepare(kb: Path) -> None:
     """Leave in the index all that the pages need."""
-    Stored(kb).prepare()
-    tunesift.columns(kb)
+    Stored(kb).fill_index()
     tunesift.links(kb)

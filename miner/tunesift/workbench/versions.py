@@ -1,9 +1,9 @@
 """The knowledge base as the workbench shows it, which may be before there is one."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -20,19 +20,40 @@ from tunesift.serving.site_data import reviewed
 from tunesift.workbench.spellings import Slip, slips_in
 
 PACKAGE = "tunesift.workbench"
+# These follow from the file alone, and are made before they are asked for.
+LIST_PAGES = ("findings.html", "traits.html", "suspects.html")
 
 
 class Stored(Version):
     extension = PACKAGE
 
-    def prepare(self) -> None:
+    def fill_index(self) -> None:
         super().prepare()
         with suppress(TunesiftError):
-            _ = self.under_review, self.viewpoint_shares
-            self.site.compile()
+            _ = self.viewpoint_shares, self.under_review, tunesift.columns(self.snapshot.path)
             tunesift.search(self.snapshot.path, [0, 0])
-            _ = self.slips, tunesift.columns(self.snapshot.path)
+
+    def prepare(self) -> None:
+        self.fill_index()
+        with suppress(TunesiftError):
+            self.site.compile()
+            _ = self.first_page, *map(self.list_page, LIST_PAGES)
             self.warm_up()
+
+    @cached_property
+    def first_page(self) -> str:
+        """It is kept in the index, so that a start need not wait for it."""
+        stamp, page = self.snapshot.of_state(
+            "first-page", lambda: (self.stamp, self._page("index.html"))
+        )
+        return page.replace(f'data-stamp="{stamp}"', f'data-stamp="{self.stamp}"', 1)
+
+    @cached_property
+    def list_page(self) -> Callable[[str], str]:
+        return cache(self._page)
+
+    def _page(self, name: str) -> str:
+        return self.site.render(name, "", slips=self.slips, under_review=self.under_review)
 
     def warm_up(self) -> None:
         """Load the code that reads a changed file, so that the first change need not wait."""
@@ -92,9 +113,15 @@ class _NoMusic:
 
 class Missing:
     site = Site(Collection(title="New collection"), _NoMusic(), extension=PACKAGE)
-    under_review: Sequence[StoredSuspect] = ()
     slips: Sequence[Slip] = ()
     viewpoint_shares: Mapping[str, float] = {}
+
+    @property
+    def first_page(self) -> str:
+        return self.list_page("index.html")
+
+    def list_page(self, name: str) -> str:
+        return self.site.render(name, "", slips=(), under_review=())
 
     @property
     def endpoint(self) -> NoReturn:

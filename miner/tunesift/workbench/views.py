@@ -88,11 +88,6 @@ def _view(function: Callable[[Visit], Values]) -> Callable[[Visit], Values]:
 
 
 @_view
-def index(visit: Visit) -> Values:
-    return {"slips": visit.version.slips, "under_review": visit.version.under_review}
-
-
-@_view
 def add(visit: Visit) -> Values:
     from tunesift.ingest.labels.retraction import stored_sheets
 
@@ -233,11 +228,6 @@ def recordings(visit: Visit) -> Values:
         "has_sound": has_sound(chosen.file),
         "stripes": stripes,
     }
-
-
-@_view
-def suspects(visit: Visit) -> Values:
-    return {"under_review": visit.version.under_review}
 
 
 @_view

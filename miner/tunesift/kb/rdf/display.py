@@ -5,18 +5,30 @@ from collections import Counter, defaultdict
 
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.ownership import generated
-from tunesift.kb.rdf.spellings import spellings
+from tunesift.kb.rdf.spellings import qualifiers, spellings
 from tunesift.kb.rdf.terms import OWL, PROV, RDF, RDFS, SKOS, TS, Literal, Subject, local_name
 
 
 def _keeps_others_apart(graph: Graph, subject: Subject) -> bool:
     """Whether a subject's change bears on no other's label: its names are as they were, or it was
-    an individual with a plain label, and so shared that with nothing."""
+    a result that leaves none of its kind behind with its name."""
     old, new = graph.earlier(subject), graph.about(subject)
     if old and new:
         return all(old.get(p) == new.get(p) for p in (RDFS.label, SKOS.prefLabel, TS.title))
-    is_plain = PROV.wasGeneratedBy in old and old.get(RDFS.label) == old.get(SKOS.prefLabel)
-    return is_plain or not isinstance(subject, str)
+    if not isinstance(subject, str) or PROV.wasGeneratedBy not in old:
+        return not isinstance(subject, str)
+    if old.get(RDFS.label) == (name := old.get(SKOS.prefLabel)):
+        return True
+    # The longest spelling tells it from others of its own kind, and the shorter from other kinds.
+    labels = old.get(RDFS.label, ())
+    is_among_its_kind = any(
+        own.text.endswith(qualifiers(subject)[1]) for own in labels if isinstance(own, Literal)
+    )
+    kinds = (
+        own for own in old.get(RDF.type, ()) if isinstance(own, str) and own.startswith(TS.iri)
+    )
+    others = (other for kind in kinds for other in graph.of_type(kind))
+    return is_among_its_kind and all(graph.objects(own, SKOS.prefLabel) != name for own in others)
 
 
 def tell_apart(graph: Graph, *, is_rest_apart: bool = False) -> None:

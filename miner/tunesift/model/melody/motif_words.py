@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from math import lcm
 from operator import mul
@@ -269,6 +270,7 @@ def has_simple_rhythm(view: Viewpoint, pattern: FeatureRun) -> bool:
     return all(_simple_rhythm(own) for part, own in columns if part.bare_name == _RHYTHM)
 
 
+@lru_cache(maxsize=8192)
 def motif_words(view: Viewpoint, pattern: FeatureRun) -> str:
     """As in "down a fifth, up a major third", or "long–short, at the end of the tune"."""
     return ", ".join(filter(None, [_figure(view, pattern), PLACES.get(view.at)]))
