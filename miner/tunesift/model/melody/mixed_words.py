@@ -39,6 +39,12 @@ def _length(own: dict[str, str], *, is_first: bool = False) -> str:
     return change and (f"a note {change} than the one before" if is_first else f"a {change} note")
 
 
+def without_reminders(words: str) -> str:
+    """A motif's words without "the one before", which makes them longer but no harder to read."""
+    plain = words.replace("as long as the one before", "of the same length")
+    return plain.replace(" than the one before", "").replace(" as the one before", "")
+
+
 def _step_words(step: Step, *, is_first: bool) -> str:
     """As in "up a tone to a longer note on the tonic at a phrase's end"."""
     own = {bare(name): feature for name, feature in step}

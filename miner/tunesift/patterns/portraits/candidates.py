@@ -9,6 +9,7 @@ import numpy as np
 
 from tunesift.model.arrays import Ints, Mask
 from tunesift.model.melody.mixed_space import IN_PORTRAITS, PORTRAIT_SHARE, searched_viewpoints
+from tunesift.model.melody.mixed_words import without_reminders
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.trait_words import TraitRange
 from tunesift.model.melody.tuning import is_microtonal
@@ -96,7 +97,7 @@ class Candidate(NamedTuple):
 
     @property
     def ease(self) -> float:
-        letters = len(self.motif.habit()) if self.motif else 0
+        letters = len(without_reminders(self.motif.habit())) if self.motif else 0
         mixed = _MIXED_EASE if self.motif and self.motif.mixed else 1
         return float(mixed * _HARDER ** max(letters - _EASY_LETTERS, 0))
 
