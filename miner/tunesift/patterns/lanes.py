@@ -90,6 +90,28 @@ for _sign in (operator.and_, operator.or_, operator.xor):
 
 
 @_compiled
+def sum_and_carry(_: Any, first: Any, second: Any, third: Any) -> Any:
+    """The two binary digits of the sum of three rows of bits."""
+
+    def code(context: Any, builder: Any, signature: Any, rows: Any) -> Any:
+        either = builder.xor(rows[0], rows[1])
+        carry = builder.or_(builder.and_(rows[0], rows[1]), builder.and_(either, rows[2]))
+        digits = builder.xor(either, rows[2]), carry
+        return context.make_tuple(builder, signature.return_type, digits)
+
+    return types.UniTuple(first, 2)(first, second, third), code
+
+
+@_compiled
+def has_ones(_: Any, row: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, rows: Any) -> Any:
+        whole = ir.IntType(BITS)
+        return builder.icmp_unsigned("!=", builder.bitcast(rows[0], whole), whole(0))
+
+    return types.boolean(row), code
+
+
+@_compiled
 def ones_in(_: Any, word: Any) -> Any:
     """How many bits of a 64-bit word are set."""
     return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])

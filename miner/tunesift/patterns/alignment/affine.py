@@ -6,13 +6,13 @@ Scores keep their type: sixteen bits where many tunes are aligned at once, and e
 
 from typing import Any
 
-from numba import njit
+from tunesift.support.compiling import inlined
 
 Score = Any
 Pair = tuple[Score, Score]
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def cell(paired: Score, above: Pair, left: Pair, down: Pair, along: Pair) -> tuple[Score, ...]:
     """A cell's best score, and its best in a gap that goes down and in one that goes along.
 

@@ -5,10 +5,10 @@ length. Those three count little inside a run of equal intervals, so that a melo
 in another metre. One tune is aligned with `_LANES` others at once.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int16, njit
+from numba import int16, int64
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Floats, Ints
@@ -26,6 +26,7 @@ from tunesift.patterns.alignment.lines import (
     Lines,
     Shorts,
 )
+from tunesift.support.compiling import compiled, inlined
 from tunesift.support.parallel import map_on_threads
 
 Short = Any  # Numba widens every sum, and sixteen bits let it work on many lanes at once.
@@ -41,12 +42,27 @@ _MOST_SHIFTS, _NEARLY_AS_GOOD = 3, 0.93
 _PAIRS_IN_A_TASK = 50_000
 
 
-@njit(cache=True, nogil=True)
+class _Room(NamedTuple):
+    """Arrays to work in. `others` has the lanes' notes, by place, row and lane. `rows` has each
+    place's best score, and its best that ends in a gap. The last two serve `_shifts`."""
+
+    others: Shorts
+    rows: Shorts
+    carried: Shorts
+    sizes: Ints
+    best: Ints
+    pairs: Ints
+    moved: Ints
+    overlaps: Ints
+    shifts: Ints
+
+
+@inlined
 def _apart(first: Short, second: Short) -> Short:
     return int16(max(int16(first - second), int16(second - first)))
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _note_score(own: tuple[Short, ...], other: tuple[Short, ...]) -> Short:
     distance = _apart(own[PITCH], other[PITCH])
     cost = int16(distance + min(int16(_MICROTONE * distance), int16(_OTHER_PITCH)))
@@ -57,15 +73,15 @@ def _note_score(own: tuple[Short, ...], other: tuple[Short, ...]) -> Short:
     return int16(int16(UNIT - min(cost, int16(2 * UNIT))) - context)
 
 
-@njit(cache=True, nogil=True)
-def _note(notes: Shorts, place: int, shift: int) -> tuple[Short, ...]:
+@inlined
+def _note(notes: Shorts, place: int) -> tuple[Short, ...]:
     return (
-        int16(notes[0, place] + FINE * shift), notes[1, place], notes[2, place],
+        notes[0, place], notes[1, place], notes[2, place],
         notes[3, place], notes[4, place], notes[5, place],
     )  # fmt: skip
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _shifts(own: Histograms, other: Histograms, overlaps: Ints, found: Ints) -> int:
     """Puts in `found` the transpositions of the other tune under which the two histograms overlap
     most, and gives their number."""
@@ -78,7 +94,7 @@ def _shifts(own: Histograms, other: Histograms, overlaps: Ints, found: Ints) -> 
     for shift in range(13):
         # Equal ones are all taken, so that it does not matter which tune comes first.
         better = 0
-        for overlap in overlaps:
+        for overlap in overlaps[:13]:
             better += overlap > overlaps[shift]
             better += _MOST_SHIFTS * (_NEARLY_AS_GOOD * overlap > overlaps[shift])
         if better < _MOST_SHIFTS:
@@ -87,20 +103,18 @@ def _shifts(own: Histograms, other: Histograms, overlaps: Ints, found: Ints) -> 
     return count
 
 
-@njit(cache=True, nogil=True)
-def _lane_scores(own: Shorts, others: Shorts, sizes: Ints, longest: int) -> Ints:
-    """The best score of one line against each of `others`, whose notes are by place, row and lane.
-    Loops compile far sooner than slices."""
-    count, best = own.shape[1], np.empty(len(sizes), np.int64)
-    # The best score, and the best that ends in a gap.
-    rows, carried = np.empty((longest + 1, 2, _LANES), np.int16), np.empty((3, _LANES), np.int16)
+@inlined
+def _score_lanes(notes: Shorts, start: int, count: int, room: _Room, lanes: int) -> None:
+    """Finds the `best` score of one line against the other line in each of so many lanes."""
+    others, rows, carried, sizes, best = room.others, room.rows, room.carried, room.sizes, room.best
+    longest = sizes[lanes - 1]
     for place in range(longest + 1):
         for lane in range(_LANES):
             rows[place, 0, lane], rows[place, 1, lane] = -_outer_gap(place), _NEVER
-    for lane in range(len(sizes)):
+    for lane in range(lanes):
         best[lane] = _NEVER
     for note in range(count):
-        ours = _note(own, note, 0)
+        ours = _note(notes, start + note)
         for lane in range(_LANES):
             carried[0, lane], carried[2, lane] = rows[0, 0, lane], _NEVER
             rows[0, 0, lane] = carried[1, lane] = -_outer_gap(note + 1)
@@ -116,32 +130,31 @@ def _lane_scores(own: Shorts, others: Shorts, sizes: Ints, longest: int) -> Ints
                 score, down, along = cell(paired, above, left, (OPENING, GAP), (OPENING, GAP))
                 rows[place + 1, 0, lane], rows[place + 1, 1, lane] = score, down
                 carried[0, lane], carried[1, lane], carried[2, lane] = above[0], score, along
-        for lane, size in enumerate(sizes):
-            best[lane] = max(best[lane], rows[size, 0, lane] - _outer_gap(count - 1 - note))
-    for lane, size in enumerate(sizes):
-        for place in range(1, size):
-            best[lane] = max(best[lane], rows[place, 0, lane] - _outer_gap(size - place))
-    return best
+        for lane in range(lanes):
+            best[lane] = max(best[lane], rows[sizes[lane], 0, lane] - _outer_gap(count - 1 - note))
+    for lane in range(lanes):
+        for place in range(1, sizes[lane]):
+            best[lane] = max(best[lane], rows[place, 0, lane] - _outer_gap(sizes[lane] - place))
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _outer_gap(notes: int) -> int:
     return OPENING * (notes > 0) + OUTER_GAP * notes
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _pair_scores(
-    notes: Shorts, starts: Ints, histograms: Histograms, first: Ints, second: Ints, others: Shorts
-) -> Ints:
+    notes: Shorts,
+    starts: Ints,
+    histograms: Histograms,
+    first: Ints,
+    second: Ints,
+    room: _Room,
+    scores: Ints,
+) -> None:
     """Each pair's best score times 16, plus 6 and the transposition that gives it. Pairs come by
     their first tune, and then by the length of their second."""
-    scores, lanes = np.empty(len(first), np.int64), 0
-    pairs, sizes, moved = (
-        np.empty(_LANES, np.int64),
-        np.empty(_LANES, np.int64),
-        np.empty(_LANES, np.int64),
-    )
-    overlaps, shifts = np.empty(13, np.int64), np.empty(13, np.int64)
+    (others, _, _, sizes, best, pairs, moved, overlaps, shifts), lanes = room, int64(0)
     for pair in range(len(first)):
         tune, start, stop = first[pair], starts[second[pair]], starts[second[pair] + 1]
         scores[pair] = 16 * _NEVER
@@ -155,22 +168,18 @@ def _pair_scores(
             lanes += 1
             is_last = number == count - 1 and (pair + 1 == len(first) or first[pair + 1] != tune)
             if lanes == _LANES or is_last:
-                own = notes[:, starts[tune] : starts[tune + 1]]
-                found = _lane_scores(own, others, sizes[:lanes], stop - start)
+                _score_lanes(notes, starts[tune], starts[tune + 1] - starts[tune], room, lanes)
                 for lane in range(lanes):
-                    scores[pairs[lane]] = max(scores[pairs[lane]], 16 * found[lane] + moved[lane])
+                    scores[pairs[lane]] = max(scores[pairs[lane]], 16 * best[lane] + moved[lane])
                 lanes = 0
-    return scores
 
 
-@njit(cache=True)
-def note_scores(own: Shorts, other: Shorts, shift: int) -> Floats:
-    """The score of each note of one line against each of the other, which is transposed."""
-    scores = np.empty((own.shape[1], other.shape[1]))
+@compiled
+def score_notes(own: Shorts, other: Shorts, scores: Floats) -> None:
+    """Scores each note of one line against each of the other."""
     for note in range(own.shape[1]):
         for place in range(other.shape[1]):
-            scores[note, place] = _note_score(_note(own, note, 0), _note(other, place, shift))
-    return scores
+            scores[note, place] = _note_score(_note(own, note), _note(other, place))
 
 
 def similarities(lines: Lines, first: Ints, second: Ints) -> Floats:
@@ -186,10 +195,15 @@ def aligned(lines: Lines, first: Ints, second: Ints) -> tuple[Floats, Ints]:
     order = np.argsort(first * 2048 + sizes[second], kind="stable")
 
     def scores(part: Ints) -> Ints:
-        room = np.zeros((sizes[second[part]].max(), 6, _LANES), np.int16)
-        return _pair_scores(
-            lines.notes, lines.starts, lines.histograms, first[part], second[part], room
+        longest, found = sizes[second[part]].max(), np.empty(len(part), np.int64)
+        tables = (
+            np.zeros((*own, _LANES), np.int16) for own in ((longest, 6), (longest + 1, 2), (3,))
         )
+        room = _Room._make([*tables, *np.empty((6, _LANES), np.int64)])
+        _pair_scores(
+            lines.notes, lines.starts, lines.histograms, first[part], second[part], room, found
+        )
+        return found
 
     found = np.empty(len(order), np.int64)
     parts = np.array_split(order, len(order) // _PAIRS_IN_A_TASK + 1 + (len(order) > 1000))

@@ -10,7 +10,7 @@ from itertools import groupby
 from statistics import mode
 
 import numpy as np
-from numba import njit
+from numpy.typing import NDArray
 
 from tunesift.model.arrays import Floats, Ints
 from tunesift.model.melody.examples import note_name
@@ -20,9 +20,10 @@ from tunesift.model.melody.tuning import pitch_at, size_of
 from tunesift.model.results.alignment import AlignedNote, AlignedTune, Alignment
 from tunesift.model.tune import Tune
 from tunesift.patterns.alignment.affine import cell
-from tunesift.patterns.alignment.best_alignment import GAP, OPENING, OUTER_GAP, aligned, note_scores
+from tunesift.patterns.alignment.best_alignment import GAP, OPENING, OUTER_GAP, aligned, score_notes
 from tunesift.patterns.alignment.lines import FINE, PITCH, Lines, lines_of
 from tunesift.support import limits
+from tunesift.support.compiling import compiled, inlined
 
 _GUIDES = 16  # The tunes whose notes a column is scored by.
 _BOTH, _COLUMN, _NOTE, _BEST = range(4)  # The three moves, and the best of them.
@@ -32,60 +33,78 @@ _REPLAY_WITH_NEW = 16  # The cost of pairing a replayed note with a new one, les
 _SHORTEST_LEFT_OUT = 8  # Columns. Fewer are a variation within a passage that is shown.
 
 
-@njit(cache=True)
 def _best_moves(scores: Floats, filled: Floats, of_columns: Floats, of_notes: Floats) -> Ints:
-    """The moves of the best alignment, from the end back. To open a gap at a column costs as much
-    as that is `filled`, and a step in a gap costs its share in `of_columns` or `of_notes`."""
+    """The moves of the best alignment. To open a gap at a column costs as much as that is `filled`,
+    and a step in a gap costs its share in `of_columns` or `of_notes`."""
     columns, notes = scores.shape
     # For this column and the one before. A spare last place serves as the note before the first.
     rows = np.full((2, notes + 2, 4), -np.inf)
     came = np.zeros((columns + 1, notes + 1, 3), np.int8)
+    _fill_table(scores, filled, of_columns, of_notes, rows, came)
+    moves, move = [], int(rows[columns % 2, notes, :_BEST].argmax())
+    while columns or notes:
+        moves.append(move)
+        before = came.item(columns, notes, move)
+        columns, notes, move = columns - (move != _NOTE), notes - (move != _COLUMN), before
+    return np.array(moves[::-1])
+
+
+@compiled
+def _fill_table(
+    scores: Floats,
+    filled: Floats,
+    of_columns: Floats,
+    of_notes: Floats,
+    rows: Floats,
+    came: NDArray[np.int8],
+) -> None:
+    columns, notes = scores.shape
     for column in range(columns + 1):
-        now, last, c = column % 2, 1 - column % 2, column - 1
+        now, last, c = rows[column % 2], rows[1 - column % 2], column - 1
         for note in range(notes + 1):
             gain = scores[c, note - 1]
-            paired = rows[last, note - 1, _BEST] + gain if column or note else 0.0
-            down = filled[c] * OPENING, of_columns[c] * (OUTER_GAP if note in (0, notes) else GAP)
-            along = OPENING, of_notes[note - 1] * (OUTER_GAP if column in (0, columns) else GAP)
-            above = rows[last, note, _BEST], rows[last, note, _COLUMN]
-            left = rows[now, note - 1, _BEST], rows[now, note - 1, _NOTE]
+            paired = last[note - 1, _BEST] + gain if column or note else 0.0
+            down = filled[c] * OPENING, of_columns[c] * (GAP if 0 < note < notes else OUTER_GAP)
+            along = 1.0 * OPENING, of_notes[note - 1] * (GAP if 0 < column < columns else OUTER_GAP)
+            above = last[note, _BEST], last[note, _COLUMN]
+            left = now[note - 1, _BEST], now[note - 1, _NOTE]
             best, in_down, in_along = cell(paired, above, left, down, along)
-            rows[now, note] = paired, in_down, in_along, best
-            came[column, note] = (
-                _move_before(rows[last, note - 1], _BOTH, (0.0, -gain), paired),
-                _move_before(rows[last, note], _COLUMN, down, in_down),
-                _move_before(rows[now, note - 1], _NOTE, along, in_along),
+            now[note, _BOTH], now[note, _COLUMN] = paired, in_down
+            now[note, _NOTE], now[note, _BEST] = in_along, best
+            came[column, note, _BOTH] = _move_before(last[note - 1], -gain, 0.0, 0.0, paired)
+            came[column, note, _COLUMN] = _move_before(last[note], down[1], down[0], 0.0, in_down)
+            came[column, note, _NOTE] = _move_before(
+                now[note - 1], along[1], along[0], along[0], in_along
             )
-    moves, count = np.empty(columns + notes, np.int64), 0
-    move = rows[columns % 2, notes, :_BEST].argmax()
-    while columns or notes:
-        moves[count], count, before = move, count + 1, came[columns, notes, move]
-        columns, notes, move = columns - (move != _NOTE), notes - (move != _COLUMN), before
-    return moves[:count]
 
 
-@njit(cache=True, inline="always")
-def _move_before(scores: Floats, move: int, costs: tuple[float, float], reached: float) -> int:
-    """The first move into a cell with these `scores` from which `move` gives what was `reached`."""
-    for before in (_BOTH, _COLUMN):
-        if scores[before] - costs[1] - (0 if before == move else costs[0]) == reached:
-            return before
-    return _NOTE
+@inlined
+def _move_before(
+    scores: Floats, step: float, after_both: float, after_column: float, reached: float
+) -> int:
+    """The first move into a cell with these `scores` from which a `step` gives what was `reached`.
+    After some moves, that step also opens a gap."""
+    if scores[_BOTH] - step - after_both == reached:
+        return _BOTH
+    return _COLUMN if scores[_COLUMN] - step - after_column == reached else _NOTE
 
 
 def _columns(lines: Lines, shifts: Ints, gap_shares: Sequence[Floats]) -> Ints:
     """For each line and column, its note there or -1."""
     table = np.arange(lines.sizes[0])[None]
     for tune in range(1, len(lines)):
-        guides, own = table[:_GUIDES], lines.notes_of(tune).copy()
+        guides, own = table[:_GUIDES], lines.notes_of(tune)
         scores, shares = np.zeros((table.shape[1], own.shape[1])), np.zeros(table.shape[1])
         for guide, notes in enumerate(guides):
-            pair = note_scores(lines.notes_of(guide).copy(), own, shifts[tune] - shifts[guide])
+            pair = np.empty((lines.sizes[guide], own.shape[1]))
+            moved = own.copy()
+            moved[PITCH] += FINE * int(shifts[tune] - shifts[guide])
+            score_notes(lines.notes_of(guide).copy(), moved, pair)
             is_replayed, is_own_replayed = (gap_shares[n] == _REPLAYED for n in (guide, tune))
             pair[is_replayed[:, None] != is_own_replayed] -= _REPLAY_WITH_NEW
             scores[notes >= 0] += pair[notes[notes >= 0]] / len(guides)
             shares[notes >= 0] += gap_shares[guide][notes[notes >= 0]] / len(guides)
-        moves = _best_moves(scores, (guides >= 0).mean(axis=0), shares, gap_shares[tune])[::-1]
+        moves = _best_moves(scores, (guides >= 0).mean(axis=0), shares, gap_shares[tune])
         earlier, table = table, np.full((tune + 1, len(moves)), -1)
         table[:-1, moves != _NOTE] = earlier
         table[-1, moves != _COLUMN] = np.arange(own.shape[1])

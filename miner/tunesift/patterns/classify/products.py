@@ -5,51 +5,48 @@ they are read. Values for classes come `LANES` at a time, which the processor ad
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Ints, Singles
 from tunesift.patterns.lanes import add_scaled, load, store, zeros_for
+from tunesift.support.compiling import compiled_loosely
 
 Counts = tuple[Ints, NDArray[np.int32], NDArray[np.uint16]]
 
 DAMPED = (1 + np.log(np.maximum(np.arange(2**16), 1))).astype(np.float32)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def motif_totals(counts: Counts, damped: Singles, is_known: Singles) -> tuple[Singles, Singles]:
-    """For each motif, how many known tunes have it, and the sum of their squared values."""
+@compiled_loosely
+def fill_totals(counts: Counts, damped: Singles, is_known: Singles, totals: Singles) -> None:
+    """Two rows: how many known tunes have each motif, and the sum of their squared values."""
     starts, tunes, times = counts
-    support, energy = np.zeros(len(starts) - 1, np.float32), np.zeros(len(starts) - 1, np.float32)
     for motif in range(len(starts) - 1):
         having = squares = 0.0
         for entry in range(np.uint64(starts[motif]), np.uint64(starts[motif + 1])):
             known = is_known[np.uint32(tunes[entry])]
             having += known
             squares += known * damped[times[entry]] ** 2
-        support[motif], energy[motif] = having, squares
-    return support, energy
+        totals[0, motif], totals[1, motif] = having, squares
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def squared_lengths(counts: Counts, damped: Singles, rarity: Singles, total: int) -> Singles:
-    """The squared length of each tune's vector of motifs."""
+@compiled_loosely
+def add_squares(counts: Counts, damped: Singles, rarity: Singles, lengths: Singles) -> None:
+    """Adds up the squared length of each tune's vector of motifs."""
     starts, tunes, times = counts
-    lengths = np.zeros(total, np.float32)
     for motif in range(len(starts) - 1):
         for entry in range(np.uint64(starts[motif]), np.uint64(starts[motif + 1])):
             lengths[np.uint32(tunes[entry])] += (rarity[motif] * damped[times[entry]]) ** 2
-    return lengths
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def gram_product(counts: Counts, damped: Singles, rarity: Singles, values: Singles) -> Singles:
+@compiled_loosely
+def add_gram_product(
+    counts: Counts, damped: Singles, rarity: Singles, values: Singles, product: Singles
+) -> None:
     """For each tune, the sum over all tunes of their `LANES` values times the two vectors' product.
 
     It goes motif by motif, so nothing the size of the motifs is ever held.
     """
     starts, tunes, times = counts
-    product = np.zeros_like(values)
     for motif in range(len(starts) - 1):
         if rarity[motif]:
             first, stop = np.uint64(starts[motif]), np.uint64(starts[motif + 1])
@@ -60,4 +57,3 @@ def gram_product(counts: Counts, damped: Singles, rarity: Singles, values: Singl
             for entry in range(first, stop):
                 tune, scale = tunes[entry], factor * damped[times[entry]]
                 store(product, tune, add_scaled(load(product, tune), scale, weights))
-    return product

@@ -10,9 +10,9 @@ from tunesift.model.arrays import Ints, Singles
 from tunesift.patterns.classify.motif_counts import FEWEST_TUNES, MotifCounts
 from tunesift.patterns.classify.products import (
     DAMPED,
-    gram_product,
-    motif_totals,
-    squared_lengths,
+    add_gram_product,
+    add_squares,
+    fill_totals,
 )
 from tunesift.patterns.lanes import LANES
 from tunesift.support.parallel import map_on_threads
@@ -31,7 +31,8 @@ class Vectors:
         self.total, self.known = matrix.shape[1], known
         is_known = np.zeros(self.total, np.float32)
         is_known[known] = 1
-        support, energy = motif_totals(self._counts, DAMPED, is_known)
+        support, energy = totals = np.empty((2, len(self._counts[0]) - 1), np.float32)
+        fill_totals(self._counts, DAMPED, is_known, totals)
         rarity = (1 + np.log(max(len(known), 1) / np.maximum(support, 1))) * (
             support >= FEWEST_TUNES
         )
@@ -39,7 +40,8 @@ class Vectors:
         block = np.repeat(np.arange(len(motifs.blocks)), np.diff(motifs.block_starts))
         rarity /= np.maximum(np.bincount(block, energy * rarity**2), 1)[block] ** 0.25
         self.rarity: Singles = rarity
-        self._lengths = np.sqrt(squared_lengths(self._counts, DAMPED, rarity, self.total))[:, None]
+        add_squares(self._counts, DAMPED, rarity, squares := np.zeros(self.total, np.float32))
+        self._lengths = np.sqrt(squares)[:, None]
         self._lengths[self._lengths == 0] = 1
 
     def pulls(self, values: Singles) -> Singles:
@@ -50,9 +52,9 @@ class Vectors:
 
     def product(self, values: Singles) -> Singles:
         """For every tune, the known tunes' values summed by its likeness to each."""
-        product = (
-            gram_product(self._counts, DAMPED, self.rarity, self.pulls(values)) / self._lengths
-        )
+        product = np.zeros_like(pulls := self.pulls(values))
+        add_gram_product(self._counts, DAMPED, self.rarity, pulls, product)
+        product /= self._lengths
         centred: Singles = product - product[self.known].sum(axis=0) / max(len(self.known), 1)
         return centred
 

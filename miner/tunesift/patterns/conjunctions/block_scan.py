@@ -6,17 +6,17 @@ A deviate is computed only where a count leaves the range that is safely within 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Bits, Floats, Ints, Singles
 from tunesift.patterns.lanes import BITS, load, lowest_one, store, zeros_for
-from tunesift.patterns.mining.counters import WORDS, count_in, count_rows
-from tunesift.patterns.mining.deviates import Table, deviate
-from tunesift.patterns.mining.scans import Watch, tallied_reach
+from tunesift.patterns.mining.counters import MOST_DIGITS, WORDS, count_in, count_rows
+from tunesift.patterns.mining.deviates import deviate
+from tunesift.patterns.mining.margins import Table
+from tunesift.patterns.mining.scans import Watch, record
+from tunesift.patterns.mining.shuffles import TALLY_BINS, Scanned
 from tunesift.patterns.mining.statistic import DISCOUNT, LEAST_EXCESS
-
-_MOST_DIGITS = 32
+from tunesift.support.compiling import compiled, inlined
 
 
 class Dealt(NamedTuple):
@@ -33,22 +33,47 @@ class Dealt(NamedTuple):
     times: Ints
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def scan_block(bits: Bits, dealt: Dealt, watch: Watch, maxima: Floats, reached: Singles) -> None:
-    """Raises each shuffle's maximum, for up to `BITS` rows of bits. A deviate that reaches the
-    bound is also left in `reached`, by class and row."""
-    bound, tally = watch
-    by_unit, spread = _turned(bits, dealt.strata, len(dealt.sizes))
-    digits, straying = np.zeros((_MOST_DIGITS, WORDS), np.uint64), np.zeros((1, WORDS), np.uint64)
-    limits, margins = np.zeros((2 * _MOST_DIGITS, WORDS), np.uint64), np.empty((2, BITS))
-    own_tally = np.zeros_like(tally)
+class _Block(NamedTuple):
+    """So many `rows` of conjunctions: each unit's as one row of bits, and how many units of each
+    stratum have each. The rest is room to work in."""
+
+    rows: int
+    by_unit: Bits
+    spread: Singles
+    digits: Bits
+    limits: Bits
+    margins: Floats
+
+
+def scan_block(dealt: Dealt, bound: float, bits: Bits) -> tuple[Scanned, Singles]:
+    """Scans up to `BITS` rows of bits. Also gives each deviate that reaches the bound, by class and
+    row."""
+    by_unit = np.zeros((len(dealt.strata), WORDS), np.uint64)
+    spread = np.zeros((len(dealt.sizes), BITS), np.float32)
+    _turn(bits, dealt.strata, by_unit, spread)
+    block = _Block(
+        *(len(bits), by_unit, spread),
+        digits=np.zeros((MOST_DIGITS + 1, WORDS), np.uint64),
+        limits=np.zeros((2 * MOST_DIGITS, WORDS), np.uint64),
+        margins=np.empty((2, BITS)),
+    )
+    found = Scanned(np.zeros(dealt.shuffles), np.zeros(TALLY_BINS, np.int64))
+    reached = np.zeros((len(dealt.inside), BITS), np.float32)
+    watch = Watch(float(bound), found.maxima, np.zeros_like(found.tally))
+    _scan(block, dealt, watch, found.tally, reached)
+    return found, reached
+
+
+@compiled
+def _scan(block: _Block, dealt: Dealt, watch: Watch, tally: Ints, reached: Singles) -> None:
+    (rows, by_unit, spread, digits, limits, margins), bound = block, watch.bound
     for number in range(len(dealt.inside)):
         members = (dealt.starts[number + 1] - dealt.starts[number]) // dealt.shuffles
         size, total = _margins(spread, dealt.inside[number], dealt.sizes, margins)
         depth = 1
         while members >> depth:
             depth += 1
-        if not _set_limits(margins[:, : len(bits)], size, total, bound, limits, depth):
+        if not _set_limits(margins, rows, size, total, bound, limits, depth):
             continue
         for shuffle in range(dealt.shuffles):
             start = dealt.starts[number] + shuffle * members
@@ -64,27 +89,23 @@ def scan_block(bits: Bits, dealt: Dealt, watch: Watch, maxima: Floats, reached: 
                 too_many = (own & room) | (too_many & (own | room))
                 differs = own ^ least
                 too_few = (differs & least) | (too_few ^ (too_few & differs))
-            store(straying, 0, too_many | too_few)
+            store(digits, MOST_DIGITS, too_many | too_few)
             for place in range(WORDS):
-                word = straying[0, place]
+                word = digits[MOST_DIGITS, place]
                 while word:
                     lane, word = 64 * place + lowest_one(word), word & (word - np.uint64(1))
                     table = Table(0.0, margins[0, lane], size, margins[1, lane], total)
-                    found = deviate(count_in(digits, depth, lane), table)
+                    found = deviate(float(count_in(digits, depth, lane)), table)
                     if abs(found) >= bound:
-                        maxima[shuffle] = max(maxima[shuffle], tallied_reach(abs(found), own_tally))
+                        record(watch, shuffle, abs(found))
                         reached[number, lane] = found
         for place in range(len(tally)):
-            tally[place], own_tally[place] = (
-                tally[place] + dealt.times[number] * own_tally[place],
-                0,
-            )
+            tally[place] += dealt.times[number] * watch.tally[place]
+            watch.tally[place] = 0
 
 
-@njit(cache=True, nogil=True)
-def _turned(bits: Bits, strata: Ints, count: int) -> tuple[Bits, Singles]:
-    """Each unit's conjunctions as one row, and how many units of each stratum have each."""
-    by_unit, spread = np.zeros((len(strata), WORDS), np.uint64), np.zeros((count, BITS), np.float32)
+@compiled
+def _turn(bits: Bits, strata: Ints, by_unit: Bits, spread: Singles) -> None:
     for place in range(bits.shape[1]):
         for lane in range(len(bits)):
             word, bit = bits[lane, place], np.uint64(1) << np.uint64(lane & 63)
@@ -92,17 +113,17 @@ def _turned(bits: Bits, strata: Ints, count: int) -> tuple[Bits, Singles]:
                 unit, word = 64 * place + lowest_one(word), word & (word - np.uint64(1))
                 by_unit[unit, lane >> 6] |= bit
                 spread[strata[unit], lane] += 1
-    return by_unit, spread
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def _margins(
     spread: Singles, inside: Floats, sizes: Floats, margins: Floats
 ) -> tuple[float, float]:
     """Fills in the `expected` and `support` of each lane's `Table`, and returns the `size`
     and `total` that they share."""
     size = total = 0.0
-    margins.fill(0)
+    for lane in range(BITS):
+        margins[0, lane] = margins[1, lane] = 0
     for stratum in range(len(sizes)):
         if inside[stratum]:
             share = inside[stratum] / sizes[stratum]
@@ -113,15 +134,16 @@ def _margins(
     return size, total
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def _set_limits(
-    margins: Floats, size: float, total: float, bound: float, limits: Bits, depth: int
+    margins: Floats, rows: int, size: float, total: float, bound: float, limits: Bits, depth: int
 ) -> bool:
     """Gives `limits` the digits of two numbers for each lane, in turns: the room above its highest
     safe count, and its lowest safe count. Returns whether any other count can occur."""
-    limits[: 2 * depth].fill(0)
+    for digit in range(2 * depth):
+        store(limits, digit, zeros_for(limits))
     can_stray = False
-    for lane in range(margins.shape[1]):
+    for lane in range(rows):
         own, support = margins[0, lane], margins[1, lane]
         if not 0 < support < total:
             continue
@@ -133,12 +155,12 @@ def _set_limits(
         # G is at most Pearson's χ², with each cell that shrinks by a share t counted 1 + t times.
         inverses = 1 / own + others + rest + neither
         most = bound / np.sqrt(inverses)
-        above = inverses + min(most * others, 1) * others + min(most * rest, 1) * rest
-        below = inverses + min(most / own, 1) / own + min(most * neither, 1) * neither
+        above = inverses + min(most * others, 1.0) * others + min(most * rest, 1.0) * rest
+        below = inverses + min(most / own, 1.0) / own + min(most * neither, 1.0) * neither
         many = np.ceil(own + max(bound / np.sqrt(above) + DISCOUNT - 1e-6, LEAST_EXCESS))
         few = np.floor(own - max(bound / np.sqrt(below) + DISCOUNT - 1e-6, LEAST_EXCESS))
         room = (1 << depth) - int(many) if many <= min(size, support) else 0
-        least = int(few) + 1 if few >= max(size + support - total, 0) else 0
+        least = int(few) + 1 if few >= max(size + support - total, 0.0) else 0
         can_stray |= room + least > 0
         for digit in range(depth):
             limits[2 * digit, lane >> 6] |= np.uint64(room >> digit & 1) << np.uint64(lane & 63)

@@ -12,13 +12,13 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
 from tunesift.model.arrays import Bits, Ints, Ints32
 from tunesift.model.melody.mixed_space import MOST_CONDITIONS
 from tunesift.patterns.lanes import lowest_one, ones_in
+from tunesift.support.compiling import compiled
 from tunesift.support.parallel import map_on_threads
 
 NONE = -1
@@ -81,7 +81,7 @@ class Conjunctions:
     def having(self, numbers: Ints) -> sparse.csr_array:
         """For each of these novel conjunctions, a row with 1 for each unit that has it."""
         starts = np.append(0, np.cumsum(self.support[numbers])).astype(np.int32)
-        units = _listed_units(self.bits, self.rows[numbers], int(starts[-1]))
+        _list_units(self.bits, self.rows[numbers], units := np.empty(starts[-1], np.int32))
         ones = np.ones(len(units), np.int8)
         return sparse.csr_array((ones, units, starts), shape=(len(numbers), self.total))
 
@@ -102,7 +102,8 @@ def list_conjunctions(
 
     def below(chosen: tuple[int, ...], among: Ints) -> Iterator[_Found]:
         slot = conditions.slot[chosen[-1]]
-        among = _meeting(windows, among, slot, chosen[-1] - windows.shifts[slot])
+        among = among.copy()
+        among = among[: _keep_meeting(windows, among, slot, chosen[-1] - windows.shifts[slot])]
         yield (found := extend(chosen, among))
         for last in found.members[:, len(chosen)].tolist() if len(chosen) + 1 < most else ():
             yield from below((*chosen, last), among)
@@ -127,7 +128,8 @@ def _extended(
     """The frequent conjunctions with one condition more than those `chosen`, which the windows
     `among` meet."""
     bits = np.zeros((len(conditions.slot), total // 64 + 1), np.uint64)
-    support = _mark(windows, among, conditions.combined_from[chosen[-1]] if chosen else 0, bits)
+    support = np.zeros(len(bits), np.int64)
+    _mark(windows, among, conditions.combined_from[chosen[-1]] if chosen else 0, bits, support)
     if conditions.period and not chosen:
         support[conditions.period :] = 0
     (last,) = np.nonzero((support >= least) & (conditions.slot != NONE))
@@ -175,19 +177,20 @@ def _parents(members: Ints, conditions: Conditions) -> Ints:
     return parents
 
 
-@njit(cache=True, nogil=True)
-def _meeting(windows: Windows, among: Ints, slot: int, cell: int) -> Ints:
-    kept, count = np.empty_like(among), 0
+@compiled
+def _keep_meeting(windows: Windows, among: Ints, slot: int, cell: int) -> int:
+    """Moves the windows with this cell in a slot to the front, and gives their number."""
+    count = 0
     for window in among:
-        kept[count] = window
+        among[count] = window
         count += windows.cells[windows.starts[window] + slot] == cell
-    return kept[:count]
+    return count
 
 
-@njit(cache=True, nogil=True)
-def _mark(windows: Windows, among: Ints, first_slot: int, bits: Bits) -> Ints:
+@compiled
+def _mark(windows: Windows, among: Ints, first_slot: int, bits: Bits, support: Ints) -> None:
     """Sets each unit's bit for the conditions in some windows' later slots, and counts the bits."""
-    cells, shifts, support = windows.cells, windows.shifts, np.zeros(len(bits), np.int64)
+    cells, shifts = windows.cells, windows.shifts
     for window in among:
         start, unit = np.uint64(windows.starts[window]), np.uint64(windows.units[window])
         word, bit = unit >> np.uint64(6), np.uint64(1) << (unit & np.uint64(63))
@@ -196,16 +199,14 @@ def _mark(windows: Windows, among: Ints, first_slot: int, bits: Bits) -> Ints:
     for row in range(len(bits)):
         for place in range(bits.shape[1]):
             support[row] += ones_in(bits[row, place])
-    return support
 
 
-@njit(cache=True, nogil=True)
-def _listed_units(bits: Bits, rows: Ints, count: int) -> Ints32:
-    units, done = np.empty(count, np.int32), 0
+@compiled
+def _list_units(bits: Bits, rows: Ints, units: Ints32) -> None:
+    done = 0
     for row in rows:
         for place in range(bits.shape[1]):
             word = bits[row, place]
             while word:
                 units[done] = 64 * place + lowest_one(word)
                 word, done = word & (word - np.uint64(1)), done + 1
-    return units

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from tunesift.model.arrays import Bits, Floats, Ints, Ints32, Singles
+from tunesift.model.arrays import Bits, Floats, Ints, Ints32
 from tunesift.patterns.conjunctions.block_scan import Dealt, scan_block
 from tunesift.patterns.conjunctions.listing import Conjunctions
 from tunesift.patterns.lanes import BITS
 from tunesift.patterns.mining.permutation import shared_part, smaller_sides
 from tunesift.patterns.mining.sample import Sample
-from tunesift.patterns.mining.shuffles import TALLY_BINS, Maxima, Scanned
+from tunesift.patterns.mining.shuffles import Maxima
 from tunesift.patterns.mining.significance import stratified_deviates
 from tunesift.patterns.mining.tails import ROUNDING
 from tunesift.support.parallel import map_on_threads
@@ -56,12 +56,12 @@ class ConjunctionPresence:
         orders = maxima.shuffles(strata).orders
         if not maxima.bound:
             spread_out = np.ascontiguousarray(bits[:: len(bits) // _TRIAL_ROWS + 1])
-            trial, _ = _scanned(_dealt(sides[:_TRIAL_CLASSES], orders, strata), 0, spread_out)
+            trial, _ = scan_block(_dealt(sides[:_TRIAL_CLASSES], orders, strata), 0, spread_out)
             maxima.raise_to(trial._replace(tally=0 * trial.tally))
         dealt, blocks, size = _dealt(sides, orders, strata), self._blocks(), 1
         blocks = [blocks[n] for n in np.random.default_rng(0).permutation(len(blocks))]
         while blocks:
-            for found, _ in map_on_threads(partial(_scanned, dealt, maxima.bound), blocks[:size]):
+            for found, _ in map_on_threads(partial(scan_block, dealt, maxima.bound), blocks[:size]):
                 maxima.raise_to(found)
             blocks, size = blocks[size:], size * _GROWTH
 
@@ -83,7 +83,7 @@ class ConjunctionPresence:
         dealt = _dealt(sides, np.arange(len(strata), dtype=np.int32)[:, None], strata)
 
         def reached(bits: Bits) -> sparse.coo_array:
-            return sparse.coo_array(_scanned(dealt, threshold * (1 - ROUNDING), bits)[1])
+            return sparse.coo_array(scan_block(dealt, threshold * (1 - ROUNDING), bits)[1])
 
         empty = sparse.coo_array((len(numbers), 0), dtype=np.float32)
         found = sparse.hstack([empty, *map_on_threads(reached, self._blocks())], "csr")
@@ -104,10 +104,3 @@ def _dealt(sides: Sequence[tuple[Ints, int]], orders: Ints32, strata: Ints) -> D
     inside = [np.bincount(strata[members], minlength=len(sizes)) for members, _ in sides]
     times = np.array([own for _, own in sides], np.int64)
     return Dealt(units, starts, orders.shape[1], strata, np.array(inside, np.float64), sizes, times)
-
-
-def _scanned(dealt: Dealt, bound: float, bits: Bits) -> tuple[Scanned, Singles]:
-    found = Scanned(np.zeros(dealt.shuffles), np.zeros(TALLY_BINS, np.int64))
-    reached = np.zeros((len(dealt.inside), BITS), np.float32)
-    scan_block(bits, dealt, (float(bound), found.tally), found.maxima, reached)
-    return found, reached

@@ -3,19 +3,18 @@
 from bisect import bisect_left
 
 import numpy as np
-from numba import njit
 
 from tunesift.model.arrays import Floats, Ints
 from tunesift.patterns.mining.tails import ROUNDING, upper_tail
+from tunesift.support.compiling import compiled, inlined
 
-_upper_tail = njit(cache=True, nogil=True)(upper_tail)
+_upper_tail = inlined(upper_tail)
 
 
-@njit(cache=True, nogil=True)
-def _least_significant_counts(
-    size: int, supports: Ints, threshold: float, log_factorial: Floats
-) -> Ints:
-    least = np.empty(len(supports), np.int64)
+@compiled
+def _fill_least_significant(
+    size: int, supports: Ints, threshold: float, log_factorial: Floats, least: Ints
+) -> None:
     count = 0
     for place in range(len(supports)):
         # The count never falls as the support rises, and a count up to the mean is no surprise.
@@ -24,7 +23,6 @@ def _least_significant_counts(
         while _upper_tail(count, size, supports[place], log_factorial) > threshold:
             count += 1
         least[place] = count
-    return least
 
 
 def critical_counts(
@@ -36,10 +34,10 @@ def critical_counts(
     """
     threshold *= 1 + ROUNDING
     others = len(log_factorial) - 1 - size
-    too_many = _least_significant_counts(size, supports, threshold, log_factorial)
-    return supports - _least_significant_counts(
-        others, supports, threshold, log_factorial
-    ), too_many
+    too_many, of_others = np.empty((2, len(supports)), np.int64)
+    _fill_least_significant(size, supports, threshold, log_factorial, too_many)
+    _fill_least_significant(others, supports, threshold, log_factorial, of_others)
+    return supports - of_others, too_many
 
 
 def least_testable_support(sizes: list[int], threshold: float, log_factorial: Floats) -> int:

@@ -1,23 +1,17 @@
 """`BITS` counts at once, in compiled code. Row d of `digits` holds binary digit d of each."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Bits
-from tunesift.patterns.lanes import BITS, load, store, zeros_for
+from tunesift.patterns.lanes import BITS, load, store, sum_and_carry, zeros_for
+from tunesift.support.compiling import inlined
 
-WORDS = BITS // 64
+WORDS, MOST_DIGITS = BITS // 64, 32
 _AT_ONCE = 120  # Rows, whose count fits seven digits.
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _sum_and_carry(first, second, third):  # type: ignore[no-untyped-def]
-    either = first ^ second
-    return either ^ third, (first & second) | (either & third)
-
-
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def count_rows(
     table: Bits, rows: NDArray[np.uint32], span: tuple[int, int], digits: Bits, depth: int
 ) -> None:
@@ -31,17 +25,17 @@ def count_rows(
         one, two, eight = np.uint64(1), np.uint64(2), np.uint64(8)
         # Harley and Seal's way: eight rows carry only once into the higher digits.
         while at + eight <= stop:
-            ones, low = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            ones, low = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
             at += two
-            ones, high = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            ones, high = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
             at += two
-            twos, earlier = _sum_and_carry(twos, low, high)
-            ones, low = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            twos, earlier = sum_and_carry(twos, low, high)
+            ones, low = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
             at += two
-            ones, high = _sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
+            ones, high = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
             at += two
-            twos, later = _sum_and_carry(twos, low, high)
-            fours, carry = _sum_and_carry(fours, earlier, later)
+            twos, later = sum_and_carry(twos, low, high)
+            fours, carry = sum_and_carry(fours, earlier, later)
             d8, carry = d8 ^ carry, d8 & carry
             d16, carry = d16 ^ carry, d16 & carry
             d32, d64 = d32 ^ carry, d64 | (d32 & carry)
@@ -51,22 +45,20 @@ def count_rows(
             last_ones, carry = last_ones ^ carry, last_ones & carry
             last_twos, last_fours = last_twos ^ carry, last_fours | (last_twos & carry)
         ones, carry = ones ^ last_ones, ones & last_ones
-        twos, carry = _sum_and_carry(twos, last_twos, carry)
-        fours, carry = _sum_and_carry(fours, last_fours, carry)
+        twos, carry = sum_and_carry(twos, last_twos, carry)
+        fours, carry = sum_and_carry(fours, last_fours, carry)
         d8, carry = d8 ^ carry, d8 & carry
         d16, carry = d16 ^ carry, d16 & carry
         d32, d64, carry = d32 ^ carry, d64 | (d32 & carry), none
         for digit in range(depth):
-            total, carry = _sum_and_carry(load(digits, digit), ones, carry)
+            total, carry = sum_and_carry(load(digits, digit), ones, carry)
             store(digits, digit, total)
             ones, twos, fours, d8, d16, d32, d64 = twos, fours, d8, d16, d32, d64, none
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def count_in(digits: Bits, depth: int, lane: int) -> int:
     count = 0
     for digit in range(depth):
-        count += (1 << digit) * bool(
-            digits[digit, lane >> 6] >> np.uint64(lane & 63) & np.uint64(1)
-        )
+        count |= (digits[digit, lane >> 6] & np.uint64(1 << (lane & 63)) > 0) << digit
     return count

@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from tunesift.model.arrays import Ints
-from tunesift.patterns.mining.deviates import Spread, side_of, support_for
-from tunesift.patterns.mining.sample import totals
-from tunesift.patterns.mining.scans import scan_by_pattern, scan_by_unit
+from tunesift.model.arrays import Ints, Ints32
+from tunesift.patterns.mining.deviates import reachable
+from tunesift.patterns.mining.margins import Margins
+from tunesift.patterns.mining.scans import Watch, scan_by_pattern, scan_by_unit
 from tunesift.patterns.mining.shuffles import TALLY_BINS, Maxima, Scanned, Shuffles
 from tunesift.support.parallel import map_in_order
 
@@ -23,14 +23,8 @@ _SMALL_SHARE = 200  # Below one part in this many of the units, a class is quick
 _TRIAL_CLASSES, _TRIAL_PATTERNS = 8, (16, 512)
 _COMMON = 16_384  # Patterns, whose counts fit a processor's cache.
 _PARTS = 8
-
-
-def spread_of(matrix: sparse.csr_array) -> Spread:
-    return Spread(
-        matrix.indptr.astype(np.int64),
-        matrix.indices.astype(np.int32),
-        matrix.data.astype(np.int32),
-    )
+# A step is the time that a scan by unit takes for one pattern of one unit.
+_STEPS_IN_A_SUM, _STEPS_IN_A_PATTERN, _SHUFFLES_IN_A_STEP = 4, 30, 300
 
 
 def shared_part(members: Ints, strata: Ints) -> Ints:
@@ -43,11 +37,11 @@ def smaller_sides(classes: Iterable[Ints], strata: Ints) -> list[tuple[Ints, int
     """A class and its background have opposite deviates, so the smaller stands for both. Each such
     side comes with how many classes it stands for, and the largest comes first."""
     sides: dict[bytes, list[Ints]] = defaultdict(list)
+    sizes = np.bincount(strata)
     for side in filter(len, (shared_part(members, strata) for members in classes)):
-        others = np.isin(strata, strata[side])
-        others[side] = False
-        if np.count_nonzero(others) < len(side):
-            side = np.flatnonzero(others)
+        is_shared = np.bincount(strata[side], minlength=len(sizes)) > 0
+        if sizes @ is_shared < 2 * len(side):
+            side = np.setdiff1d(np.flatnonzero(is_shared[strata]), side, assume_unique=True)
         sides[side.tobytes()].append(side)
     return sorted(((own[0], len(own)) for own in sides.values()), key=lambda own: -len(own[0]))
 
@@ -65,7 +59,9 @@ def raise_maxima(
 
     def scanned(batch: _Batch, chosen: list[tuple[Ints, int]]) -> Iterable[Scanned]:
         parts = [chosen[n::_PARTS] for n in range(min(_PARTS, len(chosen)))]
-        return map_in_order(partial(batch.scanned, shuffles, maxima.bound), parts, local="threads")
+        return map_in_order(
+            partial(batch.scanned, shuffles, float(maxima.bound)), parts, local="threads"
+        )
 
     for count in _TRIAL_PATTERNS if not maxima.bound else ():
         for trial in scanned(_Batch(having[ranked[:count]], strata), largest):
@@ -85,20 +81,34 @@ class _Batch:
         by_unit, self._support = having.tocsc(), np.diff(having.indptr)
         self._by_unit = by_unit.indptr.astype(np.int64), by_unit.indices.astype(np.uint32)
         self._by_pattern = having.indptr.astype(np.int64), having.indices.astype(np.uint32)
-        self._spread = spread_of(totals(having, strata))
+        self._margins = Margins(having, strata)
 
     def scanned(self, shuffles: Shuffles, bound: float, sides: list[tuple[Ints, int]]) -> Scanned:
         """The deviates that reach the bound. Each side comes with how many classes it stands
         for."""
         maxima, tally = np.zeros(shuffles.count), np.zeros(TALLY_BINS, np.int64)
         for members, times in sides:
-            own = np.zeros_like(tally)
-            rest = self._spread, side_of(members, shuffles.strata), (bound, own)
-            if len(members) > min(len(shuffles.strata) / _SMALL_SHARE, _LARGEST_SMALL):
-                found = scan_by_pattern(shuffles.orders, members, self._by_pattern, *rest)
-            else:
-                common = int(np.count_nonzero(self._support >= support_for(1, rest[1])))
-                found = scan_by_unit(shuffles.orders, members, self._by_unit, common, *rest)
-            np.maximum(maxima, found, out=maxima)
-            tally += times * own
+            self._scan(
+                shuffles.orders, members, watch := Watch(bound, maxima, np.zeros_like(tally))
+            )
+            tally += times * watch.tally
         return Scanned(maxima, tally)
+
+    def _scan(self, orders: Ints32, members: Ints, watch: Watch) -> None:
+        """Scans one class in the way that takes fewest steps."""
+        (units, shuffles), margins = orders.shape, self._margins
+        is_large = len(members) > min(units / _SMALL_SHARE, _LARGEST_SMALL)
+        steps_by_unit = shuffles * len(members) * len(self._by_unit[1]) / units
+        side = margins.summed(margins.side(members), most_steps=steps_by_unit / _STEPS_IN_A_SUM)
+        if is_large or len(side.sums):
+            rows = np.empty(len(self._support), np.int64)
+            rows = rows[: reachable(side, watch.bound, rows)]
+            steps = (
+                (self._support[rows] + _STEPS_IN_A_PATTERN).sum() * shuffles / _SHUFFLES_IN_A_STEP
+            )
+            if is_large or steps < steps_by_unit:
+                if len(rows):
+                    scan_by_pattern(orders, members, self._by_pattern, rows, side, watch)
+                return
+        common = int(np.count_nonzero(self._support >= margins.support_for(1, side)))
+        scan_by_unit(orders[members].T.copy(), self._by_unit, common, side, watch)

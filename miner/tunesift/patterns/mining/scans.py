@@ -1,168 +1,154 @@
-"""Compiled loops that find each shuffle's largest deviate in one class, if it reaches a bound, and
-add to a `tally` of all the deviates that do.
+"""Loops that find each shuffle's largest deviate in one class, if it reaches a bound, and add to a
+`tally` of all the deviates that do.
 
-In shuffle k, unit `orders[i, k]` gets the labels of unit i. A deviate is computed only where a
-count reaches `too_many` or `too_few`. Few patterns ever stray far from their expected count, so
-those start close to it, and are worked out only when a count passes them.
+In shuffle k, unit `orders[i, k]` gets the labels of unit i.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Bits, Floats, Ints, Ints32
 from tunesift.model.results.rates import FEWEST_UNITS
-from tunesift.patterns.lanes import BITS, load, store, zeros_for
-from tunesift.patterns.mining.counters import WORDS, count_in, count_rows
-from tunesift.patterns.mining.deviates import (
-    Side,
-    Spread,
-    can_reach,
-    critical_count,
-    deviate,
-    table_of,
-)
+from tunesift.patterns.lanes import BITS, has_ones, load, lowest_one, store
+from tunesift.patterns.mining.counters import MOST_DIGITS, WORDS, count_rows
+from tunesift.patterns.mining.deviates import fewest_in, reach_beyond
+from tunesift.patterns.mining.margins import Side, table_of
 from tunesift.patterns.mining.shuffles import BINS_TO_ONE, FLOOR
 from tunesift.patterns.mining.statistic import LEAST_EXCESS
+from tunesift.support.compiling import compiled, inlined
 
 Lists = tuple[Ints, NDArray[np.uint32]]  # Where each list starts, and all of them end to end.
-Watch = tuple[float, Ints]  # The bound, and the tally.
+_Shorts = NDArray[np.int16]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def scan_by_unit(
-    orders: Ints32,
-    members: Ints,
-    patterns_by_unit: Lists,
-    common: int,
-    by_pattern: Spread,
-    side: Side,
-    watch: Watch,
-) -> Floats:
-    """For a small class: add up its units' patterns, one shuffle at a time. Of any pattern after
-    the first `common`, it is expected to have less than one."""
-    (unit_starts, unit_patterns), (bound, tally) = patterns_by_unit, watch
-    maxima, dealt = np.zeros(orders.shape[1]), orders[members].T.copy()
-    patterns = len(by_pattern.starts) - 1
-    too_many = np.full(patterns, FEWEST_UNITS, np.int16)
-    too_few, can_be_few, candidates = np.empty(common, np.int32), np.empty(common, np.int64), 0
-    for pattern in range(common):
-        table = table_of(pattern, by_pattern, side)
-        too_many[pattern] = int(table.fixed + table.expected + LEAST_EXCESS) + 1
-        few = critical_count(table, bound, -1) if table.expected >= LEAST_EXCESS else -1
-        if few >= 0:
-            too_few[candidates], can_be_few[candidates] = few, pattern
-            candidates += 1
-    lacking = too_many.copy()  # How many more units each pattern needs to have too many.
-    reached = np.empty(patterns, np.int64)
-    sweep = len(members) * len(unit_patterns) * 24 > patterns * len(unit_starts)
+class Watch(NamedTuple):
+    bound: float
+    maxima: Floats
+    tally: Ints
+
+
+@inlined
+def record(watch: Watch, shuffle: int, reach: float) -> None:
+    watch.maxima[shuffle] = max(watch.maxima[shuffle], reach)
+    if reach >= FLOOR:
+        watch.tally[min(int(reach * BINS_TO_ONE), len(watch.tally) - 1)] += 1
+
+
+def scan_by_unit(dealt: Ints32, by_unit: Lists, common: int, side: Side, watch: Watch) -> None:
+    """For a small class, whose units in each shuffle are `dealt` as a row: add up their patterns.
+    Of any pattern after the first `common`, it is expected to have less than one."""
+    patterns = len(side.by_pattern.starts) - 1
+    limits = np.full((2, patterns), FEWEST_UNITS, np.int16)
+    _scan_by_unit(
+        dealt,
+        by_unit,
+        side,
+        watch,
+        limits,
+        np.empty((2, common), np.int64),
+        np.empty(patterns, np.int64),
+    )
+
+
+@compiled
+def _scan_by_unit(
+    dealt: Ints32, by_unit: Lists, side: Side, watch: Watch, limits: _Shorts, few: Ints, hits: Ints
+) -> None:
+    """A deviate is computed only where a count reaches `too_many` or `too_few`. Those start close
+    to the expected count, and move out with each count that proves harmless."""
+    (starts, unit_patterns), too_many, too_few, can_be_few = by_unit, limits[0], few[0], few[1]
+    lacking, candidates = limits[1], 0  # How many more units each pattern needs to have too many.
+    for pattern in range(len(too_few)):
+        table = table_of(pattern, side)
+        usual = table.fixed + table.expected
+        too_many[pattern] = lacking[pattern] = int(usual + LEAST_EXCESS) + 1
+        if table.expected >= LEAST_EXCESS:
+            too_few[candidates], can_be_few[candidates] = usual - LEAST_EXCESS, pattern
+            candidates += reach_beyond(fewest_in(table), table, watch.bound) >= watch.bound
+    sweep = dealt.shape[1] * len(unit_patterns) * 24 > len(hits) * len(starts)
     for shuffle in range(len(dealt)):
-        hits = 0
-        for member in range(len(members)):
-            unit = np.uint32(dealt[shuffle, member])
-            for entry in range(np.uint64(unit_starts[unit]), np.uint64(unit_starts[unit + 1])):
+        reached = 0
+        for unit in dealt[shuffle]:
+            for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
                 own = unit_patterns[entry]
                 lacking[own] -= 1
                 if lacking[own] == 0:
-                    reached[hits] = own
-                    hits += 1
-        largest = 0.0
-        for place in range(candidates):
-            rare = can_be_few[place]
-            count = too_many[rare] - lacking[rare]
-            if count <= too_few[place]:
-                reach = -deviate(count, table_of(rare, by_pattern, side))
-                largest = max(largest, tallied_reach(reach, tally))
-        for place in range(hits):
-            hit = reached[place]
-            count, table = too_many[hit] - lacking[hit], table_of(hit, by_pattern, side)
-            reach = deviate(count, table)
-            largest = max(largest, tallied_reach(reach, tally))
-            if reach < bound:
-                too_many[hit] = count + 1
-        maxima[shuffle] = largest
+                    hits[reached] = own
+                    reached += 1
+        for place in range(-candidates, reached):
+            pattern = hits[place] if place >= 0 else can_be_few[~place]
+            count = too_many[pattern] - lacking[pattern]
+            if place < 0 and count > too_few[~place]:
+                continue
+            reach = reach_beyond(float(count), table_of(pattern, side), watch.bound)
+            if reach >= watch.bound:
+                record(watch, shuffle, reach)
+            elif place < 0:
+                too_few[~place] = count - 1
+            else:
+                too_many[pattern] = count + 1
         if sweep:
             for place in range(len(lacking)):
                 lacking[place] = too_many[place]
         else:
-            for member in range(len(members)):
-                unit = np.uint32(dealt[shuffle, member])
-                for entry in range(np.uint64(unit_starts[unit]), np.uint64(unit_starts[unit + 1])):
+            for unit in dealt[shuffle]:
+                for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
                     lacking[unit_patterns[entry]] = too_many[unit_patterns[entry]]
-    return maxima
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def scan_by_pattern(
-    orders: Ints32,
-    members: Ints,
-    units_by_pattern: Lists,
-    by_pattern: Spread,
-    side: Side,
-    watch: Watch,
-) -> Floats:
-    """For a large class: count each pattern in `BITS` shuffles at once, a bit for each."""
-    (pattern_starts, pattern_units), (bound, tally) = units_by_pattern, watch
+    orders: Ints32, members: Ints, by_pattern: Lists, rows: Ints, side: Side, watch: Watch
+) -> None:
+    """Count the patterns in these `rows` in `BITS` shuffles at once, a bit for each."""
     total, shuffles = orders.shape
-    maxima, blocks = np.zeros(shuffles), -(-shuffles // BITS)
-    digits, straying = np.zeros((32, WORDS), np.uint64), np.zeros((2, WORDS), np.uint64)
-    labelled = np.zeros((blocks, total, WORDS), np.uint64)
-    is_used = np.zeros((blocks, WORDS), np.uint64)
-    for shuffle in range(shuffles):
-        is_used[shuffle // BITS, shuffle % BITS >> 6] |= np.uint64(1) << np.uint64(shuffle & 63)
-    for member in members:
-        for shuffle in range(shuffles):
-            bit = np.uint64(1) << np.uint64(shuffle & 63)
-            labelled[shuffle // BITS, orders[member, shuffle], shuffle % BITS >> 6] |= bit
-    for pattern in range(len(pattern_starts) - 1):
-        start, stop = pattern_starts[pattern], pattern_starts[pattern + 1]
-        table, depth, is_exact = table_of(pattern, by_pattern, side), 4, False
-        if not can_reach(table, bound):
-            continue
-        while min(stop - start, len(members)) >> depth:
+    # A last row has the bits that stand for a shuffle.
+    labelled = np.zeros((-(-shuffles // BITS), total + 1, WORDS), np.uint64)
+    _label(orders, members, labelled)
+    digits = np.empty((MOST_DIGITS + 1, WORDS), np.uint64)
+    _scan_by_pattern(labelled, len(members), by_pattern, rows, side, watch, digits)
+
+
+@compiled
+def _label(orders: Ints32, members: Ints, labelled: Bits) -> None:
+    for place in range(-1, len(members)):
+        for shuffle in range(orders.shape[1]):
+            unit = orders[members[place], shuffle] if place >= 0 else -1
+            labelled[shuffle // BITS, unit, shuffle % BITS >> 6] |= np.uint64(1 << (shuffle & 63))
+
+
+@compiled
+def _scan_by_pattern(
+    labelled: Bits, size: int, by_pattern: Lists, rows: Ints, side: Side, watch: Watch, digits: Bits
+) -> None:
+    starts, units = by_pattern
+    for pattern in rows:
+        start, stop = starts[pattern], starts[pattern + 1]
+        table, depth = table_of(pattern, side), 1
+        while min(stop - start, size) >> depth:
             depth += 1
-        many = int(table.fixed + table.expected + LEAST_EXCESS) + 1
-        few = int(np.floor(table.fixed + table.expected - LEAST_EXCESS))
-        for block in range(blocks):
-            count_rows(labelled[block], pattern_units, (start, stop), digits, depth)
-            strays = _strays(digits, depth, few, many, is_used, block, straying)
-            if strays and not is_exact:
-                few = critical_count(table, bound, -1) if few >= 0 else few
-                many, is_exact = critical_count(table, bound, 1), True
-                strays = _strays(digits, depth, few, many, is_used, block, straying)
-            for lane in range(BITS if strays else 0):
-                word, bit = lane >> 6, np.uint64(lane & 63)
-                if straying[0, word] >> bit & np.uint64(1):
-                    count, shuffle = count_in(digits, depth, lane), block * BITS + lane
-                    reach = tallied_reach(abs(deviate(count, table)), tally)
-                    maxima[shuffle] = max(maxima[shuffle], reach)
-    return maxima
-
-
-@njit(cache=True, nogil=True, inline="always")
-def tallied_reach(reach: float, tally: Ints) -> float:
-    if reach >= FLOOR:
-        tally[min(int(reach * BINS_TO_ONE), len(tally) - 1)] += 1
-    return reach
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _strays(
-    digits: Bits, depth: int, few: int, many: int, is_used: Bits, block: int, straying: Bits
-) -> bool:
-    """Whether any count is at most `few` or at least `many`. Marks those in `straying[0]`."""
-    # A count is above a number if its highest digit that differs is a one.
-    above_few = reaches_many = zeros_for(digits)
-    for digit in range(depth):
-        own = load(digits, digit)
-        above_few = above_few & own if few >> digit & 1 else above_few | own
-        reaches_many = reaches_many & own if (many - 1) >> digit & 1 else reaches_many | own
-    store(straying, 0, zeros_for(digits) if (many - 1) >> depth else reaches_many)
-    store(straying, 1, above_few)
-    found = np.uint64(0)
-    for word in range(WORDS):
-        if few >= 0:
-            straying[0, word] |= ~straying[1, word]
-        straying[0, word] &= is_used[block, word]
-        found |= straying[0, word]
-    return bool(found)
+        for block in range(len(labelled)):
+            count_rows(labelled[block], units, (start, stop), digits, depth)
+            for is_low in range(1 + (table.expected >= LEAST_EXCESS)):
+                left = load(labelled[block], labelled.shape[1] - 1)
+                # The highest count of the shuffles that are left, or the lowest, while it strays.
+                while has_ones(left):
+                    lanes, count = left, 0
+                    for digit in range(depth - 1, -1, -1):
+                        ones = lanes & load(digits, digit)
+                        wanted = lanes ^ ones if is_low else ones
+                        is_there = has_ones(wanted)
+                        lanes = wanted if is_there else lanes
+                        count = 2 * count + (is_there != is_low)
+                    reach = reach_beyond(float(count), table, watch.bound)
+                    is_below = count < table.fixed + table.expected
+                    if not reach or reach < watch.bound or is_below != is_low:
+                        break
+                    left = left ^ lanes
+                    store(digits, MOST_DIGITS, lanes)
+                    for place in range(WORDS):
+                        word = digits[MOST_DIGITS, place]
+                        while word:
+                            record(watch, block * BITS + 64 * place + lowest_one(word), reach)
+                            word &= word - np.uint64(1)

@@ -7,10 +7,11 @@ from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints
 from tunesift.patterns.mining.bounds import critical_counts
-from tunesift.patterns.mining.deviates import Spread, deviates, side_of, straying, support_for
+from tunesift.patterns.mining.deviates import fill_deviates, straying
 from tunesift.patterns.mining.judgement import NOTHING, Judged, unchecked
-from tunesift.patterns.mining.permutation import raise_maxima, spread_of
-from tunesift.patterns.mining.sample import Sample, totals
+from tunesift.patterns.mining.margins import Margins, Spread, spread_of
+from tunesift.patterns.mining.permutation import raise_maxima
+from tunesift.patterns.mining.sample import Sample
 from tunesift.patterns.mining.shuffles import Maxima
 from tunesift.patterns.mining.statistic import LEAST_EXCESS, weaker
 from tunesift.patterns.mining.tails import log_factorials
@@ -45,7 +46,7 @@ class Presence:
         self._values, self.sample = values, sample
         self._by_support = np.argsort(np.diff(values.indptr), kind="stable")
         self._supports = np.diff(values.indptr)[self._by_support].astype(np.int64)
-        self._spreads: dict[int, Spread] = {}
+        self._margins: dict[int, Margins] = {}
         self._zeros = np.zeros(values.shape[0], np.int32)
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
@@ -59,12 +60,14 @@ class Presence:
 
     def beyond(self, test: int, number: int, threshold: float) -> Ints:
         members, strata = self.sample.classes.members[number], self.sample.tests[test].played
-        if test not in self._spreads:
-            self._spreads[test] = spread_of(totals(self._values, strata))
-        side = side_of(members, strata)
-        rare = np.searchsorted(self._supports, support_for(LEAST_EXCESS, side))
-        rest = self._spreads[test], side, threshold, self._zeros
-        return straying(members, self._by_unit, self._by_support[rare:], *rest)
+        if test not in self._margins:
+            self._margins[test] = Margins(self._values, strata)
+        side = (margins := self._margins[test]).side(members)
+        rare = np.searchsorted(self._supports, margins.support_for(LEAST_EXCESS, side))
+        common, found = self._by_support[rare:], np.empty(len(self._zeros) + 1, np.int64)
+        side = margins.summed(side, most_steps=margins.steps_for(common))
+        count = straying(members, self._by_unit, common, side, float(threshold), self._zeros, found)
+        return np.sort(found[:count])
 
     def values_of(self, rows: Ints) -> sparse.csr_array:
         return self._values[rows]
@@ -75,13 +78,8 @@ class Presence:
 
 def stratified_deviates(having: sparse.csr_array, sample: Sample, test: int, number: int) -> Floats:
     """For each row of units, the weaker of its two deviates in one of a sample's tests."""
-    members, counts = (
-        sample.classes.members[number],
-        having @ sample.classes.mask(number).astype(np.int64),
-    )
-    return weaker(
-        *(
-            deviates(counts, spread_of(totals(having, own)), side_of(members, own))
-            for own in sample.tests[test]
-        )
-    )
+    counts = having @ sample.classes.mask(number).astype(np.float64)
+    both = counts, counts.copy()
+    for own, strata in zip(both, sample.tests[test], strict=True):
+        fill_deviates(own, Margins(having, strata).side(sample.classes.members[number]))
+    return weaker(*both)
