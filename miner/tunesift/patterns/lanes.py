@@ -1,20 +1,25 @@
 """A row of 64 bytes as one value in compiled code, so that it stays in the processor's registers.
 
-A loop over the row would do the same work at several times the cost. A row is `LANES` 32-bit
-numbers, or `BITS` bits in eight 64-bit words; bits combine with `&`, `|` and `^`.
+A loop over the row would do the same work at several times the cost. A row is `LANES` floats,
+`SHORTS` whole numbers of 16 bits, or `BITS` bits in eight 64-bit words. The last two kinds work
+with the operators at the end of this file, where a plain number stands for a row of its like.
 """
 
 import operator
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
-LANES, BITS = 16, 512
+LANES, SHORTS, BITS = 16, 32, 512
 _VECTORS = {
     types.float32: ir.VectorType(ir.FloatType(), LANES),
+    types.int16: ir.VectorType(ir.IntType(16), SHORTS),
     types.uint64: ir.VectorType(ir.IntType(64), BITS // 64),
 }
 _compiled: Callable[[Any], Any] = intrinsic
@@ -40,6 +45,14 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(table.data, _VECTORS[kind.dtype].as_pointer()), [number])
 
 
+def _repeated(builder: Any, number: Any, vector: Any) -> Any:
+    whole = ir.IntType(32)
+    first = builder.insert_element(ir.Constant(vector, None), number, whole(0))
+    return builder.shuffle_vector(
+        first, first, ir.Constant(ir.VectorType(whole, vector.count), None)
+    )
+
+
 @_compiled
 def zeros_for(_: Any, table: Any) -> Any:
     return _Row(table.dtype)(table), lambda *_: ir.Constant(_VECTORS[table.dtype], None)
@@ -48,7 +61,7 @@ def zeros_for(_: Any, table: Any) -> Any:
 @_compiled
 def load(_: Any, table: Any, number: Any) -> Any:
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
+        return builder.load(_address(context, builder, signature, arguments), align=2)
 
     return _Row(table.dtype)(table, number), code
 
@@ -56,7 +69,7 @@ def load(_: Any, table: Any, number: Any) -> Any:
 @_compiled
 def store(_: Any, table: Any, number: Any, row: Any) -> Any:
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=2)
 
     return types.void(table, number, row), code
 
@@ -64,29 +77,11 @@ def store(_: Any, table: Any, number: Any, row: Any) -> Any:
 @_compiled
 def add_scaled(_: Any, total: Any, factor: Any, row: Any) -> Any:
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        empty, whole = ir.Constant(_VECTORS[types.float32], None), ir.IntType(32)
-        first = builder.insert_element(empty, arguments[1], whole(0))
-        each = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(whole, LANES), None))
+        each = _repeated(builder, arguments[1], _VECTORS[types.float32])
         product = builder.fmul(each, arguments[2], flags=["contract"])
         return builder.fadd(arguments[0], product, flags=["contract"])
 
     return total(total, types.float32, row), code
-
-
-def _define(sign: Callable[[Any, Any], Any], instruction: str) -> None:
-    @_compiled
-    def combined(_: Any, first: Any, second: Any) -> Any:
-        return first(first, second), lambda _, builder, __, rows: getattr(builder, instruction)(
-            *rows
-        )
-
-    @overload(sign)
-    def for_rows(first, second):  # type: ignore[no-untyped-def]
-        return (lambda first, second: combined(first, second)) if isinstance(first, _Row) else None
-
-
-for _sign in (operator.and_, operator.or_, operator.xor):
-    _define(_sign, _sign.__name__)
 
 
 @_compiled
@@ -122,3 +117,49 @@ def lowest_one(_: Any, word: Any) -> Any:
     """The place of the lowest bit that is set in a 64-bit word."""
     is_never_zero = ir.IntType(1)(1)
     return types.int64(types.uint64), lambda _, builder, __, w: builder.cttz(w[0], is_never_zero)
+
+
+def least(first: Any, second: Any) -> Any:
+    """The smaller in each place, of NumPy's arrays as of rows."""
+    return np.minimum(first, second)
+
+
+def where_equal(first: Any, second: Any, then: Any, otherwise: Any) -> Any:
+    """A choice in each place, for NumPy's arrays as for rows."""
+    return np.where(first == second, then, otherwise)
+
+
+def _define(function: Any, arguments: int, build: Callable[..., Any]) -> None:
+    """Teaches Numba a function of rows. `build` is given LLVM's builder, and the rows."""
+
+    @infer_global(function)
+    class Typing(AbstractTemplate):
+        def generic(self, kinds: Any, _: Any) -> Any:
+            return next((kind(*kinds) for kind in kinds if isinstance(kind, _Row)), None)
+
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        element = signature.return_type.element
+        rows = (
+            value
+            if isinstance(kind, _Row)
+            else _repeated(builder, context.cast(builder, value, kind, element), _VECTORS[element])
+            for kind, value in zip(signature.args, values, strict=True)
+        )
+        return build(builder, *rows)
+
+    for kinds in product((_Row, types.Integer), repeat=arguments):
+        if _Row in kinds:
+            lower_builtin(function, *kinds)(code)
+
+
+def _choice(comparison: str) -> Callable[..., Any]:
+    return lambda b, *rows: b.select(b.icmp_signed(comparison, *rows[:2]), *rows[-2:])
+
+
+for _name in ("and_", "or_", "xor", "add", "sub", "mul"):
+    _define(getattr(operator, _name), 2, getattr(ir.IRBuilder, _name))
+_define(operator.rshift, 2, ir.IRBuilder.ashr)
+_define(max, 2, _choice(">"))
+_define(least, 2, _choice("<"))
+_define(where_equal, 4, _choice("=="))
+_define(abs, 1, lambda builder, row: _choice(">")(builder, row, builder.neg(row)))

@@ -2,13 +2,12 @@
 
 Two notes score by how near they are in pitch, less how far apart in stress, place in the phrase and
 length. Those three count little inside a run of equal intervals, so that a melody stays itself
-in another metre. One tune is aligned with `_LANES` others at once.
+in another metre. One tune is aligned with `SHORTS` others at once.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int16, int64
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Floats, Ints
@@ -26,10 +25,10 @@ from tunesift.patterns.alignment.lines import (
     Lines,
     Shorts,
 )
+from tunesift.patterns.lanes import SHORTS, least, load, store, where_equal, zeros_for
 from tunesift.support.compiling import compiled, inlined
 from tunesift.support.parallel import map_on_threads
 
-Short = Any  # Numba widens every sum, and sixteen bits let it work on many lanes at once.
 Histograms = NDArray[np.uint8]
 
 UNRELATED = 0.15  # About the similarity of two tunes taken at random.
@@ -37,7 +36,6 @@ _OTHER_PITCH, _MICROTONE = 11, 3  # Besides the distance; a comma or quarter ton
 OPENING, GAP, OUTER_GAP = 20, 11, 6  # An outer one is at the start or end of either tune.
 _WORST = -0.4  # Of the score of equal tunes. Few pairs fall below it.
 _NEVER = -20_000
-_LANES = 32
 _MOST_SHIFTS, _NEARLY_AS_GOOD = 3, 0.93
 _PAIRS_IN_A_TASK = 50_000
 
@@ -48,7 +46,6 @@ class _Room(NamedTuple):
 
     others: Shorts
     rows: Shorts
-    carried: Shorts
     sizes: Ints
     best: Ints
     pairs: Ints
@@ -57,28 +54,19 @@ class _Room(NamedTuple):
     shifts: Ints
 
 
-@inlined
-def _apart(first: Short, second: Short) -> Short:
-    return int16(max(int16(first - second), int16(second - first)))
+def note_scores(own: Any, other: Any) -> Any:
+    """The score of two notes, each given as a column of `Lines.notes`. It serves arrays and lanes
+    alike."""
+    distance = abs(own[PITCH] - other[PITCH])
+    cost = distance + least(_MICROTONE * distance, _OTHER_PITCH)
+    context = abs(own[STRESS] - other[STRESS]) + abs(own[PLACE] - other[PLACE])
+    context = context + abs(own[LENGTH] - other[LENGTH])
+    unless_after = where_equal(own[RUN_AFTER], other[RUN_AFTER], context >> 3, context)
+    context = where_equal(own[RUN_BEFORE], other[RUN_BEFORE], context >> 3, unless_after)
+    return UNIT - least(cost, 2 * UNIT) - context
 
 
-@inlined
-def _note_score(own: tuple[Short, ...], other: tuple[Short, ...]) -> Short:
-    distance = _apart(own[PITCH], other[PITCH])
-    cost = int16(distance + min(int16(_MICROTONE * distance), int16(_OTHER_PITCH)))
-    context = int16(_apart(own[STRESS], other[STRESS]) + _apart(own[PLACE], other[PLACE]))
-    context = int16(context + _apart(own[LENGTH], other[LENGTH]))
-    is_in_run = (own[RUN_BEFORE] == other[RUN_BEFORE]) | (own[RUN_AFTER] == other[RUN_AFTER])
-    context = int16(context >> 3) if is_in_run else context
-    return int16(int16(UNIT - min(cost, int16(2 * UNIT))) - context)
-
-
-@inlined
-def _note(notes: Shorts, place: int) -> tuple[Short, ...]:
-    return (
-        notes[0, place], notes[1, place], notes[2, place],
-        notes[3, place], notes[4, place], notes[5, place],
-    )  # fmt: skip
+_note_scores = inlined(note_scores)
 
 
 @inlined
@@ -106,30 +94,30 @@ def _shifts(own: Histograms, other: Histograms, overlaps: Ints, found: Ints) -> 
 @inlined
 def _score_lanes(notes: Shorts, start: int, count: int, room: _Room, lanes: int) -> None:
     """Finds the `best` score of one line against the other line in each of so many lanes."""
-    others, rows, carried, sizes, best = room.others, room.rows, room.carried, room.sizes, room.best
-    longest = sizes[lanes - 1]
+    others, rows, sizes, best = room.others, room.rows, room.sizes, room.best
+    longest, zeros = sizes[lanes - 1], zeros_for(rows)
     for place in range(longest + 1):
-        for lane in range(_LANES):
-            rows[place, 0, lane], rows[place, 1, lane] = -_outer_gap(place), _NEVER
+        store(rows, 2 * place, zeros - _outer_gap(place))
+        store(rows, 2 * place + 1, zeros + _NEVER)
     for lane in range(lanes):
         best[lane] = _NEVER
     for note in range(count):
-        ours = _note(notes, start + note)
-        for lane in range(_LANES):
-            carried[0, lane], carried[2, lane] = rows[0, 0, lane], _NEVER
-            rows[0, 0, lane] = carried[1, lane] = -_outer_gap(note + 1)
-        for place in range(longest):
-            for lane in range(_LANES):
-                theirs = (
-                    others[place, 0, lane], others[place, 1, lane], others[place, 2, lane],
-                    others[place, 3, lane], others[place, 4, lane], others[place, 5, lane],
-                )  # fmt: skip
-                paired = int16(carried[0, lane] + _note_score(ours, theirs))
-                above = rows[place + 1, 0, lane], rows[place + 1, 1, lane]
-                left = carried[1, lane], carried[2, lane]
-                score, down, along = cell(paired, above, left, (OPENING, GAP), (OPENING, GAP))
-                rows[place + 1, 0, lane], rows[place + 1, 1, lane] = score, down
-                carried[0, lane], carried[1, lane], carried[2, lane] = above[0], score, along
+        own = notes[:, start + note]
+        ours = own[0], own[1], own[2], own[3], own[4], own[5]
+        before, left = load(rows, 0), (zeros - _outer_gap(note + 1), zeros + _NEVER)
+        store(rows, 0, left[0])
+        for place in range(1, longest + 1):
+            at = 6 * (place - 1)
+            theirs = (
+                load(others, at), load(others, at + 1), load(others, at + 2),
+                load(others, at + 3), load(others, at + 4), load(others, at + 5),
+            )  # fmt: skip
+            paired = before + _note_scores(ours, theirs)
+            above = load(rows, 2 * place), load(rows, 2 * place + 1)
+            score, down, along = cell(paired, above, left, (OPENING, GAP), (OPENING, GAP))
+            store(rows, 2 * place, score)
+            store(rows, 2 * place + 1, down)
+            before, left = above[0], (score, along)
         for lane in range(lanes):
             best[lane] = max(best[lane], rows[sizes[lane], 0, lane] - _outer_gap(count - 1 - note))
     for lane in range(lanes):
@@ -154,7 +142,7 @@ def _pair_scores(
 ) -> None:
     """Each pair's best score times 16, plus 6 and the transposition that gives it. Pairs come by
     their first tune, and then by the length of their second."""
-    (others, _, _, sizes, best, pairs, moved, overlaps, shifts), lanes = room, int64(0)
+    (others, _, sizes, best, pairs, moved, overlaps, shifts), lanes = room, 0 * len(first)
     for pair in range(len(first)):
         tune, start, stop = first[pair], starts[second[pair]], starts[second[pair] + 1]
         scores[pair] = 16 * _NEVER
@@ -167,19 +155,11 @@ def _pair_scores(
             pairs[lanes], sizes[lanes], moved[lanes] = pair, stop - start, shifts[number] + 6
             lanes += 1
             is_last = number == count - 1 and (pair + 1 == len(first) or first[pair + 1] != tune)
-            if lanes == _LANES or is_last:
+            if lanes == SHORTS or is_last:
                 _score_lanes(notes, starts[tune], starts[tune + 1] - starts[tune], room, lanes)
                 for lane in range(lanes):
                     scores[pairs[lane]] = max(scores[pairs[lane]], 16 * best[lane] + moved[lane])
                 lanes = 0
-
-
-@compiled
-def score_notes(own: Shorts, other: Shorts, scores: Floats) -> None:
-    """Scores each note of one line against each of the other."""
-    for note in range(own.shape[1]):
-        for place in range(other.shape[1]):
-            scores[note, place] = _note_score(_note(own, note), _note(other, place))
 
 
 def similarities(lines: Lines, first: Ints, second: Ints) -> Floats:
@@ -196,10 +176,8 @@ def aligned(lines: Lines, first: Ints, second: Ints) -> tuple[Floats, Ints]:
 
     def scores(part: Ints) -> Ints:
         longest, found = sizes[second[part]].max(), np.empty(len(part), np.int64)
-        tables = (
-            np.zeros((*own, _LANES), np.int16) for own in ((longest, 6), (longest + 1, 2), (3,))
-        )
-        room = _Room._make([*tables, *np.empty((6, _LANES), np.int64)])
+        tables = (np.zeros((*own, SHORTS), np.int16) for own in ((longest, 6), (longest + 1, 2)))
+        room = _Room._make([*tables, *np.empty((6, SHORTS), np.int64)])
         _pair_scores(
             lines.notes, lines.starts, lines.histograms, first[part], second[part], room, found
         )

@@ -20,7 +20,7 @@ from tunesift.model.melody.tuning import pitch_at, size_of
 from tunesift.model.results.alignment import AlignedNote, AlignedTune, Alignment
 from tunesift.model.tune import Tune
 from tunesift.patterns.alignment.affine import cell
-from tunesift.patterns.alignment.best_alignment import GAP, OPENING, OUTER_GAP, aligned, score_notes
+from tunesift.patterns.alignment.best_alignment import GAP, OPENING, OUTER_GAP, aligned, note_scores
 from tunesift.patterns.alignment.lines import FINE, PITCH, Lines, lines_of
 from tunesift.support import limits
 from tunesift.support.compiling import compiled, inlined
@@ -96,10 +96,9 @@ def _columns(lines: Lines, shifts: Ints, gap_shares: Sequence[Floats]) -> Ints:
         guides, own = table[:_GUIDES], lines.notes_of(tune)
         scores, shares = np.zeros((table.shape[1], own.shape[1])), np.zeros(table.shape[1])
         for guide, notes in enumerate(guides):
-            pair = np.empty((lines.sizes[guide], own.shape[1]))
-            moved = own.copy()
-            moved[PITCH] += FINE * int(shifts[tune] - shifts[guide])
-            score_notes(lines.notes_of(guide).copy(), moved, pair)
+            moved = own.astype(np.int64)
+            moved[PITCH] += FINE * (shifts[tune] - shifts[guide])
+            pair = note_scores(lines.notes_of(guide)[:, :, None], moved).astype(np.float64)
             is_replayed, is_own_replayed = (gap_shares[n] == _REPLAYED for n in (guide, tune))
             pair[is_replayed[:, None] != is_own_replayed] -= _REPLAY_WITH_NEW
             scores[notes >= 0] += pair[notes[notes >= 0]] / len(guides)

@@ -10,6 +10,7 @@ import numpy as np
 
 from tunesift.model.arrays import Floats, Ints, Singles
 from tunesift.patterns.alignment.lines import FINE, LENGTH, PITCH, PLACE, Lines
+from tunesift.support.parallel import map_algebra
 
 _POINTS, _EDGE_NOTES = 32, 24
 _WEIGHTS = {PITCH: 1 / FINE, PLACE: 0.15, LENGTH: 0.3}
@@ -41,15 +42,17 @@ def _leaves(sketches: Singles, random: np.random.Generator) -> Iterator[Ints]:
 
 
 def _nearest(sketches: Singles) -> tuple[Ints, Ints]:
-    random, found = np.random.default_rng(0), []
-    count = min(_NEAREST, len(sketches) - 1)
-    for _ in range(_TREES if len(sketches) > _LEAF else 1):
-        for tunes in _leaves(sketches, random):
-            distances = -(sketches[tunes] @ sketches[tunes].T)
-            np.fill_diagonal(distances, np.inf)
-            best = np.argpartition(distances, count - 1)[:, :count]
-            near = np.take_along_axis(distances, best, axis=1)
-            found.append((np.repeat(tunes, count), tunes[best].ravel(), near.ravel()))
+    random, count = np.random.default_rng(0), min(_NEAREST, len(sketches) - 1)
+
+    def in_leaf(tunes: Ints) -> tuple[Ints, Ints, Singles]:
+        distances = -sketches[tunes] @ sketches[tunes].T
+        np.fill_diagonal(distances, np.inf)
+        best = np.argpartition(distances, count - 1)[:, :count]
+        near = np.take_along_axis(distances, best, axis=1)
+        return np.repeat(tunes, count), tunes[best].ravel(), near.ravel()
+
+    trees = range(_TREES if len(sketches) > _LEAF else 1)
+    found = map_algebra(in_leaf, [leaf for _ in trees for leaf in _leaves(sketches, random)])
     first, second, distance = map(np.concatenate, zip(*found, strict=True))
     once = np.unique(first * len(sketches) + second, return_index=True)[1]
     kept = once[best_of_each(first[once], -distance[once], _NEAREST)]
@@ -58,11 +61,15 @@ def _nearest(sketches: Singles) -> tuple[Ints, Ints]:
 
 def best_of_each(owners: Ints, values: Floats | Ints, count: int) -> Ints:
     """The places of each owner's highest values, by owner and then from the highest down."""
-    order = np.lexsort((-values, owners))
-    kept: Ints = order[
-        np.arange(len(order)) - np.searchsorted(owners[order], owners[order]) < count
-    ]
+    order = _stable_order(np.unique(-values, return_inverse=True)[1])
+    order, sizes = order[_stable_order(owners[order])], np.bincount(owners)
+    kept: Ints = order[np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes) < count]
     return kept
+
+
+def _stable_order(keys: Ints) -> Ints:
+    """For keys below 2³¹. Sorting values is several times faster than sorting indices."""
+    return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & (2**32 - 1)
 
 
 def alike_in_outline(lines: Lines) -> Iterator[tuple[Ints, Ints]]:

@@ -40,7 +40,7 @@ def straying(
 ) -> int:
     """Puts in `found` the patterns whose deviates in a class pass a threshold, and gives their
     number. Only one that the class has, or could be expected to have, often enough can stray; the
-    latter are `common`. `counts` is all zeros, and is left so."""
+    latter are `common`. `counts` is all zeros at first."""
     tried, passed = len(common), 0
     for place in range(tried):
         found[place], counts[common[place]] = common[place], _IS_TRIED
@@ -51,12 +51,9 @@ def straying(
             tried += counts[own] == FEWEST_UNITS
     for place in range(tried):
         pattern = found[place]
-        count, counts[pattern] = float(counts[pattern] % _IS_TRIED), 0
+        count = float(counts[pattern] % _IS_TRIED)
         found[passed] = pattern
         passed += reach_beyond(count, table_of(pattern, side), threshold) > threshold
-    for unit in members:
-        for entry in range(by_unit.starts[unit], by_unit.starts[unit + 1]):
-            counts[by_unit.places[entry]] = 0
     return passed
 
 

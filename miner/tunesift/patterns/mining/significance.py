@@ -47,7 +47,6 @@ class Presence:
         self._by_support = np.argsort(np.diff(values.indptr), kind="stable")
         self._supports = np.diff(values.indptr)[self._by_support].astype(np.int64)
         self._margins: dict[int, Margins] = {}
-        self._zeros = np.zeros(values.shape[0], np.int32)
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
         sample = self.sample
@@ -64,9 +63,10 @@ class Presence:
             self._margins[test] = Margins(self._values, strata)
         side = (margins := self._margins[test]).side(members)
         rare = np.searchsorted(self._supports, margins.support_for(LEAST_EXCESS, side))
-        common, found = self._by_support[rare:], np.empty(len(self._zeros) + 1, np.int64)
+        common, found = self._by_support[rare:], np.empty(len(self._supports) + 1, np.int64)
         side = margins.summed(side, most_steps=margins.steps_for(common))
-        count = straying(members, self._by_unit, common, side, float(threshold), self._zeros, found)
+        zeros = np.zeros(len(found), np.int32)
+        count = straying(members, self._by_unit, common, side, float(threshold), zeros, found)
         return np.sort(found[:count])
 
     def values_of(self, rows: Ints) -> sparse.csr_array:
