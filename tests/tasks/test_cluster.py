@@ -1,8 +1,10 @@
 import json
+import shutil
 import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import pytest
 import soundfile
@@ -12,6 +14,7 @@ import tunesift
 from support.corpora import write_small
 from support.running import column
 from support.sounds import RATE, music
+from tunesift.support import parallel
 from tunesift.tasks.demo import corpus_folder
 
 
@@ -77,6 +80,32 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(cluster,
     killer.join()
     assert mined.findings
     assert mined.runs == tunesift.mine(near, by="genre").runs
+
+
+def test_every_kind_of_shuffle_runs_there_and_gives_the_local_results(cluster, songs, monkeypatch):
+    address, sent, on_cluster = cluster[0], set(), parallel._on_cluster
+
+    def noting(client, function, items):
+        sent.add(function.func.__qualname__)
+        return on_cluster(client, function, items)
+
+    monkeypatch.setattr(parallel, "_on_cluster", noting)
+    listed = tunesift.query(
+        songs, "SELECT * { [] ts:id ?id ; ts:hasGenre/skos:prefLabel ?genre } ORDER BY ?id"
+    ).rows
+    rows = (f"{row['id']},{row['genre'] if n % 2 else 'other'}" for n, row in enumerate(listed))
+    (sheet := songs.with_name("singers.csv")).write_text("\n".join(["id,singer", *rows]))
+    tunesift.add(songs, labels=sheet, label="singer")
+    near = shutil.copy(songs, songs.with_name("near.ttl"))
+    for ask in (
+        partial(tunesift.mine, viewpoint=["interval", "mixed"], max_length=3),
+        partial(tunesift.traits, combine=2),
+        partial(tunesift.portrait, viewpoint="metric-position"),
+    ):
+        runs = ask(songs, by="genre", permutations=100, cluster=address).runs
+        assert runs == ask(near, by="genre", permutations=100).runs
+        assert runs[0].rivals
+    assert sent == {"_Batch.scanned", "_Deal._task", "RankTest.scanned", "_roots"}
 
 
 def test_an_address_with_no_scheduler_is_a_clear_error(tmp_path):

@@ -125,13 +125,14 @@ def traits(
     options: Options,
     everything: Everything = False,
     every_group: EveryGroup = False,
+    cluster: Cluster = None,
     output: FindingsFormat = FindingFormat.table,
 ) -> None:
     """Find how classes differ in range, scale, rhythm, form and more, and store that."""
     from tunesift.cli.output.trait_findings import print_traits
 
     with progress_display() as progress:
-        result = tunesift.traits(kb, **options, progress=progress)
+        result = tunesift.traits(kb, **options, cluster=cluster, progress=progress)
     print_traits(result, output, everything=everything, every_group=every_group)
 
 

@@ -25,6 +25,7 @@ from tunesift.model.results.suspects import Accuracy, StoredSuspect
 from tunesift.model.results.trait_finding import TraitRun
 from tunesift.model.results.verdict import Verdict
 from tunesift.prose.analyses import machine_notices
+from tunesift.support.memo import Memo
 
 
 class ShownRecording(NamedTuple):
@@ -64,6 +65,10 @@ class Decided(NamedTuple):
 
 class Music(Protocol):
     """What has to be worked out from the notes, each part when a page first needs it."""
+
+    @property
+    def memo(self) -> Memo:
+        """Has what an earlier site has engraved or aligned."""
 
     @property
     def melodies(self) -> Mapping[str, Melody]: ...

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from itertools import chain
+from itertools import chain, filterfalse
 from urllib.parse import quote
 
 from tunesift.model.labels.dimension import Dimension, class_sizes, specific_classes, tree_order
@@ -52,6 +52,11 @@ class ClassEntry:
     def lineage(self) -> list["ClassEntry"]:
         """Itself, and then the wider classes."""
         return list(dict.fromkeys([self, *(c for parent in self.parents for c in parent.lineage)]))
+
+    @cached_property
+    def sound_findings(self) -> list["FindingEntry"]:
+        """Those in the whole collection that have no caveat."""
+        return [own for own in self.findings if not (own.finding.caveats or own.finding.subset)]
 
     @property
     def with_inherited(self) -> list["FindingEntry"]:
@@ -139,6 +144,7 @@ class Content:
         self._largest: dict[str, list[int]] = {}
         self._counts: dict[tuple[str, object, Subset], Counter[int]] = {}
         dimensions = {dimension.name: dimension for dimension in collection.dimensions}
+        self._sides = cache(self._in_and_outside)
         self._cut = cache(lambda name, subset: cut_classes(dimensions[name], subset))
 
     def _entries(self, runs: Iterable[Run], name: FileNames) -> Iterator[FindingEntry]:
@@ -189,22 +195,27 @@ class Content:
     ) -> tuple[list[str], list[str]]:
         """The compared tunes with a finding's motif, or with that of another `form`: those in its
         class, and the others."""
-        members, number = entry.tune_class.dimension.members, entry.tune_class.number
-        having = self.music.having[form.motif if form else entry.motif]
-        sides: tuple[list[str], list[str]] = [], []
-        for tune in self.collection.among(having, entry.subset):
-            if tune in members:
-                sides[number not in members[tune]].append(tune)
-        return sides
+        return self._sides(entry, form.motif if form else entry.motif)
+
+    def _in_and_outside(self, entry: FindingEntry, motif: Pattern) -> tuple[list[str], list[str]]:
+        members, is_inside = (
+            entry.tune_class.dimension.members,
+            {*entry.tune_class.tunes}.__contains__,
+        )
+        having = self.collection.among(
+            filter(members.__contains__, self.music.having[motif]), entry.subset
+        )
+        return [*filter(is_inside, having)], [*filterfalse(is_inside, having)]
 
     @cached_property
-    def findings_of(self) -> dict[str, list[FindingEntry]]:
-        """For each tune, the findings without a caveat that it is an instance of."""
+    def findings_of(self) -> dict[tuple[str, str], list[FindingEntry]]:
+        """For each tune and verdict, the findings without a caveat that it is an instance of."""
         found = defaultdict(list)
         for entry in (entry for entry in self.findings if not entry.finding.caveats):
             own = set(entry.tune_class.tunes).intersection(self.music.having[entry.motif])
+            verdict = entry.finding.verdict
             for tune in self.collection.among(own, entry.subset):
-                found[tune].append(entry)
+                found[tune, verdict].append(entry)
         return dict(found)
 
     @cached_property

@@ -1,5 +1,6 @@
 """What a finding's pages show: its motif's picture, its tunes and its places."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain, islice, zip_longest
@@ -20,7 +21,9 @@ from tunesift.prose.words import counted, listed, percent
 class FindingPages:
     def __init__(self, content: Content) -> None:
         self._content, self._collection = content, content.collection
-        self.examples = Examples(lambda tune: content.music.melodies[tune], content.music.features)
+        self.examples = Examples(
+            lambda tune: content.music.melodies[tune], content.music.features, content.music.memo
+        )
         self.example: Callable[[FindingEntry, bool], Example | None] = cache(self._example)
 
     def _example(self, entry: FindingEntry, is_sharper: bool) -> Example | None:
@@ -38,7 +41,12 @@ class FindingPages:
     def excerpt(self, tune: str, motif: Pattern | None) -> Score:
         """A few bars of a tune: the motif's first occurrence, or else the opening."""
         found = self.occurrences(tune, motif) if motif else []
-        return excerpt(self.examples.melody(tune), found[0] if found else range(1), chain(*found))
+        return excerpt(
+            self.examples.melody(tune),
+            found[0] if found else range(1),
+            chain(*found),
+            self._content.music.memo,
+        )
 
     def rates(self, entry: FindingEntry) -> list[figures.Rate]:
         return figures.chart_rates(self._content, entry)
@@ -46,9 +54,9 @@ class FindingPages:
     def from_each_class(self, entry: FindingEntry, tunes: Sequence[str], count: int) -> list[str]:
         """Some of these tunes, one from each class in turn, beginning with the class that has
         most."""
-        by_class: dict[frozenset[int], list[str]] = {}
+        by_class, members = defaultdict(list), entry.tune_class.dimension.members
         for tune in tunes:
-            by_class.setdefault(entry.tune_class.dimension.members[tune], []).append(tune)
+            by_class[members[tune]].append(tune)
         groups = sorted(by_class.values(), key=len, reverse=True)
         return list(islice((t for row in zip_longest(*groups) for t in row if t), count))
 

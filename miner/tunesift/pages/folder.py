@@ -4,10 +4,13 @@ import json
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from tunesift.errors import InputError
 from tunesift.model.melody.melody import Melody
+from tunesift.pages import packs
 from tunesift.pages.scores import whole_score
 from tunesift.pages.site import Site
 from tunesift.support.atomic import HELD_OPEN, name_for_edited
@@ -15,24 +18,37 @@ from tunesift.support.parallel import map_on_threads
 from tunesift.support.progress import Progress, log
 
 _MANIFEST, _DRAFT = ".tunesift-report.json", ".tunesift-draft"
+_FILES_IN_A_JOB = 24
 _PLAINEST_TUNE = Melody((60, 62, 64, 65), (0, 1, 2, 3), (1, 1, 1, 1), 1)
 
 
 def write_site(site: Site, folder: Path, progress: Progress) -> None:
-    write_folder(folder, made_files(site, progress))
+    is_large = len(site.collection.tunes) > packs.MOST_UNPACKED
+    write_folder(folder, made_files(site, progress, is_packed=is_large))
 
 
-def made_files(site: Site, progress: Progress) -> Iterator[tuple[str, bytes]]:
+def made_files(
+    site: Site, progress: Progress, *, is_packed: bool = False
+) -> Iterator[tuple[str, bytes]]:
     """Each file of a site, by its name."""
     if site.collection.tunes:
         require_engraver()
     site.prepare()
     files = site.all_files()
+    in_packs = packs.packs_of(files if is_packed else ())
+    loose = sorted(files.keys() - chain.from_iterable(in_packs.values()))
+    count = len(loose) // _FILES_IN_A_JOB + 1
+
+    def made(job: tuple[str, list[str]]) -> list[tuple[str, bytes]]:
+        texts = {name: files[name]() for name in job[1]}
+        own = packs.packed(job[0], texts) if job[0] else texts.items()
+        return [(name, encoded(name, text)) for name, text in own]
+
+    jobs = [*(("", loose[first::count]) for first in range(count)), *in_packs.items()]
     # Each thread keeps an engraver at work.
-    made = map_on_threads(lambda name: encoded(name, files[name]()), list(files))
-    for done, (name, data) in enumerate(zip(files, made, strict=True), 1):
-        yield name, data
-        progress("Writing the report", done, len(files))
+    for done, own in enumerate(map_on_threads(made, jobs), 1):
+        yield from own
+        progress("Writing the report", done, len(jobs))
 
 
 def require_engraver() -> None:
@@ -44,8 +60,10 @@ def require_engraver() -> None:
 
 
 def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """Write files into a folder. Those that were written before stay whole until the new are."""
-    draft, digests = folder / _DRAFT, {}
+    """Write files into a folder. Those that were written before stay whole until the new are,
+    and untouched if they are the same."""
+    draft, digests, drafted = folder / _DRAFT, {}, list[Path]()
+    made = cache(lambda parent: parent.mkdir(parents=True, exist_ok=True))
     try:
         earlier = _earlier_files(folder)
         for name, data in files:
@@ -53,20 +71,29 @@ def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
                 raise InputError(
                     "is not part of an earlier report; choose another --out", folder / name
                 )
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(data)
             digests[name] = _digest(data)
+            if earlier.get(name) == digests[name] and _holds(folder / name, data):
+                del earlier[name]
+                continue
+            made(draft)
+            (draft / str(len(drafted))).write_bytes(data)
+            drafted.append(folder / name)
+        made(draft)
         _clear_away({folder / name: digest for name, digest in earlier.items()}, draft)
         (folder / _MANIFEST).write_text(json.dumps(digests), "utf-8")
-        for name in digests:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).replace(folder / name)
+        for number, file in enumerate(drafted):
+            made(file.parent)
+            (draft / str(number)).replace(file)
     except OSError as error:
         raise InputError(
             f"cannot be written: {error.strerror}", error.filename or folder
         ) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _holds(file: Path, data: bytes) -> bool:
+    return file.is_file() and file.read_bytes() == data
 
 
 def holds_report(folder: Path) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
@@ -31,6 +31,7 @@ from tunesift.pages.notation.sound import Sound, sound_of
 from tunesift.pages.notation.tikz import tikz_of
 from tunesift.pages.scores import cut_to, sheet_of
 from tunesift.prose.words import counted
+from tunesift.support.memo import Memo
 
 _DRUM_PITCH, _EVEN_SECONDS = 71, 0.4
 _SETTINGS_SAMPLE = 60  # Tunes.
@@ -54,6 +55,7 @@ class Example:
     having: int
     among: int
     is_inside: bool
+    memo: Memo = field(default_factory=Memo, compare=False, repr=False)
 
     @property
     def shows_pitch(self) -> bool:
@@ -81,7 +83,7 @@ class Example:
 
     @cached_property
     def drawing(self) -> Drawing | None:
-        return in_worker(_drawn, self)
+        return self.memo(in_worker, _drawn, self.pattern, self.melody, self.notes)
 
     def sheet(self) -> Sheet:
         melody = self.melody
@@ -138,8 +140,12 @@ class Example:
         return f"Example: {self.words}. This is its commonest form in {where} ({share}).{fixed}"
 
 
-def _drawn(example: Example) -> Drawing:
-    return together(engraved(example.sheet()))
+def _drawn(pattern: Pattern, melody: Melody, notes: range) -> Drawing:
+    return together(engraved(Example(pattern, "", melody, notes, 1, 1, is_inside=True).sheet()))
+
+
+def _starts(pattern: Pattern, melody: Melody) -> list[int]:
+    return [*map(int, Matcher.of_melodies({"": melody}).occurrences(pattern).get("", ()))]
 
 
 def latex_picture(example: Example | None, class_label: str) -> tuple[str, str] | None:
@@ -151,13 +157,15 @@ def latex_picture(example: Example | None, class_label: str) -> tuple[str, str] 
 class Examples:
     """Finds motifs in tunes, to picture them."""
 
-    def __init__(self, melody_of: Callable[[str], Melody], features_in: FeaturesIn) -> None:
+    def __init__(
+        self, melody_of: Callable[[str], Melody], features_in: FeaturesIn, memo: Memo | None = None
+    ) -> None:
+        self._memo = memo or Memo()
         self.melody, self._features_in = lru_cache(_KEPT_MELODIES)(melody_of), features_in
 
     def occurrences(self, pattern: Pattern, tune: str) -> list[range]:
         melody = self.melody(tune)
-        starts = Matcher.of_melodies({tune: melody}).occurrences(pattern).get(tune, ())
-        return [pattern.notes(melody, start) for start in starts]
+        return [pattern.notes(melody, start) for start in self._memo(_starts, pattern, melody)]
 
     def in_dimension(self, finding: Finding, dimension: Dimension) -> Example | None:
         number = [own.iri for own in dimension.classes].index(finding.class_iri)
@@ -173,6 +181,24 @@ class Examples:
         if pattern.is_per_phrase:
             return None
         tunes = sorted(side)
+        name = "commonest", pattern, "\n".join(tunes)
+        if not (found := self._memo.derived(name, lambda: self._commonest(pattern, tunes))):
+            return None
+        tune, start, stop, having, among = found
+        return Example(
+            pattern,
+            tune,
+            self.melody(tune),
+            range(start, stop),
+            having,
+            among,
+            is_inside,
+            self._memo,
+        )
+
+    def _commonest(
+        self, pattern: Pattern, tunes: list[str]
+    ) -> tuple[str, int, int, int, int] | None:
         ((_, rows, starts),) = Matcher(tunes, self._features_in).places([pattern])
         if not len(rows):
             return None
@@ -184,12 +210,7 @@ class Examples:
         ]
         settings = [_setting(pattern, self.melody(tune), notes) for tune, notes in some]
         tune, notes = some[settings.index(Counter(settings).most_common(1)[0][0])]
-        return Example(
-            *(pattern, tune, self.melody(tune), notes),
-            having=len(places),
-            among=len({*rows.tolist()}),
-            is_inside=is_inside,
-        )
+        return tune, notes.start, notes.stop, len(places), len({*rows.tolist()})
 
 
 @lru_cache(maxsize=65536)

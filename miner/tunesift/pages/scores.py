@@ -20,11 +20,13 @@ from tunesift.pages.notation.mei import Sheet
 from tunesift.pages.notation.repeats import REPEAT_END, REPEAT_START, Folded, endings_of, folded
 from tunesift.pages.notation.sound import is_tempo_guessed, sound_of
 from tunesift.pages.notation.values import NotEngravableError
+from tunesift.support.memo import Memo
 
 Words = Mapping[int, Sequence[str]]  # The lines that stand under some notes.
 _PIXELS_TO_A_SPACE, _IN_AN_EXCERPT = 9, 8
 _EXCERPT_NOTES, _LONGEST_EXCERPT = 18, 72
 _MOST_VERSES = 6
+_AFRESH = Memo()
 _CLOSING = {REPEAT_END, "double", "final"}
 
 
@@ -50,9 +52,14 @@ def whole_score(
     viewpoints: Iterable[str],
     marked: Iterable[int] = (),
     words: Words | None = None,
+    memo: Memo = _AFRESH,
 ) -> Score:
     """The score of a whole tune, in which the browser can mark any motif of these viewpoints."""
-    score = in_worker(_whole, melody, words or {}) or Score("", {})
+    asked = melody, [*viewpoints], runs_of(marked)
+    return memo(in_worker, _whole, words or {}, *asked) or _playable(Score("", {}), *asked)
+
+
+def _playable(score: Score, melody: Melody, viewpoints: Iterable[str], marked: object) -> Score:
     # The browser finds a motif's position itself, from the phrases.
     views = {view: view.features(melody) for view in map(viewpoint_named, viewpoints)}
     data = score.data | {
@@ -63,7 +70,7 @@ def whole_score(
         "phrases": melody.phrases,
         "words": [[own.start, own.stop] for own in melody.word_notes()],
         "ofPhrases": [view.name for view in views if view.is_per_phrase],
-        "marked": runs_of(marked),
+        "marked": marked,
     }
     return score._replace(data={key: value for key, value in data.items() if value})
 
@@ -76,9 +83,11 @@ def _drawn(melody: Melody, words: Words) -> Drawing:
     return together(engraved(_whole_sheet(melody, words)[0]))
 
 
-def excerpt(melody: Melody, around: range = range(1), marked: Iterable[int] = ()) -> Score:
+def excerpt(
+    melody: Melody, around: range = range(1), marked: Iterable[int] = (), memo: Memo = _AFRESH
+) -> Score:
     """The bars around some notes."""
-    score = in_worker(_excerpt, melody, around, set(marked))
+    score = memo(in_worker, _excerpt, melody, around, set(marked))
     return score or Score("", {"sound": sound_of(melody)})
 
 
@@ -116,12 +125,14 @@ def _bars(melody: Melody) -> tuple[list[Bar], bool]:
     return pitch_bars(melody), False
 
 
-def _whole(melody: Melody, words: Words) -> Score:
+def _whole(words: Words, melody: Melody, viewpoints: Iterable[str], marked: object) -> Score:
     sheet, played, score = _whole_sheet(melody, words)
     firsts = [0, *accumulate(len(bar.notes) for bar in score.bars)]
     data = _heads(played, map(firsts.__getitem__, score.order))
     order = () if score.is_plain else score.passages()
-    return _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order)
+    return _playable(
+        _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order), melody, viewpoints, marked
+    )
 
 
 def _whole_sheet(melody: Melody, words: Words) -> tuple[Sheet, list[Bar], Folded]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, partial
 from importlib.resources import files
-from itertools import pairwise
+from operator import sub
 
 from tunesift.model.names import slug
 from tunesift.model.results.finding import Finding, Run
@@ -70,6 +70,7 @@ class Site:
         self.doubts = {suspect.tune: suspect for suspect in collection.suspects}
         self.stamp = stamp
         self._templates = templates(extension)
+        self.mark_of = cache(self._mark_of)
         listings: dict[str, Callable[[], Files]] = {
             "": self._top_files,
             "assets": self._assets_files,
@@ -115,6 +116,10 @@ class Site:
         """The places and their pages, as the template `menu.html` lists them."""
         shared = {"site": self, "collection": self.collection}
         return vars(self._templates.get_template("menu.html").make_module(shared))["places"]
+
+    def _mark_of(self, entry: FindingEntry) -> object:
+        """A finding's line on a tune's page, which thousands of those may share."""
+        return vars(self._templates.get_template("parts.html").module)["mark"](self, entry)
 
     def _top_files(self) -> Files:
         names = list(_PAGES)
@@ -308,7 +313,7 @@ class Site:
         return self.render("places.svg", map=place_map(places), entry=entry, dimension=dimension)
 
     def score(self, tune: str, marked: Iterable[int] = ()) -> Score:
-        return whole_score(self.music.melodies[tune], self.viewpoints, marked)
+        return whole_score(self.music.melodies[tune], self.viewpoints, marked, memo=self.music.memo)
 
     def score_with(self, tune: str, motifs: Iterable[TuneMotif]) -> Score:
         return whole_score(self.music.melodies[tune], (), words=marks_under(tune, motifs))
@@ -317,7 +322,7 @@ class Site:
         """These tunes' places in the index of tunes, as the steps between them, which are
         shorter."""
         places = sorted(map(self._positions.__getitem__, tunes))
-        return [later - earlier for earlier, later in pairwise([0, *places])]
+        return [*map(sub, places, [0, *places])]
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -35,7 +35,8 @@ class TraitEntry:
     @property
     def histogram(self) -> Histogram:
         members = self.tune_class.dimension.members
-        values = self.page.compared(self.finding.values_in(self.page.content.music.traits))
+        page, traits = self.page, self.page.content.music.traits
+        values = page.values or page.compared(self.finding.values_in(traits))
         return histogram(self.finding, *sides(values, members, self.tune_class.number))
 
 

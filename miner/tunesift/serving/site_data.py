@@ -2,6 +2,7 @@
 waits for the file to be parsed, nor for a part that it does not need."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
@@ -31,8 +32,9 @@ from tunesift.model.tune import Tune
 from tunesift.pages.collection import Collection, Decided, Prediction, ShownRecording
 from tunesift.pages.site import Site
 from tunesift.patterns.kinship import close_relatives, families_of
+from tunesift.support.memo import Memo
 
-_NEIGHBOURS = 3
+_NEIGHBOURS, _MEMO = 3, "engraved"
 _ALIGNED = 60  # Of a family, on its page.
 
 
@@ -55,9 +57,14 @@ def collection_of(snapshot: Snapshot, fields: Sequence[str] = ()) -> Collection:
     )
 
 
-def public_site(view: PublicView) -> Site:
+@contextmanager
+def public_site(view: PublicView) -> Iterator[Site]:
+    """The site for other people. What it engraves and aligns is kept for the next one."""
     collection = collection_of(view, view.disclosure.fields)
-    return Site(collection, StoredMusic(view, collection.trait_runs))
+    memo = Memo(view.index.get(_MEMO, "") or {}, view.summary.melodies_digest)
+    yield Site(collection, StoredMusic(view, collection.trait_runs, memo))
+    if memo.has_news:
+        view.index.put(_MEMO, "", memo.results())
 
 
 def reviewed(workspace: Workspace) -> list[StoredSuspect]:
@@ -168,8 +175,13 @@ def _verdicts(workspace: Workspace) -> Iterator[Verdict]:
 class StoredMusic:
     """The `Music` of a site."""
 
-    def __init__(self, snapshot: Snapshot, trait_runs: Sequence[TraitRun | PortraitRun]) -> None:
-        self._snapshot, self._trait_runs = snapshot, trait_runs
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        trait_runs: Sequence[TraitRun | PortraitRun],
+        memo: Memo | None = None,
+    ) -> None:
+        self._snapshot, self._trait_runs, self.memo = snapshot, trait_runs, memo or Memo()
         self._lack = cache(self._lacking)
 
     @cached_property
@@ -226,8 +238,12 @@ class StoredMusic:
         return self._tunes.listing.keys() - self._tunes.tunes_with(views)
 
     def aligned(self, tunes: Sequence[str]) -> Alignment:
-        from tunesift.patterns.alignment.columns import alignment_of
-
         listing = self._tunes.listing
         chosen = [Tune(listing[t].title, self.melodies[t], id=t) for t in tunes[:_ALIGNED]]
-        return alignment_of(chosen, keeps_order=False)
+        return self.memo(_aligned, chosen)
+
+
+def _aligned(tunes: Sequence[Tune]) -> Alignment:
+    from tunesift.patterns.alignment.columns import alignment_of
+
+    return alignment_of(tunes, keeps_order=False)

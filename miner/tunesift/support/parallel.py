@@ -1,8 +1,9 @@
 """Sharing work among this machine's cores, or among the workers of a Dask cluster."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import chdir, contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -19,23 +20,28 @@ Result = TypeVar("Result")
 
 _client: ContextVar[Any] = ContextVar("client", default=None)
 _SECONDS_TO_CONNECT = 10
-_MOST_TASKS = 2000
+_MOST_TASKS, _MOST_CONSUMERS = 2000, 4
 
 
 def map_in_order(
-    function: Callable[[Item], Result], items: Sequence[Item], *, local: str = "processes"
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    local: str = "processes",
+    most: int | None = None,
 ) -> Iterator[Result]:
     """Apply a module-level function to each item.
 
     `local` is what to use with no cluster: `processes`; `threads` for compiled code, which would
-    only be slowed by copying its arrays; or `none` for a job too small to share.
+    only be slowed by copying its arrays; or `none` for a job too small to share. `most` bounds the
+    threads.
     """
     if _client.get() is not None:
         return _on_cluster(_client.get(), function, items)
     if len(items) < 2 or local == "none":
         return map(function, items)
     if local == "threads":
-        return map_on_threads(function, items)
+        return map_on_threads(function, items, most=most)
     # Unlike multiprocessing's, joblib's workers need no `__main__` guard in the user's script.
     from joblib import Parallel, delayed
 
@@ -57,8 +63,25 @@ def map_on_threads(
     function: Callable[[Item], Result], items: Sequence[Item], *, most: int | None = None
 ) -> Iterator[Result]:
     """Maps on this machine's threads, even with a cluster. `most` bounds the memory in use."""
-    with ThreadPoolExecutor(min(filter(None, [cpu_count() or 1, most]))) as pool:
+    if len(items) < 2:
+        yield from map(function, items)
+        return
+    threads = min(filter(None, [cpu_count() or 1, most]))
+    with ThreadPoolExecutor(threads, initializer=_client.set, initargs=(_client.get(),)) as pool:
         yield from pool.map(function, items)
+
+
+def alongside(consume: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """Consumes items on other threads while this one makes the next. Few are held at a time."""
+    threads = min(cpu_count() or 1, _MOST_CONSUMERS)
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[object]] = deque()
+        for item in items:
+            if len(running) >= threads:
+                running.popleft().result()
+            running.append(pool.submit(consume, item))
+        for future in running:
+            future.result()
 
 
 def map_algebra(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -97,6 +97,6 @@ def _deposit(view: PublicView, in_format_of: Callable[[Path], bytes], progress: 
     from tunesift.deposit.crate import deposit_of, site_files
     from tunesift.serving.site_data import public_site
 
-    site = public_site(view)
-    files = site_files(site, progress)
-    return deposit_of(site, {KB: in_format_of(Path(KB)), **files}, view.workspace.base)
+    with public_site(view) as site:
+        files = site_files(site, progress)
+        return deposit_of(site, {KB: in_format_of(Path(KB)), **files}, view.workspace.base)

@@ -46,5 +46,6 @@ def write_report(
         refuse_while_withdrawn(private.summary.analyses, private.path, folder)
     checked(private)
     view = PublicView(private, Choice(keep))
-    write_site(public_site(view), folder, progress)
+    with public_site(view) as site:
+        write_site(site, folder, progress)
     return view.disclosure

@@ -16,6 +16,7 @@ from tunesift.patterns.mining.searches import asked_of
 from tunesift.patterns.mining.trait_comparison import compare_traits
 from tunesift.prose.words import listed
 from tunesift.support.arguments import PathLike
+from tunesift.support.parallel import using_cluster
 from tunesift.support.progress import Progress, log, silent
 from tunesift.support.tables import dataframe
 
@@ -52,7 +53,13 @@ _OF_SOME_REPERTOIRES = ("final", "notes-per-syllable")  # Nobody misses them in 
 
 
 @with_keywords
-def traits(kb: PathLike, question: TraitQuestion, *, progress: Progress = silent) -> TraitsResult:
+def traits(
+    kb: PathLike,
+    question: TraitQuestion,
+    *,
+    cluster: str | None = None,
+    progress: Progress = silent,
+) -> TraitsResult:
     """Find the traits, such as range or scale type, in which each class differs from the rest, and
     store them in `kb` with every tune's values.
 
@@ -62,7 +69,7 @@ def traits(kb: PathLike, question: TraitQuestion, *, progress: Progress = silent
 
         tunesift.traits("kb.ttl", class_="Game", control="tribe").findings[0].effect
     """
-    with analysing(kb, progress) as workspace:
+    with using_cluster(cluster), analysing(kb, progress) as workspace:
         question, dimensions = asked_of(workspace, question)
         progress("Measuring the tunes", 0, 0)
         values = chosen_traits(workspace, question.trait)

@@ -17,6 +17,7 @@ from tunesift.pages.collection import Collection
 from tunesift.pages.site import Site
 from tunesift.serving.file_versions import Version
 from tunesift.serving.site_data import reviewed
+from tunesift.support.memo import Memo
 from tunesift.workbench.spellings import Slip, slips_in
 
 PACKAGE = "tunesift.workbench"
@@ -97,7 +98,7 @@ def _kind_of(melody: Melody) -> tuple[object, ...]:
 
 
 class _NoMusic:
-    families = Families({}, {})
+    families, memo = Families({}, {}), Memo()
     melodies: Mapping[Any, Any] = {}
     neighbours = traits = having = melodies
 

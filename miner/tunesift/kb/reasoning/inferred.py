@@ -5,12 +5,13 @@ Those of pattern concepts follow exactly from matching, which is far quicker tha
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
 
 from tunesift.kb.document import KnowledgeBase
-from tunesift.kb.rdf.graph import Graph
-from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS
+from tunesift.kb.rdf.graph import Facts, Graph
+from tunesift.kb.rdf.terms import OWL, RDF, RDFS, TS, Subject, Term
 from tunesift.kb.reasoning.entailments import Entailments
-from tunesift.kb.results.conditions import conditions_of
+from tunesift.kb.results.conditions import Condition, conditions_of
 from tunesift.kb.results.motifs import runs_inside, stored_motifs
 
 
@@ -23,9 +24,14 @@ def _having(graph: Graph, predicate: str, among: Collection[str] | None) -> list
 
 
 def memberships(
-    kb: KnowledgeBase, entailments: Entailments, among: Collection[str] | None = None
+    kb: KnowledgeBase,
+    entailments: Entailments,
+    among: Collection[str] | None = None,
+    *,
+    is_matched: bool = True,
 ) -> dict[str, set[str]]:
-    """Every named class that each individual is in, or at least each `among` these."""
+    """Every named class that each individual is in, or at least each `among` these. Unless it
+    `is_matched`, tunes are not put in the classes of motifs and findings."""
     graph = kb.graph
     inside = runs_inside(stored_motifs(graph))
     concepts = _concepts(graph)
@@ -34,6 +40,8 @@ def memberships(
     for pattern, runs in inside.items():
         classes = [TS.Pattern, *(run.motif_class for run in runs)]
         types.setdefault(pattern, set()).update(classes, *map(entailments.superclasses, classes))
+    if not is_matched:
+        return types
     tune_classes = {pattern: [run.tune_class for run in runs] for pattern, runs in inside.items()}
     for tune in _having(graph, TS.contains, among):
         own = types[tune]
@@ -53,16 +61,28 @@ def _apply_conditions(graph: Graph, types: dict[str, set[str]]) -> None:
     pattern's concept those that do not."""
     drawn_from = {c: graph.iri(c, TS.class_) for c in graph.having(TS.ofTrait)}
     drawn_from |= {c: c for c in graph.having(TS.ofPattern) if any(conditions_of(graph, c))}
-    members: dict[str, list[str]] = {tune_class: [] for tune_class in drawn_from.values()}
+    members: dict[str, set[str]] = {tune_class: set() for tune_class in drawn_from.values()}
     for individual, own in types.items() if members else ():
         for tune_class in own & members.keys():
-            members[tune_class].append(individual)
+            members[tune_class].add(individual)
+    everyone = set[str]().union(*members.values())
+
+    @cache
+    def by_values(predicate: str) -> dict[tuple[Term, ...], list[str]]:
+        tunes = defaultdict(list)
+        for tune in everyone:
+            tunes[graph.objects(tune, predicate)].append(tune)
+        return tunes
+
+    @cache
+    def meeting(condition: Condition) -> set[str]:
+        groups = by_values(condition.property).items()
+        return {tune for values, own in groups if condition.holds(values) for tune in own}
+
     for concept, tune_class in drawn_from.items():
-        tunes = members[tune_class]
-        for tune in tunes:
+        tunes = members[tune_class].intersection(*map(meeting, conditions_of(graph, concept)))
+        for tune in members[tune_class] - tunes:
             types[tune].discard(concept)
-        for condition in conditions_of(graph, concept):
-            tunes = [tune for tune in tunes if condition.holds(graph, tune)]
         for tune in tunes:
             types[tune].add(concept)
 
@@ -78,20 +98,23 @@ def _concepts(graph: Graph) -> dict[str, dict[str, list[str]]]:
 
 
 def inferred_graph(
-    kb: KnowledgeBase, entailments: Entailments, among: Collection[str] | None = None
+    kb: KnowledgeBase,
+    entailments: Entailments,
+    among: Collection[str] | None = None,
+    *,
+    is_matched: bool = True,
 ) -> Graph:
     """Memberships, subclass links, and what follows from subproperties, such as `mo:genre`. They
-    are those of all subjects, or of those `among` these."""
+    are those of all subjects, or of those `among` these. See `memberships` for `is_matched`."""
     graph = kb.graph
-    inferred = Graph()
+    placed = memberships(kb, entailments, among, is_matched=is_matched)
+    new: dict[Subject, Facts] = {
+        individual: {RDF.type: tuple(sorted(types))}
+        for individual in ([*placed] if among is None else among)
+        if (types := placed.pop(individual).difference(graph.objects(individual, RDF.type)))
+    }
+    inferred = Graph(new)
     inferred.prefixes = graph.prefixes
-    placed = memberships(kb, entailments, among)
-    for individual in placed if among is None else among:
-        inferred.set(
-            individual,
-            RDF.type,
-            sorted(placed[individual].difference(graph.objects(individual, RDF.type))),
-        )
     if among is None:
         above = _superclasses(graph, entailments)
     else:

@@ -35,12 +35,13 @@ class Condition(NamedTuple):
         datatype = [(RDF.type, RDFS.Datatype), (OWL.onDatatype, XSD.decimal)]
         return some(self.property, anonymous([*datatype, (OWL.withRestrictions, facets)]))
 
-    def holds(self, graph: Graph, tune: str) -> bool:
+    def holds(self, values: tuple[Term, ...]) -> bool:
+        """Whether a tune with these values of the property meets it."""
         if self.relation == OWL.hasValue:
-            return self.value in graph.objects(tune, self.property)
+            return self.value in values
         way = 1 if self.relation == XSD.minInclusive else -1
         with suppress(ValueError):
-            numbers = map(float, graph.texts(tune, self.property))
+            numbers = (float(value.text) for value in values if isinstance(value, Literal))
             return any(way * number >= way * float(self.value.text) for number in numbers)
         return False
 

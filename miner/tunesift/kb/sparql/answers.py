@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import cache
+from functools import cache, cached_property
 
 import pyoxigraph as ox
 
@@ -11,8 +11,9 @@ from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.sparql.doubts import Doubts, doubts_about
 from tunesift.kb.sparql.mentions import mentions_of
 from tunesift.kb.sparql.needs import needs_of
+from tunesift.kb.sparql.parts import Partition
 from tunesift.kb.sparql.queries import QueryResult, StoreError, check_query, run_query
-from tunesift.kb.sparql.store import Source, Stores
+from tunesift.kb.sparql.store import Holding, Source, Stores
 from tunesift.kb.sparql.vocabulary import vocabulary_of
 from tunesift.model.collection import TuneCollection
 from tunesift.support.progress import Progress, silent, warn
@@ -32,6 +33,15 @@ class Preparer:
         self.prefixes = snapshot.summary.prefixes
         self.stores = Stores(snapshot, self._collection, progress)
 
+    @cached_property
+    def _partition(self) -> Partition:
+        def made() -> Partition:
+            from tunesift.kb.sparql.statements import partition_of
+
+            return partition_of(self._snapshot.workspace)
+
+        return self._snapshot.of_state("partition", made)
+
     def doubts(self, text: str) -> Doubts:
         mentioned = mentions_of(text, self.prefixes)
         needs = needs_of(mentioned, self._vocabulary)
@@ -40,7 +50,7 @@ class Preparer:
 
     @contextmanager
     def source(self, text: str) -> Iterator[Source]:
-        needs = needs_of(mentions_of(text, self.prefixes), self._vocabulary)
+        needs = needs_of(mentioned := mentions_of(text, self.prefixes), self._vocabulary)
 
         def added() -> Iterable[Statement]:
             from tunesift.kb.sparql.supplements import supplements
@@ -48,7 +58,8 @@ class Preparer:
             return supplements(needs, self._vocabulary, self._snapshot, self._collection())
 
         is_needed = needs.motifs or needs.traits or needs.event_classes or needs.occurrences
-        with self.stores.source(needs.note_properties, added if is_needed else None) as source:
+        wanted = Holding(self._partition.reached_by(mentioned.reach), needs.note_properties)
+        with self.stores.source(wanted, added if is_needed else None) as source:
             yield source
 
 

@@ -9,6 +9,7 @@ import pyoxigraph as ox
 
 from tunesift.kb.rdf.terms import RDF
 from tunesift.kb.sparql.outline import TRIPLES, Node, flattened, outline, parts, prologue, variables
+from tunesift.kb.sparql.reach import Reach, reach_of
 
 _SHOWN = 60
 
@@ -32,6 +33,7 @@ class Mentions(NamedTuple):
     has_inverse: bool
     unbound: list[str]
     texts: list[str]
+    reach: Reach
 
     @property
     def iris(self) -> set[str]:
@@ -56,7 +58,9 @@ def mentions_of(text: str, prefixes: Mapping[str, str]) -> Mentions:
     is_open |= any(node.word == "DESCRIBE" for node in body)
     has_inverse = any(node.text == "^" for node in flattened(body))
     texts = [node.text[1:-1] for node, _ in _asked(body) if node.text.startswith(('"', "'"))]
-    return Mentions(terms, is_open, has_inverse, sorted(variables(body) - {*_bound(body)}), texts)
+    unbound = sorted(variables(body) - {*_bound(body)})
+    reach = reach_of(body, resolved, takes_any_property=is_open)
+    return Mentions(terms, is_open, has_inverse, unbound, texts, reach)
 
 
 def _bound(nodes: Sequence[Node]) -> Iterator[str]:

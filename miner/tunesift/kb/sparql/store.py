@@ -1,5 +1,5 @@
 """The stores that queries run on, kept on disk: one with the file's statements and the inferred
-ones, and one that also has as much of the notes as queries have asked for. After a small change
+ones, and one that has notes too. Each holds as much as queries have asked for. After a small change
 they are patched, not built again."""
 
 import os
@@ -7,19 +7,22 @@ import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property, partial
-from itertools import chain, islice
+from functools import partial
+from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import pyoxigraph as ox
 
 from tunesift.kb.file.index import program_digest
-from tunesift.kb.notes.resources import NOTE_PROPERTIES, Statement, note_statements, noted_tunes
-from tunesift.kb.rdf.turtle import statements_as_turtle, to_turtle
+from tunesift.kb.notes.resources import Statement, note_statements, noted_tunes
+from tunesift.kb.rdf.turtle import statements_as_turtle
 from tunesift.kb.snapshot import Snapshot
+from tunesift.kb.sparql.parts import EVERYTHING, Parts, has
 from tunesift.model.collection import TuneCollection
 from tunesift.support import cache
+from tunesift.support.parallel import alongside
 from tunesift.support.progress import Progress
 
 _PLAIN, _WITH_NOTES = "store", "notes-store"
@@ -44,9 +47,16 @@ class Source(NamedTuple):
         return store
 
 
-class _Kept(NamedTuple):
-    folder: Path
-    note_properties: tuple[str, ...]
+class Holding(NamedTuple):
+    """What a store holds, or a query needs."""
+
+    parts: Parts = frozenset()
+    note_properties: tuple[str, ...] = ()
+
+    def __or__(self, other: "Holding") -> "Holding":
+        parts = self.parts | other.parts
+        properties = sorted({*self.note_properties, *other.note_properties})
+        return Holding(parts & {EVERYTHING} or parts, tuple(properties))
 
 
 class _Record(NamedTuple):
@@ -54,8 +64,13 @@ class _Record(NamedTuple):
 
     file: str
     melodies: str
-    note_properties: tuple[str, ...]
+    holding: Holding
     inventory: _Inventory
+
+
+class _Kept(NamedTuple):
+    folder: Path
+    record: _Record
 
 
 class Stores:
@@ -83,10 +98,10 @@ class Stores:
 
     @contextmanager
     def source(
-        self, note_properties: Sequence[str], supplements: Callable[[], Iterable[Statement]] | None
+        self, wanted: Holding, supplements: Callable[[], Iterable[Statement]] | None
     ) -> Iterator[Source]:
         """A store for one query. The supplements go into a copy, so no later query sees them."""
-        kept = None if self._is_given_up else self._with_notes(note_properties)
+        kept = None if self._is_given_up else self._holding(wanted)
         if kept and not supplements:
             yield Source(kept.folder)
             return
@@ -96,19 +111,22 @@ class Stores:
             if kept and draft and _filled(draft, kept.folder, _loading(lambda: _chunks(added()))):
                 yield Source(draft)
             else:
-                rest = _chunks(chain(self._notes(note_properties), added()))
-                yield Source(None, [self._turtle, *rest])
+                yield Source(None, [*self._lacking(Holding(), wanted), *_chunks(added())])
         finally:
             if draft:
                 cache.discard(draft)
 
-    @cached_property
-    def _turtle(self) -> bytes:
-        from tunesift.kb.reasoning.inferred import inferred_graph
+    def _lacking(self, held: Holding, wanted: Holding) -> Iterator[bytes]:
+        """Turtle with all that is wanted and not yet held."""
+        from tunesift.kb.sparql.statements import turtle_of
 
-        workspace = self._snapshot.workspace
-        inferred = inferred_graph(workspace.document, workspace.entailments)
-        return to_turtle(workspace.document.graph.joined(inferred))
+        if (held | wanted).parts != held.parts:
+            yield from turtle_of(
+                self._snapshot.workspace, lambda p: has(wanted.parts, p) and not has(held.parts, p)
+            )
+        yield from _chunks(
+            self._notes([p for p in wanted.note_properties if p not in held.note_properties])
+        )
 
     def _notes(self, properties: Sequence[str]) -> Iterator[Statement]:
         if properties:
@@ -120,79 +138,72 @@ class Stores:
                 self._progress("Building the notes, once", done, len(collection.listing))
                 yield from note_statements(tune, properties)
 
-    def _with_notes(self, wanted: Sequence[str]) -> _Kept | None:
-        earlier = self._current(_WITH_NOTES) if wanted else None
-        earlier = earlier or self._current(_PLAIN)
-        earlier = earlier or self._built(_PLAIN, None, (), _loading(lambda: [self._turtle]))
-        if not earlier or not (lacking := [p for p in wanted if p not in earlier.note_properties]):
+    def _holding(self, wanted: Holding) -> _Kept | None:
+        kind = _WITH_NOTES if wanted.note_properties else _PLAIN
+        earlier = self._current(kind)
+        held = earlier.record.holding if earlier else Holding()
+        if held | wanted == held:
             return earlier
-        properties = (*earlier.note_properties, *lacking)
-        fill = _loading(lambda: _chunks(self._notes(lacking)))
-        return self._built(_WITH_NOTES, earlier.folder, properties, fill)
+        return self._built(
+            kind, earlier, held | wanted, _loading(lambda: self._lacking(held, wanted))
+        )
 
-    def _current(self, part: str) -> _Kept | None:
+    def _current(self, kind: str) -> _Kept | None:
         """The kept store of this kind, patched if it is that of an earlier state."""
-        record: _Record | None = self._index.get(part, "")
+        record: _Record | None = self._index.get(kind, "")
         if not record or record.file == self._digest:
-            return record and self._found(part, record)
-        properties = record.note_properties
+            return record and self._found(kind, record)
+        parts, properties = record.holding
         if properties and record.melodies != self._snapshot.summary.melodies_digest:
             return None
         from tunesift.kb.sparql.store_patches import patch_since
 
-        entailed = self._index.get(f"entailed-{part}", record.file)
-        patch = entailed and patch_since(record.file, entailed, self._snapshot.workspace)
-        if not (patch and (earlier := self._found(part, record))):
+        entailed = self._index.get(f"entailed-{kind}", record.file)
+        patch = entailed and patch_since(record.file, entailed, self._snapshot.workspace, parts)
+        if not (patch and (earlier := self._found(kind, record))):
             return None
         fill = partial(patch.apply, keeps_notes=bool(properties))
-        return self._built(part, earlier.folder, properties, fill, checked=record.inventory)
+        return self._built(kind, earlier, record.holding, fill)
 
-    def _found(self, part: str, record: _Record) -> _Kept | None:
+    def _found(self, kind: str, record: _Record) -> _Kept | None:
         """A kept store, if its files are as they were left."""
         with suppress(OSError):
-            folder = self._place(part, record.file, record.note_properties)
+            folder = self._place(kind, record.file, record.holding)
             if folder and _inventory(folder) == record.inventory:
                 cache.mark_used(folder)
-                return _Kept(folder, record.note_properties)
+                return _Kept(folder, record)
         return None
 
-    def _place(self, part: str, digest: str, properties: Sequence[str]) -> Path | None:
-        which = sum(2 ** NOTE_PROPERTIES.index(predicate) for predicate in properties)
-        return self._index.place_of(f"{part}-{digest}-{program_digest()}-{which:x}")
+    def _place(self, kind: str, digest: str, holding: Holding) -> Path | None:
+        which = ascii([digest, program_digest(), sorted(holding.parts), holding.note_properties])
+        return self._index.place_of(f"{kind}-{sha256(which.encode()).hexdigest()[:24]}")
 
-    def _built(
-        self,
-        part: str,
-        start: Path | None,
-        properties: tuple[str, ...],
-        fill: _Fill,
-        *,
-        checked: _Inventory | None = None,
-    ) -> _Kept | None:
-        """Build a store and keep it. It has another name until it is whole, so none reads half. If
-        it takes the place of `start`, that one's files have just been `checked`."""
-        if not (folder := self._place(part, self._digest, properties)):
+    def _built(self, kind: str, start: _Kept | None, holding: Holding, fill: _Fill) -> _Kept | None:
+        """Build a store and keep it in the place of the one that it starts from. It has another
+        name until it is whole, so none reads half."""
+        if not (folder := self._place(kind, self._digest, holding)):
             return None
-        draft = cache.draft_for(folder)
+        draft, checked = cache.draft_for(folder), start.record.inventory if start else []
         try:
-            if not _filled(draft, start, fill, shares_tables=bool(checked)):
+            if not _filled(draft, start.folder if start else None, fill, shares_tables=True):
                 return None
             # Another process may have been quicker.
-            other: _Record | None = self._index.get(part, "")
+            other: _Record | None = self._index.get(kind, "")
             is_enough = (
-                other and other.file == self._digest and {*properties} <= {*other.note_properties}
+                other and other.file == self._digest and other.holding | holding == other.holding
             )
-            if other and is_enough and (found := self._found(part, other)):
+            if other and is_enough and (found := self._found(kind, other)):
                 return found
-            for earlier in self._index.places(f"{part}-*"):
+            for earlier in self._index.places(f"{kind}-*"):
                 cache.discard(earlier)
             inventory = _inventory(draft.rename(folder), checked)
             melodies, workspace = self._snapshot.summary.melodies_digest, self._snapshot.workspace
             if not workspace.document.graph.changed():
-                self._index.put(f"entailed-{part}", self._digest, workspace.entailments)
-            self._index.put(part, "", _Record(self._digest, melodies, properties, inventory))
-            self._bytes_added += 0 if checked else sum(size for _, size, _, _ in inventory)
-            return _Kept(folder, properties)
+                self._index.put(f"entailed-{kind}", self._digest, workspace.entailments)
+            self._index.put(kind, "", record := _Record(self._digest, melodies, holding, inventory))
+            now, before = (sum(size for _, size, _, _ in own) for own in (inventory, checked))
+            self._bytes_added += max(now - before, 0)
+            return _Kept(folder, record)
         except OSError:
             return None
         finally:
@@ -207,8 +218,8 @@ def _chunks(statements: Iterable[Statement]) -> Iterator[bytes]:
 
 def _loading(texts: Callable[[], Iterable[bytes]]) -> _Fill:
     def fill(store: ox.Store) -> None:
-        for text in texts():
-            store.bulk_load(text, ox.RdfFormat.TURTLE, lenient=True)
+        load = partial(store.bulk_load, format=ox.RdfFormat.TURTLE, lenient=True)
+        alongside(load, texts())
 
     return fill
 

@@ -1,16 +1,16 @@
 """Bringing the query store of an earlier state up to date, one subject at a time."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import OWL, SKOS, TS
-from tunesift.kb.rdf.turtle import to_turtle
 from tunesift.kb.reasoning.entailments import Entailments
-from tunesift.kb.reasoning.inferred import inferred_graph
 from tunesift.kb.results.leftovers import is_pattern_term
+from tunesift.kb.sparql.parts import Parts, has
+from tunesift.kb.sparql.statements import turtle_of
 from tunesift.kb.workspace import Workspace
 
 _MOST_SUBJECTS = 5000
@@ -21,7 +21,7 @@ class StorePatch(NamedTuple):
     """The `subjects` whose statements go, and the `turtle` of all that holds of them now."""
 
     subjects: Collection[str]
-    turtle: bytes
+    turtle: Sequence[bytes]
 
     def apply(self, store: ox.Store, *, keeps_notes: bool) -> None:
         for subject in map(ox.NamedNode, self.subjects):
@@ -34,11 +34,15 @@ class StorePatch(NamedTuple):
                         store.remove(quad)
                     if isinstance(quad.object, ox.BlankNode):
                         waiting.append(quad.object)
-        store.load(self.turtle, ox.RdfFormat.TURTLE, lenient=True)
+        for text in self.turtle:
+            store.load(text, ox.RdfFormat.TURTLE, lenient=True)
 
 
-def patch_since(digest: str, earlier: Entailments, workspace: Workspace) -> StorePatch | None:
-    """What has changed since the file had this digest, or None if that is unknown or too wide."""
+def patch_since(
+    digest: str, earlier: Entailments, workspace: Workspace, held: Parts
+) -> StorePatch | None:
+    """What has changed in the `held` parts since the file had this digest, or None if that is
+    unknown or too wide."""
     kb, graph = workspace.document, workspace.document.graph
     saves = kb.source.saves_since(digest)
     if saves is None or graph.changed() or not all(save.is_local for save in saves):
@@ -60,6 +64,4 @@ def patch_since(digest: str, earlier: Entailments, workspace: Workspace) -> Stor
         if graph.iri(node, OWL.annotatedProperty) == SKOS.exactMatch
         if graph.iri(node, OWL.annotatedSource) in subjects
     )
-    part = Graph({subject: graph.about(subject) for subject in (*present, *link_notes)})
-    part.prefixes = graph.prefixes
-    return StorePatch(subjects, to_turtle(part.joined(inferred_graph(kb, now, present))))
+    return StorePatch(subjects, [*turtle_of(workspace, partial(has, held), present, [*link_notes])])

@@ -1,24 +1,30 @@
 """The default test's `Statistic` for conjunctions, which are too many and too common for lists of
 their units."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from tunesift.model.arrays import Bits, Floats, Ints, Ints32
+from tunesift.model.arrays import Bits, Floats, Ints
 from tunesift.patterns.conjunctions.block_scan import Dealt, scan_block
 from tunesift.patterns.conjunctions.listing import Conjunctions
 from tunesift.patterns.lanes import BITS
 from tunesift.patterns.mining.permutation import shared_part, smaller_sides
 from tunesift.patterns.mining.sample import Sample
-from tunesift.patterns.mining.shuffles import Maxima
+from tunesift.patterns.mining.shuffles import Maxima, Scanned, Shuffles
 from tunesift.patterns.mining.significance import stratified_deviates
 from tunesift.patterns.mining.tails import ROUNDING
-from tunesift.support.parallel import map_on_threads
+from tunesift.support.parallel import map_in_order
+
+Found = TypeVar("Found")
 
 _TRIAL_CLASSES, _TRIAL_ROWS = 8, 32
+_BLOCKS_IN_A_TASK = 8
 _GROWTH = 6  # Each round of blocks is so much larger than the last, and has a tighter bound.
 _LISTED_UNITS = 10**7  # In all the rows whose units are listed at one time.
 
@@ -53,15 +59,17 @@ class ConjunctionPresence:
         members = (sample.classes.members[number] for number in sample.tested_in(test))
         if not (sides := smaller_sides(members, strata)) or not len(bits):
             return
-        orders = maxima.shuffles(strata).orders
+        shuffles = maxima.shuffles(strata)
         if not maxima.bound:
             spread_out = np.ascontiguousarray(bits[:: len(bits) // _TRIAL_ROWS + 1])
-            trial, _ = scan_block(_dealt(sides[:_TRIAL_CLASSES], orders, strata), 0, spread_out)
+            trial, _ = scan_block(
+                _Deal(sides[:_TRIAL_CLASSES], strata, shuffles).dealt, 0, spread_out
+            )
             maxima.raise_to(trial._replace(tally=0 * trial.tally))
-        dealt, blocks, size = _dealt(sides, orders, strata), self._blocks(), 1
+        deal, blocks, size = _Deal(sides, strata, shuffles), self._blocks(), 1
         blocks = [blocks[n] for n in np.random.default_rng(0).permutation(len(blocks))]
         while blocks:
-            for found, _ in map_on_threads(partial(scan_block, dealt, maxima.bound), blocks[:size]):
+            for found in deal.each(partial(_maxima, maxima.bound), blocks[:size]):
                 maxima.raise_to(found)
             blocks, size = blocks[size:], size * _GROWTH
 
@@ -80,13 +88,9 @@ class ConjunctionPresence:
         sides = [
             (shared_part(self.sample.classes.members[number], strata), 0) for number in numbers
         ]
-        dealt = _dealt(sides, np.arange(len(strata), dtype=np.int32)[:, None], strata)
-
-        def reached(bits: Bits) -> sparse.coo_array:
-            return sparse.coo_array(scan_block(dealt, threshold * (1 - ROUNDING), bits)[1])
-
+        reached = _Deal(sides, strata).each(partial(_reached, threshold), self._blocks())
         empty = sparse.coo_array((len(numbers), 0), dtype=np.float32)
-        found = sparse.hstack([empty, *map_on_threads(reached, self._blocks())], "csr")
+        found = sparse.hstack([empty, *reached], "csr")
         found.sort_indices()
         bounds = found.indptr.tolist()
         return {
@@ -95,12 +99,46 @@ class ConjunctionPresence:
         }
 
 
-def _dealt(sides: Sequence[tuple[Ints, int]], orders: Ints32, strata: Ints) -> Dealt:
-    sizes = np.bincount(strata).astype(np.float64)
-    starts = np.cumsum([0, *(len(members) * orders.shape[1] for members, _ in sides)])
-    units = np.empty(starts[-1], np.uint32)
-    for (members, _), start, stop in zip(sides, starts, starts[1:], strict=False):
-        units[start:stop] = orders[members].T.ravel()
-    inside = [np.bincount(strata[members], minlength=len(sizes)) for members, _ in sides]
-    times = np.array([own for _, own in sides], np.int64)
-    return Dealt(units, starts, orders.shape[1], strata, np.array(inside, np.float64), sizes, times)
+@dataclass(frozen=True)
+class _Deal:
+    """Some classes, each with how many it stands for: as they are, or else in some `shuffles`."""
+
+    sides: Sequence[tuple[Ints, int]]
+    strata: Ints
+    shuffles: Shuffles | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cluster's worker deals them again, which is quicker than being sent them."""
+        return _Deal, (self.sides, self.strata, self.shuffles)
+
+    @cached_property
+    def dealt(self) -> Dealt:
+        sides, strata = self.sides, self.strata
+        orders = self.shuffles.orders if self.shuffles else np.arange(len(strata))[:, None]
+        sizes = np.bincount(strata).astype(np.float64)
+        starts = np.cumsum([0, *(len(members) * orders.shape[1] for members, _ in sides)])
+        units = np.empty(starts[-1], np.uint32)
+        for (members, _), start, stop in zip(sides, starts, starts[1:], strict=False):
+            units[start:stop] = orders[members].T.ravel()
+        inside = [np.bincount(strata[members], minlength=len(sizes)) for members, _ in sides]
+        times = np.array([own for _, own in sides], np.int64)
+        return Dealt(
+            units, starts, orders.shape[1], strata, np.array(inside, np.float64), sizes, times
+        )
+
+    def each(self, scan: Callable[[Dealt, Bits], Found], blocks: list[Bits]) -> Iterator[Found]:
+        """Scans the blocks on this machine's threads, or on a cluster."""
+        _, size = self.dealt, min(len(blocks) // _BLOCKS_IN_A_TASK + 1, _BLOCKS_IN_A_TASK)
+        tasks = [blocks[first : first + size] for first in range(0, len(blocks), size)]
+        return chain.from_iterable(map_in_order(partial(self._task, scan), tasks, local="threads"))
+
+    def _task(self, scan: Callable[[Dealt, Bits], Found], blocks: list[Bits]) -> list[Found]:
+        return [scan(self.dealt, bits) for bits in blocks]
+
+
+def _maxima(bound: float, dealt: Dealt, bits: Bits) -> Scanned:
+    return scan_block(dealt, bound, bits)[0]
+
+
+def _reached(threshold: float, dealt: Dealt, bits: Bits) -> sparse.coo_array:
+    return sparse.coo_array(scan_block(dealt, threshold * (1 - ROUNDING), bits)[1])

@@ -6,6 +6,7 @@ the classes, is held against that of each shuffle.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -17,10 +18,11 @@ from tunesift.patterns.mining.sample import Sample, totals
 from tunesift.patterns.mining.search import Search
 from tunesift.patterns.mining.shuffles import Shuffles
 from tunesift.patterns.mining.statistic import LEAST_EXCESS, signed_root
+from tunesift.support.parallel import map_in_order
 
 MOST_CLASSES = 30
 _COMMON, _MOST_MOTIFS = 0.1, 300  # A share of the units, and a number in each viewpoint.
-_MOST_SHUFFLES = 1000
+_MOST_SHUFFLES, _PARTS = 1000, 2
 _FOUR_IN_FIVE = 0.84  # As a normal deviate.
 
 
@@ -93,19 +95,27 @@ def _residuals(values: Floats, logs: Floats, strata: Ints) -> Floats:
     return residuals
 
 
-def _pass(values: Floats, classes: Sequence[Ints], shuffles: Shuffles, alpha: float) -> Mask:
+def _roots(values: Floats, shuffles: Shuffles, classes: Sequence[Ints]) -> list[Floats]:
+    """For each class, the cube root of its Q as it is and then in each shuffle."""
     strata, sizes = shuffles.strata, np.bincount(shuffles.strata)
-    orders = np.column_stack([np.arange(len(strata)), shuffles.orders])
-    singles, roots = values.astype(np.float32), []
+    singles, squares, roots = values.astype(np.float32), values**2, []
     for members in classes:
         own = np.bincount(strata[members], minlength=len(sizes))
-        variance = (own * (sizes - own) / np.maximum(sizes * (sizes - 1), 1))[strata] @ values**2
-        dealt = orders[members].T.ravel()
+        variance = (own * (sizes - own) / np.maximum(sizes * (sizes - 1), 1))[strata] @ squares
+        dealt = np.append(members, shuffles.orders[members].T)
         starts = np.arange(0, len(dealt) + 1, len(members))
-        shape = orders.shape[::-1]
+        shape = shuffles.count + 1, len(strata)
         sums = sparse.csr_array((np.ones(len(dealt), np.float32), dealt, starts), shape) @ singles
         roots.append(np.cbrt(sums[:, variance > 1e-12] ** 2 @ (1 / variance[variance > 1e-12])))
-    found = np.array(roots)
+    return roots
+
+
+def _pass(values: Floats, classes: Sequence[Ints], shuffles: Shuffles, alpha: float) -> Mask:
+    found = np.empty((len(classes), shuffles.count + 1))
+    parts = [classes[n::_PARTS] for n in range(min(_PARTS, len(classes)))]
+    roots = map_in_order(partial(_roots, values, shuffles.ready()), parts, local="threads")
+    for n, own in enumerate(roots):
+        found[n::_PARTS] = own
     spread = found.std(axis=1, keepdims=True)
     standard = np.where(spread > 1e-4, found - found.mean(axis=1, keepdims=True), 0) / (
         spread + 1e-9

@@ -51,10 +51,9 @@ def raise_maxima(
 ) -> None:
     """Raise each shuffle's maximum to its largest deviate in these patterns and classes, which are
     given by their units. `having` has a row for each pattern and a column for each unit."""
-    shuffles = maxima.shuffles(strata)
     if not (by_size := smaller_sides(classes, strata)):
         return
-    _ = shuffles.orders  # Dealt here, and not by each thread.
+    shuffles = maxima.shuffles(strata).ready()
     ranked, largest = np.argsort(-np.diff(having.indptr), kind="stable"), by_size[:_TRIAL_CLASSES]
 
     def scanned(batch: _Batch, chosen: list[tuple[Ints, int]]) -> Iterable[Scanned]:

@@ -5,14 +5,15 @@ signed root of its likelihood ratio, since a normal deviate would overrate small
 most tunes share one value.
 """
 
+from collections.abc import Iterator
 from statistics import NormalDist
 
 import numpy as np
 from scipy import sparse
 
-from tunesift.model.arrays import Floats, Ints, Ints32, Mask
+from tunesift.model.arrays import Floats, Ints, Mask
 from tunesift.patterns.mining.sample import totals
-from tunesift.patterns.mining.shuffles import Scanned
+from tunesift.patterns.mining.shuffles import Scanned, Shuffles
 
 _Z = NormalDist().inv_cdf(0.975)
 _TILTS = np.sinh(np.linspace(-6, 6, 241))
@@ -20,20 +21,20 @@ _SHUFFLES_AT_ONCE = 128
 _OWN_SLOPE = 10  # Units.
 
 
-def _leads(values: Floats, strata: Ints, counted: Mask) -> Floats:
+def _leads(values: Floats, strata: Ints, *counted: Mask) -> Iterator[Floats]:
     """For each unit, how many of the counted ones in its stratum it is above, less those that it
-    is below."""
+    is below. There is an array for each way to count."""
     levels = np.unique(values, return_inverse=True)[1]
-    floors = strata * len(values)
-    rising = np.sort((floors + levels)[counted])
-    first, below, up_to, stop = (
-        np.searchsorted(rising, floors + level) for level in (0, levels, levels + 1, len(values))
-    )
-    return ((below - first) - (stop - up_to)).astype(np.float64)
+    _, places = np.unique(strata * len(values) + levels, return_inverse=True)
+    for own in counted:
+        equal, in_stratum = np.bincount(places, own), np.bincount(strata, own)
+        up_to = equal.cumsum()[places] - (in_stratum.cumsum() - in_stratum)[strata]
+        yield 2 * up_to - equal[places] - in_stratum[strata]
 
 
 def _scores(values: Floats, strata: Ints) -> Floats:
-    return _leads(values, strata, np.ones(len(values), np.bool_)) / np.bincount(strata)[strata]
+    (leads,) = _leads(values, strata, np.ones(len(values), np.bool_))
+    return leads / np.bincount(strata)[strata]
 
 
 def _unexplained(scores: Floats, lengths: Floats, strata: Ints) -> Floats:
@@ -71,9 +72,9 @@ class RankTest:
     def deviates(self) -> Floats:
         return self._deviates(self.scores[:, None])[:, 0]
 
-    def scanned(self, orders: Ints32) -> Scanned:
-        parts = np.array_split(orders, -(-orders.shape[1] // _SHUFFLES_AT_ONCE), axis=1)
-        return Scanned.of(np.hstack([self._deviates(self.scores[part]) for part in parts]))
+    def scanned(self, shuffles: Shuffles) -> Scanned:
+        parts = np.array_split(shuffles.orders, -(-shuffles.count // _SHUFFLES_AT_ONCE), axis=1)
+        return Scanned.of(np.hstack([self._deviates(self.scores.take(part)) for part in parts]))
 
     def _deviates(self, scores: Floats) -> Floats:
         sums = (self._members @ scores).round(9)
@@ -101,7 +102,7 @@ def cliffs_delta(values: Floats, inside: Mask, strata: Ints) -> tuple[float, flo
     whichever is fewer. So it keeps a width where the class and the rest do not overlap at all.
     """
     units, own = np.bincount(strata), np.bincount(strata, inside)
-    over_rest, over_class = _leads(values, strata, ~inside), _leads(values, strata, inside)
+    over_rest, over_class = _leads(values, strata, ~inside, inside)
     pairs, wins = own * (units - own), np.bincount(strata, over_rest * inside)
     weight, total = (pairs / units).sum(), (wins / units).sum()
     delta = total / weight

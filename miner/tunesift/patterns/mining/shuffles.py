@@ -42,6 +42,11 @@ class Shuffles:
         """In shuffle k, unit `orders[i, k]` gets the labels of unit i, of the same stratum."""
         return dealt(np.arange(len(self.strata)), self.strata, self.count, self.seed)
 
+    def ready(self) -> "Shuffles":
+        """Deals them now, so that no thread has to."""
+        _ = self.orders
+        return self
+
     def __reduce__(self) -> tuple[object, ...]:
         """A cluster's worker deals them again, which is quicker than being sent them."""
         return Shuffles, (self.strata, self.count, self.seed)

@@ -1,6 +1,7 @@
 """The thresholds of one question: one for the plain test, and one for each round of rivals."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
 from scipy import sparse
@@ -9,6 +10,9 @@ from tunesift.model.arrays import Floats, Ints
 from tunesift.model.questions.tunes import TestedComparison
 from tunesift.patterns.mining.sample import Sample
 from tunesift.patterns.mining.shuffles import FLOOR, FalseShares, Maxima, tallied
+from tunesift.support.parallel import map_on_threads
+
+_MOST_DEALT = 40_000_000  # Places in the shuffles of all the rounds that go on side by side.
 
 
 class Statistic(Protocol):
@@ -51,13 +55,24 @@ class Thresholds:
             kind(alpha=question.alpha, permutations=question.permutations, seed=question.seed)
             for _ in range(rounds)
         ]
-        for turn, maxima in enumerate(self.rounds):
+
+        def show(statistic: Statistic, turn: int) -> None:
+            maxima, test = self.rounds[turn], min(turn, len(statistic.sample.within))
+            statistic.raise_maxima(test, maxima)
+            if isinstance(maxima, FalseShares):
+                for number in statistic.sample.tested_in(test):
+                    rows = statistic.beyond(test, number, FLOOR)
+                    maxima.observed += tallied(statistic.deviates(test, number, rows))
+
+        dealt = question.permutations * max(
+            (len(own.sample.units) for own in statistics), default=0
+        )
+        at_once = max(_MOST_DEALT // max(dealt, 1), 1)
+        for first in range(0, rounds, at_once):
+            turns = range(rounds)[first : first + at_once]
             for done, statistic in enumerate(statistics):
-                progress(turn * len(statistics) + done, rounds * len(statistics))
-                statistic.raise_maxima(test := min(turn, len(statistic.sample.within)), maxima)
-                if isinstance(maxima, FalseShares):
-                    for number in statistic.sample.tested_in(test):
-                        rows = statistic.beyond(test, number, FLOOR)
-                        maxima.observed += tallied(statistic.deviates(test, number, rows))
-            maxima.drop_shuffles()
+                progress(first * len(statistics) + done * len(turns), rounds * len(statistics))
+                list(map_on_threads(partial(show, statistic), turns, most=2))
+            for turn in turns:
+                self.rounds[turn].drop_shuffles()
         self.levels = [maxima.threshold for maxima in self.rounds]

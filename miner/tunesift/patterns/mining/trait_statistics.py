@@ -4,10 +4,11 @@ as a motif does."""
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from math import floor
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints, Mask
@@ -27,7 +28,7 @@ from tunesift.patterns.mining.shuffles import Maxima
 from tunesift.patterns.mining.significance import Presence
 from tunesift.patterns.mining.statistic import weaker
 from tunesift.patterns.mining.thresholds import Statistic
-from tunesift.support.parallel import map_on_threads
+from tunesift.support.parallel import map_in_order
 
 
 class _Ranks:
@@ -54,8 +55,9 @@ class _Ranks:
         return sparse.csr_array(np.array([self._tests(0, 0)[row].scores for row in rows]))
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
-        orders = maxima.shuffles(self.sample.tests[test].played).orders
-        for found in map_on_threads(lambda own: own.scanned(orders), self._tests(test, 0), most=4):
+        shuffles = maxima.shuffles(self.sample.tests[test].played)
+        scanned = partial(RankTest.scanned, shuffles=shuffles.ready())
+        for found in map_in_order(scanned, self._tests(test, 0), local="threads", most=4):
             maxima.raise_to(found)
 
     def beyond(self, test: int, number: int, threshold: float) -> Ints:
@@ -115,6 +117,14 @@ class Batch:
             if not isinstance(next(iter(own.values())), str)
         }
 
+    @cached_property
+    def _names(self) -> dict[str, NDArray[np.object_]]:
+        return {
+            trait: np.array(list(map(own.get, self.sample.tunes)), object)
+            for trait, own in self.values.items()
+            if trait not in self.numbers
+        }
+
     def tested(self) -> Iterator[TraitRows]:
         """The traits of numbers, and those names that enough units have."""
         sample = self.sample
@@ -142,9 +152,8 @@ class Batch:
     def having(self, mark: TraitRange) -> Mask:
         """Which of the sample's tunes lie in a range."""
         if isinstance(mark.value, str):
-            return np.array(
-                [self.values[mark.trait].get(t) == mark.value for t in self.sample.tunes]
-            )
+            has: Mask = self._names[mark.trait] == mark.value
+            return has
         numbers = self.numbers[mark.trait]
         return numbers >= mark.value if mark.is_upwards else numbers <= mark.value
 
