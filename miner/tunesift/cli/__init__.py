@@ -4,12 +4,11 @@ import gc
 import glob
 import io
 import os
-import shlex
 import sys
 from importlib import import_module
 
 from tunesift.errors import TunesiftError, UsageError
-from tunesift.support.commands import running
+from tunesift.support.commands import command_line, running
 from tunesift.support.progress import log
 
 _PANELS = (
@@ -60,7 +59,7 @@ def run_command(arguments: list[str]) -> None:
         import_module(f"tunesift.cli.{panel}")
     log.addHandler(handler := WarningHandler())
     try:
-        with running(shlex.join(["tunesift", *arguments])):
+        with running(command_line(["tunesift", *arguments])):
             app(arguments, prog_name="tunesift")
     except TunesiftError as error:
         tell(f"Error: {error}", style="red")

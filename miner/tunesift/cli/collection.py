@@ -1,6 +1,5 @@
 """Commands that build and correct a collection."""
 
-import shlex
 import signal
 import sys
 from collections import defaultdict
@@ -36,6 +35,7 @@ from tunesift.cli.output.terminal import (
 )
 from tunesift.errors import UsageError
 from tunesift.prose.words import counted
+from tunesift.support.commands import quoted
 
 _PANEL = "Build a collection"
 Transcribe = Annotated[
@@ -109,7 +109,7 @@ def demo(
     if result.report:
         tell(f"See and hear them: open {result.report}", style="bold")
         tell(f"  {result.report.resolve().as_uri()}")
-    kb = shlex.quote(str(result.kb))
+    kb = quoted(str(result.kb))
     tell("Try next:", style="bold")
     tell(f"  tunesift open {kb}")
     tell(f"  tunesift suspects {kb}")
@@ -317,7 +317,7 @@ def remove(
     )
     tell(f"{len(result.removed):,} removed. {kb} holds {result.total:,}.")
     if result.removed:
-        tell(f"To take this back, run: tunesift undo {shlex.quote(str(kb))}")
+        tell(f"To take this back, run: tunesift undo {quoted(str(kb))}")
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -1,6 +1,5 @@
 """Commands that take changes back, and that join two people's work."""
 
-import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +11,7 @@ from tunesift.cli.app import app
 from tunesift.cli.options import Format, Kb, OutputFormat
 from tunesift.cli.output.terminal import print_records, tell
 from tunesift.prose.words import counted
+from tunesift.support.commands import quoted
 
 _PANEL = "Take back, and work together"
 _DISPUTE_KEYS = ("number", "id", "subject", "about", "standing", "claimed", "source")
@@ -54,7 +54,7 @@ def undo(
     tell(f"{new.summary}.")
     if new.step:
         tell(f"That step was: {undone.command}")
-        tell(f"To bring it back, run: tunesift undo {shlex.quote(str(kb))} {new.step}")
+        tell(f"To bring it back, run: tunesift undo {quoted(str(kb))} {new.step}")
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -81,7 +81,7 @@ def merge(
     elif result.disputes:
         for dispute in result.disputes:
             print(f"{dispute.number:>3}  {dispute}")
-        command = f"tunesift merge {shlex.quote(str(kb))}"
+        command = f"tunesift merge {quoted(str(kb))}"
         tell(f"The first stands for now. Run {command} --keep N for it, or --take N for the other.")
     else:
         tell("There is no disagreement to settle.")

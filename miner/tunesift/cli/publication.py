@@ -1,6 +1,5 @@
 """Commands that show the knowledge base to others."""
 
-import shlex
 import sys
 from collections import Counter
 from dataclasses import asdict
@@ -15,6 +14,7 @@ from tunesift.cli.options import Contact, Format, Kb, Licence, OutputFormat
 from tunesift.cli.output.terminal import print_records, progress_display, tell, tell_list
 from tunesift.model.transcription import ID_ENDING
 from tunesift.prose.words import counted
+from tunesift.support.commands import command_line, quoted
 
 _PANEL = "Publish"
 _LINK_COLUMNS = ("id", "name", "status", "match", "doubt")
@@ -147,7 +147,7 @@ def scores(
     tell_list("Kept, since they may hold your corrections; --force replaces them", kept)
     tell(f"{counted(len(files) - len(kept), 'score')} written to {out}.")
     if any(own.id.endswith(ID_ENDING) for own in files):
-        adding = shlex.join(["tunesift", "add", str(kb), str(out)])
+        adding = command_line(["tunesift", "add", str(kb), str(out)])
         tell(f"A transcription that you correct takes the place of the machine's: {adding}")
 
 
@@ -196,7 +196,7 @@ def export(
         )
     tell(f"Wrote {out}.")
     if out.suffix.lower() == ".zip":
-        tell(f"To check it as a referee would: tunesift rerun {shlex.quote(str(out))} --check")
+        tell(f"To check it as a referee would: tunesift rerun {quoted(str(out))} --check")
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -268,5 +268,5 @@ def link(
         ", ".join(counted(n, f"{status} link") for status, n in statuses.items()) or "Nothing new."
     )
     if result.review:
-        command = shlex.join(["tunesift", "link", str(kb), "--accept", str(result.review)])
+        command = command_line(["tunesift", "link", str(kb), "--accept", str(result.review)])
         tell(f"Write yes or no in the first column of {result.review}, then run `{command}`.")

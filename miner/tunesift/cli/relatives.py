@@ -1,6 +1,5 @@
 """Commands that match tunes by their melodies."""
 
-import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +11,7 @@ from tunesift.cli.app import app
 from tunesift.cli.options import Encoding, Format, Kb, OutputFormat, Voice
 from tunesift.cli.output.terminal import print_records, progress_display, tell
 from tunesift.prose.words import counted, percent
+from tunesift.support.commands import command_line
 
 _PANEL = "Match melodies"
 _Top = Annotated[int, typer.Option(metavar="N", help="List this many tunes.")]
@@ -92,7 +92,7 @@ def _propose(kb: Path, paths: list[str], sheet: Path, output: Format, *, force: 
         proposals = tunesift.propose_performances(kb, paths, sheet, force=force, progress=progress)
     print_records(output, list(map(asdict, proposals)), ("file", "performs", "evidence"))
     sure = sum(bool(proposal.performs) for proposal in proposals)
-    accepting = shlex.join(["tunesift", "add", str(kb), *paths, "--labels", str(sheet)])
+    accepting = command_line(["tunesift", "add", str(kb), *paths, "--labels", str(sheet)])
     tell(f"{sheet} proposes a tune for {sure:,} of {counted(len(proposals), 'recording')}.")
     tell(f"Check its column `performs`, and then accept it: {accepting}")
 

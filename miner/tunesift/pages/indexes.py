@@ -26,7 +26,7 @@ def tune_index(content: Content) -> str:
     dimensions, tunes = content.collection.dimensions, []
     for tune in map(content.collection.tunes.__getitem__, content.by_title):
         labels = [place[c.dimension.name, c.number] for c in content.labels_of(tune.id)]
-        within = [place[d.name, n] for d in dimensions for n in d.members.get(tune.id, ())]
+        within = [place[d.name, n] for d in dimensions for n in sorted(d.members.get(tune.id, ()))]
         titles = [tune.title, *tune.other_titles]
         page = content.tune_pages[tune.id]
         tunes.append([page, tune.id, titles, tune.metre, tune.key, labels, within])

@@ -1,7 +1,6 @@
 """A user's decisions on families. Each gives the tunes' new texts, so that the families which it
 touches stay as the user then sees them. To undo one, the others are made again without it."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from hashlib import sha256
@@ -21,6 +20,7 @@ from tunesift.model.results.family_decisions import (
 )
 from tunesift.patterns.kinship import JUDGED_BY, families_of, found_families, nearest_of
 from tunesift.prose.words import listed
+from tunesift.support.commands import command_line
 
 Marks = dict[str, list[Mark]]  # By tune.
 Sides = dict[str, Mark]  # Of one decision, by tune.
@@ -213,4 +213,4 @@ def _named(sides: Sides) -> list[str]:
 
 
 def _commands(chosen: Sequence[Decision], decisions: Mapping[Decision, Sides]) -> str:
-    return listed([f"`--{d.verb} {shlex.join(_named(decisions[d]))}`" for d in chosen])
+    return listed([f"`--{d.verb} {command_line(_named(decisions[d]))}`" for d in chosen])

@@ -1,6 +1,5 @@
 """Stored analyses in words."""
 
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from tunesift.model.results.analysis import Analysis
 from tunesift.model.transcription import MACHINE
 from tunesift.prose.findings import EXCERPT
 from tunesift.prose.words import counted, listed
+from tunesift.support.commands import quoted
 
 ANY_CAUSE = "tunes, classes or families"  # A run does not record why it was withdrawn.
 
@@ -37,7 +37,7 @@ class Withdrawal(Message):
 def _pointing_to_rerun(state: str, analyses: Sequence[Analysis], kb: Path) -> list[str]:
     kind = Withdrawal if all(analysis.is_withdrawn for analysis in analyses) else Message
     text = "{}: {}. {tunesift rerun:{}} repeats each with its own settings."
-    return [kind(text, state, named_together(analyses), shlex.quote(str(kb)))] if analyses else []
+    return [kind(text, state, named_together(analyses), quoted(str(kb)))] if analyses else []
 
 
 def withdrawal_notices(analyses: Iterable[Analysis], kb: Path, cause: str = ANY_CAUSE) -> list[str]:
@@ -57,7 +57,7 @@ def refuse_while_withdrawn(analyses: Iterable[Analysis], kb: Path, earlier: Path
             "is left as it was, since the new one would lack {}, which are withdrawn. Run "
             "{tunesift rerun:{}} first, or give --force"
         )
-        raise InputError(Message(text, named_together(withdrawn), shlex.quote(str(kb))), earlier)
+        raise InputError(Message(text, named_together(withdrawn), quoted(str(kb))), earlier)
 
 
 def earlier_test_notices(analyses: Iterable[Analysis], kb: Path) -> list[str]:

@@ -17,13 +17,17 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Left to choose among the others, chardet misreads one short Western file in five.
 _WESTERN = "cp1252"
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+_USUAL_BYTES = 2**16
 _LINE_END = re.compile(r"\r*\n|\r")
 
 
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
-            data = stream.read(limits.FILE_BYTES + 1)
+            # A read sets aside all the memory that it is asked for, and most files are small.
+            data = stream.read(_USUAL_BYTES)
+            if len(data) == _USUAL_BYTES:
+                data += stream.read(max(limits.FILE_BYTES + 1 - _USUAL_BYTES, 0))
     except OSError as error:
         raise InputError(f"cannot be opened: {error.strerror}", path) from error
     if len(data) > limits.FILE_BYTES:

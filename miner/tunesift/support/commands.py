@@ -1,6 +1,10 @@
-"""The command that is running, so that all that it saves is one step of the history."""
+"""The command that is running, so that all that it saves is one step of the history; and commands
+that are shown for the user to type."""
 
-from collections.abc import Iterator
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -32,3 +36,17 @@ def running(text: str) -> Iterator[Command]:
         yield command
     finally:
         _running.reset(token)
+
+
+def quoted(word: str) -> str:
+    """A word as this system's terminal takes it. Windows' Command Prompt knows no single quotes."""
+    if os.name != "nt":
+        return shlex.quote(word)
+    if re.fullmatch(r"[\w.:/\\=+-]+", word):
+        return word
+    # Backslashes count double before a quote, and only there.
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '\\"') + '"'
+
+
+def command_line(words: Iterable[str]) -> str:
+    return " ".join(map(quoted, words))

@@ -8,8 +8,9 @@ from contextlib import chdir, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from importlib.util import find_spec
-from os import cpu_count
+from os import cpu_count, devnull
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -47,7 +48,9 @@ def map_in_order(
 
     # joblib replaces a worker whose memory has grown, which loses nothing.
     warnings.filterwarnings("ignore", "A worker stopped while", module="joblib")
-    results: Iterator[Result] = Parallel(n_jobs=-1, return_as="generator")(
+    # joblib fails on a temporary folder such as C:\Users\José\…, and needs one only for big arrays.
+    sharing = {} if gettempdir().isascii() else {"temp_folder": devnull, "max_nbytes": None}
+    results: Iterator[Result] = Parallel(n_jobs=-1, return_as="generator", **sharing)(
         delayed(_in_folder)(Path.cwd(), function, item) for item in items
     )
     return results

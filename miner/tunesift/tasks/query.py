@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from tunesift.ingest.source_checks import checked
 from tunesift.kb import QueryResult, Snapshot, answer, filling_command, question_of, shipped_queries
 from tunesift.model.labels.fields import fold
 from tunesift.support.arguments import PathLike
+from tunesift.support.commands import quoted
 from tunesift.support.progress import Progress, log, silent
 
 
@@ -66,7 +66,7 @@ def query(
 def _tell_how_to_fill(snapshot: Snapshot, command: str) -> None:
     name = command.removeprefix("tunesift ").partition(" KB")[0]
     needed = set(re.findall(r"--(\w+)", command))
-    command = command.replace("KB", shlex.quote(str(snapshot.path)))
+    command = command.replace("KB", quoted(str(snapshot.path)))
     runs = [run for run in snapshot.summary.analyses if run.question.command == name]
     if not runs:
         log.warning("Nothing of this kind is stored yet. To fill it, run: %s", command)

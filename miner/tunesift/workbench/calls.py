@@ -1,13 +1,12 @@
 """A call of one of tunesift's functions, and the command that does the same."""
 
 import os
-import shlex
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tunesift.model.questions.question import option_words
+from tunesift.support.commands import command_line
 
 # Where a command's name is not its function's.
 _COMMANDS = {"decide_link": "links"}
@@ -40,7 +39,7 @@ class Call:
         is_like_option = any(word.startswith("-") for word in plain)
         rest = [*options, "--", *plain] if is_like_option else [*plain, *options]
         words = ["tunesift", *name.split(), near(kb), *rest]
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        return command_line(words)
 
 
 def _words(value: object) -> list[str]:

@@ -1,6 +1,5 @@
 """What `add` says."""
 
-import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from tunesift.cli.output.terminal import tell, tell_list, tell_notices
 from tunesift.ingest.add_result import AddResult
 from tunesift.ingest.labels.assignment import LabelSummary
 from tunesift.prose.words import counted
+from tunesift.support.commands import quoted
 
 _COUNTED = ("updated", "restored", "unchanged", "removed", "kept_out", "skipped", "not_read")
 
@@ -19,7 +19,7 @@ def tell_added(result: AddResult, kb: Path) -> None:
     tell_notices("Warnings", result.warnings)
     tell_list("Not transcribed, and so not mined", result.not_transcribed, everything=True)
     tell_list("Not Unicode", result.encodings)
-    _tell_whereabouts(result, shlex.quote(str(kb)), noun)
+    _tell_whereabouts(result, quoted(str(kb)), noun)
     tell_notices("Sheets in the folders", result.unused_sheets)
     tell_list(f"Rows with no {noun}", result.rows_without_tune)
     if result.tunes_with_row >= len(result.tunes_without_row):
@@ -43,7 +43,7 @@ def tell_added(result: AddResult, kb: Path) -> None:
         tell(
             f"  {counted(made, 'machine transcription')} of these recordings"
             + (f", {free:,} with no steady beat and so no rhythm to mine" if free else "")
-            + f". To check or correct them: tunesift scores {shlex.quote(str(kb))} FOLDER"
+            + f". To check or correct them: tunesift scores {quoted(str(kb))} FOLDER"
         )
     for name, summary in result.dimensions.items():
         tell(

@@ -14,6 +14,7 @@ from tunesift.cli.output.terminal import (
 from tunesift.model.results.analysis import Analysis, by_question
 from tunesift.prose.questions import question_state
 from tunesift.prose.words import counted
+from tunesift.support.commands import quoted
 from tunesift.tasks.info import CrossTable, InfoResult
 
 _CLASSES_SHOWN = 40
@@ -45,13 +46,13 @@ def print_contents(result: InfoResult, kb: Path, output: Format) -> None:
         shown = [row for row in rows if _size(row) > too_small]
         print_table(("class", *held, *(columns[2:] if is_mined else ())), shown)
         if hidden := len(rows) - len(shown):
-            print(f"and {hidden:,} smaller; see --outline {shlex.quote(dimension.name)}")
+            print(f"and {hidden:,} smaller; see --outline {quoted(dimension.name)}")
     if result.analyses:
         print_heading("\nQuestions")
         rows = [*map(_question_row, by_question(result.analyses).values())]
         print_table(("id", "command", "date", "results", "state"), rows)
     if any(analysis.state != "current" for analysis in result.analyses):
-        print(f"`tunesift rerun {shlex.quote(str(kb))}` repeats those that are not current.")
+        print(f"`tunesift rerun {quoted(str(kb))}` repeats those that are not current.")
     if result.absent:
         print(f"\nAbsent from their files: {len(result.absent):,}; the query `absent` lists them.")
 

@@ -1,6 +1,5 @@
 """What to make of a file that is not as tunesift last left it."""
 
-import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from tunesift.kb.history.log import Entry, Log
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.patch import Patch
 from tunesift.prose.words import counted
+from tunesift.support.commands import quoted
 
 _STALE = (
     "{} was saved by a program that had opened it before {}. Your changes there are joined with "
@@ -85,7 +85,7 @@ def arrival_of(file: FileState, saved: KnowledgeBase, log: Log) -> Arrival | Non
     (patch := Patch.of_meaning(graph, saved.graph)).apply(graph)
     revision = revisions[0] if saved.source.is_plain else ""
     if shared.revision != revisions[0]:
-        undo = shlex.quote(str(file.path)), 1 + max(entry.step for entry in log.entries)
+        undo = quoted(str(file.path)), 1 + max(entry.step for entry in log.entries)
         notices = [Message(_REPLACED, file.path, counted(later, "step"), *undo)] if later else []
         return Arrival(as_kb(), "Put another copy in its place", notices, revision=revision)
     if later or saved.source.is_plain:

@@ -2,7 +2,6 @@
 history."""
 
 import os
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,7 +23,7 @@ from tunesift.kb.rdf.patch import Patch
 from tunesift.kb.rdf.terms import Blank
 from tunesift.model.names import first_free
 from tunesift.support.atomic import file_stamp, replace_file
-from tunesift.support.commands import present_command
+from tunesift.support.commands import present_command, quoted
 from tunesift.support.progress import warn
 
 _LOST = "{}. The knowledge base itself is whole, but the steps that are lost cannot be undone."
@@ -221,7 +220,7 @@ class Transaction:
     def _begin_history(self) -> None:
         if self._earlier:
             self.log.set_aside(self._earlier)
-            self.notices.append(Message(_SET_ASIDE, shlex.quote(str(self._earlier))))
+            self.notices.append(Message(_SET_ASIDE, quoted(str(self._earlier))))
         if self._file:
             self.log.begin(self._file.text(), self._file.digest, self._stated, now())
         else:

@@ -1,7 +1,6 @@
 """From RDF text to a graph. Nothing is fetched, and nothing in the text is run."""
 
 import re
-import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from tunesift.errors import InputError
 from tunesift.kb.rdf.graph import Graph
 from tunesift.kb.rdf.terms import RDF, Blank, Items, Literal, Subject, Term, anonymous
 from tunesift.support import limits
+from tunesift.support.commands import quoted
 
 _FALLBACK_BASE = "https://example.org/unnamed"
 _XML_START = re.compile(rb"\s*<(\?xml|!DOCTYPE|!--|[\w:]+\s+\w)")
@@ -85,7 +85,7 @@ def parse_rdf(data: bytes, file: Path | None = None) -> Graph:
         if marker := _CONFLICT.search(data):
             line = data.count(b"\n", 0, marker.start()) + 1
             name = file.name if file else "FILE"
-            raise InputError(_CONFLICTED.format(name=shlex.quote(name)), file, line) from None
+            raise InputError(_CONFLICTED.format(name=quoted(name)), file, line) from None
         cause = re.sub(r"^Parser error (at|between) .*?: ", "", error.msg)
         raise InputError(f"is not valid {rdf_format.name}: {cause}", file, error.lineno) from None
     for facts in statements.values():

@@ -20,7 +20,8 @@ from tunesift.support import limits
 from tunesift.support.tables import dataframe
 
 Done = TypeVar("Done")
-_STACK_BYTES = 256 * 2**20  # The parser recurses on each operator, and an overflow is fatal.
+# The parser recurses on each operator, and an overflow is fatal. Windows refuses 256 MB or more.
+_STACK_BYTES = 255 * 2**20
 _FAILURES = (SyntaxError, OSError, RuntimeError, ValueError)
 _FILLED_BY = "# Filled by: "
 _TRIPLES = "SELECT ?subject ?predicate ?object { ?subject ?predicate ?object } ORDER BY ?subject"

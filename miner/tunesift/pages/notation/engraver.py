@@ -1,7 +1,10 @@
 """Engraving by verovio. It runs in worker processes, since it aborts on some input."""
 
+import locale
 import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from queue import LifoQueue
@@ -71,6 +74,10 @@ def stop_engravers() -> None:
 def _toolkit() -> Any:
     import verovio
 
+    if sys.platform == "win32":
+        # verovio names its fonts' files in UTF-8, and they may lie under C:\Users\José.
+        with suppress(locale.Error):
+            locale.setlocale(locale.LC_CTYPE, ".UTF-8")
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)
     toolkit.setResourcePath(str(files("verovio") / "data"))
