@@ -3,8 +3,12 @@ import shlex
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
+from benchmarks.product.inputs import Collection
+from benchmarks.product.jobs import chosen
 from support.running import run
+from tunesift.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 
@@ -48,3 +52,13 @@ def test_the_tutorials_commands_run_and_give_what_it_says(tmp_path):
     assert "(jennings-champion-clog): labelled reel, perhaps clog" in told["suspects"]
     assert re.search(r"^[123]\. OLD NATIONAL THEATRE", told["suspects"], re.MULTILINE)
     assert (tmp_path / "report" / "tables" / "paper-dance-interval.tex").is_file()
+
+
+def test_the_benchmark_has_a_job_for_every_command(tmp_path):
+    assert run("--help").returncode == 0  # It loads the commands.
+    (tmp_path / "clip.opus").touch()
+    kinds = (Collection(tmp_path, "", is_sound=own) for own in (False, True))
+    timed = {job.command.split()[0] for kind in kinds for job in chosen(kind)}
+    commands = {*get_command(app).commands}
+    # The demo is timed on a new install, and the servers by their pages.
+    assert commands - timed == {"demo", "open", "serve"}

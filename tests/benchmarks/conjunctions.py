@@ -1,15 +1,12 @@
 """Mixed motifs, combinations of traits and one tune's motifs: conjunctions.py CASE [RUNS]
 
-The cases are null, planted, lacking and speed. The last needs `pip install prefixspan pysubgroup`.
-With FOLDER in the environment, the demos are kept there.
+The cases are null, planted and lacking. With FOLDER in the environment, the demos are kept there.
 """
 
 import os
 import random
-import shutil
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,11 +15,8 @@ import numpy as np
 
 import tunesift
 from support import meaningless
-from support.timing import command
 from tunesift.model.melody.matcher import Matcher
-from tunesift.model.melody.mixed_space import least_support
 from tunesift.model.melody.pattern import Pattern
-from tunesift.model.melody.viewpoints import viewpoint_named
 
 RUNS = int(sys.argv[2]) if sys.argv[2:] else 200
 scratch = tempfile.TemporaryDirectory()
@@ -98,57 +92,5 @@ def lacking():
         print(f"{name}: {said} of {RUNS} tunes are said to lack something", flush=True)
 
 
-def timed(function):
-    start = time.perf_counter()
-    function()
-    return time.perf_counter() - start
-
-
-def speed():
-    import pandas
-    import pysubgroup
-    from prefixspan import PrefixSpan
-
-    costs = {}
-    for name in ("ryans", "essen"):
-        kb = shutil.copy(demo(name), Path(scratch.name, f"{name}.ttl"))
-        command("mine", kb, "--viewpoint", "mixed", "--max-length", 1, "--permutations", 20)
-        usual, costs[name] = command("mine", kb), command("mine", kb, "--viewpoint", "mixed")
-        print(
-            f"{name}: mine {usual}, mixed {costs[name]}, {costs[name].seconds / usual.seconds:.1f} times",
-            flush=True,
-        )
-    workspace = meaningless.Relabelled(kb := Path(scratch.name, "ryans.ttl")).workspace
-    tunes = sorted(workspace.dimension("genre").members)
-    features = workspace.features(viewpoint_named("interval"))
-    peer = PrefixSpan([list(features[tune]) for tune in tunes])
-    for peer.maxlen in (3, 4):  # A mixed motif has three features, and spans five notes.
-        seconds = timed(lambda: peer.frequent(least_support(len(tunes))))
-        times = seconds / costs["ryans"].seconds
-        print(
-            f"prefixspan, to {peer.maxlen} intervals: {seconds:.1f} s, {times:.1f} times",
-            flush=True,
-        )
-    command("traits", kb, "--by", "genre", "--combine", 2, "--permutations", 20)
-    ours = command("traits", kb, "--class", "Reel family", "--combine", 3).seconds
-    genre = workspace.dimension("genre")
-    reels = [own.label for own in genre.classes].index("Reel family")
-    frame = pandas.DataFrame(
-        {name: [own.get(t) for t in tunes] for name, own in workspace.traits().items()}
-    )
-    frame["form"] = frame["form"].where(
-        frame["form"].map(frame["form"].value_counts()) >= least_support(len(tunes)), "other"
-    )
-    space = pysubgroup.create_selectors(frame, nbins=4, intervals_only=False)
-    frame["reel"] = [reels in genre.members[tune] for tune in tunes]
-    task = pysubgroup.SubgroupDiscoveryTask(
-        frame, pysubgroup.BinaryTarget("reel", True), space, qf=pysubgroup.WRAccQF(), depth=3
-    )
-    seconds = timed(lambda: pysubgroup.SimpleDFS().execute(task, use_optimistic_estimates=False))
-    print(
-        f"pysubgroup, {len(space)} conditions: {seconds:.1f} s; --combine 3: {ours:.1f} s, {seconds / ours:.1f} times"
-    )
-
-
 if __name__ == "__main__":
-    {own.__name__: own for own in (null, planted, lacking, speed)}[sys.argv[1]]()
+    {own.__name__: own for own in (null, planted, lacking)}[sys.argv[1]]()

@@ -11,7 +11,6 @@ from pathlib import Path
 from statistics import mean
 
 import tunesift
-from support.timing import command
 from support.variants import remembered
 from tunesift.tasks.demo import corpus_folder
 
@@ -41,10 +40,6 @@ def fragments(kb):
         itself += tune.id in hits
         related += family[tune.id] in map(family.get, hits)
     print(f"In the top three, of {TRIALS}: the song {itself}, it or its family {related}")
-    info = min(command("info", kb).seconds for _ in range(7))
-    for typed in ("+2 +2 +1 +2 0 +2 0 -2 -2 0 -1 0 -2 0 -2", "GFGA AAAd cBAG E2D2"):
-        seconds = min(command("search", kb, typed).seconds for _ in range(7))
-        print(f"search {typed}: {seconds:.2f} s, × {seconds / info:.2f} of info")
 
 
 with tempfile.TemporaryDirectory() as scratch:

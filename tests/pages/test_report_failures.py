@@ -28,6 +28,8 @@ def test_an_engraver_that_engraves_nothing_is_an_error(small, site, monkeypatch)
 
 def test_a_table_that_is_open_in_another_program_on_windows(small, site, monkeypatch):
     (site / "index.html").write_text("edited")
+    tunesift.label(small, "tunes-1", {"genre": "Reel"})  # A table that stays the same is not moved.
+    tunesift.rerun(small)
     before, replace = contents(site), os.replace
 
     def refusing(source, target):

@@ -229,7 +229,7 @@ def test_a_correction_derives_nothing_afresh(small, monkeypatch):
 
     tunesift.query(small, "tunes")
     monkeypatch.setattr(derivations, "entail", None)
-    monkeypatch.setattr(store, "to_turtle", None)
+    monkeypatch.setattr(store.Stores, "_lacking", None)
     tunesift.label(small, "tunes-1", {"genre": "Reel", "place": "Kerry"})
     assert len(column(small, "SELECT ?t { ?t a :Tunes_genre_reel }")) == 31
     tunesift.undo(small)

@@ -46,9 +46,9 @@ def made_files(
 
     jobs = [*(("", loose[first::count]) for first in range(count)), *in_packs.items()]
     # Each thread keeps an engraver at work.
-    for done, own in enumerate(map_on_threads(made, jobs), 1):
-        yield from own
-        progress("Writing the report", done, len(jobs))
+    for done, file in enumerate(chain.from_iterable(map_on_threads(made, jobs)), 1):
+        yield file
+        progress("Writing the report", done, len(files) + len(in_packs))
 
 
 def require_engraver() -> None:

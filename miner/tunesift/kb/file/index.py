@@ -87,14 +87,20 @@ class Index:
 
     def drop_all(self) -> None:
         """Delete every part, those of all views too."""
-        pattern = self.place_of("*")
-        for place in pattern.parent.glob(pattern.name) if pattern else ():
+        for place in _matching(self.place_of("*")):
             cache.discard(place)
 
     def places(self, parts: str) -> list[Path]:
-        pattern = self.place_of(parts)
-        found = pattern.parent.glob(pattern.name) if pattern else ()
-        return [place for place in found if not cache.is_draft(place)]
+        return [place for place in _matching(self.place_of(parts)) if not cache.is_draft(place)]
+
+
+def _matching(pattern: Path | None) -> list[Path]:
+    """As `Path.glob` finds them, which takes ten times as long in a full cache."""
+    if not pattern:
+        return []
+    start, _, end = pattern.name.partition("*")
+    names = os.listdir(pattern.parent)  # noqa: PTH208
+    return [pattern.with_name(own) for own in names if own.startswith(start) and own.endswith(end)]
 
 
 def _heading(key: str) -> bytes:
@@ -103,7 +109,7 @@ def _heading(key: str) -> bytes:
 
 def _drop_orphans(folder: Path) -> None:
     """Delete what is cached of knowledge bases that no longer exist."""
-    for origin in folder.glob(f"*.{_ORIGIN}"):
+    for origin in _matching(folder / f"*.{_ORIGIN}"):
         if (file := cache.read(origin)) and not os.path.exists(file):  # noqa: PTH110
-            for place in folder.glob(f"{origin.stem}.*"):
+            for place in _matching(origin.with_suffix(".*")):
                 cache.discard(place)

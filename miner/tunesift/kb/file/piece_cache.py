@@ -17,7 +17,7 @@ from tunesift.support import cache
 from tunesift.support.plain_values import value_from
 
 Statements = Mapping[Subject, Facts]
-_STATEMENTS = "statements"
+_STATEMENTS, _READ_AHEAD = "statements", 6
 _TABLE = """
     PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS kept (topic, piece, checksum, data, PRIMARY KEY (topic, piece))
@@ -52,17 +52,22 @@ class PieceCache:
         cache.mark_used(self._place)
         return {name: value for name, value in found.items() if value is not None}
 
-    def put(self, topic: str, values: Mapping[str, object]) -> None:
-        if not (self._place and values):
+    def put(self, topics: Mapping[str, Mapping[str, object]]) -> None:
+        """Keeps each topic's values, by their pieces' names."""
+        if not (self._place and any(topics.values())):
             return
-        size, topic = 0, f"{program_digest()} {topic}"
+        size = 0
         with self._opened() as database, without_collector():
             database.executescript(_TABLE)
-            for name, value in values.items():
-                data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-                row = topic, name, _checksum(topic, name, data), data
-                database.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?)", row)
-                size += len(data)
+            for own, values in topics.items():
+                for name, value in values.items():
+                    topic, data = (
+                        f"{program_digest()} {own}",
+                        pickle.dumps(value, pickle.HIGHEST_PROTOCOL),
+                    )
+                    row = topic, name, _checksum(topic, name, data), data
+                    database.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?)", row)
+                    size += len(data)
         cache.make_room(size)
 
     def keep_only(self, names: set[str]) -> None:
@@ -76,9 +81,9 @@ class PieceCache:
     def put_pieces(
         self, pieces: Mapping[str, Statements], summarisers: Iterable[Callable[[Graph], object]]
     ) -> None:
-        self.put(_STATEMENTS, pieces)
-        for summarise in summarisers:
-            self.put(_topic(summarise), {n: summarise(Graph(own)) for n, own in pieces.items()})
+        graphs = {name: Graph(facts) for name, facts in pieces.items()}
+        summaries = {_topic(f): {name: f(own) for name, own in graphs.items()} for f in summarisers}
+        self.put({_STATEMENTS: pieces, **summaries})
 
 
 def _checksum(topic: str, name: str, data: bytes) -> int:
@@ -115,10 +120,13 @@ class StoredPieces:
 
     def facts(self, number: int) -> Statements:
         if number not in self._facts:
-            name = self._pieces[number].name
-            if found := self._kept.get(_STATEMENTS, [name]):
-                self._facts[number] = found[name]
-            else:
+            # To open the cache takes as long as to read a piece, and most are read in turn.
+            ahead = _READ_AHEAD if number - 1 in self._facts else 1
+            wanted = (n for n in range(len(self))[number : number + ahead] if n not in self._facts)
+            names = {self._pieces[n].name: n for n in wanted}
+            found = self._kept.get(_STATEMENTS, names)
+            self._facts.update({names[name]: facts for name, facts in found.items()})
+            if number not in self._facts:
                 self.hold(self._parsed())
         return self._facts[number]
 
@@ -136,6 +144,6 @@ class StoredPieces:
                 for name, number in names.items()
                 if name not in kept
             }
-            self._kept.put(_topic(summarise), new)
+            self._kept.put({_topic(summarise): new})
             known |= {names[name]: summary for name, summary in (kept | new).items()}
         return {number: known[number] for number in wanted}
