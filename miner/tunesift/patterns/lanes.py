@@ -67,6 +67,22 @@ def load(_: Any, table: Any, number: Any) -> Any:
 
 
 @_compiled
+def fetch(_: Any, array: Any, place: Any) -> Any:
+    """Has the processor begin to load the element at this place of a contiguous array. The place
+    may lie beyond its end."""
+
+    def code(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data, whole = context.make_array(array)(context, builder, arguments[0]).data, ir.IntType(32)
+        address = builder.gep(data, [context.cast(builder, arguments[1], place, types.intp)])
+        bytewise = builder.bitcast(address, ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [bytewise.type, whole, whole, whole])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [bytewise.type], kind)
+        builder.call(prefetch, [bytewise, whole(0), whole(3), whole(1)])
+
+    return types.void(array, place), code
+
+
+@_compiled
 def store(_: Any, table: Any, number: Any, row: Any) -> Any:
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=2)

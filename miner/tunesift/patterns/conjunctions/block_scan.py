@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tunesift.model.arrays import Bits, Floats, Ints, Singles
 from tunesift.patterns.lanes import BITS, load, lowest_one, store, zeros_for
-from tunesift.patterns.mining.counters import MOST_DIGITS, WORDS, count_in, count_rows
+from tunesift.patterns.mining.counters import MOST_DIGITS, WORDS, count_in, count_rows, zero_rows
 from tunesift.patterns.mining.deviates import deviate
 from tunesift.patterns.mining.margins import Table
 from tunesift.patterns.mining.scans import Watch, record
@@ -48,13 +48,13 @@ class _Block(NamedTuple):
 def scan_block(dealt: Dealt, bound: float, bits: Bits) -> tuple[Scanned, Singles]:
     """Scans up to `BITS` rows of bits. Also gives each deviate that reaches the bound, by class and
     row."""
-    by_unit = np.zeros((len(dealt.strata), WORDS), np.uint64)
+    by_unit = zero_rows(len(dealt.strata))
     spread = np.zeros((len(dealt.sizes), BITS), np.float32)
     _turn(bits, dealt.strata, by_unit, spread)
     block = _Block(
         *(len(bits), by_unit, spread),
-        digits=np.zeros((MOST_DIGITS + 1, WORDS), np.uint64),
-        limits=np.zeros((2 * MOST_DIGITS, WORDS), np.uint64),
+        digits=zero_rows(MOST_DIGITS + 1),
+        limits=zero_rows(2 * MOST_DIGITS),
         margins=np.empty((2, BITS)),
     )
     found = Scanned(np.zeros(dealt.shuffles), np.zeros(TALLY_BINS, np.int64))

@@ -1,14 +1,23 @@
 """`BITS` counts at once, in compiled code. Row d of `digits` holds binary digit d of each."""
 
+from math import prod
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tunesift.model.arrays import Bits
-from tunesift.patterns.lanes import BITS, load, store, sum_and_carry, zeros_for
+from tunesift.patterns.lanes import BITS, fetch, load, store, sum_and_carry, zeros_for
 from tunesift.support.compiling import inlined
 
 WORDS, MOST_DIGITS = BITS // 64, 32
+_ROWS_IN_THE_CACHE, _AHEAD = 12_000, 40  # Of a larger table, rows are asked for in advance.
 _AT_ONCE = 120  # Rows, whose count fits seven digits.
+
+
+def zero_rows(*shape: int) -> Bits:
+    """A table of rows of bits, each in one line of the processor's cache, and not across two."""
+    words = np.zeros((prod(shape) + 1) * WORDS, np.uint64)
+    return words[-words.ctypes.data % 64 // 8 :][: len(words) - WORDS].reshape(*shape, WORDS)
 
 
 @inlined
@@ -25,6 +34,9 @@ def count_rows(
         one, two, eight = np.uint64(1), np.uint64(2), np.uint64(8)
         # Harley and Seal's way: eight rows carry only once into the higher digits.
         while at + eight <= stop:
+            if len(table) > _ROWS_IN_THE_CACHE:
+                for soon in rows[int(at) + _AHEAD : int(at) + _AHEAD + 8]:
+                    fetch(table, WORDS * soon)
             ones, low = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
             at += two
             ones, high = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))

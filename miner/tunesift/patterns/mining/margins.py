@@ -12,6 +12,7 @@ from tunesift.patterns.mining.sample import totals
 from tunesift.support.compiling import compiled, inlined
 
 _FIXED, _EXPECTED, _SUPPORT = range(3)
+_SAMPLED = 1000
 _NOT_SUMMED = np.empty((0, 3))
 
 
@@ -77,15 +78,18 @@ class Margins:
         return Side(weights, size, total, self._by_pattern, _NOT_SUMMED)
 
     def steps_for(self, patterns: Ints) -> int:
-        """What it takes to add up the tables of these patterns, one by one."""
-        starts = self._by_pattern.starts
-        return int(starts[patterns + 1].sum() - starts[patterns].sum())
+        """About what it takes to add up the tables of these patterns, one by one."""
+        starts, stride = self._by_pattern.starts, len(patterns) // _SAMPLED + 1
+        return stride * int((starts[patterns[::stride] + 1] - starts[patterns[::stride]]).sum())
 
     def summed(self, side: Side, *, most_steps: float) -> Side:
         """The side with its `sums`, unless those take more steps. They take few where a class has
         units in only a few small strata."""
         strata, patterns = np.flatnonzero(side.weights.any(axis=1)), self._totals.shape[0]
-        if patterns + np.diff(self._by_stratum.starts)[strata].sum() > most_steps:
+        if (
+            patterns > most_steps
+            or patterns + np.diff(self._by_stratum.starts)[strata].sum() > most_steps
+        ):
             return side
         _add_up(strata, self._by_stratum, side.weights, sums := np.zeros((patterns, 3)))
         return side._replace(sums=sums)

@@ -105,7 +105,8 @@ def _roots(values: Floats, shuffles: Shuffles, classes: Sequence[Ints]) -> list[
         dealt = np.append(members, shuffles.orders[members].T)
         starts = np.arange(0, len(dealt) + 1, len(members))
         shape = shuffles.count + 1, len(strata)
-        sums = sparse.csr_array((np.ones(len(dealt), np.float32), dealt, starts), shape) @ singles
+        chosen = sparse.csr_array((np.ones(len(dealt), np.float32), dealt, starts), shape)
+        sums = chosen.tocsc() @ singles  # By columns, it reads the large table once and in order.
         roots.append(np.cbrt(sums[:, variance > 1e-12] ** 2 @ (1 / variance[variance > 1e-12])))
     return roots
 

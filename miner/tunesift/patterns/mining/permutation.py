@@ -110,4 +110,4 @@ class _Batch:
                     scan_by_pattern(orders, members, self._by_pattern, rows, side, watch)
                 return
         common = int(np.count_nonzero(self._support >= margins.support_for(1, side)))
-        scan_by_unit(orders[members].T.copy(), self._by_unit, common, side, watch)
+        scan_by_unit(orders[members].T.ravel(), self._by_unit, common, side, watch)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from tunesift.model.arrays import Bits, Floats, Ints, Ints32
 from tunesift.model.results.rates import FEWEST_UNITS
-from tunesift.patterns.lanes import BITS, has_ones, load, lowest_one, store
-from tunesift.patterns.mining.counters import MOST_DIGITS, WORDS, count_rows
+from tunesift.patterns.lanes import BITS, fetch, has_ones, load, lowest_one, store
+from tunesift.patterns.mining.counters import MOST_DIGITS, WORDS, count_rows, zero_rows
 from tunesift.patterns.mining.deviates import fewest_in, reach_beyond
 from tunesift.patterns.mining.margins import Side, table_of
 from tunesift.patterns.mining.shuffles import BINS_TO_ONE, FLOOR
@@ -20,6 +20,8 @@ from tunesift.patterns.mining.statistic import LEAST_EXCESS
 from tunesift.support.compiling import compiled, inlined
 
 Lists = tuple[Ints, NDArray[np.uint32]]  # Where each list starts, and all of them end to end.
+# In a large collection the loops would wait for memory, unless they ask for it some turns ahead.
+_AHEAD, _IN_A_LINE, _MOST_FETCHED = 2, 16, 24
 _Shorts = NDArray[np.int16]
 
 
@@ -37,7 +39,7 @@ def record(watch: Watch, shuffle: int, reach: float) -> None:
 
 
 def scan_by_unit(dealt: Ints32, by_unit: Lists, common: int, side: Side, watch: Watch) -> None:
-    """For a small class, whose units in each shuffle are `dealt` as a row: add up their patterns.
+    """For a small class, whose units are `dealt` shuffle after shuffle: add up their patterns.
     Of any pattern after the first `common`, it is expected to have less than one."""
     patterns = len(side.by_pattern.starts) - 1
     limits = np.full((2, patterns), FEWEST_UNITS, np.int16)
@@ -67,10 +69,15 @@ def _scan_by_unit(
         if table.expected >= LEAST_EXCESS:
             too_few[candidates], can_be_few[candidates] = usual - LEAST_EXCESS, pattern
             candidates += reach_beyond(fewest_in(table), table, watch.bound) >= watch.bound
-    sweep = dealt.shape[1] * len(unit_patterns) * 24 > len(hits) * len(starts)
-    for shuffle in range(len(dealt)):
+    size = len(dealt) // len(watch.maxima)
+    sweep = size * len(unit_patterns) * 24 > len(hits) * len(starts)
+    for shuffle in range(len(watch.maxima)):
         reached = 0
-        for unit in dealt[shuffle]:
+        for turn in range(shuffle * size, (shuffle + 1) * size):
+            unit, soon = dealt[turn], dealt[min(turn + _AHEAD, len(dealt) - 1)]
+            fetch(starts, dealt[min(turn + 2 * _AHEAD, len(dealt) - 1)])
+            for entry in range(starts[soon], starts[soon + 1], _IN_A_LINE):
+                fetch(unit_patterns, entry)
             for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
                 own = unit_patterns[entry]
                 lacking[own] -= 1
@@ -88,14 +95,14 @@ def _scan_by_unit(
             elif place < 0:
                 too_few[~place] = count - 1
             else:
-                too_many[pattern] = count + 1
+                too_many[pattern], lacking[pattern] = count + 1, 1
         if sweep:
             for place in range(len(lacking)):
                 lacking[place] = too_many[place]
         else:
-            for unit in dealt[shuffle]:
+            for unit in dealt[shuffle * size : (shuffle + 1) * size]:
                 for entry in range(np.uint64(starts[unit]), np.uint64(starts[unit + 1])):
-                    lacking[unit_patterns[entry]] = too_many[unit_patterns[entry]]
+                    lacking[unit_patterns[entry]] += 1
 
 
 def scan_by_pattern(
@@ -104,9 +111,9 @@ def scan_by_pattern(
     """Count the patterns in these `rows` in `BITS` shuffles at once, a bit for each."""
     total, shuffles = orders.shape
     # A last row has the bits that stand for a shuffle.
-    labelled = np.zeros((-(-shuffles // BITS), total + 1, WORDS), np.uint64)
+    labelled = zero_rows(-(-shuffles // BITS), total + 1)
     _label(orders, members, labelled)
-    digits = np.empty((MOST_DIGITS + 1, WORDS), np.uint64)
+    digits = zero_rows(MOST_DIGITS + 1)
     _scan_by_pattern(labelled, len(members), by_pattern, rows, side, watch, digits)
 
 
@@ -123,7 +130,11 @@ def _scan_by_pattern(
     labelled: Bits, size: int, by_pattern: Lists, rows: Ints, side: Side, watch: Watch, digits: Bits
 ) -> None:
     starts, units = by_pattern
-    for pattern in rows:
+    for turn, pattern in enumerate(rows):
+        soon = rows[min(turn + _AHEAD, len(rows) - 1)]
+        for unit in units[starts[soon] : min(starts[soon + 1], starts[soon] + _MOST_FETCHED)]:
+            for block in range(len(labelled)):
+                fetch(labelled, (block * labelled.shape[1] + unit) * WORDS)
         start, stop = starts[pattern], starts[pattern + 1]
         table, depth = table_of(pattern, side), 1
         while min(stop - start, size) >> depth:
