@@ -24,6 +24,8 @@ PATTERNS = (
     "?s ts:performs? ?o",
     "?s !ts:title ?o FILTER isIRI(?s) FILTER isIRI(?o)",
     "?s a ts:Tune",
+    "?s ts:noteCount ?n FILTER(?n<200&&(?n>5||?n=3)) ?s a ts:Tune",
+    "?s ts:noteCount ?n FILTER((?n<200)&&?n>5) ?s ?p ?o",
     "?s a ts:Tune, ?o",
     "?o ^a ?s FILTER isIRI(?s) FILTER isIRI(?o)",
     "?s a [ rdfs:label ?o ]",
@@ -96,3 +98,12 @@ def test_a_store_that_grows_and_is_patched_ends_with_each_statement_once(small):
     )
     with Preparer(snapshot, lambda own: own, silent).source("ASK { ?s ?p ?o }") as source:
         assert len(source.opened()) == len(loaded([to_turtle(whole)]))
+
+
+def test_names_with_combining_marks_are_read_whole(small, caplog):
+    append_turtle(
+        small,
+        ':राग a owl:Class . :ताल a owl:DatatypeProperty . :tune_tunes-1 a :राग ; :ताल "tin" .',
+    )
+    assert tunesift.query(small, "SELECT ?ताल { [] a :राग ; :ताल ?ताल }").rows == [{"ताल": "tin"}]
+    assert "there is no" not in caplog.text

@@ -31,18 +31,21 @@ def test_packed_pages_are_the_same_pages_at_the_same_addresses(small, monkeypatc
             for stem, text in pages.items()
         }
     assert {name for name in loose | unpacked if loose.get(name) != unpacked.get(name)} == {
-        ".tunesift-report.json"
+        ".tunesift-report.json",
+        "assets/unpack.js",
     }
     assert sum(map(len, packed.values())) < 0.75 * sum(map(len, loose.values()))
     with visiting(first.parent.as_uri(), expected=["ERR_FILE_NOT_FOUND"]) as page:
         page.goto(first.with_name("findings.html").as_uri())
         page.locator(".card", has_text="[+12]").get_by_role("link").first.click()
-        page.locator("h3 a").first.click()
+        (link := page.locator("h3 > a").last).scroll_into_view_if_needed()
+        place = page.wait_for_function("history.state?.place").json_value()
+        link.click()
         page.wait_for_selector(".whole .marked")
         assert "#interval=+12" in page.url
         assert marked_heads(page)
         page.go_back()
-        page.get_by_role("heading", name="Definition").wait_for()
+        page.wait_for_function(f"scrollY === {place}")
         page.go_back()
         assert page.url.endswith("findings.html")
         for pack in first.parent.glob("packs/tunes-*"):

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-import time
+import sys
 from typing import NamedTuple
 
 from support.running import COMMAND
@@ -15,21 +15,22 @@ class Cost(NamedTuple):
     gigabytes: float = 0
 
 
+# A process begins with its parent's peak of memory, so a small one stands between.
+_WATCHER = """
+import os, subprocess, sys, time
+start, nothing = time.perf_counter(), subprocess.DEVNULL
+started = subprocess.Popen(sys.argv[1:], stdin=nothing, stdout=nothing, stderr=nothing)
+_, status, usage = os.wait4(started.pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 2**20)
+sys.exit(bool(status))
+"""
+
+
 def process(words, folder=None, **environment):
     """Raises CalledProcessError if it fails."""
-    start = time.perf_counter()
-    started = subprocess.Popen(
-        [*map(str, words)],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | environment,
-    )
-    _, status, usage = os.wait4(started.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, words)
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 2**20)
+    watching = [sys.executable, "-S", "-c", _WATCHER, *map(str, words)]
+    told = subprocess.check_output(watching, cwd=folder, env=os.environ | environment)
+    return Cost(*map(float, told.split()))
 
 
 def command(*arguments, **environment):

@@ -35,6 +35,8 @@ def made_files(
         require_engraver()
     site.prepare()
     files = site.all_files()
+    if not is_packed:
+        del files[packs.SCRIPT]
     in_packs = packs.packs_of(files if is_packed else ())
     loose = sorted(files.keys() - chain.from_iterable(in_packs.values()))
     count = len(loose) // _FILES_IN_A_JOB + 1

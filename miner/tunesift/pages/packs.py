@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 MOST_UNPACKED = 5000  # Tunes.
+SCRIPT = "assets/unpack.js"
 _FOLDERS = ("tunes", "families", "classes", "findings")
 _PAGES_IN_A_PACK = 24  # Or up to twice as many.
 _TITLE = re.compile("<title>.*?</title>", re.DOTALL)
@@ -22,7 +23,8 @@ _LOADER = (
 
 
 def packs_of(names: Iterable[str]) -> dict[str, list[str]]:
-    """The names of the pages in each pack. A page stays in its pack as others come and go."""
+    """The names of the pages in each pack. Pages change packs only when their number doubles or
+    halves."""
     folders, packs = defaultdict(list), defaultdict(list)
     for name in names:
         if name.endswith(".html") and (folder := name.partition("/")[0]) in _FOLDERS:

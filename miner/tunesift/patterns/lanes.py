@@ -1,8 +1,9 @@
 """A row of 64 bytes as one value in compiled code, so that it stays in the processor's registers.
 
 A loop over the row would do the same work at several times the cost. A row is `LANES` floats,
-`SHORTS` whole numbers of 16 bits, or `BITS` bits in eight 64-bit words. The last two kinds work
-with the operators at the end of this file, where a plain number stands for a row of its like.
+`SHORTS` whole numbers of 16 bits, or `BITS` bits in eight 64-bit words. Bits combine with `&`, `|`
+and `^`, and whole numbers with the other functions at the end of this file. There, a plain number
+stands for a row that has it in every place.
 """
 
 import operator
@@ -136,12 +137,12 @@ def lowest_one(_: Any, word: Any) -> Any:
 
 
 def least(first: Any, second: Any) -> Any:
-    """The smaller in each place, of NumPy's arrays as of rows."""
+    """The smaller in each place of two arrays or, in compiled code, of two rows."""
     return np.minimum(first, second)
 
 
 def where_equal(first: Any, second: Any, then: Any, otherwise: Any) -> Any:
-    """A choice in each place, for NumPy's arrays as for rows."""
+    """`then` where the first two are equal, and else `otherwise`. It takes arrays or rows."""
     return np.where(first == second, then, otherwise)
 
 

@@ -60,11 +60,14 @@ def collection_of(snapshot: Snapshot, fields: Sequence[str] = ()) -> Collection:
 @contextmanager
 def public_site(view: PublicView) -> Iterator[Site]:
     """The site for other people. What it engraves and aligns is kept for the next one."""
+    from importlib.metadata import version
+
     collection = collection_of(view, view.disclosure.fields)
-    memo = Memo(view.index.get(_MEMO, "") or {}, view.summary.melodies_digest)
+    engraver = version("verovio")
+    memo = Memo(view.index.get(_MEMO, engraver) or {}, view.summary.melodies_digest)
     yield Site(collection, StoredMusic(view, collection.trait_runs, memo))
     if memo.has_news:
-        view.index.put(_MEMO, "", memo.results())
+        view.index.put(_MEMO, engraver, memo.results())
 
 
 def reviewed(workspace: Workspace) -> list[StoredSuspect]:

@@ -14,8 +14,11 @@ Results = Mapping[bytes, bytes]
 
 
 class Memo:
-    """Keeps plain values, but no None, which stands for a failure. Without `earlier` results, which
-    may be none yet, it keeps nothing. `basis` is a digest of the data that `derived` work reads."""
+    """Keeps results that are plain values. A result of None stands for a failure, and is not kept.
+
+    It starts from `earlier` results, or from an empty mapping; given no mapping, it only makes the
+    calls. `basis` is a digest of the data that `derived` work reads.
+    """
 
     def __init__(self, earlier: Results | None = None, basis: str = "") -> None:
         self._earlier, self._basis, self._used = earlier, basis, dict[bytes, bytes]()

@@ -17,7 +17,9 @@ parser.add_argument("data", type=Path, help="the folder of real collections")
 parser.add_argument("--against", default="e603f9b", help="a commit, or none")
 parser.add_argument("--on", nargs="+", choices=INPUTS, default=[*INPUTS], help="the collections")
 parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
-parser.add_argument("--only", nargs="+", default=(), help="commands to run besides `add`")
+parser.add_argument(
+    "--only", nargs="+", default=(), help="the commands to run, after the first `add`"
+)
 parser.add_argument("--once", action="store_true", help="leave out each command's second time")
 asked = parser.parse_args()
 

@@ -29,13 +29,14 @@ _ON_THE_COMMAND_LINE = {
 class Job(NamedTuple):
     """A function's arguments and keywords give its command too. In a text, `{time}` is 0 the first
     time and 1 the second, and `{tune}` and `{other}` are ids that differ between the two. A job that
-    cannot be done twice has fewer `times`."""
+    cannot be done twice has fewer `times`, and one may be timed only `after` some other commands."""
 
     function: str
     arguments: tuple = (KB,)
     keywords: dict = {}  # noqa: RUF012
     remark: str = ""
     times: int = 2
+    after: tuple = ()
 
     @property
     def command(self):
@@ -72,12 +73,9 @@ class Job(NamedTuple):
         return words
 
 
-def _looking(remark):
-    return [
-        Job("info", remark=remark),
-        Job("find", (KB, "[+2,+1]"), remark=remark),
-        Job("search", (KB, NOTES), remark=remark),
-    ]
+def _looking(remark, after):
+    asked = {"info": (KB,), "find": (KB, "[+2,+1]"), "search": (KB, NOTES)}
+    return [Job(name, own, remark=remark, after=(after,)) for name, own in asked.items()]
 
 
 def analysing_tunes(by):
@@ -97,7 +95,7 @@ def of_tunes(collection):
         Job("add", (KB, collection.path), collection.keywords),
         Job("info", remark="after adding"),
         mine,
-        *_looking("after mining"),
+        *_looking("after mining", "mine"),
         *others,
         Job("query", (KB, "antipatterns"), remark="antipatterns"),
         Job("query", (KB, ONE_TUNE), remark="of one tune"),
@@ -111,13 +109,19 @@ def of_tunes(collection):
         Job("paper", (KB, "paper{time}.docx")),
         Job("report", keywords={"out": "report"}),
         Job("label", (KB, "{tune}", correction)),
-        *_looking("after a correction"),
-        Job("query", (KB, ONE_TUNE), remark="after a correction"),
+        *_looking("after a correction", "label"),
+        Job("query", (KB, ONE_TUNE), remark="after a correction", after=("label",)),
         Job("rerun", times=1),
-        Job("report", keywords={"out": "report"}, remark="after a correction", times=1),
+        Job(
+            "report",
+            keywords={"out": "report"},
+            remark="after a correction",
+            times=1,
+            after=("label", "rerun"),
+        ),
         Job("link", keywords={"graph": "graph.nt"}),
         Job("add", (KB, "new{time}.abc"), remark="one tune"),
-        *_looking("after adding one tune"),
+        *_looking("after adding one tune", "add"),
         Job("remove", (KB, "{other}")),
         Job("undo"),
         Job("merge", (KB, "copy.ttl")),
@@ -152,7 +156,9 @@ def chosen(collection, only=()):
     return [
         job
         for job in every
-        if not only or job.command in only or job.arguments == (KB, collection.path)
+        if not only
+        or {job.command, *job.after} <= {*only}
+        or job.arguments == (KB, collection.path)
     ]
 
 

@@ -8,7 +8,16 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from tunesift.kb.rdf.terms import RDF
-from tunesift.kb.sparql.outline import TRIPLES, Node, flattened, outline, parts, prologue, variables
+from tunesift.kb.sparql.outline import (
+    TRIPLES,
+    Node,
+    flattened,
+    may_be_misread,
+    outline,
+    parts,
+    prologue,
+    variables,
+)
 from tunesift.kb.sparql.reach import Reach, reach_of
 
 _SHOWN = 60
@@ -26,7 +35,8 @@ class Mention(NamedTuple):
 
 class Mentions(NamedTuple):
     """What a query names. With a variable or negation for a property, or DESCRIBE, it
-    `takes_any_property`. Nothing gives the `unbound` variables a value. `texts` stand in quotes."""
+    `takes_any_property`, and so it does if it may have been misread. Nothing gives the `unbound`
+    variables a value. `texts` stand in quotes."""
 
     terms: list[Mention]
     takes_any_property: bool
@@ -56,6 +66,7 @@ def mentions_of(text: str, prefixes: Mapping[str, str]) -> Mentions:
             terms.append(Mention(iri, node.text, line, then, resolved(following.text)))
     is_open = any(map(_has_open_property, (n for n in flattened(body) if n.text == "{")))
     is_open |= any(node.word == "DESCRIBE" for node in body)
+    is_open |= may_be_misread(text)
     has_inverse = any(node.text == "^" for node in flattened(body))
     texts = [node.text[1:-1] for node, _ in _asked(body) if node.text.startswith(('"', "'"))]
     unbound = sorted(variables(body) - {*_bound(body)})

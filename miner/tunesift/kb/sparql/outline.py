@@ -10,15 +10,19 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+# SPARQL's letters, unlike Python's, include combining marks. To list what is none compiles sooner.
+_LETTER = r"[^\x00-/:-@\[-^`{-\xb6\xbb\xd7\xf7\u2000-\u200b\u2010-\u203e\u3000]"
 _TOKEN = re.compile(
     r"""\#[^\r\n]*
     | \"\"\"(?:[^\\]|\\.)*?\"\"\" | '''(?:[^\\]|\\.)*?'''
     | "(?:[^"\\\n]|\\.)*"? | '(?:[^'\\\n]|\\.)*'?
-    | <[^<>\s"{}|^`]*> | [?$]\w+ | @[\w-]+ | \d+
-    | (?:\w[\w.-]{0,200})?:(?:[\w:%-]|\\.|\.{1,9}(?=[\w:%-]))* | \w+ | \S""",
+    | <[^<>\s"{}|^`]*> | [?$]LETTER+ | @[\w-]+ | \d+
+    | (?:LETTER(?:LETTER|[.-]){0,200})?:(?:LETTER|[:%-]|\\.|\.{1,9}(?=LETTER|[:%-]))*
+    | LETTER+ | \S""".replace("LETTER", _LETTER),
     re.VERBOSE | re.DOTALL,
 )
-_VARIABLE = re.compile(r"[?$](\w+)")
+_VARIABLE = re.compile(rf"[?$]({_LETTER}+)")
+_SURE_IRI = re.compile(r"<[A-Za-z][\w+.-]*:[^()\[\]']*>")
 # The bracket that ends the part which each keyword begins.
 _ENDS = dict.fromkeys(("OPTIONAL", "MINUS", "LATERAL", "GRAPH", "SERVICE", "VALUES"), ("{",)) | {
     "BIND": ("(",),
@@ -55,6 +59,12 @@ class Part(NamedTuple):
 def tokens(text: str) -> list[Node]:
     """A query's words, terms, signs and brackets, without its comments."""
     return [Node(t[0], *t.span()) for t in _TOKEN.finditer(text) if not t[0].startswith("#")]
+
+
+def may_be_misread(text: str) -> bool:
+    """Whether the outline may be wrong. In `?a<2&&(?b>1)`, a bracket seems to be part of an IRI."""
+    words = (token.text for token in tokens(text))
+    return any(w == "\\" or (w[0] == "<" and w[1:] and not _SURE_IRI.fullmatch(w)) for w in words)
 
 
 def outline(text: str) -> list[Node]:

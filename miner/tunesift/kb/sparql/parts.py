@@ -1,8 +1,8 @@
 """A knowledge base's statements in parts, so that a store need hold only what queries can reach.
 
 Most statements are about tunes. Each of their properties is a part, named by its IRI, and their
-classes make three more. All other statements are the `CORE`. So are all with a blank node, which
-would lose its identity between two loadings.
+classes make three more. All other statements are the `CORE`. So is a tune's property that has a
+blank node among its values, since that would lose its identity between two loadings.
 """
 
 from collections.abc import Mapping

@@ -195,7 +195,10 @@ class Stores:
             if other and is_enough and (found := self._found(kind, other)):
                 return found
             for earlier in self._index.places(f"{kind}-*"):
-                cache.discard(earlier)
+                with suppress(
+                    OSError
+                ):  # Renamed first, so that no other process copies half of it.
+                    cache.discard(earlier.rename(cache.draft_for(earlier)))
             inventory = _inventory(draft.rename(folder), checked)
             melodies, workspace = self._snapshot.summary.melodies_digest, self._snapshot.workspace
             if not workspace.document.graph.changed():

@@ -7,6 +7,14 @@
     document.open();
     document.write(html);
     document.close();
+    // The browser would put the reader back in their place before there is a page.
+    const place = history.state?.place;
+    if (place) addEventListener("load", () => scrollTo(0, place));
+    let waiting;
+    addEventListener("scroll", () => {
+      clearTimeout(waiting);
+      waiting = setTimeout(() => history.replaceState({ place: scrollY }, ""), 100);
+    });
   };
   const fail = () => show("<!doctype html><p>This page could not be unpacked. Load it again, with the whole folder of the report in place, or in a newer browser.");
   window.unpack = async (text) => {

@@ -34,7 +34,7 @@ _SHORTEST_LEFT_OUT = 8  # Columns. Fewer are a variation within a passage that i
 
 
 def _best_moves(scores: Floats, filled: Floats, of_columns: Floats, of_notes: Floats) -> Ints:
-    """The moves of the best alignment. To open a gap at a column costs as much as that is `filled`,
+    """The moves of the best alignment. Opening a gap costs less at a column that is less `filled`,
     and a step in a gap costs its share in `of_columns` or `of_notes`."""
     columns, notes = scores.shape
     # For this column and the one before. A spare last place serves as the note before the first.

@@ -76,6 +76,7 @@ OF_MODES = {
     "pitch at word-end": 5,
     "scale-degree at word-end": 3,
 }
+_COUNTS_AT_ONCE = 4_000_000
 _RIDGE, _RIDGE_OF_MODES = 0.1, 0.5
 _SMALL_CLASS_BOOST = 0.15  # Regression shrinks a small class's scores more than a large one's.
 
@@ -102,15 +103,21 @@ class Model:
     pulls: Singles
     scores: Floats
 
+    def _weighed(self, rows: Ints) -> tuple[Singles, Singles]:
+        """These motifs' weights for each class, and how many of its known tunes have them."""
+        values = self.motifs.counts[rows]
+        values.data = DAMPED[values.data]
+        weights = (values @ self.pulls) * self.rarity[rows, None] ** 2
+        values.data[:] = 1
+        return weights, values @ self.own
+
     def motifs_of(self, tunes: Sequence[int]) -> Iterator["TuneMotifs"]:
         counts = self.motifs.counts
         theirs = counts[:, tunes].tocsc()
         rows, places = np.unique(theirs.indices, return_inverse=True)
-        values = counts[rows].astype(np.float32)
-        values.data = DAMPED[values.data.astype(np.uint16)]
-        weights = (values @ self.pulls) * self.rarity[rows, None] ** 2
-        values.data[:] = 1
-        has, sizes = values @ self.own, self.own.sum(axis=0)
+        parts = np.array_split(rows, np.diff(counts.indptr)[rows].sum() // _COUNTS_AT_ONCE + 1)
+        weights, has = map(np.concatenate, zip(*map(self._weighed, parts), strict=True))
+        sizes = self.own.sum(axis=0)
         for start, stop in pairwise(theirs.indptr):
             own = places[start:stop]
             weighted = DAMPED[theirs.data[start:stop], None] * weights[own]

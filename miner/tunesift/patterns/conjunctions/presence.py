@@ -101,7 +101,8 @@ class ConjunctionPresence:
 
 @dataclass(frozen=True)
 class _Deal:
-    """Some classes, each with how many it stands for: as they are, or else in some `shuffles`."""
+    """The units of some classes in each of the `shuffles`, or else as they really are. Each of the
+    `sides` is a class's units, with how many classes have those."""
 
     sides: Sequence[tuple[Ints, int]]
     strata: Ints

@@ -34,9 +34,9 @@ def count_rows(
         one, two, eight = np.uint64(1), np.uint64(2), np.uint64(8)
         # Harley and Seal's way: eight rows carry only once into the higher digits.
         while at + eight <= stop:
-            if len(table) > _ROWS_IN_THE_CACHE:
-                for soon in rows[int(at) + _AHEAD : int(at) + _AHEAD + 8]:
-                    fetch(table, WORDS * soon)
+            if len(table) > _ROWS_IN_THE_CACHE and at + _AHEAD + eight <= len(rows):
+                for soon in range(8):
+                    fetch(table, WORDS * rows[at + np.uint64(_AHEAD + soon)])
             ones, low = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))
             at += two
             ones, high = sum_and_carry(ones, load(table, rows[at]), load(table, rows[at + one]))

@@ -4,7 +4,7 @@ import numpy as np
 
 from tunesift.model.arrays import Floats, Ints, Ints32
 from tunesift.model.results.rates import FEWEST_UNITS
-from tunesift.patterns.mining.margins import Side, Spread, Table, table_of
+from tunesift.patterns.mining.margins import Lists, Side, Table, table_of
 from tunesift.patterns.mining.statistic import DISCOUNT, LEAST_EXCESS, signed_root
 from tunesift.support.compiling import compiled, inlined
 
@@ -31,7 +31,7 @@ def fill_deviates(counts: Floats, side: Side) -> None:
 @compiled
 def straying(
     members: Ints,
-    by_unit: Spread,
+    by_unit: Lists,
     common: Ints,
     side: Side,
     threshold: float,
@@ -41,12 +41,12 @@ def straying(
     """Puts in `found` the patterns whose deviates in a class pass a threshold, and gives their
     number. Only one that the class has, or could be expected to have, often enough can stray; the
     latter are `common`. `counts` is all zeros at first."""
-    tried, passed = len(common), 0
+    (starts, unit_patterns), tried, passed = by_unit, len(common), 0
     for place in range(tried):
         found[place], counts[common[place]] = common[place], _IS_TRIED
     for unit in members:
-        for entry in range(by_unit.starts[unit], by_unit.starts[unit + 1]):
-            found[tried] = own = by_unit.places[entry]
+        for entry in range(starts[unit], starts[unit + 1]):
+            found[tried] = own = unit_patterns[entry]
             counts[own] += 1
             tried += counts[own] == FEWEST_UNITS
     for place in range(tried):

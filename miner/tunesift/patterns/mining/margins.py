@@ -11,6 +11,8 @@ from tunesift.model.arrays import Floats, Ints
 from tunesift.patterns.mining.sample import totals
 from tunesift.support.compiling import compiled, inlined
 
+Lists = tuple[Ints, NDArray[np.uint32]]  # Where each list starts, and all of them end to end.
+
 _FIXED, _EXPECTED, _SUPPORT = range(3)
 _SAMPLED = 1000
 _NOT_SUMMED = np.empty((0, 3))
@@ -24,12 +26,14 @@ class Spread(NamedTuple):
     counts: NDArray[np.int32]
 
 
-def spread_of(matrix: sparse.csr_array) -> Spread:
-    return Spread(
-        matrix.indptr.astype(np.int64),
-        matrix.indices.astype(np.int32, copy=False).view(np.uint32),
-        matrix.data.astype(np.int32, copy=False),
+def lists_of(matrix: sparse.csr_array | sparse.csc_array) -> Lists:
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False).view(
+        np.uint32
     )
+
+
+def _spread_of(matrix: sparse.csr_array) -> Spread:
+    return Spread(*lists_of(matrix), matrix.data.astype(np.int32, copy=False))
 
 
 class Table(NamedTuple):
@@ -63,11 +67,11 @@ class Margins:
 
     def __init__(self, having: sparse.csr_array, strata: Ints) -> None:
         self._totals, self._strata = totals(having, strata), strata
-        self._sizes, self._by_pattern = np.bincount(strata), spread_of(self._totals)
+        self._sizes, self._by_pattern = np.bincount(strata), _spread_of(self._totals)
 
     @cached_property
     def _by_stratum(self) -> Spread:
-        return spread_of(self._totals.T.tocsr())
+        return _spread_of(self._totals.T.tocsr())
 
     def side(self, members: Ints) -> Side:
         inside = np.bincount(self._strata[members], minlength=len(self._sizes))
@@ -95,7 +99,7 @@ class Margins:
         return side._replace(sums=sums)
 
     def support_for(self, expected: float, side: Side) -> int:
-        """The class is expected to have fewer than so many of any pattern with less support, in
+        """The least support at which the class can be expected to have a pattern so many times, in
         the strata that it shares with others."""
         shares = side.weights[:, _EXPECTED]
         order = np.argsort(-shares)[: np.count_nonzero(shares)]

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from tunesift.model.arrays import Floats, Ints, Mask
+from tunesift.model.arrays import Floats, Ints, Mask, Singles
 from tunesift.model.results.portrait import OTHER_KIND, USUAL_RATE, Portrait
 from tunesift.patterns.index import build_index
 from tunesift.patterns.mining.sample import Sample, totals
@@ -22,7 +22,7 @@ from tunesift.support.parallel import map_in_order
 
 MOST_CLASSES = 30
 _COMMON, _MOST_MOTIFS = 0.1, 300  # A share of the units, and a number in each viewpoint.
-_MOST_SHUFFLES, _PARTS = 1000, 2
+_MOST_SHUFFLES, _PARTS, _UNITS_AT_ONCE = 1000, 2, 4096
 _FOUR_IN_FIVE = 0.84  # As a normal deviate.
 
 
@@ -85,23 +85,32 @@ def _occurrences(search: Search, sample: Sample) -> Floats:
     return counts
 
 
+def _members(strata: Ints) -> sparse.csr_array:
+    """A row for each stratum, with 1 for each of its units."""
+    return totals(sparse.eye_array(len(strata), format="csr"), strata).T.tocsr()
+
+
 def _residuals(values: Floats, logs: Floats, strata: Ints) -> Floats:
     """The values, less their strata's means and what the lengths explain."""
-    groups = totals(sparse.eye_array(len(strata), format="csr"), strata)
-    values, logs = (
-        own - groups @ (groups.T @ own / np.bincount(strata)[:, None]) for own in (values, logs)
-    )
-    residuals: Floats = values - logs @ np.linalg.lstsq(logs, values)[0]
-    return residuals
+    members, sizes = _members(strata), np.bincount(strata)[:, None]
+    logs, residuals = (own - (members @ own / sizes)[strata] for own in (logs, values))
+    slopes = np.linalg.pinv(logs, len(logs) * np.finfo(np.float64).eps) @ residuals
+    for first in range(0, len(logs), _UNITS_AT_ONCE):
+        residuals[first : first + _UNITS_AT_ONCE] -= logs[first : first + _UNITS_AT_ONCE] @ slopes
+    found: Floats = residuals
+    return found
 
 
-def _roots(values: Floats, shuffles: Shuffles, classes: Sequence[Ints]) -> list[Floats]:
-    """For each class, the cube root of its Q as it is and then in each shuffle."""
+def _roots(
+    singles: Singles, squares: Floats, shuffles: Shuffles, classes: Sequence[Ints]
+) -> list[Floats]:
+    """For each class, the cube root of its Q as it is and then in each shuffle. `squares` has the
+    sums of the values' squares in each stratum."""
     strata, sizes = shuffles.strata, np.bincount(shuffles.strata)
-    singles, squares, roots = values.astype(np.float32), values**2, []
+    roots = []
     for members in classes:
         own = np.bincount(strata[members], minlength=len(sizes))
-        variance = (own * (sizes - own) / np.maximum(sizes * (sizes - 1), 1))[strata] @ squares
+        variance = own * (sizes - own) / np.maximum(sizes * (sizes - 1), 1) @ squares
         dealt = np.append(members, shuffles.orders[members].T)
         starts = np.arange(0, len(dealt) + 1, len(members))
         shape = shuffles.count + 1, len(strata)
@@ -114,7 +123,12 @@ def _roots(values: Floats, shuffles: Shuffles, classes: Sequence[Ints]) -> list[
 def _pass(values: Floats, classes: Sequence[Ints], shuffles: Shuffles, alpha: float) -> Mask:
     found = np.empty((len(classes), shuffles.count + 1))
     parts = [classes[n::_PARTS] for n in range(min(_PARTS, len(classes)))]
-    roots = map_in_order(partial(_roots, values, shuffles.ready()), parts, local="threads")
+    squares = _members(shuffles.strata) @ values**2
+    roots = map_in_order(
+        partial(_roots, values.astype(np.float32), squares, shuffles.ready()),
+        parts,
+        local="threads",
+    )
     for n, own in enumerate(roots):
         found[n::_PARTS] = own
     spread = found.std(axis=1, keepdims=True)

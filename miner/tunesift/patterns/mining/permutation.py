@@ -13,7 +13,7 @@ from scipy import sparse
 
 from tunesift.model.arrays import Ints, Ints32
 from tunesift.patterns.mining.deviates import reachable
-from tunesift.patterns.mining.margins import Margins
+from tunesift.patterns.mining.margins import Margins, lists_of
 from tunesift.patterns.mining.scans import Watch, scan_by_pattern, scan_by_unit
 from tunesift.patterns.mining.shuffles import TALLY_BINS, Maxima, Scanned, Shuffles
 from tunesift.support.parallel import map_in_order
@@ -77,9 +77,8 @@ class _Batch:
     """Some patterns, from common to rare, in each of the forms that the scans take."""
 
     def __init__(self, having: sparse.csr_array, strata: Ints) -> None:
-        by_unit, self._support = having.tocsc(), np.diff(having.indptr)
-        self._by_unit = by_unit.indptr.astype(np.int64), by_unit.indices.astype(np.uint32)
-        self._by_pattern = having.indptr.astype(np.int64), having.indices.astype(np.uint32)
+        self._by_unit, self._by_pattern = lists_of(having.tocsc()), lists_of(having)
+        self._support = np.diff(having.indptr)
         self._margins = Margins(having, strata)
 
     def scanned(self, shuffles: Shuffles, bound: float, sides: list[tuple[Ints, int]]) -> Scanned:

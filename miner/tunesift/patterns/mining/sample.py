@@ -216,7 +216,9 @@ def totals(
 ) -> sparse.csr_array:
     """For each row of `having`, a pattern's tunes: how many lie in each group."""
     values = np.ones(len(groups), np.int32) if weights is None else weights
-    return having @ sparse.csr_array((values, groups, np.arange(len(groups) + 1)))
+    # With wider indices on one side, SciPy would widen those of the other and of the product.
+    indices = groups.astype(np.int32), np.arange(len(groups) + 1, dtype=np.int32)
+    return having @ sparse.csr_array((values, *indices))
 
 
 def lacks_counterparts(members: Ints, groups: Ints) -> bool:

@@ -14,12 +14,11 @@ from tunesift.model.results.rates import FEWEST_UNITS
 from tunesift.patterns.lanes import BITS, fetch, has_ones, load, lowest_one, store
 from tunesift.patterns.mining.counters import MOST_DIGITS, WORDS, count_rows, zero_rows
 from tunesift.patterns.mining.deviates import fewest_in, reach_beyond
-from tunesift.patterns.mining.margins import Side, table_of
+from tunesift.patterns.mining.margins import Lists, Side, table_of
 from tunesift.patterns.mining.shuffles import BINS_TO_ONE, FLOOR
 from tunesift.patterns.mining.statistic import LEAST_EXCESS
 from tunesift.support.compiling import compiled, inlined
 
-Lists = tuple[Ints, NDArray[np.uint32]]  # Where each list starts, and all of them end to end.
 # In a large collection the loops would wait for memory, unless they ask for it some turns ahead.
 _AHEAD, _IN_A_LINE, _MOST_FETCHED = 2, 16, 24
 _Shorts = NDArray[np.int16]
@@ -40,7 +39,7 @@ def record(watch: Watch, shuffle: int, reach: float) -> None:
 
 def scan_by_unit(dealt: Ints32, by_unit: Lists, common: int, side: Side, watch: Watch) -> None:
     """For a small class, whose units are `dealt` shuffle after shuffle: add up their patterns.
-    Of any pattern after the first `common`, it is expected to have less than one."""
+    Only the first `common` patterns are expected in one of its units or more."""
     patterns = len(side.by_pattern.starts) - 1
     limits = np.full((2, patterns), FEWEST_UNITS, np.int16)
     _scan_by_unit(
@@ -110,7 +109,7 @@ def scan_by_pattern(
 ) -> None:
     """Count the patterns in these `rows` in `BITS` shuffles at once, a bit for each."""
     total, shuffles = orders.shape
-    # A last row has the bits that stand for a shuffle.
+    # The last block may be partly unused. A spare row has a 1 for each bit that is used.
     labelled = zero_rows(-(-shuffles // BITS), total + 1)
     _label(orders, members, labelled)
     digits = zero_rows(MOST_DIGITS + 1)

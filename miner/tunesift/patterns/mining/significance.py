@@ -1,6 +1,6 @@
 """The two tests of whether a class has a pattern too often or too seldom."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from tunesift.model.arrays import Floats, Ints
 from tunesift.patterns.mining.bounds import critical_counts
 from tunesift.patterns.mining.deviates import fill_deviates, straying
 from tunesift.patterns.mining.judgement import NOTHING, Judged, unchecked
-from tunesift.patterns.mining.margins import Margins, Spread, spread_of
+from tunesift.patterns.mining.margins import Margins, lists_of
 from tunesift.patterns.mining.permutation import raise_maxima
 from tunesift.patterns.mining.sample import Sample
 from tunesift.patterns.mining.shuffles import Maxima
@@ -44,30 +44,42 @@ class Presence:
 
     def __init__(self, values: sparse.csr_array, sample: Sample) -> None:
         self._values, self.sample = values, sample
-        self._by_support = np.argsort(np.diff(values.indptr), kind="stable")
-        self._supports = np.diff(values.indptr)[self._by_support].astype(np.int64)
-        self._margins: dict[int, Margins] = {}
+        self._observed: dict[int, tuple[float, dict[int, Ints]]] = {}
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
         sample = self.sample
         sides = [sample.classes.members[number] for number in sample.tested_in(test)]
         raise_maxima(maxima, self._values, sides, sample.tests[test].played)
 
-    @cached_property
-    def _by_unit(self) -> Spread:
-        return spread_of(self._values.T.tocsr())
-
     def beyond(self, test: int, number: int, threshold: float) -> Ints:
-        members, strata = self.sample.classes.members[number], self.sample.tests[test].played
-        if test not in self._margins:
-            self._margins[test] = Margins(self._values, strata)
-        side = (margins := self._margins[test]).side(members)
-        rare = np.searchsorted(self._supports, margins.support_for(LEAST_EXCESS, side))
-        common, found = self._by_support[rare:], np.empty(len(self._supports) + 1, np.int64)
-        side = margins.summed(side, most_steps=margins.steps_for(common))
-        zeros = np.zeros(len(found), np.int32)
-        count = straying(members, self._by_unit, common, side, float(threshold), zeros, found)
-        return np.sort(found[:count])
+        observed = self._observed.get(test)
+        if not observed or observed[0] != threshold:
+            self._observed[test] = observed = (
+                threshold,
+                self._of_every_class(test, float(threshold)),
+            )
+        return observed[1][number]
+
+    def _of_every_class(self, test: int, threshold: float) -> dict[int, Ints]:
+        """All at once, so that the large tables which this takes need not be kept."""
+        values, sample = self._values, self.sample
+        by_unit, margins = lists_of(values.tocsc()), Margins(values, sample.tests[test].played)
+        by_support = np.argsort(np.diff(values.indptr), kind="stable")
+        supports = np.diff(values.indptr)[by_support].astype(np.int64)
+        zeros, found = np.zeros(len(supports), np.int32), np.empty(len(supports) + 1, np.int64)
+
+        def beyond(members: Ints) -> Ints:
+            side = margins.side(members)
+            common = by_support[
+                np.searchsorted(supports, margins.support_for(LEAST_EXCESS, side)) :
+            ]
+            side = margins.summed(side, most_steps=margins.steps_for(common))
+            zeros.fill(0)
+            return np.sort(
+                found[: straying(members, by_unit, common, side, threshold, zeros, found)]
+            )
+
+        return {number: beyond(sample.classes.members[number]) for number in sample.tested_in(test)}
 
     def values_of(self, rows: Ints) -> sparse.csr_array:
         return self._values[rows]

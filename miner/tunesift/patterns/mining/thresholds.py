@@ -12,7 +12,8 @@ from tunesift.patterns.mining.sample import Sample
 from tunesift.patterns.mining.shuffles import FLOOR, FalseShares, Maxima, tallied
 from tunesift.support.parallel import map_on_threads
 
-_MOST_DEALT = 40_000_000  # Places in the shuffles of all the rounds that go on side by side.
+# Rounds go on side by side while their units times their shuffles stay below this, to bound memory.
+_MOST_DEALT = 40_000_000
 
 
 class Statistic(Protocol):
