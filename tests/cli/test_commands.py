@@ -35,7 +35,6 @@ def test_a_skipped_tune_fails_the_command_only_when_strict(tmp_path):
     assert "1 tune added, 1 skipped" in lenient.stderr
 
 
-@pytest.mark.slow
 def test_the_table_leaves_out_findings_with_caveats_and_says_so(ryans_copy):
     options = ("mine", ryans_copy, "--by", "genre", "--viewpoint", "interval")
     records = run_json(*options)

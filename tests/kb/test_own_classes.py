@@ -79,7 +79,6 @@ CASES = {
 }  # fmt: skip
 
 
-@pytest.mark.slow
 def test_each_way_of_defining_a_class_gives_its_true_members_and_hermit_agrees(songs):
     tunesift.mine(songs, by="genre")
     names = {f"Own{number}": case for number, case in enumerate(CASES)}

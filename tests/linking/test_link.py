@@ -295,7 +295,6 @@ def test_respellings(name, others):
     assert respellings(name) == others
 
 
-@pytest.mark.slow
 def test_federated_queries_join_findings_with_the_servers_data(kb, endpoint, tmp_path):
     tunesift.mine(kb)
     assert tunesift.query(kb, "genre-origins", endpoint=endpoint).rows == []

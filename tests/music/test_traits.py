@@ -85,7 +85,6 @@ def plainly(tune):
 @pytest.mark.parametrize(
     "source", ["ryansMammoth", "essenFolksong/han1.abc", "essenFolksong/kinder0.abc"]
 )
-@pytest.mark.slow
 def test_traits_of_real_tunes(source):
     for tune in random.Random(0).sample(
         tunesift.notes(corpus_folder(source.partition("/")[0]) / source.partition("/")[2]).tunes, 12

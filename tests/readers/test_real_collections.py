@@ -28,7 +28,6 @@ def test_two_formats_give_the_same_intervals(data, pair, share):
 
 
 @pytest.mark.parametrize("name", ["openewld", "meertens/kern"])
-@pytest.mark.slow
 def test_musicxml_and_kern_agree_with_music21(data, name):
     from music21.repeat import ExpanderException
 

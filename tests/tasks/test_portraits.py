@@ -135,7 +135,6 @@ def test_a_small_collection_is_told_what_could_have_been_seen(tmp_path):
     assert "would have to be in about" in told and "--correction fdr" in told
 
 
-@pytest.mark.slow
 def test_leads_are_more_and_are_marked(tmp_path):
     tunes = tunesift.notes(corpus_folder("ryansMammoth")).tunes[::4]
     kb = experiments.stored(tmp_path / "kb.ttl", tunes)

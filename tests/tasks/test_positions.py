@@ -80,7 +80,6 @@ CASES = [
 ]
 
 
-@pytest.mark.slow
 def test_findings_equal_brute_force_and_hermit_derives_their_members(songs):
     expected = {}
     tunesift.mine(songs, by="genre", viewpoint="interval", correction="none", alpha=1e-4)

@@ -74,7 +74,6 @@ def test_too_few_tunes_give_no_verdict_and_a_family_is_taken_together(kb):
         tunesift.motifs(kb, "tune-3", family=True)
 
 
-@pytest.mark.slow
 def test_the_score_is_marked_in_a_file_and_in_the_workbench(kb, tmp_path):
     assert run("motifs", kb, "tune-100", "--score", tmp_path / "score.svg").returncode == 0
     svg = (tmp_path / "score.svg").read_text("utf-8")
