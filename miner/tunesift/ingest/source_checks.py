@@ -4,8 +4,9 @@ bar lines and phrases."""
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from tunesift.kb import Snapshot, Workspace
+from tunesift.kb import Snapshot
 from tunesift.model.collection import TuneCollection
 from tunesift.model.melody.melody import Melody
 from tunesift.model.melody.viewpoints import metric_position
@@ -13,6 +14,8 @@ from tunesift.model.tune import Tune
 from tunesift.support.arguments import PathLike
 from tunesift.support.progress import log
 
+if TYPE_CHECKING:
+    from tunesift.kb import Workspace
 _WITH_MARKS = ("kern", "EsAC", "MEI")
 
 
@@ -28,7 +31,7 @@ def checked(snapshot: Snapshot) -> TuneCollection:
     return snapshot.workspace
 
 
-def check_sources(workspace: Workspace) -> None:
+def check_sources(workspace: "Workspace") -> None:
     tunes = workspace.tunes
     stored = [tunes[tune] for tune in dict.fromkeys([*tunes.unchecked(), *tunes.unphrased()])]
     if not stored:
@@ -58,7 +61,7 @@ def check_sources(workspace: Workspace) -> None:
     )
 
 
-def _as_read_now(workspace: Workspace, stored: list[Tune]) -> dict[str, Tune]:
+def _as_read_now(workspace: "Workspace", stored: list[Tune]) -> dict[str, Tune]:
     """By id, the stored tunes whose files still hold their notes, as those files tell them."""
     from tunesift.readers.files import read_files
     from tunesift.readers.reading import ReadOptions

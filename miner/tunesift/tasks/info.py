@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tunesift.kb import Snapshot, Workspace
+from tunesift.kb import Snapshot
 from tunesift.model.labels.dimension import Dimension, class_sizes, tree_order
 from tunesift.model.labels.fields import DERIVED_FIELDS, field_texts, usual_field
 from tunesift.model.results.analysis import FINDINGS, Analysis
@@ -15,6 +15,8 @@ from tunesift.prose.outline import outline_text
 from tunesift.support.arguments import PathLike
 from tunesift.support.tables import Rows, dataframe
 
+if TYPE_CHECKING:
+    from tunesift.kb import Workspace
 _EXAMPLES = 4
 
 
@@ -169,7 +171,7 @@ def columns(kb: PathLike) -> Rows[Column]:
     return Rows(snapshot.of_state("column-list", lambda: _columns(snapshot.workspace)), Column)
 
 
-def _columns(workspace: Workspace) -> list[Column]:
+def _columns(workspace: "Workspace") -> list[Column]:
     items = [
         replace(item, melody=workspace.melodies[item.id]) if isinstance(item, Tune) else item
         for item in workspace.items.described()
@@ -209,7 +211,7 @@ def outline(kb: PathLike, dimension: str) -> str:
     return snapshot.of_state(f"outline-{number}", lambda: _outline(snapshot.workspace, dimension))
 
 
-def _outline(workspace: Workspace, dimension: str) -> str:
+def _outline(workspace: "Workspace", dimension: str) -> str:
     store = workspace.store(dimension)
     keys = {iris.tunes: key for key, iris in store.labels.items()}
     tunes, recordings = (workspace.dimension(dimension, recordings=r) for r in (False, True))

@@ -108,6 +108,7 @@ def _conjunctions(side):
     frame = pandas.DataFrame(
         {name: [own.get(t) for t in tunes] for name, own in collection.traits().items()}
     )
+    frame = frame.dropna(axis=1, how="all")
     frame["form"] = frame["form"].where(
         frame["form"].map(frame["form"].value_counts()) >= least, "other"
     )
