@@ -28,11 +28,6 @@ def pytest_runtest_setup(item):
         pytest.skip("needs --slow")
 
 
-def pytest_collection_modifyitems(items):
-    """The quick tests come last, so that no worker is left alone with a long one."""
-    items.sort(key=lambda item: item.path.parent.name in ("music", "readers"))
-
-
 def shared_folder(factory):
     folder = factory.getbasetemp()
     return folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
