@@ -30,6 +30,7 @@ def test_the_manuals_links_lead_to_files():
             assert (page.parent / target).is_file(), (page.name, target)
 
 
+@pytest.mark.slow
 def test_the_tutorials_commands_run_and_give_what_it_says(tmp_path):
     text = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     (tmp_path / "dances.txt").write_text(re.search(r"```text\n(.*?)```", text, re.DOTALL)[1])

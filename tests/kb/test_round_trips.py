@@ -33,6 +33,7 @@ def motif_class(path):
 @pytest.mark.parametrize(
     "place", [pytest.param(0, marks=pytest.mark.slow), 1], ids=["worked", "sung"]
 )
+@pytest.mark.slow
 def test_the_file_and_every_export_are_in_owl_2_dl_and_come_back_whole(varied, tmp_path, place):
     kb = shutil.copy(varied[place], tmp_path / "kb.ttl")
     append_turtle(kb, MINE)

@@ -75,6 +75,7 @@ def test_from_the_overview_to_exactly_the_matching_notes(site):
     assert figure.find("{*}path[@class='band']").get("d")
 
 
+@pytest.mark.slow
 def test_a_tune_plays_its_repeats_follows_the_speed_and_can_be_stopped(site):
     with visiting(site.as_uri(), width=360) as page:
         page.add_init_script(LISTENING)

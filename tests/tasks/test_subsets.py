@@ -67,6 +67,7 @@ def test_a_subset_gives_what_a_copy_of_its_tunes_gives(songs, options, keeps):
     ]
 
 
+@pytest.mark.slow
 def test_each_subset_is_a_run_of_its_own_whose_members_hermit_derives(songs):
     subsets = [{}, {"without": "tribe=Ute"}, {"class_": "game", "against": "war", "where": "Ute"}]
     expected = {}

@@ -101,6 +101,7 @@ def test_another_file_of_the_same_name_is_asked_about_and_nothing_is_lost(tmp_pa
     )
 
 
+@pytest.mark.slow
 def test_a_renamed_class_keeps_its_tunes_and_all_its_parents(small):
     (outline := small.with_name("two.txt")).write_text(
         "Dance\n  Reel\n  Jig\n  Slide\nTriple\n  Jig\n"
@@ -243,6 +244,7 @@ def test_an_abandoned_query_stops_and_no_worker_outlives_its_server(small, endin
             assert still_running(busy) == []
 
 
+@pytest.mark.slow
 def test_steps_are_undone_and_a_colleagues_copy_is_joined(small, tmp_path_factory):
     theirs = shutil.copy(small, tmp_path_factory.mktemp("theirs") / "theirs.ttl")
     tunesift.label(theirs, "tunes-1", {"genre": "Slide"})
