@@ -95,7 +95,7 @@ class Index:
 
 
 def _matching(pattern: Path | None) -> list[Path]:
-    """As `Path.glob` finds them, which takes ten times as long in a full cache."""
+    """The files that fit a name with one `*`. `Path.glob` is slower in a full cache."""
     if not pattern:
         return []
     start, _, end = pattern.name.partition("*")

@@ -60,11 +60,9 @@ class PieceCache:
         with self._opened() as database, without_collector():
             database.executescript(_TABLE)
             for own, values in topics.items():
+                topic = f"{program_digest()} {own}"
                 for name, value in values.items():
-                    topic, data = (
-                        f"{program_digest()} {own}",
-                        pickle.dumps(value, pickle.HIGHEST_PROTOCOL),
-                    )
+                    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
                     row = topic, name, _checksum(topic, name, data), data
                     database.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?)", row)
                     size += len(data)

@@ -195,9 +195,8 @@ class Stores:
             if other and is_enough and (found := self._found(kind, other)):
                 return found
             for earlier in self._index.places(f"{kind}-*"):
-                with suppress(
-                    OSError
-                ):  # Renamed first, so that no other process copies half of it.
+                # Renamed first, so that no other process copies half of it.
+                with suppress(OSError):
                     cache.discard(earlier.rename(cache.draft_for(earlier)))
             inventory = _inventory(draft.rename(folder), checked)
             melodies, workspace = self._snapshot.summary.melodies_digest, self._snapshot.workspace
