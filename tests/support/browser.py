@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -40,13 +41,24 @@ def serious_faults(page):
     return [(page.url, fault["id"], fault["nodes"][0]["html"]) for fault in serious]
 
 
+def _until_loaded(kind):
+    """Playwright's click returns when the next page begins, before that page's scripts have run."""
+    click = kind.click
+
+    def waiting(self, *arguments, **options):
+        click(self, *arguments, **options)
+        getattr(self, "page", self).wait_for_load_state()
+
+    return patch.object(kind, "click", waiting)
+
+
 @contextmanager
 def visiting(root, width=1100, *, options=(), expected=(), **settings):
     """A page. On leaving, there must have been no error and no request outside `root`.
     Errors with an `expected` text are none."""
     if not shutil.which("chromium"):
         pytest.skip("needs chromium")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import Locator, Page, sync_playwright
 
     faults = []
 
@@ -58,7 +70,7 @@ def visiting(root, width=1100, *, options=(), expected=(), **settings):
         if message.type == "error" and not any(text in message.text for text in expected):
             faults.append(message.text)
 
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, _until_loaded(Locator), _until_loaded(Page):
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=[*QUIET, *options]
         )
