@@ -55,11 +55,7 @@ def whole_score(
     memo: Memo = _AFRESH,
 ) -> Score:
     """The score of a whole tune, in which the browser can mark any motif of these viewpoints."""
-    asked = melody, [*viewpoints], runs_of(marked)
-    return memo(in_worker, _whole, words or {}, *asked) or _playable(Score("", {}), *asked)
-
-
-def _playable(score: Score, melody: Melody, viewpoints: Iterable[str], marked: object) -> Score:
+    score = memo(in_worker, _whole, melody, words or {}) or Score("", {})
     # The browser finds a motif's position itself, from the phrases.
     views = {view: view.features(melody) for view in map(viewpoint_named, viewpoints)}
     data = score.data | {
@@ -70,7 +66,7 @@ def _playable(score: Score, melody: Melody, viewpoints: Iterable[str], marked: o
         "phrases": melody.phrases,
         "words": [[own.start, own.stop] for own in melody.word_notes()],
         "ofPhrases": [view.name for view in views if view.is_per_phrase],
-        "marked": marked,
+        "marked": runs_of(marked),
     }
     return score._replace(data={key: value for key, value in data.items() if value})
 
@@ -125,14 +121,12 @@ def _bars(melody: Melody) -> tuple[list[Bar], bool]:
     return pitch_bars(melody), False
 
 
-def _whole(words: Words, melody: Melody, viewpoints: Iterable[str], marked: object) -> Score:
+def _whole(melody: Melody, words: Words) -> Score:
     sheet, played, score = _whole_sheet(melody, words)
     firsts = [0, *accumulate(len(bar.notes) for bar in score.bars)]
     data = _heads(played, map(firsts.__getitem__, score.order))
     order = () if score.is_plain else score.passages()
-    return _playable(
-        _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order), melody, viewpoints, marked
-    )
+    return _score(sheet, _PIXELS_TO_A_SPACE, data)._replace(order=order)
 
 
 def _whole_sheet(melody: Melody, words: Words) -> tuple[Sheet, list[Bar], Folded]:

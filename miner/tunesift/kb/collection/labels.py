@@ -81,12 +81,10 @@ class DimensionStore:
             for own, iris in piece
             if own.startswith(f"{self.id}/")
         }
-        self._classes: set[str] = set()
+        self._classes = {iris.tunes for iris in self.labels.values()}
 
     def is_label(self, tune_class: str) -> bool:
         """Whether a class of tunes is that of a label."""
-        if tune_class not in self._classes:
-            self._classes = {iris.tunes for iris in self.labels.values()}
         return tune_class in self._classes
 
     @classmethod
@@ -172,13 +170,14 @@ class DimensionStore:
             self.labels[key] = LabelIris(
                 *(self._kb.base + x + stem for x in ("label_", "Kind_", "Tunes_"))
             )
+            self._classes.add(self.labels[key].tunes)
         for key, label in taxonomy.labels.items():
             if key not in before:
                 self._declare(key)
             if label != before.get(key):
                 self._describe(key, label, before.get(key))
         for key in before.keys() - taxonomy.labels.keys():
-            self._classes = set()
+            self._classes.discard(self.labels[key].tunes)
             for iri in self.labels.pop(key):
                 self._graph.remove(iri)
 

@@ -29,16 +29,19 @@ _SHARED = frozenset(
     )
     for code in range(first, last + 1)
 )
-_ELEMENT = re.compile(
-    r'<path d="M(?P<line>-?\d+ -?\d+) L(?P<to>-?\d+ -?\d+)" stroke-width="(?P<width>\d+)"'
-    r"(?P<dashed> stroke-dasharray)?"
-    r'|(?P<head>notehead">)?<use href="#(?P<code>\w+)-\w+" transform="translate\((?P<at>[^)]+)\) '
-    r"scale\((?P<scale>[\d.]+)"
-    r'|<polygon [^>]*?points="(?P<polygon>[^"]+)"'
-    r'|<polyline [^>]*?points="(?P<polyline>[^"]+)"'
-    r'|<path d="(?P<curve>M[^"]+ C[^"]+)"'
-    r'|<ellipse cx="(?P<dot>-?\d+" cy="-?\d+)" rx="[1-4]\d"'
-    r"|<text (?P<text>.*?)</text>"
+_LINE = re.compile(
+    r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"( stroke-dasharray)?'
+)
+_GLYPH = re.compile(
+    r'<use(?:(?<=notehead"><use)( )| )href="#(\w+)-\w+" '
+    r'transform="translate\((-?\d+), (-?\d+)\) scale\(([\d.]+)'
+)
+_OTHER = re.compile(
+    r'<(?:polygon [^>]*?points="(?P<polygon>[^"]+)"'
+    r'|polyline [^>]*?points="(?P<polyline>[^"]+)"'
+    r'|path d="(?P<curve>M[^"]+ C[^"]+)"'
+    r'|ellipse cx="(?P<dot>-?\d+" cy="-?\d+)" rx="[1-4]\d"'
+    r"|text (?P<text>.*?)</text>)"
 )
 _BAR_END = re.compile(r'class="staff"><path d="M-?\d+ -?\d+ L(\d+)')
 _POINT = re.compile(r"(-?\d+)[^-\d]+(-?\d+)")
@@ -107,25 +110,23 @@ def _system(body: str, width: int, height: int, left: int, top: int) -> Drawing:
     # Half a unit more, so that dividing rounds to the nearest.
     left, top = left + _VEROVIO_UNITS // 2, top + _VEROVIO_UNITS // 2
 
+    def point(x: str, y: str) -> tuple[int, int]:
+        return (int(x) + left) // _VEROVIO_UNITS, (int(y) + top) // _VEROVIO_UNITS
+
     def points(text: str) -> list[tuple[int, int]]:
-        return [
-            ((int(x) + left) // _VEROVIO_UNITS, (int(y) + top) // _VEROVIO_UNITS)
-            for x, y in _POINT.findall(text)
-        ]
+        return [point(x, y) for x, y in _POINT.findall(text)]
 
     drawing = Drawing(width // _VEROVIO_UNITS, height // _VEROVIO_UNITS)
     lines: dict[float, list[list[tuple[int, int]]]] = defaultdict(list)
+    for from_x, from_y, to_x, to_y, wide, is_dashed in _LINE.findall(body):
+        line = [point(from_x, from_y), point(to_x, to_y)]
+        lines[round(int(wide) / _VEROVIO_UNITS, 1)] += _dashes(line) if is_dashed else [line]
+    for is_head, code, at_x, at_y, scale in _GLYPH.findall(body):
+        glyph = Glyph(code, *point(at_x, at_y), round(float(scale) / _VEROVIO_GLYPH_SCALE, 2))
+        (drawing.heads if is_head else drawing.glyphs).append(glyph)
     fills = []
-    for found in _ELEMENT.finditer(body):
-        if found["line"]:
-            thickness = round(int(found["width"]) / _VEROVIO_UNITS, 1)
-            line = points(f"{found['line']} {found['to']}")
-            lines[thickness] += _dashes(line) if found["dashed"] else [line]
-        elif found["code"]:
-            size = round(float(found["scale"]) / _VEROVIO_GLYPH_SCALE, 2)
-            glyph = Glyph(found["code"], *points(found["at"])[0], size)
-            (drawing.heads if found["head"] else drawing.glyphs).append(glyph)
-        elif found["polygon"]:
+    for found in _OTHER.finditer(body):
+        if found["polygon"]:
             fills.append(_path(points(found["polygon"])) + "z")
         elif found["polyline"]:
             lines[2].append(points(found["polyline"]))
@@ -143,7 +144,7 @@ def _system(body: str, width: int, height: int, left: int, top: int) -> Drawing:
             _add_words(drawing, Words(text, x, y, size, said.get("text-anchor", "start")))
     drawing.strokes = {width: "".join(map(_path, _joined(own))) for width, own in lines.items()}
     drawing.fills = "".join(fills)
-    drawing.bar_ends = [points(f"{x} 0")[0][0] for x in _BAR_END.findall(body)]
+    drawing.bar_ends = [point(x, "0")[0] for x in _BAR_END.findall(body)]
     return drawing
 
 
