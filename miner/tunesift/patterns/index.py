@@ -40,20 +40,29 @@ class PatternIndex:
     def parents(self) -> tuple[Ints, Ints]:
         return self.prefix, self.suffix
 
-    def having(self, numbers: Ints) -> sparse.csr_array:
-        return self.tunes[numbers]
-
     def pattern(self, number: int) -> FeatureRun:
         length = int(np.searchsorted(self.level_starts, number, side="right"))
         return self.corpus.run_at(self.position[number], length)
 
-    @cached_property
-    def novel(self) -> Ints:
-        """All but the patterns with the very tunes of a run inside them, which are no findings."""
-        padded = np.append(self.support, -1)
-        return np.flatnonzero(
-            (self.support != padded[self.prefix]) & (self.support != padded[self.suffix])
+
+@dataclass(frozen=True)
+class NovelIndex(PatternIndex):
+    """An index whose `tunes` has rows only for the `novel` patterns. Each of the others has the
+    very tunes of a run inside it, and is no finding."""
+
+    novel: Ints
+
+    @classmethod
+    def of(cls, index: PatternIndex) -> "NovelIndex":
+        support, padded = index.support, np.append(index.support, -1)
+        novel = np.flatnonzero(
+            (support != padded[index.prefix]) & (support != padded[index.suffix])
         )
+        numbering = index.level_starts, index.position, *index.parents
+        return cls(index.corpus, *numbering, index.tunes[novel], novel)
+
+    def having(self, numbers: Ints) -> sparse.csr_array:
+        return self.tunes[np.searchsorted(self.novel, numbers)]
 
 
 def build_index(
@@ -63,7 +72,7 @@ def build_index(
     symbols, tune_at = corpus.symbols, corpus.tune_at
     position_bits = len(symbols).bit_length()
     # The pattern of the last length that begins at each position, or -1.
-    pattern_at = np.full(len(symbols) + 1, -1, np.int64)
+    pattern_at = np.full(len(symbols) + 1, -1, np.int32)
     positions = corpus.anchored(np.flatnonzero(symbols != BREAK), 1)
     way = -1 if corpus.anchor == END else 1  # Patterns grow away from their anchor.
     keys = symbols[positions].astype(np.int64)

@@ -12,7 +12,7 @@ from tunesift.model.melody.viewpoint import FeatureRun
 from tunesift.model.questions.tunes import MotifQuestion
 from tunesift.model.results.claim import UNEVEN
 from tunesift.model.results.finding import WAYS
-from tunesift.patterns.index import PatternIndex
+from tunesift.patterns.index import NovelIndex, PatternIndex
 from tunesift.patterns.mining.effects import cautious_ends, picked_odds
 from tunesift.patterns.mining.evenness import UNEVEN_P, evenness
 from tunesift.patterns.mining.judgement import Judged
@@ -22,7 +22,7 @@ from tunesift.patterns.mining.tails import ROUNDING
 
 
 class Motifs(Protocol):
-    """Motifs, numbered from the general to the narrow, as a `PatternIndex` has them."""
+    """Motifs, numbered from the general to the narrow, as a `NovelIndex` has them."""
 
     @property
     def level_starts(self) -> Ints: ...
@@ -36,7 +36,7 @@ class Motifs(Protocol):
 
 
 def general_associations(
-    index: PatternIndex, sample: Sample, test: Callable[[int], Judged], question: MotifQuestion
+    index: NovelIndex, sample: Sample, test: Callable[[int], Judged], question: MotifQuestion
 ) -> Iterator[Association]:
     """The most general distinctive pairs of a pattern and a class. `test` gives what passes in a
     class, as rows of the index's novel patterns.

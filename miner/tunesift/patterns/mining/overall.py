@@ -7,8 +7,10 @@ the classes, is held against that of each shuffle.
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints, Mask, Singles
@@ -22,8 +24,16 @@ from tunesift.support.parallel import map_in_order
 
 MOST_CLASSES = 30
 _COMMON, _MOST_MOTIFS = 0.1, 300  # A share of the units, and a number in each viewpoint.
-_MOST_SHUFFLES, _PARTS, _UNITS_AT_ONCE = 1000, 2, 4096
+_MOST_SHUFFLES, _PARTS, _MOTIFS_AT_ONCE = 1000, 2, 32
 _FOUR_IN_FIVE = 0.84  # As a normal deviate.
+_Counts = NDArray[np.uint16]
+
+
+class _Residuals(NamedTuple):
+    """`values` has a row for each unit, and `squares` their sums of squares in each stratum."""
+
+    values: Singles
+    squares: Floats
 
 
 def overall_differences(
@@ -41,8 +51,8 @@ def overall_differences(
     if not tested:
         return {}
     lengths = np.array([widest.circumstances.length[unit] for unit in sample.units], np.float64)
-    unanchored = [search for search in searches if not search.corpus.anchor] or searches
-    values = np.sqrt(np.hstack([_occurrences(s, sample) for s in unanchored]) / lengths[:, :1])
+    unanchored = [search for search in searches if not search.view.anchor] or searches
+    counts = np.vstack([_occurrences(search, sample) for search in unanchored])
     logs = np.log(lengths) * sample.allows_for_length
     differs, tests = np.ones(len(tested), np.bool_), range(1, len(sample.tests))
     is_tried = np.array([[number in sample.tested_in(t) for number in tested] for t in (0, *tests)])
@@ -55,7 +65,10 @@ def overall_differences(
                 )
                 members = [sample.classes.members[n] for n in np.array(tested)[tried]]
                 differs[tried] &= _pass(
-                    _residuals(values, logs, strata), members, shuffles, question.alpha
+                    _residuals(counts, lengths[:, 0], logs, strata),
+                    members,
+                    shuffles,
+                    question.alpha,
                 )
     untold = {own.class_label for own in sample.confounded()}
     return {
@@ -75,13 +88,13 @@ def with_set_aside(portrait: Portrait, reasons: Iterable[str]) -> Portrait:
     return portrait._replace(set_aside=own, differs=OTHER_KIND in own or portrait.differs)
 
 
-def _occurrences(search: Search, sample: Sample) -> Floats:
-    """How often each unit has each of a search's commonest motifs."""
+def _occurrences(search: Search, sample: Sample) -> _Counts:
+    """For each of a search's commonest motifs, how often each unit has it."""
     least = max(round(_COMMON * len(sample.units)), 2)
     corpus, longest = search.features.corpus_of(sample.units), search.question.max_length
     index = build_index(corpus, min_support=least, max_length=longest, counted=True)
     commonest = np.argsort(-index.support, kind="stable")[:_MOST_MOTIFS]
-    counts: Floats = index.tunes[commonest].toarray().T.astype(np.float64)
+    counts: _Counts = index.tunes[commonest].toarray()
     return counts
 
 
@@ -90,45 +103,42 @@ def _members(strata: Ints) -> sparse.csr_array:
     return totals(sparse.eye_array(len(strata), format="csr"), strata).T.tocsr()
 
 
-def _residuals(values: Floats, logs: Floats, strata: Ints) -> Floats:
-    """The values, less their strata's means and what the lengths explain."""
+def _residuals(counts: _Counts, lengths: Floats, logs: Floats, strata: Ints) -> _Residuals:
+    """Each motif's values, less their strata's means and what the lengths' `logs` explain."""
     members, sizes = _members(strata), np.bincount(strata)[:, None]
-    logs, residuals = (own - (members @ own / sizes)[strata] for own in (logs, values))
-    slopes = np.linalg.pinv(logs, len(logs) * np.finfo(np.float64).eps) @ residuals
-    for first in range(0, len(logs), _UNITS_AT_ONCE):
-        residuals[first : first + _UNITS_AT_ONCE] -= logs[first : first + _UNITS_AT_ONCE] @ slopes
-    found: Floats = residuals
+    logs = logs - (members @ logs / sizes)[strata]
+    inverse = np.linalg.pinv(logs, len(logs) * np.finfo(np.float64).eps)
+    found = _Residuals(np.empty(counts.T.shape, np.float32), np.empty((len(sizes), len(counts))))
+    for first in range(0, len(counts), _MOTIFS_AT_ONCE):
+        some = slice(first, first + _MOTIFS_AT_ONCE)
+        values = np.sqrt(np.divide(counts[some].T, lengths[:, None], order="C"))
+        values -= (members @ values / sizes)[strata]
+        values -= logs @ (inverse @ values)
+        found.values[:, some], found.squares[:, some] = values, members @ values**2
     return found
 
 
-def _roots(
-    singles: Singles, squares: Floats, shuffles: Shuffles, classes: Sequence[Ints]
-) -> list[Floats]:
-    """For each class, the cube root of its Q as it is and then in each shuffle. `squares` has the
-    sums of the values' squares in each stratum."""
+def _roots(residuals: _Residuals, shuffles: Shuffles, classes: Sequence[Ints]) -> list[Floats]:
+    """For each class, the cube root of its Q as it is and then in each shuffle."""
     strata, sizes = shuffles.strata, np.bincount(shuffles.strata)
     roots = []
     for members in classes:
         own = np.bincount(strata[members], minlength=len(sizes))
-        variance = own * (sizes - own) / np.maximum(sizes * (sizes - 1), 1) @ squares
-        dealt = np.append(members, shuffles.orders[members].T)
-        starts = np.arange(0, len(dealt) + 1, len(members))
+        variance = own * (sizes - own) / np.maximum(sizes * (sizes - 1), 1) @ residuals.squares
+        dealt = np.append(members.astype(np.int32), shuffles.orders[members].T)
+        starts = np.arange(0, len(dealt) + 1, len(members), dtype=np.int32)
         shape = shuffles.count + 1, len(strata)
         chosen = sparse.csr_array((np.ones(len(dealt), np.float32), dealt, starts), shape)
-        sums = chosen.tocsc() @ singles  # By columns, it reads the large table once and in order.
+        # By columns, it reads the large table once and in order.
+        sums = chosen.tocsc() @ residuals.values
         roots.append(np.cbrt(sums[:, variance > 1e-12] ** 2 @ (1 / variance[variance > 1e-12])))
     return roots
 
 
-def _pass(values: Floats, classes: Sequence[Ints], shuffles: Shuffles, alpha: float) -> Mask:
+def _pass(values: _Residuals, classes: Sequence[Ints], shuffles: Shuffles, alpha: float) -> Mask:
     found = np.empty((len(classes), shuffles.count + 1))
     parts = [classes[n::_PARTS] for n in range(min(_PARTS, len(classes)))]
-    squares = _members(shuffles.strata) @ values**2
-    roots = map_in_order(
-        partial(_roots, values.astype(np.float32), squares, shuffles.ready()),
-        parts,
-        local="threads",
-    )
+    roots = map_in_order(partial(_roots, values, shuffles.ready()), parts, local="threads")
     for n, own in enumerate(roots):
         found[n::_PARTS] = own
     spread = found.std(axis=1, keepdims=True)

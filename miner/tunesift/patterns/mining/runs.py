@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,10 @@ import numpy as np
 
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.results.finding import WAYS, Finding, Run, strongest_first
-from tunesift.model.results.rates import FEWEST_UNITS
-from tunesift.patterns.index import PatternIndex, build_index
-from tunesift.patterns.mining.bounds import least_testable_support
+from tunesift.patterns.index import NovelIndex
 from tunesift.patterns.mining.generality import general_associations
 from tunesift.patterns.mining.judgement import Judged, judged
-from tunesift.patterns.mining.search import Association, Search
+from tunesift.patterns.mining.search import Association, Indexes, Search
 from tunesift.patterns.mining.significance import PapersTest, Presence
 from tunesift.patterns.mining.thresholds import Thresholds
 from tunesift.support.parallel import map_on_threads
@@ -28,12 +26,9 @@ if TYPE_CHECKING:
 class _PlainMotifs:
     """The runs of one viewpoint's features in a search."""
 
-    def __init__(self, search: Search) -> None:
-        self._search, self._index = search, index_of(search)
-
-    @cached_property
-    def statistic(self) -> Presence:
-        return Presence(self._index.having(self._index.novel), self._search.sample)
+    def __init__(self, search: Search, index: NovelIndex) -> None:
+        self._search, self._index = search, index
+        self.statistic = Presence(index.tunes, search.sample)
 
     def associations(self, thresholds: Thresholds | None) -> tuple[list[Association], int]:
         """The general ones, by the paper's test if there are no thresholds. None is left out."""
@@ -42,7 +37,7 @@ class _PlainMotifs:
         if thresholds:
             test = partial(judged, self.statistic, thresholds)
         else:
-            test = PapersTest(index.having(index.novel), sample, question.alpha).distinctive
+            test = PapersTest(index.tunes, sample, question.alpha).distinctive
         return list(general_associations(index, sample, test, question)) if len(index) else [], 0
 
 
@@ -50,7 +45,7 @@ def mine_together(searches: Sequence[Search], progress: Progress = silent) -> li
     """A run for each of one question's searches."""
     question, thresholds = searches[0].question, None
     progress("Listing the motifs", 0, 0)
-    waiting = dict(enumerate(map(_motifs_of, searches)))
+    waiting = dict(enumerate(map(partial(_motifs_of, Indexes()), searches)))
     if question.is_corrected:
         shuffling = partial(progress, "Shuffling the labels")
         thresholds = Thresholds([own.statistic for own in waiting.values()], question, shuffling)
@@ -65,25 +60,12 @@ def mine_together(searches: Sequence[Search], progress: Progress = silent) -> li
     return list(map_on_threads(run, [*waiting], most=2))
 
 
-def _motifs_of(search: Search) -> "_PlainMotifs | MixedMotifs":
+def _motifs_of(indexes: Indexes, search: Search) -> "_PlainMotifs | MixedMotifs":
     if not search.view.is_mixed:
-        return _PlainMotifs(search)
+        return _PlainMotifs(search, indexes.of(search))
     from tunesift.patterns.conjunctions.mixed_search import MixedMotifs
 
     return MixedMotifs(search)
-
-
-def index_of(search: Search) -> PatternIndex:
-    sample, question = search.sample, search.question
-    sizes = [len(sample.classes.members[number]) for number in sample.classes.testable]
-    if not sizes:
-        least = len(sample.units) + 1
-    elif question.is_corrected:
-        least = FEWEST_UNITS
-    else:
-        least = least_testable_support(sizes, question.alpha, search.log_factorial)
-    corpus = search.corpus.of_tunes(sample.unit_places)
-    return build_index(corpus, min_support=least, max_length=question.max_length)
 
 
 def _run(

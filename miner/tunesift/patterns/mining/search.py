@@ -11,12 +11,15 @@ from scipy import sparse
 
 from tunesift.model.arrays import Floats, Mask
 from tunesift.model.labels.dimension import Dimension
-from tunesift.model.melody.corpus import Corpus, FeatureTable
+from tunesift.model.melody.corpus import FeatureTable
 from tunesift.model.melody.matcher import FeaturesIn, Matcher
 from tunesift.model.melody.pattern import Pattern
 from tunesift.model.melody.viewpoint import FeatureRun, Viewpoint
 from tunesift.model.questions.tunes import PATTERN, MotifQuestion
 from tunesift.model.results.finding import Finding
+from tunesift.model.results.rates import FEWEST_UNITS
+from tunesift.patterns.index import NovelIndex, build_index
+from tunesift.patterns.mining.bounds import least_testable_support
 from tunesift.patterns.mining.groups import Grouping
 from tunesift.patterns.mining.sample import Circumstances, Sample
 from tunesift.patterns.mining.tails import log_factorials, lower_tail, upper_tail
@@ -68,10 +71,6 @@ class Search:
         return [Grouping(control, self.sample) for control in self.circumstances.controls]
 
     @cached_property
-    def corpus(self) -> Corpus:
-        return self.features.corpus_of(self.sample.tunes)
-
-    @cached_property
     def log_factorial(self) -> Floats:
         return log_factorials(len(self.sample.tunes))
 
@@ -119,3 +118,29 @@ class Search:
             subset=str(self.question.subset),
             question=self.question.id,
         )
+
+
+class Indexes:
+    """The indexes of one question's searches. Dimensions that have the same units share them."""
+
+    def __init__(self) -> None:
+        self._built: dict[tuple[str, int, tuple[str, ...]], NovelIndex] = {}
+
+    def of(self, search: Search) -> NovelIndex:
+        units, least = tuple(search.sample.units), _least_support(search)
+        if (key := (search.viewpoint, least, units)) not in self._built:
+            corpus, longest = search.features.corpus_of(units), search.question.max_length
+            self._built[key] = NovelIndex.of(
+                build_index(corpus, min_support=least, max_length=longest)
+            )
+        return self._built[key]
+
+
+def _least_support(search: Search) -> int:
+    sample, question = search.sample, search.question
+    sizes = [len(sample.classes.members[number]) for number in sample.classes.testable]
+    if not sizes:
+        return len(sample.units) + 1
+    if question.is_corrected:
+        return FEWEST_UNITS
+    return least_testable_support(sizes, question.alpha, search.log_factorial)

@@ -1,7 +1,6 @@
 """The motifs and traits from which a class's portrait may be drawn."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -16,14 +15,14 @@ from tunesift.model.melody.tuning import is_microtonal
 from tunesift.model.results.rates import Group
 from tunesift.patterns.conjunctions.general import Leads, judged_rows
 from tunesift.patterns.conjunctions.mixed_search import MixedMotifs
-from tunesift.patterns.index import PatternIndex
+from tunesift.patterns.conjunctions.presence import ConjunctionPresence
+from tunesift.patterns.index import NovelIndex
 from tunesift.patterns.mining.generality import is_most_general
 from tunesift.patterns.mining.judgement import Judged, judged
-from tunesift.patterns.mining.runs import index_of
 from tunesift.patterns.mining.sample import Sample
 from tunesift.patterns.mining.search import Search
 from tunesift.patterns.mining.significance import Presence
-from tunesift.patterns.mining.thresholds import Thresholds
+from tunesift.patterns.mining.thresholds import Statistic, Thresholds
 from tunesift.patterns.mining.trait_statistics import TraitRows
 
 _MOST_OF_A_KIND = 300  # In one viewpoint and class, besides its most general findings.
@@ -33,12 +32,11 @@ _WHOLE_FIGURE = 4  # Features.
 
 
 class Candidate(NamedTuple):
-    """A motif or a range that `has` some of a portrait's units, with how it fared in one class. It
-    is the row in this `place` of what was `passing`, from this `source`. It `is_general` if it is a
-    finding, with no run inside it that passes too."""
+    """A motif or a range, with how it fared in one class. It is the row in this `place` of what was
+    `passing`, from this `source`. It `is_general` if it is a finding, with no run inside it that
+    passes too."""
 
     mark: Pattern | TraitRange
-    has: Mask
     source: "Source"
     passing: Judged
     place: int
@@ -58,6 +56,10 @@ class Candidate(NamedTuple):
             if isinstance(mark, TraitRange) and not isinstance(mark.value, str)
             else mark.name
         )
+
+    @property
+    def row(self) -> int:
+        return int(self.passing.rows[self.place])
 
     @property
     def way(self) -> int:
@@ -112,22 +114,25 @@ class Candidate(NamedTuple):
         return -abs(size - _WHOLE_FIGURE) + _WHOLE_FIGURE if self.way > 0 else 1 / size
 
 
-class _OverUnits:
-    """Lays a sample's units over the portrait's, which may have tunes that the sample lacks."""
-
-    def __init__(self, sample: Sample, whole: Sample) -> None:
-        places = {tune: place for place, tune in enumerate(sample.units)}
-        self._columns = np.array([places.get(unit, -1) for unit in whole.units], np.int64)
-
-    def laid_over(self, has: Mask) -> Mask:
-        laid: Mask = has[:, self._columns] & (self._columns >= 0)
-        return laid
+def _columns(sample: Sample, whole: Sample) -> Ints:
+    """Where each of a portrait's units stands in a sample, or -1 if the sample lacks it."""
+    places = {tune: place for place, tune in enumerate(sample.units)}
+    return np.array([places.get(unit, -1) for unit in whole.units], np.int64)
 
 
-class _OfMotifs(_OverUnits):
+class _OfMotifs:
+    statistic: Statistic
+
     def __init__(self, search: Search, whole: Sample) -> None:
-        super().__init__(search.sample, whole)
         self._search, self.sample = search, search.sample
+        self._columns = _columns(search.sample, whole)
+
+    def having(self, candidates: Sequence[Candidate], units: Ints) -> Mask:
+        """For each candidate, which of these units of the portrait have it."""
+        values = self.statistic.values_of(np.array([own.row for own in candidates]))
+        columns = self._columns[units]
+        has: Mask = (values[:, columns].toarray() > 0) & (columns >= 0)
+        return has
 
     def counts(self, mark: Pattern | TraitRange, inside: Mask) -> Group:
         """How many of its sample's tunes have a candidate, `inside` a class and outside it."""
@@ -137,13 +142,9 @@ class _OfMotifs(_OverUnits):
 
 
 class MotifSource(_OfMotifs):
-    def __init__(self, search: Search, whole: Sample) -> None:
+    def __init__(self, search: Search, whole: Sample, index: NovelIndex) -> None:
         super().__init__(search, whole)
-        self._index: PatternIndex = index_of(search)
-
-    @cached_property
-    def statistic(self) -> Presence:
-        return Presence(self._index.tunes[self._index.novel], self.sample)
+        self._index, self.statistic = index, Presence(index.tunes, self.sample)
 
     def judged(self, thresholds: Thresholds, number: int, slack: float) -> Judged:
         return judged(self.statistic, thresholds, number, slack)
@@ -161,14 +162,14 @@ class MotifSource(_OfMotifs):
                 np.flatnonzero(general & own),
             ]
         places = np.unique(np.concatenate(kept))
-        rows = passing.rows[places]
-        having = self.laid_over(self.statistic.values_of(rows).toarray() > 0)
-        for place, pattern, has in zip(places.tolist(), index.novel[rows], having, strict=True):
+        for place, pattern in zip(places.tolist(), index.novel[passing.rows[places]], strict=True):
             motif = Pattern.of(self._search.viewpoint, index.pattern(pattern))
-            yield Candidate(motif, has, self, passing, place, bool(general[place]))
+            yield Candidate(motif, self, passing, place, bool(general[place]))
 
 
 class MixedSource(_OfMotifs):
+    statistic: ConjunctionPresence
+
     def __init__(self, search: Search, whole: Sample) -> None:
         super().__init__(search, whole)
         if search.question.viewpoint:
@@ -193,17 +194,14 @@ class MixedSource(_OfMotifs):
         )
 
     def candidates(self, number: int, passing: Judged) -> Iterator[Candidate]:
-        having = self.laid_over(self.statistic.values_of(passing.rows).toarray() > 0)
-        for place, (own, has) in enumerate(
-            zip(self._index.novel[passing.rows], having, strict=True)
-        ):
+        for place, own in enumerate(self._index.novel[passing.rows]):
             motif = Pattern.of(self._search.viewpoint, self._index.pattern(own))
-            yield Candidate(motif, has, self, passing, place, is_general=False)
+            yield Candidate(motif, self, passing, place, is_general=False)
 
 
-class TraitSource(_OverUnits):
+class TraitSource:
     def __init__(self, traits: TraitRows, whole: Sample) -> None:
-        super().__init__(traits.batch.sample, whole)
+        self._columns = _columns(traits.batch.sample, whole)
         self._traits, self.sample, self.statistic = traits, traits.batch.sample, traits.statistic
 
     def judged(self, thresholds: Thresholds, number: int, slack: float) -> Judged:
@@ -214,9 +212,14 @@ class TraitSource(_OverUnits):
         marks = list(self._traits.marks(number, passing))
         ways = np.where([isinstance(mark.value, str) for mark in marks], passing.way, 1)
         for place, mark in enumerate(marks):
-            (has,) = self.laid_over(self._traits.batch.having(mark)[None, self.sample.unit_places])
             passes = bool(passing.passes[place])
-            yield Candidate(mark, has, self, passing._replace(way=ways), place, passes)
+            yield Candidate(mark, self, passing._replace(way=ways), place, passes)
+
+    def having(self, candidates: Sequence[Candidate], units: Ints) -> Mask:
+        columns = self._columns[units]
+        marks = (own.mark for own in candidates if isinstance(own.mark, TraitRange))
+        has = [self._traits.batch.having(own)[self.sample.unit_places[columns]] for own in marks]
+        return np.array(has) & (columns >= 0)
 
     def counts(self, mark: Pattern | TraitRange, inside: Mask) -> Group:
         assert isinstance(mark, TraitRange)

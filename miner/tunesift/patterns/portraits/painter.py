@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from tunesift.model.results.portrait import OTHER_KIND, Entry, Portrait, Portrai
 from tunesift.patterns.mining.judgement import Judged
 from tunesift.patterns.mining.overall import overall_differences, with_set_aside
 from tunesift.patterns.mining.sample import Circumstances
+from tunesift.patterns.mining.search import Indexes
 from tunesift.patterns.mining.searches import comparisons, search_in
 from tunesift.patterns.mining.thresholds import Thresholds
 from tunesift.patterns.mining.trait_statistics import batches_of
@@ -40,6 +43,13 @@ _PLAIN_GAP = 0.1  # Between two rates.
 _MOST_A_SIDE = 1200  # Units of the class, and of the rest, that the choice is made on.
 
 
+class _Drawn(NamedTuple):
+    """By class: the `portraits` that have entries, and why anything that passed is `set_aside`."""
+
+    portraits: dict[int, Portrait]
+    set_aside: dict[int, set[str]]
+
+
 def paint(
     collection: TuneCollection,
     dimensions: Sequence[Dimension],
@@ -54,10 +64,21 @@ def paint(
         _Painter(collection, _largest_classes(dimension), known, viewpoints, traits, question)
         for dimension, known in comparisons(collection, dimensions, question)
     ]
-    statistics = [source.statistic for painter in painters for source in painter.sources]
+    drawn, level = _drawn(painters, question, progress)
+    return [painter.run(own, level) for painter, own in zip(painters, drawn, strict=True)]
+
+
+def _drawn(
+    painters: Sequence["_Painter"], question: PortraitQuestion, progress: Progress
+) -> tuple[list[_Drawn], float]:
+    """What each painter draws, and the highest threshold. The large indexes last no longer."""
+    indexes = Indexes()
+    sources = {painter: painter.sources(indexes) for painter in painters}
+    statistics = [source.statistic for own in sources.values() for source in own]
     thresholds = Thresholds(statistics, question, partial(progress, "Shuffling the labels"))
     progress("Drawing the portraits", 0, 0)
-    return map_algebra(lambda painter: painter.run(thresholds), painters)
+    drawn = map_algebra(lambda painter: painter.draw(sources[painter], thresholds), painters)
+    return drawn, max(thresholds.levels)
 
 
 def _largest_classes(dimension: Dimension) -> Dimension:
@@ -88,20 +109,25 @@ class _Painter:
         searches = (search_in(collection, dimension, view, known, question) for view in views)
         self._searches = [search for search in searches if search.sample.tunes]
         self._batches = batches_of(collection, dimension, known, traits, question)
-        self.sources: list[Source] = [
-            (MixedSource if own.view.is_mixed else MotifSource)(own, whole)
-            for own in self._searches
-        ]
-        self.sources += [TraitSource(rows, whole) for own in self._batches for rows in own.tested()]
 
-    def run(self, thresholds: Thresholds) -> PortraitRun:
+    def sources(self, indexes: Indexes) -> list[Source]:
+        whole = self._whole
+        motifs = (
+            MixedSource(own, whole)
+            if own.view.is_mixed
+            else MotifSource(own, whole, indexes.of(own))
+            for own in self._searches
+        )
+        return [*motifs, *(TraitSource(r, whole) for own in self._batches for r in own.tested())]
+
+    def draw(self, sources: Sequence[Source], thresholds: Thresholds) -> _Drawn:
         whole, dimension = self._whole, self._whole.dimension
         portraits: dict[int, Portrait] = {}
         shown: dict[int, list[Candidate]] = {}
         set_aside: dict[int, set[str]] = {}
         for number in sorted(whole.tested_in(0), key=lambda n: len(dimension.classes[n].ancestors)):
             tune_class = dimension.classes[number]
-            found = {own: own.judged(thresholds, number, _SLACK) for own in self.sources}
+            found = {own: own.judged(thresholds, number, _SLACK) for own in sources}
             candidates, set_aside[number] = self._candidates(number, found)
             above = [c for wider in sorted(tune_class.ancestors) for c in shown.get(wider, ())]
             candidates += self._inherited(number, found, candidates, above)
@@ -111,13 +137,16 @@ class _Painter:
                 portraits[number] = Portrait(label, tune_class.iri, size, True, entries=own)
                 passed = (c for c, _ in entries if not c.inherited_from)
                 shown[number] = [c._replace(inherited_from=label) for c in passed]
+        return _Drawn(portraits, set_aside)
+
+    def run(self, drawn: _Drawn, level: float) -> PortraitRun:
+        """The drawn portraits, and for the other classes whether they differ at all."""
+        whole, portraits = self._whole, dict(drawn.portraits)
         blank = [number for number in whole.tested_in(0) if number not in portraits]
-        for number, own_blank in overall_differences(
-            self._searches, blank, max(thresholds.levels)
-        ).items():
-            portraits[number] = with_set_aside(own_blank, set_aside[number])
+        for number, own_blank in overall_differences(self._searches, blank, level).items():
+            portraits[number] = with_set_aside(own_blank, drawn.set_aside[number])
         return PortraitRun(
-            dimension=dimension.name,
+            dimension=whole.dimension.name,
             question=self._question,
             population=len(whole.tunes),
             units=len(whole.units),
@@ -159,7 +188,7 @@ class _Painter:
         is_large = len(self._whole.classes.members[number]) >= _FEWEST_TO_INHERIT
 
         def is_borne_out(candidate: Candidate) -> bool:
-            source, row = candidate.source, candidate.passing.rows[[candidate.place]]
+            source, row = candidate.source, np.array([candidate.row])
             passing, sample = found[source], source.sample
             if number not in sample.tested_in(0) or row[0] in passing.rows[passing.passes]:
                 return False
@@ -168,7 +197,7 @@ class _Painter:
             deviates = (source.statistic.deviates(test, number, row)[0] for test in tests)
             return all(way * candidate.way * deviate >= _BORNE_OUT for deviate in deviates)
 
-        distinct = {(c.source, c.passing.rows[c.place]): c for c in above}.values()
+        distinct = {(c.source, c.row): c for c in above}.values()
         return list(filter(is_borne_out, distinct)) if own or is_large else []
 
     def _entries(self, number: int, candidates: list[Candidate]) -> list[tuple[Candidate, Entry]]:
@@ -178,10 +207,9 @@ class _Painter:
         used = np.sort(
             np.concatenate([np.flatnonzero(s)[:_MOST_A_SIDE] for s in (inside, ~inside)])
         )
-        has, ways = (
-            np.array([c.has[used] for c in candidates]),
-            np.array([c.way for c in candidates]),
-        )
+        by_source = groupby(candidates, lambda candidate: candidate.source)
+        has = np.vstack([source.having([*own], used) for source, own in by_source])
+        ways = np.array([c.way for c in candidates])
         own, other = (has[:, side].mean(axis=1) for side in (inside[used], ~inside[used]))
         # An entry is read by its two rates, so it must hold of all tunes too.
         lead = np.where(ways * (own - other) > 0, [c.lead for c in candidates], 0)
