@@ -5,19 +5,21 @@ signed root of its likelihood ratio, since a normal deviate would overrate small
 most tunes share one value.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import NormalDist
 
 import numpy as np
 from scipy import sparse
 
 from tunesift.model.arrays import Floats, Ints, Mask
-from tunesift.patterns.mining.sample import totals
+from tunesift.patterns.mining.sample import numbered, totals
 from tunesift.patterns.mining.shuffles import Scanned, Shuffles
+from tunesift.support.parallel import map_in_order
 
 _Z = NormalDist().inv_cdf(0.975)
 _TILTS = np.sinh(np.linspace(-6, 6, 241))
-_SHUFFLES_AT_ONCE = 128
+_PARTS, _SHUFFLES_AT_ONCE = 4, 64
 _OWN_SLOPE = 10  # Units.
 
 
@@ -56,7 +58,7 @@ class RankTest:
     ) -> None:
         sizes = np.bincount(strata)
         self.scores = _unexplained(_scores(values, strata), _scores(lengths, strata), strata)
-        self._members = members.astype(np.float64)
+        self.members = members
         inside = totals(members, strata).tocoo()
         units = sizes[inside.col]
         weights = inside.data * (units - inside.data) / units
@@ -70,18 +72,52 @@ class RankTest:
         self._means, self._roots = _signed_roots(self.scores)
 
     def deviates(self) -> Floats:
-        return self._deviates(self.scores[:, None])[:, 0]
+        return self.deviates_of(self.members @ self.scores[:, None])[:, 0]
 
-    def scanned(self, shuffles: Shuffles) -> Scanned:
-        parts = np.array_split(shuffles.orders, -(-shuffles.count // _SHUFFLES_AT_ONCE), axis=1)
-        return Scanned.of(np.hstack([self._deviates(self.scores.take(part)) for part in parts]))
-
-    def _deviates(self, scores: Floats) -> Floats:
-        sums = (self._members @ scores).round(9)
+    def deviates_of(self, sums: Floats) -> Floats:
+        """From the sums of the scores, with a row for each class."""
+        sums = sums.round(9)
         roots = np.interp(self._side * sums / self._weight, self._means, self._roots)
         sizes = np.minimum(np.abs(roots) * self._weight**0.5, np.abs(sums) / self._variance**0.5)
         deviates: Floats = np.sign(sums) * sizes
         return deviates
+
+
+def scanned_together(tests: Sequence[RankTest], shuffles: Shuffles) -> Scanned:
+    """The deviates in every shuffle, for traits of the same units and classes."""
+    parts = np.array_split(np.arange(shuffles.count), min(_PARTS, shuffles.count))
+    found = [*map_in_order(_Scan(tests, shuffles.ready()).of, parts, local="threads", most=4)]
+    return Scanned.joined(found)
+
+
+class _Scan:
+    """Adds up all traits' scores at once, first in each group of units with the same classes."""
+
+    def __init__(self, tests: Sequence[RankTest], shuffles: Shuffles) -> None:
+        self._tests, self._shuffles = tests, shuffles
+        self._scores, by_unit = (
+            np.column_stack([own.scores for own in tests]),
+            tests[0].members.tocsc(),
+        )
+        classes = by_unit.indices.tolist()
+        groups = numbered((*classes[a:z],) for a, z in pairwise(by_unit.indptr.tolist()))
+        self._order, self._sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+        self._classes = by_unit[:, np.unique(groups, return_index=True)[1]].astype(np.float64)
+
+    def of(self, numbers: Ints) -> Scanned:
+        """The deviates in these successive shuffles."""
+        parts = np.array_split(numbers, -(-len(numbers) // _SHUFFLES_AT_ONCE))
+        return Scanned.joined([self._of(own[0], len(own)) for own in parts])
+
+    def _of(self, first: int, count: int) -> Scanned:
+        dealt = self._shuffles.orders[self._order, first : first + count].T.ravel()
+        starts = np.append(0, np.tile(self._sizes, count)).cumsum(dtype=np.int32)
+        shape = len(starts) - 1, len(self._scores)
+        sums = sparse.csr_array((np.ones(len(dealt)), dealt, starts), shape) @ self._scores
+        by_group = sums.reshape(count, len(self._sizes), -1).transpose(1, 2, 0)
+        by_class = self._classes @ by_group.reshape(len(self._sizes), -1)
+        each = np.split(by_class, len(self._tests), axis=1)
+        return Scanned.of(np.vstack([*map(RankTest.deviates_of, self._tests, each)]))
 
 
 def _signed_roots(scores: Floats) -> tuple[Floats, Floats]:

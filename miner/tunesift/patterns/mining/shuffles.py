@@ -1,7 +1,6 @@
 """Shuffles of the labels within strata, and the largest deviate that each gives."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from tunesift.patterns.mining.tails import ROUNDING
 
 FLOOR = 2.5  # No lead has a smaller deviate. Counting those would be slow.
 TALLY_BINS, BINS_TO_ONE = 1000, 100
+_DEALT_AT_ONCE, _FEWEST_AT_ONCE = 2**17, 32  # Values, which fit the cache; and shuffles.
 
 
 def dealt(values: Ints, strata: Ints, count: int, seed: int) -> Ints32:
@@ -19,28 +19,32 @@ def dealt(values: Ints, strata: Ints, count: int, seed: int) -> Ints32:
     shuffled, random = np.empty((len(strata), count), np.int32), np.random.default_rng(seed)
     order, bounds = np.argsort(strata, kind="stable"), np.bincount(strata).cumsum().tolist()
     for start, stop in pairwise([0, *bounds]):
-        if stop - start == 1:
-            shuffled[order[start]] = values[order[start]]
+        if len(units := order[start:stop]) == 1:
+            shuffled[units] = values[units]
             continue
-        # NumPy shuffles the machine's own integers fastest.
-        own = np.tile(values[order[start:stop]].astype(np.intp), (count, 1))
-        shuffled[order[start:stop]] = random.permuted(own, axis=1, out=own).T
+        step = max(_DEALT_AT_ONCE // max(len(units), 1), _FEWEST_AT_ONCE)
+        for first in range(0, count, step):
+            # NumPy shuffles the machine's own integers fastest.
+            own = np.tile(values[units].astype(np.intp), (min(step, count - first), 1))
+            shuffled[units, first : first + step] = random.permuted(own, axis=1, out=own).T
     return shuffled
 
 
-@dataclass(frozen=True)
 class Shuffles:
     """Random rearrangements of the units within their `strata`. Searches with the same units and
     strata get the same shuffles."""
 
-    strata: Ints
-    count: int
-    seed: int
+    def __init__(self, strata: Ints, count: int, seed: int) -> None:
+        self.strata, self.count, self.seed = strata, count, seed
+        self._orders: Ints32 | None = None
 
-    @cached_property
+    @property
     def orders(self) -> Ints32:
         """In shuffle k, unit `orders[i, k]` gets the labels of unit i, of the same stratum."""
-        return dealt(np.arange(len(self.strata)), self.strata, self.count, self.seed)
+        # Python 3.11's `cached_property` would let only one thread deal at a time.
+        if self._orders is None:
+            self._orders = dealt(np.arange(len(self.strata)), self.strata, self.count, self.seed)
+        return self._orders
 
     def ready(self) -> "Shuffles":
         """Deals them now, so that no thread has to."""
@@ -63,6 +67,12 @@ class Scanned(NamedTuple):
     def of(cls, deviates: Floats) -> "Scanned":
         """From every deviate, with a column for each shuffle."""
         return cls(np.abs(deviates).max(axis=0, initial=0), tallied(deviates))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Scanned"]) -> "Scanned":
+        """From those of successive shuffles."""
+        maxima, tallies = zip(*parts, strict=True)
+        return cls(np.concatenate(maxima), np.sum(tallies, axis=0))
 
 
 def tallied(deviates: Floats) -> Ints:

@@ -4,7 +4,7 @@ as a motif does."""
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from math import floor
 
 import numpy as np
@@ -21,14 +21,13 @@ from tunesift.model.results.rates import FEWEST_UNITS, Group
 from tunesift.model.results.trait_finding import ALL_OF, HIGHER, LOWER, TraitFinding
 from tunesift.patterns.mining.groups import Grouping
 from tunesift.patterns.mining.judgement import Judged
-from tunesift.patterns.mining.ranks import RankTest, best_cut, cliffs_delta
+from tunesift.patterns.mining.ranks import RankTest, best_cut, cliffs_delta, scanned_together
 from tunesift.patterns.mining.sample import Circumstances, Sample
 from tunesift.patterns.mining.searches import with_phrasing, with_what_is_lacking
 from tunesift.patterns.mining.shuffles import Maxima
 from tunesift.patterns.mining.significance import Presence
 from tunesift.patterns.mining.statistic import weaker
 from tunesift.patterns.mining.thresholds import Statistic
-from tunesift.support.parallel import map_in_order
 
 
 class _Ranks:
@@ -56,9 +55,8 @@ class _Ranks:
 
     def raise_maxima(self, test: int, maxima: Maxima) -> None:
         shuffles = maxima.shuffles(self.sample.tests[test].played)
-        scanned = partial(RankTest.scanned, shuffles=shuffles.ready())
-        for found in map_in_order(scanned, self._tests(test, 0), local="threads", most=4):
-            maxima.raise_to(found)
+        if self._places[test]:
+            maxima.raise_to(scanned_together(self._tests(test, 0), shuffles))
 
     def beyond(self, test: int, number: int, threshold: float) -> Ints:
         return np.flatnonzero(abs(self._observed(test)[:, self._places[test][number]]) > threshold)
