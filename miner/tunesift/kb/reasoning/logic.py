@@ -99,6 +99,7 @@ class Terminology(NamedTuple):
                     return None
                 continue
             axioms, facts = _logic_of(graph, subject, remarks, kept)
+            axioms = _without_idle_traits(axioms, graph, self.used)
             if _checksum(axioms, facts) != fixed[subject] if subject in fixed else axioms:
                 return None
             if facts is not None:
@@ -168,7 +169,7 @@ def logical_part(kb: KnowledgeBase, *, with_patterns: bool) -> Logic:
         used = _used_by(axioms, stated)
         if TS.contains in used and wanted != generated:
             _restate_contained(graph, stated, generated - wanted)
-    kept = _kept(used)
+    kept, axioms = _kept(used), _without_idle_traits(axioms, graph, used)
     assertions = {
         individual: {predicate: values for predicate, values in facts.items() if predicate in kept}
         for individual, facts in stated.items()
@@ -177,6 +178,18 @@ def logical_part(kb: KnowledgeBase, *, with_patterns: bool) -> Logic:
     return Logic(
         axioms, assertions, used, bool(with_patterns or wanted or matches or used & _OF_PATTERNS)
     )
+
+
+def _without_idle_traits(axioms: list[Triple], graph: Graph, used: set[str]) -> list[Triple]:
+    """The axioms, less the declarations of traits that no other uses. So storing a trait gives
+    HermiT nothing new to ask about."""
+    return [
+        (subject, predicate, value)
+        for subject, predicate, value in axioms
+        if value != OWL.DatatypeProperty
+        or subject in used
+        or not graph.objects(subject, TS.traitName)
+    ]
 
 
 def _sort_statements(
