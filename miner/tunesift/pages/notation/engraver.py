@@ -30,6 +30,7 @@ _OPTIONS = {
     "spacingStaff": 0,
     "spacingSystem": 6,
     "spacingLinear": 0.2,
+    "mmOutput": True,  # Else it writes a style sheet, which takes an eighth of its time.
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
     "smuflTextFont": "none",
