@@ -4,6 +4,7 @@ Each thing that is asked of it comes from the index if it can, so that the file 
 HermiT asked, only the first time.
 """
 
+import gc
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -120,6 +121,12 @@ class Snapshot(TuneCollection):
         workspace.follow_edits()
         workspace.withdraw_stale()
         return workspace
+
+    def let_go(self) -> None:
+        """Free the memory of the workspace. It is loaded again if it is needed."""
+        self.file.let_go()
+        if vars(self).pop("_loaded", None):
+            gc.collect()
 
     def of_state(self, part: str, derive: Callable[[], Derived]) -> Derived:
         """A value that holds until the file changes."""

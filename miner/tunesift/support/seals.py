@@ -1,7 +1,6 @@
 """A checksum near a file's end, by which tunesift knows that nobody has worked in it since."""
 
 import hashlib
-import re
 from pathlib import Path
 
 from tunesift.errors import InputError
@@ -10,17 +9,23 @@ _SEAL = b"urn:tunesift:export:"
 BLANK_SEAL = _SEAL + b"0" * 64
 
 
+def _seal_at(start: int, data: memoryview) -> bytes:
+    """The seal that belongs in this place, whatever stands there now."""
+    digest = hashlib.sha256(data[:start])
+    for part in (BLANK_SEAL, data[start + len(BLANK_SEAL) :]):
+        digest.update(part)
+    return _SEAL + digest.hexdigest().encode()
+
+
 def sealed(data: bytes) -> bytes:
     """The data with its last `BLANK_SEAL` filled in."""
-    body, _, end = data.rpartition(BLANK_SEAL)
-    return body + _SEAL + hashlib.sha256(data).hexdigest().encode() + end
+    start, view = data.rindex(BLANK_SEAL), memoryview(data)
+    return b"".join([view[:start], _seal_at(start, view), view[start + len(BLANK_SEAL) :]])
 
 
 def is_untouched(data: bytes) -> bool:
-    body, seal, end = data.rpartition(_SEAL)
-    return bool(seal and re.match(rb"[0-9a-f]{64}", end)) and data == sealed(
-        body + BLANK_SEAL + end[64:]
-    )
+    start = data.rfind(_SEAL)
+    return start >= 0 and data.startswith(_seal_at(start, memoryview(data)), start)
 
 
 def refuse_to_destroy(target: Path, kind: str, *, force: bool) -> None:

@@ -1,5 +1,6 @@
 """`rerun`: every question whose answer is outdated, asked again; or all, as a check."""
 
+import gc
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from logging import LogRecord
@@ -67,6 +68,7 @@ def rerun(
             workspace.results.forget(dropped)
             workspace.sweep()
             return Rows((_compared(outdated, {}, None) for outdated in dropped), Repeated)
+    del workspace
     present_command().sweeps_last = True
     errors = {
         question: _asked_again(kb, runs, progress)
@@ -137,6 +139,7 @@ def _judged(before: Outcomes, after: Outcomes | None, error: str | None) -> Repe
 
 def _asked_again(kb: PathLike, runs: list[Analysis], progress: Progress) -> str | None:
     """Ask a run's whole question, so that its runs share a threshold again. Return any error."""
+    gc.collect()  # The last question's knowledge base is still in memory.
     run, question = runs[0], runs[0].question
     if isinstance(question, Comparison):
         # Its runs of a dimension may have been forgotten.

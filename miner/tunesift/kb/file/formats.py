@@ -40,4 +40,5 @@ def serialised(graph: Graph, rdf_format: ox.RdfFormat) -> bytes:
         data = ox.serialize(triples, format=rdf_format, prefixes=prefixes) or b""
     if rdf_format == ox.RdfFormat.JSON_LD:
         data = data.rstrip().removesuffix(b"]")
-    return sealed(data + _SEAL_FORMS.get(rdf_format, _COMMENT) % BLANK_SEAL)
+    data += _SEAL_FORMS.get(rdf_format, _COMMENT) % BLANK_SEAL
+    return sealed(data)

@@ -77,8 +77,9 @@ class Index:
                 _drop_orphans(origin.parent)
                 cache.write(origin, self._file)
             with without_collector():
-                data = _heading(key) + pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-            cache.write(self.place_of(part), data)
+                (stream := io.BytesIO()).write(_heading(key))
+                pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)
+            cache.write(self.place_of(part), stream.getvalue())
 
     def drop_state(self) -> None:
         """Delete the parts that hold of one state of the file, and cannot follow a change."""

@@ -98,6 +98,11 @@ class FileState:
             stored.hold(self._parsed[1])
         return stored
 
+    def let_go(self) -> None:
+        """Forget the statements that have been read."""
+        for name in ("pieces", "_parsed"):
+            vars(self).pop(name, None)
+
     def load(self) -> KnowledgeBase:
         graph = Graph(pieces=self.pieces)
         graph.prefixes = self.catalogue.prefixes

@@ -77,6 +77,10 @@ class PublicView(Snapshot):
     def workspace(self) -> Workspace:
         return self._made[0]
 
+    def let_go(self) -> None:
+        vars(self).pop("_made", None)
+        self._private.let_go()
+
     def of_notes(self, name: str, derive: Callable[[], Derived]) -> Derived:
         return (self if self._choice.is_excerpt else self._private).derived(name, derive)
 

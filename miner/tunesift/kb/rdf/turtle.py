@@ -1,5 +1,6 @@
 """From a graph to Turtle that a person can read, with class expressions nested in place."""
 
+import io
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -62,11 +63,11 @@ class Spellings(dict[Term, str]):
 
     def blocks(self, facts: Mapping[Subject, Facts]) -> bytes:
         """The statements, in a block for each subject."""
-        spell, texts = self.__getitem__, []
+        spell, text = self.__getitem__, io.BytesIO()
         for subject, own in facts.items():
             lines = [f"{self.verb(p)} {', '.join(map(spell, values))}" for p, values in own.items()]
-            texts.append((f"\n{spell(subject)} " + " ;\n    ".join(lines) + " .\n").encode())
-        return b"".join(texts)
+            text.write((f"\n{spell(subject)} " + " ;\n    ".join(lines) + " .\n").encode())
+        return text.getvalue()
 
 
 def prefix_lines(prefixes: Mapping[str, str]) -> bytes:
