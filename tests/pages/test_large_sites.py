@@ -47,7 +47,7 @@ def test_packed_pages_are_the_same_pages_at_the_same_addresses(small, monkeypatc
         page.go_back()
         page.wait_for_function(f"scrollY === {place}")
         page.go_back()
-        assert page.url.endswith("findings.html")
+        page.wait_for_url("**/findings.html")
         for pack in first.parent.glob("packs/tunes-*"):
             pack.unlink()
         page.goto(min(first.parent.glob("tunes/*")).as_uri())

@@ -13,7 +13,7 @@
     let waiting;
     addEventListener("scroll", () => {
       clearTimeout(waiting);
-      waiting = setTimeout(() => history.replaceState({ place: scrollY }, ""), 100);
+      if (scrollY !== history.state?.place) waiting = setTimeout(() => history.replaceState({ place: scrollY }, ""), 100);
     });
   };
   const fail = () => show("<!doctype html><p>This page could not be unpacked. Load it again, with the whole folder of the report in place, or in a newer browser.");

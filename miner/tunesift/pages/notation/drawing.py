@@ -30,7 +30,8 @@ _SHARED = frozenset(
     for code in range(first, last + 1)
 )
 _LINE = re.compile(
-    r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"( stroke-dasharray)?'
+    r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"'
+    r"([^>]* stroke-dasharray)?"
 )
 _GLYPH = re.compile(
     r'<use(?:(?<=notehead"><use)( )| )href="#(\w+)-\w+" '

@@ -6,6 +6,7 @@ most tunes share one value.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from statistics import NormalDist
 
@@ -86,8 +87,8 @@ class RankTest:
 def scanned_together(tests: Sequence[RankTest], shuffles: Shuffles) -> Scanned:
     """The deviates in every shuffle, for traits of the same units and classes."""
     parts = np.array_split(np.arange(shuffles.count), min(_PARTS, shuffles.count))
-    found = [*map_in_order(_Scan(tests, shuffles.ready()).of, parts, local="threads", most=4)]
-    return Scanned.joined(found)
+    scan = partial(_Scan.of, _Scan(tests, shuffles.ready()))
+    return Scanned.joined([*map_in_order(scan, parts, local="threads", most=4)])
 
 
 class _Scan:
