@@ -19,6 +19,7 @@ from tunesift.kb.file import storage
 from tunesift.kb.file.draft import Draft
 from tunesift.kb.file.index import Index, program_digest
 from tunesift.kb.rdf.turtle import to_turtle
+from tunesift.kb.reasoning import derivations
 from tunesift.support import cache
 
 
@@ -155,6 +156,32 @@ def test_adding_or_relabelling_one_tune_decodes_no_other(small, tmp_path, monkey
     (tmp_path / "s.csv").write_text("id,genre\ntunes-4,slide\n")
     tunesift.add(small, labels=tmp_path / "s.csv")
     assert (len(decoded), counts(small)["Jig"]) == (1, 19)
+
+
+def test_concepts_that_outlast_an_addition_have_their_true_members(small, tmp_path):
+    mined = tunesift.mine(small, viewpoint="scale-degree", correction="none", alpha=0.05)
+    motifs = [(f.viewpoint, f.notation) for f in mined.findings[:5]]
+    (tmp_path / "one.abc").write_text("X:1\nT:One\nR:reel\nK:C\nCcCc DdEe GFED|\n")
+    (tmp_path / "tonics.csv").write_text(
+        "id,tonic\n" + "".join(f"tunes-{n},F#\n" for n in range(1, 30))
+    )
+    assert tunesift.add(small, tmp_path / "one.abc").withdrawn
+    tunesift.add(small, labels=tmp_path / "tonics.csv")
+    text = (
+        "SELECT * { [] ts:viewpoint ?v ; ts:notation ?n ; ts:tuneClass ?c . [] a ?c ; ts:id ?id }"
+    )
+    rows = tunesift.query(small, text).rows
+    assert motifs
+    for viewpoint, notation in [*motifs, ("interval", "[+12]")]:
+        found = tunesift.find(small, notation, viewpoint=viewpoint).occurrences
+        stated = {row["id"] for row in rows if (row["v"], row["n"]) == (viewpoint, notation)}
+        assert stated == {own.id for own in found}
+
+
+def test_storing_traits_leaves_nothing_to_entail_again(small, monkeypatch):
+    tunesift.traits(small, permutations=20)
+    monkeypatch.setattr(derivations, "entail", None)
+    assert tunesift.mine(small, by="genre").findings
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")

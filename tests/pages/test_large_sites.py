@@ -69,6 +69,12 @@ def test_a_site_that_is_written_again_equals_a_fresh_one(small, monkeypatch):
     assert len(asked) == 1  # Whether verovio works at all.
     assert stamps == {file: file.stat().st_mtime_ns for file in first.parent.rglob("*.html")}
 
+    tunesift.label(small, "tunes-2", {"genre": "Slide"})
+    with monkeypatch.context() as patched:
+        patched.setattr(Worker, "call", lambda *own: asked.append(own) or call(*own))
+        tunesift.report(small, out=first.parent, force=True)
+    assert len(asked) == 2  # The scores stay, although no motif is left to mark in them.
+
     book.write_text(abc_tune(1, "CDEF GABc c'2d2", T="One", R="reel"))
     tunesift.add(small, book)
     tunesift.label(small, "tunes-1", {"genre": "Slide"})

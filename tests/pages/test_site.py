@@ -9,6 +9,7 @@ import pytest
 import tunesift
 from support.browser import LISTENING, marked_heads, serious_faults, visiting
 from support.corpora import abc_tune, write_small
+from support.waiting import until
 from tunesift import InputError
 
 HOSTILE = '=1+1 <img src=x onerror=alert(1)> "q" </script> & {{7*7}}'
@@ -196,7 +197,7 @@ def test_filters_live_in_the_address_and_every_list_leads_on(site):
         assert place > 0
         for _ in range(2):
             page.go_back()
-        assert page.locator(".card:visible").all_inner_texts() == shown
+        assert until(lambda: page.locator(".card:visible").all_inner_texts() == shown)
 
 
 def test_a_tunes_weaker_findings_unfold_and_mark_their_notes(site):

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import pyoxigraph as ox
 
 from tunesift.kb.notes.resources import Statement
 from tunesift.kb.snapshot import Snapshot
 from tunesift.kb.sparql.doubts import Doubts, doubts_about
-from tunesift.kb.sparql.mentions import mentions_of
-from tunesift.kb.sparql.needs import needs_of
+from tunesift.kb.sparql.mentions import Mentions, mentions_of
+from tunesift.kb.sparql.needs import Needs, needs_of
 from tunesift.kb.sparql.parts import Partition
 from tunesift.kb.sparql.queries import QueryResult, StoreError, check_query, run_query
 from tunesift.kb.sparql.store import Holding, Source, Stores
@@ -32,6 +32,7 @@ class Preparer:
         )
         self.prefixes = snapshot.summary.prefixes
         self.stores = Stores(snapshot, self._collection, progress)
+        self._read = lru_cache(1)(self._parsed)
 
     @cached_property
     def _partition(self) -> Partition:
@@ -42,15 +43,18 @@ class Preparer:
 
         return self._snapshot.of_state("partition", made)
 
-    def doubts(self, text: str) -> Doubts:
+    def _parsed(self, text: str) -> tuple[Mentions, Needs]:
         mentioned = mentions_of(text, self.prefixes)
-        needs = needs_of(mentioned, self._vocabulary)
+        return mentioned, needs_of(mentioned, self._vocabulary)
+
+    def doubts(self, text: str) -> Doubts:
+        mentioned, needs = self._read(text)
         collection = self._collection() if needs.iris or needs.note_properties else self._snapshot
         return doubts_about(mentioned, needs, self._vocabulary, collection)
 
     @contextmanager
     def source(self, text: str) -> Iterator[Source]:
-        needs = needs_of(mentioned := mentions_of(text, self.prefixes), self._vocabulary)
+        mentioned, needs = self._read(text)
 
         def added() -> Iterable[Statement]:
             from tunesift.kb.sparql.supplements import supplements

@@ -47,11 +47,10 @@ def turtle_of(
 ) -> Iterator[bytes]:
     """Texts with the parts that are wanted, of all subjects or else of those `among` these and of
     some `blanks`."""
-    kb, graph, items = (
-        workspace.document,
-        workspace.document.graph,
-        {*workspace.items.iris.values()},
-    )
+    kb, graph = workspace.document, workspace.document.graph
+    items = dict.fromkeys(workspace.items.iris.values())
+    if among is None and not is_wanted(CORE):
+        among = items
     matched, is_wanted = _matched_classes(graph), cache(is_wanted)
     is_class_wanted = cache(lambda iri: is_wanted(matched.get(iri, LABELS)))
     spellings, head = Spellings(graph.prefixes), prefix_lines(graph.prefixes)

@@ -27,7 +27,7 @@ from tunesift.support.progress import Progress
 
 _PLAIN, _WITH_NOTES = "store", "notes-store"
 _QUICKLY_CHECKED_BYTES = 300 * 10**6
-_STATEMENTS_AT_ONCE = 10**6
+_LINES_IN_A_CHUNK = 10**6
 _Fill = Callable[[ox.Store], None]
 _Inventory = list[tuple[str, int, int, int]]
 
@@ -214,7 +214,7 @@ class Stores:
 
 def _chunks(statements: Iterable[Statement]) -> Iterator[bytes]:
     rest = iter(statements)
-    while text := statements_as_turtle(islice(rest, _STATEMENTS_AT_ONCE)):
+    while text := statements_as_turtle(islice(rest, _LINES_IN_A_CHUNK)):
         yield text
 
 
