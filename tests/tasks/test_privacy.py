@@ -289,3 +289,27 @@ def test_withdrawn_results_do_not_replace_a_whole_report_or_export(small, tmp_pa
         tunesift.export(small, public)
     assert (page.read_bytes(), public.read_bytes()) == before
     assert tunesift.report(small, out=page.parent, force=True).read_bytes() != before[0]
+
+
+@pytest.mark.parametrize("is_corrected", [False, True])
+def test_concepts_whose_run_was_undone_publish_no_dimension_and_hold_no_label(
+    small, tmp_path, is_corrected
+):
+    def give(names):
+        rows = (f"tunes-{n},{name}" for n, name in enumerate(names, 1))
+        (sheet := tmp_path / "informants.csv").write_text("\n".join(["id,informant", *rows]))
+        return sheet
+
+    tunesift.add(small, labels=give(["Mary"] * 30 + ["Anne"] * 39), label="informant")
+    assert tunesift.mine(small, by="informant", correction="none").findings
+    mining = max(step.step for step in tunesift.history(small))
+    if is_corrected:
+        tunesift.label(small, "tunes-70", {"informant": "Anne"})
+    else:
+        tunesift.add(small, labels=give(["Mary"] * 30 + ["Anne"] * 40))
+    tunesift.undo(small, mining)
+    tunesift.families(small)
+    assert "Example_informant" in small.read_text("utf-8")
+    assert "_informant_" not in tunesift.export(small, tmp_path / "out.ttl").read_text("utf-8")
+    tunesift.add(small, labels=give(["Anne"] * 70))
+    assert not tunesift.query(small, 'SELECT * { ?label skos:prefLabel "Mary" }').rows

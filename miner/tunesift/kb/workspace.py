@@ -328,7 +328,7 @@ class Workspace(TuneCollection):
         )
 
     def sweep(self, *, keeps_concepts: bool = False) -> None:
-        """Clear away what no current result and no user needs. A correction `keeps_concepts`."""
+        """Clear away what no current result and no user needs, unless it `keeps_concepts`."""
         sweep(self.document, keeps_concepts=keeps_concepts)
 
     def match_patterns(self, tune_ids: Iterable[str] | None = None) -> None:
@@ -419,7 +419,7 @@ class Workspace(TuneCollection):
         self.restate_traits(changed_tunes)
         self.rematch_notes(changed_tunes)
         self.changed()
-        # Most patterns are about to go, so they come first only if a user's class needs them.
+        # Patterns may be about to go, so they come first only if a user's class needs them.
         if self.entailments.depend_on_patterns:
             self.match_patterns(changed_tunes)
             self.changed()
@@ -427,8 +427,8 @@ class Workspace(TuneCollection):
         stale = self.withdraw_stale(keeps_concepts=keeps_concepts)
         self.match_patterns(changed_tunes)
         if (is_freed := frees_a_label(self.document.graph)) or self._may_have_other_classes():
-            # The concepts that a correction has left behind must not hold on to a label.
-            if self.document.graph.having(TS.outdated) and (is_freed or not keeps_concepts):
+            # The concepts of withdrawn findings must not hold on to a label.
+            if is_freed or not keeps_concepts:
                 self.sweep()
             prune_labels(self.document.graph, self.stores.values())
         self.changed()

@@ -169,6 +169,7 @@ def add(
             raise InputError(f"nothing was added, because {problems[0]}", path)
         restate_measures(workspace)
         result.warnings += unread_tonics(map(workspace.items.__getitem__, changed))
+        # New dimensions or hierarchies change the classes, so few concepts would serve again.
         result.withdrawn = workspace.settle(changed, keeps_concepts=not (named or taxonomy))
         retitled = {
             i.id: former_titles[i.id] for i in stored if former_titles.get(i.id, i.title) != i.title

@@ -66,8 +66,8 @@ class Choice(NamedTuple):
 
 
 class PublicView(Snapshot):
-    """A snapshot without what is private. It changes the `private` one, which cannot be used
-    again."""
+    """A snapshot without what is private. It changes the `private` one's workspace, which
+    nothing else may use afterwards."""
 
     def __init__(self, private: Snapshot, choice: Choice) -> None:
         self._private, self._choice = private, choice
@@ -145,9 +145,8 @@ class _Redaction:
             self._graph.set(analysis.iri, TS.newRival, map(Literal, analysis.new_rivals))
         for disputed in self._graph.having(TS.claim):
             self._graph.set(disputed, TS.claim, ())
-        # A correction leaves behind the concepts of the findings that it withdrew.
-        if any(analysis.is_withdrawn for analysis in analyses):
-            workspace.sweep()
+        # The concepts of withdrawn findings may be left, even after their run is forgotten.
+        workspace.sweep()
         self._state_bounds(analyses)
         keys = self._hide_classes()
         if self.told.absent:

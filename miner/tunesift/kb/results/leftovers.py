@@ -52,8 +52,8 @@ def sweep(kb: KnowledgeBase, *, keeps_concepts: bool = False) -> set[str]:
     """Remove what no current result and no user needs. Returns the IRIs that went.
 
     To take a pattern away changes every tune that has it, and the next run is likely to bring it
-    back. So a correction or an addition `keeps_concepts`, but for those of subsets, which it may
-    have outdated.
+    back. So a correction or an addition `keeps_concepts`, unless a subset is stored, whose concepts
+    it may have outdated.
     """
     graph = kb.graph
     candidates = {*graph.of_type(TS.FormerResult)}
