@@ -7,6 +7,7 @@ from base64 import b64decode
 import tunesift
 from support.browser import marked_heads, visiting
 from support.corpora import abc_tune
+from tunesift.kb.public import view
 from tunesift.pages import packs
 from tunesift.support.workers import Worker
 
@@ -60,7 +61,11 @@ def test_a_site_that_is_written_again_equals_a_fresh_one(small, monkeypatch):
     )
     tunesift.add(small, book)
     tunesift.rerun(small)
-    first = tunesift.report(small, out=small.with_name("site"))
+    made, public = [], view._Redaction.public
+    with monkeypatch.context() as patched:
+        patched.setattr(view._Redaction, "public", lambda *own: made.append(1) or public(*own))
+        first = tunesift.report(small, out=small.with_name("site"))
+    assert len(made) == 1  # No page needs the graph after it is let go.
     stamps = {file: file.stat().st_mtime_ns for file in first.parent.rglob("*.html")}
     with monkeypatch.context() as patched:
         asked, call = [], Worker.call

@@ -105,7 +105,7 @@ def test_every_kind_of_shuffle_runs_there_and_gives_the_local_results(cluster, s
         runs = ask(songs, by="genre", permutations=100, cluster=address).runs
         assert runs == ask(near, by="genre", permutations=100).runs
         assert runs[0].rivals
-    assert sent == {"_Batch.scanned", "_Deal._task", "_Scan.of", "_roots"}
+    assert sent == {"_Batch.scanned", "_Deal._task", "_Scan.scanned", "_roots"}
 
 
 def test_an_address_with_no_scheduler_is_a_clear_error(tmp_path):

@@ -13,12 +13,11 @@ from tunesift.model.melody.viewpoint import END, FeatureRun
 
 
 @dataclass(frozen=True)
-class PatternIndex:
+class NumberedPatterns:
     """Patterns are numbered from short to long; `level_starts[k]` is the first of length k + 1.
 
     `prefix` and `suffix` give the pattern without its last and without its first feature, or -1.
     An anchored pattern has only a `prefix`, which lacks the feature furthest from the anchor.
-    `tunes` has a row for each pattern and a column for each tune.
     """
 
     corpus: Corpus
@@ -26,15 +25,9 @@ class PatternIndex:
     position: Ints
     prefix: Ints
     suffix: Ints
-    tunes: sparse.csr_array
 
     def __len__(self) -> int:
         return len(self.position)
-
-    @cached_property
-    def support(self) -> Ints:
-        support: Ints = np.diff(self.tunes.indptr).astype(np.int64)
-        return support
 
     @property
     def parents(self) -> tuple[Ints, Ints]:
@@ -46,10 +39,23 @@ class PatternIndex:
 
 
 @dataclass(frozen=True)
-class NovelIndex(PatternIndex):
-    """An index whose `tunes` has rows only for the `novel` patterns. Each of the others has the
-    very tunes of a run inside it, and is no finding."""
+class PatternIndex(NumberedPatterns):
+    """`tunes` has a row for each pattern and a column for each tune."""
 
+    tunes: sparse.csr_array
+
+    @cached_property
+    def support(self) -> Ints:
+        support: Ints = np.diff(self.tunes.indptr).astype(np.int64)
+        return support
+
+
+@dataclass(frozen=True)
+class NovelIndex(NumberedPatterns):
+    """`tunes` has a row only for each of the `novel` patterns. Any other has the very tunes of a
+    run inside it, and is no finding."""
+
+    tunes: sparse.csr_array
     novel: Ints
 
     @classmethod
@@ -62,7 +68,9 @@ class NovelIndex(PatternIndex):
         return cls(index.corpus, *numbering, index.tunes[novel], novel)
 
     def having(self, numbers: Ints) -> sparse.csr_array:
-        return self.tunes[np.searchsorted(self.novel, numbers)]
+        rows = np.searchsorted(self.novel, numbers)
+        assert np.array_equal(self.novel[rows], numbers)
+        return self.tunes[rows]
 
 
 def build_index(

@@ -68,7 +68,7 @@ def rerun(
             workspace.results.forget(dropped)
             workspace.sweep()
             return Rows((_compared(outdated, {}, None) for outdated in dropped), Repeated)
-    del workspace
+    del workspace  # Else it would stay in memory beside that of each question.
     present_command().sweeps_last = True
     errors = {
         question: _asked_again(kb, runs, progress)

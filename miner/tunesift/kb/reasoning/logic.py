@@ -181,8 +181,8 @@ def logical_part(kb: KnowledgeBase, *, with_patterns: bool) -> Logic:
 
 
 def _without_idle_traits(axioms: list[Triple], graph: Graph, used: set[str]) -> list[Triple]:
-    """The axioms, less the declarations of traits that no other uses. So storing a trait gives
-    HermiT nothing new to ask about."""
+    """The axioms, less the declarations of traits that no other axiom uses. So storing a trait
+    gives HermiT nothing new to ask about."""
     return [
         (subject, predicate, value)
         for subject, predicate, value in axioms

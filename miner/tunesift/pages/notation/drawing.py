@@ -33,6 +33,7 @@ _LINE = re.compile(
     r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"'
     r"([^>]* stroke-dasharray)?"
 )
+# Its first group is empty unless the glyph is a note head.
 _GLYPH = re.compile(
     r'<use(?:(?<=notehead"><use)( )| )href="#(\w+)-\w+" '
     r'transform="translate\((-?\d+), (-?\d+)\) scale\(([\d.]+)'

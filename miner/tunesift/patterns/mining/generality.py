@@ -12,7 +12,7 @@ from tunesift.model.melody.viewpoint import FeatureRun
 from tunesift.model.questions.tunes import MotifQuestion
 from tunesift.model.results.claim import UNEVEN
 from tunesift.model.results.finding import WAYS
-from tunesift.patterns.index import NovelIndex, PatternIndex
+from tunesift.patterns.index import NovelIndex, NumberedPatterns
 from tunesift.patterns.mining.effects import cautious_ends, picked_odds
 from tunesift.patterns.mining.evenness import UNEVEN_P, evenness
 from tunesift.patterns.mining.judgement import Judged
@@ -97,7 +97,7 @@ def measured(
         yield association(row)._replace(sharper=sharper)
 
 
-def is_most_general(index: PatternIndex, distinctive: Ints, inherited: list[Ints]) -> Mask:
+def is_most_general(index: NumberedPatterns, distinctive: Ints, inherited: list[Ints]) -> Mask:
     """Which patterns are not inherited, and have no distinctive or inherited run inside them."""
     covered = np.zeros(len(index) + 1, np.bool_)  # The last entry answers for "no pattern", -1.
     for patterns in inherited:

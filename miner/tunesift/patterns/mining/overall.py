@@ -135,10 +135,10 @@ def _roots(residuals: _Residuals, shuffles: Shuffles, classes: Sequence[Ints]) -
     return roots
 
 
-def _pass(values: _Residuals, classes: Sequence[Ints], shuffles: Shuffles, alpha: float) -> Mask:
+def _pass(residuals: _Residuals, classes: Sequence[Ints], shuffles: Shuffles, alpha: float) -> Mask:
     found = np.empty((len(classes), shuffles.count + 1))
     parts = [classes[n::_PARTS] for n in range(min(_PARTS, len(classes)))]
-    roots = map_in_order(partial(_roots, values, shuffles.ready()), parts, local="threads")
+    roots = map_in_order(partial(_roots, residuals, shuffles.ready()), parts, local="threads")
     for n, own in enumerate(roots):
         found[n::_PARTS] = own
     spread = found.std(axis=1, keepdims=True)

@@ -87,8 +87,8 @@ class RankTest:
 def scanned_together(tests: Sequence[RankTest], shuffles: Shuffles) -> Scanned:
     """The deviates in every shuffle, for traits of the same units and classes."""
     parts = np.array_split(np.arange(shuffles.count), min(_PARTS, shuffles.count))
-    scan = partial(_Scan.of, _Scan(tests, shuffles.ready()))
-    return Scanned.joined([*map_in_order(scan, parts, local="threads", most=4)])
+    scan = partial(_Scan.scanned, _Scan(tests, shuffles.ready()))
+    return Scanned.joined([*map_in_order(scan, parts, local="threads", most=_PARTS)])
 
 
 class _Scan:
@@ -96,21 +96,19 @@ class _Scan:
 
     def __init__(self, tests: Sequence[RankTest], shuffles: Shuffles) -> None:
         self._tests, self._shuffles = tests, shuffles
-        self._scores, by_unit = (
-            np.column_stack([own.scores for own in tests]),
-            tests[0].members.tocsc(),
-        )
+        self._scores = np.column_stack([own.scores for own in tests])
+        by_unit = tests[0].members.tocsc()
         classes = by_unit.indices.tolist()
         groups = numbered((*classes[a:z],) for a, z in pairwise(by_unit.indptr.tolist()))
         self._order, self._sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
         self._classes = by_unit[:, np.unique(groups, return_index=True)[1]].astype(np.float64)
 
-    def of(self, numbers: Ints) -> Scanned:
+    def scanned(self, numbers: Ints) -> Scanned:
         """The deviates in these successive shuffles."""
         parts = np.array_split(numbers, -(-len(numbers) // _SHUFFLES_AT_ONCE))
-        return Scanned.joined([self._of(own[0], len(own)) for own in parts])
+        return Scanned.joined([self._at_once(own[0], len(own)) for own in parts])
 
-    def _of(self, first: int, count: int) -> Scanned:
+    def _at_once(self, first: int, count: int) -> Scanned:
         dealt = self._shuffles.orders[self._order, first : first + count].T.ravel()
         starts = np.append(0, np.tile(self._sizes, count)).cumsum(dtype=np.int32)
         shape = len(starts) - 1, len(self._scores)

@@ -217,13 +217,15 @@ class TraitSource:
 
     def having(self, candidates: Sequence[Candidate], units: Ints) -> Mask:
         columns = self._columns[units]
-        marks = (own.mark for own in candidates if isinstance(own.mark, TraitRange))
-        has = [self._traits.batch.having(own)[self.sample.unit_places[columns]] for own in marks]
+        has = [self._in_range(own.mark)[self.sample.unit_places[columns]] for own in candidates]
         return np.array(has) & (columns >= 0)
 
     def counts(self, mark: Pattern | TraitRange, inside: Mask) -> Group:
+        return Group.of(self._in_range(mark), inside)
+
+    def _in_range(self, mark: Pattern | TraitRange) -> Mask:
         assert isinstance(mark, TraitRange)
-        return Group.of(self._traits.batch.having(mark), inside)
+        return self._traits.batch.having(mark)
 
 
 Source = MotifSource | MixedSource | TraitSource
