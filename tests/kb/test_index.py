@@ -178,6 +178,24 @@ def test_concepts_that_outlast_an_addition_have_their_true_members(small, tmp_pa
         assert stated == {own.id for own in found}
 
 
+def test_digests_that_follow_labels_as_they_come_and_go_equal_fresh_ones(
+    small, tmp_path, monkeypatch
+):
+    (outline := tmp_path / "more.txt").write_text(
+        "Dance\n  Quick\n    Reel\n    Polka\n  Jig\n    Slide\n"
+    )
+    for change in (
+        lambda: tunesift.label(small, "tunes-1", {"genre": "Polka"}),
+        lambda: tunesift.label(small, "tunes-1", {"genre": "Waltz"}),
+        lambda: tunesift.add(small, taxonomy={"genre": outline}),
+    ):
+        change()
+        assert [own.question for own in tunesift.rerun(small)]
+        with monkeypatch.context() as patched:
+            patched.setattr(Index, "get", lambda *_: None)
+            assert not tunesift.rerun(shutil.copy(small, tmp_path / "copy.ttl"))
+
+
 def test_storing_traits_leaves_nothing_to_entail_again(small, monkeypatch):
     tunesift.traits(small, permutations=20)
     monkeypatch.setattr(derivations, "entail", None)

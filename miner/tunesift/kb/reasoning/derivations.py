@@ -51,7 +51,8 @@ class Derivations:
     def _placings(self) -> tuple[Placing | None, Placing]:
         now, then = self._latest[0] if self._latest else self.entailments(), self._of_file
         if not self._placed or self._placed[0] is not now:
-            earlier = placing(self._kb, then) if then and now.has_classes_of(then) else None
+            is_near = then and now.agrees_with(then, self._kb.graph.changed)
+            earlier = placing(self._kb, then) if then and is_near else None
             self._placed = now, (earlier, placing(self._kb, now))
         return self._placed[1]
 

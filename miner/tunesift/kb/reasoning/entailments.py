@@ -1,7 +1,7 @@
 """What HermiT concludes from a knowledge base."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
@@ -106,9 +106,14 @@ class Entailments:
         new = replace(self, _representatives=representatives | described.names, _basis=basis)
         return None if any(OWL.Nothing in new.types(i) for i in described.names) else new
 
-    def has_classes_of(self, other: "Entailments") -> bool:
-        """Whether one was updated from the other, so that only individuals can differ."""
-        return self._parents is other._parents
+    def agrees_with(self, other: "Entailments", changed: Callable[[], Iterable[Subject]]) -> bool:
+        """Whether the two differ only in `changed` individuals, and in classes that one lacks."""
+        if self._parents is other._parents:  # One was updated from the other.
+            return True
+        if not (self._basis and other._basis):
+            return False
+        differing = self.differing(other) - (self.classes ^ other.classes)
+        return differing.isdisjoint(self.classes) and differing.issubset(changed())
 
     def differing(self, other: "Entailments") -> set[str]:
         """The classes and individuals of which the two conclude different things."""
