@@ -27,6 +27,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Else pydantic reads every installed package's metadata, in a twentieth of a short command.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     # A knowledge base is millions of objects that stay; looking for garbage among them is slow.
     gc.set_threshold(500_000, 100, 100)
     try:
