@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, repeat
 from subprocess import CalledProcessError
 from typing import NamedTuple
 
@@ -166,7 +166,7 @@ def ids_in(side):
     """Four tunes' ids, read without a command, which would fill the cache."""
     with suppress(FileNotFoundError), (side.folder / KB).open(encoding="utf-8") as lines:
         found = (own[1] for line in lines if (own := re.match(r":tune_([\w-]+) a ", line)))
-        return [*islice(found, 4)] or [""] * 4
+        return [*islice(chain(found, repeat("")), 4)]
     return [""] * 4
 
 
@@ -189,6 +189,10 @@ def timed(name, way, jobs, sides, *, once=False):
     """The sides take turns at each job, so that the machine's moods hit both."""
     for job in jobs:
         each = [costs(side, way, job, 1 if once else job.times) for side in sides]
+        if job.function == "add" and ids_in(sides[0])[-1]:
+            # An earlier commit that cannot read the tunes has nothing to compare.
+            sides = [side for side in sides if ids_in(side)[-1]]
+            each = each[: len(sides)]
         if each[0][0] is None:
             print(
                 f"Failed on {name}: {shlex.join(map(str, job.words(0, ids_in(sides[0]))))}",
