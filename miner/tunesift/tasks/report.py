@@ -47,7 +47,7 @@ def write_report(
     checked(private)
     view = PublicView(private, Choice(keep))
     with public_site(view) as site:
-        # The pages need no more of the graph, which is half of the memory in use.
+        # The pages need no more of the graph, which takes much memory.
         _ = view.melodies, view.listing, site.music.traits
         view.let_go()
         write_site(site, folder, progress)

@@ -30,7 +30,7 @@ _SHARED = frozenset(
     for code in range(first, last + 1)
 )
 _LINE = re.compile(
-    r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)" stroke-width="(\d+)"'
+    r'<path d="M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)"[^>]*? stroke-width="(\d+)"'
     r"([^>]* stroke-dasharray)?"
 )
 # Its first group is empty unless the glyph is a note head.
