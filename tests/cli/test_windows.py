@@ -32,7 +32,7 @@ def test_wildcards_are_expanded_and_nothing_else_is(tmp_path, monkeypatch):
 def test_only_on_windows(tmp_path, monkeypatch, system, given):
     monkeypatch.chdir(tmp_path)
     Path("a.abc").touch()
-    monkeypatch.setattr(cli, "os", SimpleNamespace(name=system, sep=os.sep))
+    monkeypatch.setattr(cli, "os", SimpleNamespace(name=system, sep=os.sep, environ={}))
     monkeypatch.setattr(cli, "gc", SimpleNamespace(set_threshold=max, freeze=list))
     monkeypatch.setattr(cli, "run_command", (calls := []).append)
     monkeypatch.setattr(sys, "argv", ["tunesift", "notes", "*.abc"])
