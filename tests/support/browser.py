@@ -78,12 +78,6 @@ def visiting(root, width=1100, *, options=(), expected=(), **settings):
         context.set_default_timeout(30_000)
         context.route(lambda url: not url.startswith(root), guard)
         page = context.new_page()
-
-        def late(route):
-            page.wait_for_timeout(150)
-            route.fallback()
-
-        context.route(lambda url: url.startswith(root), late)
         page.on("console", note)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
